@@ -1,10 +1,6 @@
 package expr
 
-import (
-	"math"
-
-	"example.org/materio/internal/simd/junction"
-)
+import "math"
 
 type op uint8
 
@@ -44,7 +40,6 @@ type operation struct {
 	derivative string
 	spice      string
 	scalar     func(float64) float64
-	vector     func(table junction.Table, out, a []float64) // nil for the rare ones, which run as scalars
 }
 
 // The derivatives of roots and powers are infinite at 0. They are given as 0 there, since the argument is usually held
@@ -58,21 +53,21 @@ var operations = [...]operation{
 	opPow:    {derivative: "if(abs(a) > 0, y/a*b, b == 1)*da + y*log(abs(a))*db"},
 	opMin:    {derivative: "if(b < a, db, da)", spice: "min(%s, %s)"},
 	opMax:    {derivative: "if(a < b, db, da)", spice: "max(%s, %s)"},
-	opAbs:    {"abs", "if(a < 0, -da, da)", "abs(%s)", math.Abs, junction.Abs},
-	opFloor:  {"floor", "0", "floor(%s)", math.Floor, junction.Floor},
-	opSqrt:   {"sqrt", "if(a > 0, 0.5/y, 0)*da", "sqrt(%s)", math.Sqrt, junction.Sqrt},
-	opExp:    {"exp", "y*da", "exp(min(%s, 200))", exp, junction.Exp},
-	opExpm1:  {"expm1", "exp(a)*da", "(exp(min(%s, 200)) - 1)", saturated(math.Expm1), junction.Expm1},
+	opAbs:    {"abs", "if(a < 0, -da, da)", "abs(%s)", math.Abs},
+	opFloor:  {"floor", "0", "floor(%s)", math.Floor},
+	opSqrt:   {"sqrt", "if(a > 0, 0.5/y, 0)*da", "sqrt(%s)", math.Sqrt},
+	opExp:    {"exp", "y*da", "exp(min(%s, 200))", exp},
+	opExpm1:  {"expm1", "exp(a)*da", "(exp(min(%s, 200)) - 1)", saturated(math.Expm1)},
 	opExprel: {"exprel", "if(abs(a) < 1e-4, 0.5 + a*(1/3 + a/8), (exp(a) - y)/a)*da",
-		"((abs(%[1]s) < 1e-8) ? 1 : (exp(min(%[1]s, 200)) - 1)/%[1]s)", exprel, junction.Exprel},
-	opLog:   {"log", "da/a", "ln(max(%s, 1e-300))", log, junction.Log},
-	opSinh:  {"sinh", "cosh(a)*da", "sinh(max(min(%s, 200), -200))", saturated(math.Sinh), junction.Sinh},
-	opTanh:  {"tanh", "(1 - y*y)*da", "tanh(%s)", math.Tanh, junction.Tanh},
-	opLog1p: {"log1p", "da/(1 + a)", "ln(1 + %s)", math.Log1p, nil},
-	opAsinh: {"asinh", "da/sqrt(1 + a*a)", "asinh(%s)", math.Asinh, nil},
-	opSin:   {"sin", "cos(a)*da", "sin(%s)", math.Sin, nil},
-	opCos:   {"cos", "-sin(a)*da", "cos(%s)", math.Cos, nil},
-	opAtan:  {"atan", "da/(1 + a*a)", "atan(%s)", math.Atan, nil},
+		"((abs(%[1]s) < 1e-8) ? 1 : (exp(min(%[1]s, 200)) - 1)/%[1]s)", exprel},
+	opLog:   {"log", "da/a", "ln(max(%s, 1e-300))", log},
+	opSinh:  {"sinh", "cosh(a)*da", "sinh(max(min(%s, 200), -200))", saturated(math.Sinh)},
+	opTanh:  {"tanh", "(1 - y*y)*da", "tanh(%s)", math.Tanh},
+	opLog1p: {"log1p", "da/(1 + a)", "ln(1 + %s)", math.Log1p},
+	opAsinh: {"asinh", "da/sqrt(1 + a*a)", "asinh(%s)", math.Asinh},
+	opSin:   {"sin", "cos(a)*da", "sin(%s)", math.Sin},
+	opCos:   {"cos", "-sin(a)*da", "cos(%s)", math.Cos},
+	opAtan:  {"atan", "da/(1 + a*a)", "atan(%s)", math.Atan},
 }
 
 // formulas defines the functions that are not primitives, by their arguments a to c.

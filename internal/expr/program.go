@@ -1,17 +1,8 @@
 package expr
 
-import (
-	"slices"
+import "slices"
 
-	"example.org/materio/internal/alloc"
-	"example.org/materio/internal/simd/junction"
-	"example.org/materio/internal/simd/junction/slot"
-)
-
-// Chunk is the most values that one run of a program takes. At this size its registers stay in the L1 cache.
-const Chunk = 256
-
-// Program computes expressions by one call of a vector kernel for each operation. It is safe for concurrent use.
+// Program computes expressions, as a list of operations. It is safe for concurrent use.
 type Program struct {
 	code []instruction
 	// A slot is an input, an output, or else a constant or a register, in that order.
@@ -152,82 +143,4 @@ func (p *Program) Values(inputs ...float64) []float64 {
 		slots[in.out] = in.op.evaluate([4]float64{slots[a[0]], slots[a[1]], slots[a[2]], slots[a[3]]})
 	}
 	return slots[p.inputs:][:p.outputs:p.outputs]
-}
-
-// Machine runs a program on one goroutine.
-type Machine struct {
-	// Inputs and Outputs are for the caller to set. An output may not share memory with an input. Each slice needs the
-	// capacity for a whole last group of 16, which is overwritten in an output.
-	Inputs, Outputs [][]float64
-	code            []instruction
-	slots           [][]float64
-}
-
-// NewMachine returns a machine for the program, with no inputs or outputs set.
-func (p *Program) NewMachine() *Machine {
-	slots, own := make([][]float64, len(p.initial)), p.inputs+p.outputs
-	for i, column := range Columns(len(slots) - own) {
-		slots[own+i] = column
-		Fill(column, p.initial[own+i])
-	}
-	return &Machine{slots[:p.inputs:p.inputs], slots[p.inputs:own:own], p.code, slots}
-}
-
-// Columns returns aligned slices of Chunk zeros.
-func Columns(count int) [][]float64 {
-	const pitch = Chunk + 8 // so that the columns do not compete for the same cache sets
-	memory, columns := alloc.Aligned(count*pitch), make([][]float64, count)
-	for i := range columns {
-		columns[i] = memory[i*pitch:][:Chunk:Chunk]
-	}
-	return columns
-}
-
-// none is the table of the kernels that read no coefficients.
-var none = junction.Table{Values: make([]float64, slot.Group)}
-
-// Fill sets every entry of a slice, which needs the capacity for a whole last group.
-func Fill(column []float64, x float64) { junction.Fill(none, column, x) }
-
-// Run computes the first n entries of each output, for n up to [Chunk]. An entry depends only on the same entry of the
-// inputs.
-func (m *Machine) Run(n int) {
-	s := m.slots
-	for i := range m.code {
-		in := &m.code[i]
-		switch out, a := s[in.out][:n], s[in.args[0]]; in.op {
-		case opAdd:
-			junction.Add(none, out, a, s[in.args[1]])
-		case opSub:
-			junction.Sub(none, out, a, s[in.args[1]])
-		case opMul:
-			junction.Mul(none, out, a, s[in.args[1]])
-		case opDiv:
-			junction.Div(none, out, a, s[in.args[1]])
-		case opMin:
-			junction.Min(none, out, a, s[in.args[1]])
-		case opMax:
-			junction.Max(none, out, a, s[in.args[1]])
-		case opMulAdd:
-			junction.MulAdd(none, out, a, s[in.args[1]], s[in.args[2]])
-		case opMulSub:
-			junction.MulSub(none, out, a, s[in.args[1]], s[in.args[2]])
-		case opIfLess:
-			junction.IfLess(none, out, a, s[in.args[1]], s[in.args[2]], s[in.args[3]])
-		case opCopy:
-			copy(out, a)
-		default:
-			operations[in.op].run(out, a)
-		}
-	}
-}
-
-func (o *operation) run(out, a []float64) {
-	if o.vector != nil {
-		o.vector(none, out, a)
-		return
-	}
-	for i := range out {
-		out[i] = o.scalar(a[i])
-	}
 }

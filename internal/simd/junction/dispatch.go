@@ -390,3 +390,61 @@ func PullBalanceCurrent(table Table, byState, byCurrent, voltage []float64) {
 		pullBalanceCurrentPortable(table.Values, table.Stride, byState, byCurrent, voltage)
 	}
 }
+
+// The codes of an [Instruction], which does what the kernel of that name does.
+const (
+	ReadCode   = 0
+	WriteCode  = 1
+	AddCode    = 2
+	SubCode    = 4
+	MulCode    = 6
+	DivCode    = 8
+	MinCode    = 10
+	MaxCode    = 12
+	MulAddCode = 14
+	MulSubCode = 17
+	FloorCode  = 20
+	SqrtCode   = 21
+	IfLessCode = 22
+	AbsCode    = 26
+	ExpCode    = 27
+	Expm1Code  = 28
+	ExprelCode = 29
+	SinhCode   = 30
+	TanhCode   = 31
+	LogCode    = 32
+)
+
+var portableInstructions = [...]func(out []float64, x *[4][]float64){
+	2:  func(out []float64, x *[4][]float64) { addPortable(noTable, 0, out, x[0], x[1]) },
+	3:  func(out []float64, x *[4][]float64) { addPortable(noTable, 0, out, x[0], x[1]) },
+	4:  func(out []float64, x *[4][]float64) { subPortable(noTable, 0, out, x[0], x[1]) },
+	5:  func(out []float64, x *[4][]float64) { subPortable(noTable, 0, out, x[0], x[1]) },
+	6:  func(out []float64, x *[4][]float64) { mulPortable(noTable, 0, out, x[0], x[1]) },
+	7:  func(out []float64, x *[4][]float64) { mulPortable(noTable, 0, out, x[0], x[1]) },
+	8:  func(out []float64, x *[4][]float64) { divPortable(noTable, 0, out, x[0], x[1]) },
+	9:  func(out []float64, x *[4][]float64) { divPortable(noTable, 0, out, x[0], x[1]) },
+	10: func(out []float64, x *[4][]float64) { minPortable(noTable, 0, out, x[0], x[1]) },
+	11: func(out []float64, x *[4][]float64) { minPortable(noTable, 0, out, x[0], x[1]) },
+	12: func(out []float64, x *[4][]float64) { maxPortable(noTable, 0, out, x[0], x[1]) },
+	13: func(out []float64, x *[4][]float64) { maxPortable(noTable, 0, out, x[0], x[1]) },
+	14: func(out []float64, x *[4][]float64) { mulAddPortable(noTable, 0, out, x[0], x[1], x[2]) },
+	15: func(out []float64, x *[4][]float64) { mulAddPortable(noTable, 0, out, x[0], x[1], x[2]) },
+	16: func(out []float64, x *[4][]float64) { mulAddPortable(noTable, 0, out, x[0], x[1], x[2]) },
+	17: func(out []float64, x *[4][]float64) { mulSubPortable(noTable, 0, out, x[0], x[1], x[2]) },
+	18: func(out []float64, x *[4][]float64) { mulSubPortable(noTable, 0, out, x[0], x[1], x[2]) },
+	19: func(out []float64, x *[4][]float64) { mulSubPortable(noTable, 0, out, x[0], x[1], x[2]) },
+	20: func(out []float64, x *[4][]float64) { floorPortable(noTable, 0, out, x[0]) },
+	21: func(out []float64, x *[4][]float64) { sqrtPortable(noTable, 0, out, x[0]) },
+	22: func(out []float64, x *[4][]float64) { ifLessPortable(noTable, 0, out, x[0], x[1], x[2], x[3]) },
+	23: func(out []float64, x *[4][]float64) { ifLessPortable(noTable, 0, out, x[0], x[1], x[2], x[3]) },
+	24: func(out []float64, x *[4][]float64) { ifLessPortable(noTable, 0, out, x[0], x[1], x[2], x[3]) },
+	25: func(out []float64, x *[4][]float64) { ifLessPortable(noTable, 0, out, x[0], x[1], x[2], x[3]) },
+	26: func(out []float64, x *[4][]float64) { absPortable(noTable, 0, out, x[0]) },
+	27: func(out []float64, x *[4][]float64) { expPortable(noTable, 0, out, x[0]) },
+	28: func(out []float64, x *[4][]float64) { expm1Portable(noTable, 0, out, x[0]) },
+	29: func(out []float64, x *[4][]float64) { exprelPortable(noTable, 0, out, x[0]) },
+	30: func(out []float64, x *[4][]float64) { sinhPortable(noTable, 0, out, x[0]) },
+	31: func(out []float64, x *[4][]float64) { tanhPortable(noTable, 0, out, x[0]) },
+	32: func(out []float64, x *[4][]float64) { logPortable(noTable, 0, out, x[0]) },
+}

@@ -12,6 +12,9 @@ func dropsLanesAVX2(drop, potential []float64, a, b []int32)
 func inflowsLanesAVX2(drop, potential []float64, a, b []int32)
 
 //go:noescape
+func interpretAVX2(code []Instruction, registers []float64, columns [][]float64, first, end int)
+
+//go:noescape
 func growFilamentAVX2(values []float64, stride int, state, voltage []float64, dt float64)
 
 //go:noescape
@@ -150,6 +153,9 @@ func dropsLanesAVX512(drop, potential []float64, a, b []int32)
 func inflowsLanesAVX512(drop, potential []float64, a, b []int32)
 
 //go:noescape
+func interpretAVX512(code []Instruction, registers []float64, columns [][]float64, first, end int)
+
+//go:noescape
 func growFilamentAVX512(values []float64, stride int, state, voltage []float64, dt float64)
 
 //go:noescape
@@ -286,6 +292,9 @@ func dropsLanesVector(drop, potential []float64, a, b []int32)
 
 //go:noescape
 func inflowsLanesVector(drop, potential []float64, a, b []int32)
+
+//go:noescape
+func interpretVector(code []Instruction, registers []float64, columns [][]float64, first, end int)
 
 //go:noescape
 func growFilamentVector(values []float64, stride int, state, voltage []float64, dt float64)

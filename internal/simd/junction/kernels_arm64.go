@@ -12,6 +12,9 @@ func dropsLanesNEON(drop, potential []float64, a, b []int32)
 func inflowsLanesNEON(drop, potential []float64, a, b []int32)
 
 //go:noescape
+func interpretNEON(code []Instruction, registers []float64, columns [][]float64, first, end int)
+
+//go:noescape
 func growFilamentNEON(values []float64, stride int, state, voltage []float64, dt float64)
 
 //go:noescape
@@ -148,6 +151,9 @@ func dropsLanesVector(drop, potential []float64, a, b []int32)
 
 //go:noescape
 func inflowsLanesVector(drop, potential []float64, a, b []int32)
+
+//go:noescape
+func interpretVector(code []Instruction, registers []float64, columns [][]float64, first, end int)
 
 //go:noescape
 func growFilamentVector(values []float64, stride int, state, voltage []float64, dt float64)

@@ -4,94 +4,94 @@
 
 DATA constantsNEON<>+0(SB)/8, $0x8000000000000000
 DATA constantsNEON<>+8(SB)/8, $0x8000000000000000
-DATA constantsNEON<>+16(SB)/8, $0x0000000000000000
-DATA constantsNEON<>+24(SB)/8, $0x0000000000000000
-DATA constantsNEON<>+32(SB)/8, $0x43380000000003ff
-DATA constantsNEON<>+40(SB)/8, $0x43380000000003ff
-DATA constantsNEON<>+48(SB)/8, $0x408b516657bb4dd9
-DATA constantsNEON<>+56(SB)/8, $0x408b516657bb4dd9
-DATA constantsNEON<>+64(SB)/8, $0x40effba9bb91a456
-DATA constantsNEON<>+72(SB)/8, $0x40effba9bb91a456
-DATA constantsNEON<>+80(SB)/8, $0x4045a3f2eed8cace
-DATA constantsNEON<>+88(SB)/8, $0x4045a3f2eed8cace
-DATA constantsNEON<>+96(SB)/8, $0x40c3b4abed3155c1
-DATA constantsNEON<>+104(SB)/8, $0x40c3b4abed3155c1
-DATA constantsNEON<>+112(SB)/8, $0x4107122681b22aad
-DATA constantsNEON<>+120(SB)/8, $0x4107122681b22aad
-DATA constantsNEON<>+128(SB)/8, $0x4072c00000000000
-DATA constantsNEON<>+136(SB)/8, $0x4072c00000000000
-DATA constantsNEON<>+144(SB)/8, $0xc072c00000000000
-DATA constantsNEON<>+152(SB)/8, $0xc072c00000000000
-DATA constantsNEON<>+160(SB)/8, $0x2b2bff2ee48e0530
-DATA constantsNEON<>+168(SB)/8, $0x2b2bff2ee48e0530
-DATA constantsNEON<>+176(SB)/8, $0xbff71547652b82fe
-DATA constantsNEON<>+184(SB)/8, $0xbff71547652b82fe
-DATA constantsNEON<>+192(SB)/8, $0xc08f400000000000
-DATA constantsNEON<>+200(SB)/8, $0xc08f400000000000
-DATA constantsNEON<>+208(SB)/8, $0x3ff0000000000000
-DATA constantsNEON<>+216(SB)/8, $0x3ff0000000000000
+DATA constantsNEON<>+16(SB)/8, $0xc082c00000000000
+DATA constantsNEON<>+24(SB)/8, $0xc082c00000000000
+DATA constantsNEON<>+32(SB)/8, $0x4082c00000000000
+DATA constantsNEON<>+40(SB)/8, $0x4082c00000000000
+DATA constantsNEON<>+48(SB)/8, $0x3ff71547652b82fe
+DATA constantsNEON<>+56(SB)/8, $0x3ff71547652b82fe
+DATA constantsNEON<>+64(SB)/8, $0x43380000000003ff
+DATA constantsNEON<>+72(SB)/8, $0x43380000000003ff
+DATA constantsNEON<>+80(SB)/8, $0x408b516657bb4dd9
+DATA constantsNEON<>+88(SB)/8, $0x408b516657bb4dd9
+DATA constantsNEON<>+96(SB)/8, $0x40effba9bb91a456
+DATA constantsNEON<>+104(SB)/8, $0x40effba9bb91a456
+DATA constantsNEON<>+112(SB)/8, $0x4045a3f2eed8cace
+DATA constantsNEON<>+120(SB)/8, $0x4045a3f2eed8cace
+DATA constantsNEON<>+128(SB)/8, $0x40c3b4abed3155c1
+DATA constantsNEON<>+136(SB)/8, $0x40c3b4abed3155c1
+DATA constantsNEON<>+144(SB)/8, $0x4107122681b22aad
+DATA constantsNEON<>+152(SB)/8, $0x4107122681b22aad
+DATA constantsNEON<>+160(SB)/8, $0x0000000000000000
+DATA constantsNEON<>+168(SB)/8, $0x0000000000000000
+DATA constantsNEON<>+176(SB)/8, $0x3ff0000000000000
+DATA constantsNEON<>+184(SB)/8, $0x3ff0000000000000
+DATA constantsNEON<>+192(SB)/8, $0x2b2bff2ee48e0530
+DATA constantsNEON<>+200(SB)/8, $0x2b2bff2ee48e0530
+DATA constantsNEON<>+208(SB)/8, $0x3fe0000000000000
+DATA constantsNEON<>+216(SB)/8, $0x3fe0000000000000
 DATA constantsNEON<>+224(SB)/8, $0x4000000000000000
 DATA constantsNEON<>+232(SB)/8, $0x4000000000000000
-DATA constantsNEON<>+240(SB)/8, $0x3fe0000000000000
-DATA constantsNEON<>+248(SB)/8, $0x3fe0000000000000
-DATA constantsNEON<>+256(SB)/8, $0x39b4484bfeebc2a0
-DATA constantsNEON<>+264(SB)/8, $0x39b4484bfeebc2a0
-DATA constantsNEON<>+272(SB)/8, $0x40c3880000000000
-DATA constantsNEON<>+280(SB)/8, $0x40c3880000000000
-DATA constantsNEON<>+288(SB)/8, $0x3fb999999999999a
-DATA constantsNEON<>+296(SB)/8, $0x3fb999999999999a
-DATA constantsNEON<>+304(SB)/8, $0x3feccccccccccccd
-DATA constantsNEON<>+312(SB)/8, $0x3feccccccccccccd
-DATA constantsNEON<>+320(SB)/8, $0x3f90000000000000
-DATA constantsNEON<>+328(SB)/8, $0x3f90000000000000
-DATA constantsNEON<>+336(SB)/8, $0x3fc5555555555555
-DATA constantsNEON<>+344(SB)/8, $0x3fc5555555555555
-DATA constantsNEON<>+352(SB)/8, $0x3ff71547652b82fe
-DATA constantsNEON<>+360(SB)/8, $0x3ff71547652b82fe
-DATA constantsNEON<>+368(SB)/8, $0xc08fe00000000000
-DATA constantsNEON<>+376(SB)/8, $0xc08fe00000000000
-DATA constantsNEON<>+384(SB)/8, $0x408fe00000000000
-DATA constantsNEON<>+392(SB)/8, $0x408fe00000000000
-DATA constantsNEON<>+400(SB)/8, $0x7e37e43c8800759c
-DATA constantsNEON<>+408(SB)/8, $0x7e37e43c8800759c
-DATA constantsNEON<>+416(SB)/8, $0xc082c00000000000
-DATA constantsNEON<>+424(SB)/8, $0xc082c00000000000
-DATA constantsNEON<>+432(SB)/8, $0x4082c00000000000
-DATA constantsNEON<>+440(SB)/8, $0x4082c00000000000
-DATA constantsNEON<>+448(SB)/8, $0x0020000000000000
-DATA constantsNEON<>+456(SB)/8, $0x0020000000000000
-DATA constantsNEON<>+464(SB)/8, $0x7fc0000000000000
-DATA constantsNEON<>+472(SB)/8, $0x7fc0000000000000
-DATA constantsNEON<>+480(SB)/8, $0x3ff6a09e667f3bcd
-DATA constantsNEON<>+488(SB)/8, $0x3ff6a09e667f3bcd
-DATA constantsNEON<>+496(SB)/8, $0x4330000000000000
-DATA constantsNEON<>+504(SB)/8, $0x4330000000000000
-DATA constantsNEON<>+512(SB)/8, $0x43300000000003ff
-DATA constantsNEON<>+520(SB)/8, $0x43300000000003ff
-DATA constantsNEON<>+528(SB)/8, $0x3fbaf286bca1af28
-DATA constantsNEON<>+536(SB)/8, $0x3fbaf286bca1af28
-DATA constantsNEON<>+544(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constantsNEON<>+552(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constantsNEON<>+560(SB)/8, $0x3fc1111111111111
-DATA constantsNEON<>+568(SB)/8, $0x3fc1111111111111
-DATA constantsNEON<>+576(SB)/8, $0x3fc3b13b13b13b14
-DATA constantsNEON<>+584(SB)/8, $0x3fc3b13b13b13b14
-DATA constantsNEON<>+592(SB)/8, $0x3fc745d1745d1746
-DATA constantsNEON<>+600(SB)/8, $0x3fc745d1745d1746
-DATA constantsNEON<>+608(SB)/8, $0x3fcc71c71c71c71c
-DATA constantsNEON<>+616(SB)/8, $0x3fcc71c71c71c71c
-DATA constantsNEON<>+624(SB)/8, $0x3fd2492492492492
-DATA constantsNEON<>+632(SB)/8, $0x3fd2492492492492
-DATA constantsNEON<>+640(SB)/8, $0x3fd999999999999a
-DATA constantsNEON<>+648(SB)/8, $0x3fd999999999999a
-DATA constantsNEON<>+656(SB)/8, $0x3fe5555555555555
-DATA constantsNEON<>+664(SB)/8, $0x3fe5555555555555
-DATA constantsNEON<>+672(SB)/8, $0x3fe62e42fefa39ef
-DATA constantsNEON<>+680(SB)/8, $0x3fe62e42fefa39ef
-DATA constantsNEON<>+688(SB)/8, $0xfe37e43c8800759c
-DATA constantsNEON<>+696(SB)/8, $0xfe37e43c8800759c
-DATA constantsNEON<>+704(SB)/8, $0x8010000000000000
-DATA constantsNEON<>+712(SB)/8, $0x8010000000000000
+DATA constantsNEON<>+240(SB)/8, $0x0020000000000000
+DATA constantsNEON<>+248(SB)/8, $0x0020000000000000
+DATA constantsNEON<>+256(SB)/8, $0x7fc0000000000000
+DATA constantsNEON<>+264(SB)/8, $0x7fc0000000000000
+DATA constantsNEON<>+272(SB)/8, $0x3ff6a09e667f3bcd
+DATA constantsNEON<>+280(SB)/8, $0x3ff6a09e667f3bcd
+DATA constantsNEON<>+288(SB)/8, $0x4330000000000000
+DATA constantsNEON<>+296(SB)/8, $0x4330000000000000
+DATA constantsNEON<>+304(SB)/8, $0x43300000000003ff
+DATA constantsNEON<>+312(SB)/8, $0x43300000000003ff
+DATA constantsNEON<>+320(SB)/8, $0x3fbaf286bca1af28
+DATA constantsNEON<>+328(SB)/8, $0x3fbaf286bca1af28
+DATA constantsNEON<>+336(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constantsNEON<>+344(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constantsNEON<>+352(SB)/8, $0x3fc1111111111111
+DATA constantsNEON<>+360(SB)/8, $0x3fc1111111111111
+DATA constantsNEON<>+368(SB)/8, $0x3fc3b13b13b13b14
+DATA constantsNEON<>+376(SB)/8, $0x3fc3b13b13b13b14
+DATA constantsNEON<>+384(SB)/8, $0x3fc745d1745d1746
+DATA constantsNEON<>+392(SB)/8, $0x3fc745d1745d1746
+DATA constantsNEON<>+400(SB)/8, $0x3fcc71c71c71c71c
+DATA constantsNEON<>+408(SB)/8, $0x3fcc71c71c71c71c
+DATA constantsNEON<>+416(SB)/8, $0x3fd2492492492492
+DATA constantsNEON<>+424(SB)/8, $0x3fd2492492492492
+DATA constantsNEON<>+432(SB)/8, $0x3fd999999999999a
+DATA constantsNEON<>+440(SB)/8, $0x3fd999999999999a
+DATA constantsNEON<>+448(SB)/8, $0x3fe5555555555555
+DATA constantsNEON<>+456(SB)/8, $0x3fe5555555555555
+DATA constantsNEON<>+464(SB)/8, $0x7e37e43c8800759c
+DATA constantsNEON<>+472(SB)/8, $0x7e37e43c8800759c
+DATA constantsNEON<>+480(SB)/8, $0x3fe62e42fefa39ef
+DATA constantsNEON<>+488(SB)/8, $0x3fe62e42fefa39ef
+DATA constantsNEON<>+496(SB)/8, $0xfe37e43c8800759c
+DATA constantsNEON<>+504(SB)/8, $0xfe37e43c8800759c
+DATA constantsNEON<>+512(SB)/8, $0x8010000000000000
+DATA constantsNEON<>+520(SB)/8, $0x8010000000000000
+DATA constantsNEON<>+528(SB)/8, $0x4072c00000000000
+DATA constantsNEON<>+536(SB)/8, $0x4072c00000000000
+DATA constantsNEON<>+544(SB)/8, $0xc072c00000000000
+DATA constantsNEON<>+552(SB)/8, $0xc072c00000000000
+DATA constantsNEON<>+560(SB)/8, $0xbff71547652b82fe
+DATA constantsNEON<>+568(SB)/8, $0xbff71547652b82fe
+DATA constantsNEON<>+576(SB)/8, $0xc08f400000000000
+DATA constantsNEON<>+584(SB)/8, $0xc08f400000000000
+DATA constantsNEON<>+592(SB)/8, $0x39b4484bfeebc2a0
+DATA constantsNEON<>+600(SB)/8, $0x39b4484bfeebc2a0
+DATA constantsNEON<>+608(SB)/8, $0x40c3880000000000
+DATA constantsNEON<>+616(SB)/8, $0x40c3880000000000
+DATA constantsNEON<>+624(SB)/8, $0x3fb999999999999a
+DATA constantsNEON<>+632(SB)/8, $0x3fb999999999999a
+DATA constantsNEON<>+640(SB)/8, $0x3feccccccccccccd
+DATA constantsNEON<>+648(SB)/8, $0x3feccccccccccccd
+DATA constantsNEON<>+656(SB)/8, $0x3f90000000000000
+DATA constantsNEON<>+664(SB)/8, $0x3f90000000000000
+DATA constantsNEON<>+672(SB)/8, $0x3fc5555555555555
+DATA constantsNEON<>+680(SB)/8, $0x3fc5555555555555
+DATA constantsNEON<>+688(SB)/8, $0xc08fe00000000000
+DATA constantsNEON<>+696(SB)/8, $0xc08fe00000000000
+DATA constantsNEON<>+704(SB)/8, $0x408fe00000000000
+DATA constantsNEON<>+712(SB)/8, $0x408fe00000000000
 GLOBL constantsNEON<>(SB), RODATA|NOPTR, $720
 
 TEXT ·dropsSingleNEON(SB), NOSPLIT, $0-96
@@ -207,6 +207,2419 @@ l2:
 l1:
 	RET
 
+TEXT ·interpretNEON(SB), 0, $832-88
+	ADD $72, RSP, R0
+	AND $-64, R0
+	MOVD $constantsNEON<>(SB), R1
+	MOVD first+72(FP), R2
+	MOVD registers_base+24(FP), R3
+	MOVD columns_base+48(FP), R4
+	MOVD code_len+8(FP), R5
+	MOVD $24, R6
+	MUL R6, R5
+	MOVD code_base+0(FP), R6
+	ADD R6, R5
+	MOVD end+80(FP), R6
+	SUB $16, R6
+	CMP R6, R2
+	BGT l1
+l2:
+	MOVD code_base+0(FP), R7
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+l3:
+	MOVWU 0(R7), R8
+	CMP $65536, R8
+	BLT l4
+	MOVWU 8(R7), R9
+	ADD R9<<3, R3, R9
+	FLDPQ 0(R9), (F0, F1)
+	FLDPQ 32(R9), (F2, F3)
+	FLDPQ 64(R9), (F4, F5)
+	FLDPQ 96(R9), (F6, F7)
+	AND $65535, R8
+l4:
+	CMP $8, R8
+	BGE l6
+	CMP $6, R8
+	BGE l8
+	CMP $2, R8
+	BGE l10
+	CMP $1, R8
+	BGE l12
+	MOVWU 8(R7), R8
+	MOVD $3, R9
+	MUL R9, R8
+	ADD R8<<3, R4, R8
+	MOVD 0(R8), R8
+	ADD R2<<3, R8, R8
+	FLDPQ 0(R8), (F0, F1)
+	FLDPQ 32(R8), (F2, F3)
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	MOVWU 8(R7), R8
+	MOVD $3, R9
+	MUL R9, R8
+	ADD R8<<3, R4, R8
+	MOVD 0(R8), R8
+	ADD R2<<3, R8, R8
+	FLDPQ 64(R8), (F4, F5)
+	FLDPQ 96(R8), (F6, F7)
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+	JMP l5
+l12:
+	MOVWU 4(R7), R8
+	MOVD $3, R9
+	MUL R9, R8
+	ADD R8<<3, R4, R8
+	MOVD 0(R8), R8
+	ADD R2<<3, R8, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	MOVWU 4(R7), R8
+	MOVD $3, R9
+	MUL R9, R8
+	ADD R8<<3, R4, R8
+	MOVD 0(R8), R8
+	ADD R2<<3, R8, R8
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+l11:
+	JMP l5
+l10:
+	CMP $4, R8
+	BGE l14
+	CMP $3, R8
+	BGE l16
+	MOVWU 12(R7), R8
+	ADD R8<<3, R3, R8
+	FLDPQ 0(R8), (F8, F9)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	FLDPQ 32(R8), (F8, F9)
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	FLDPQ 64(R8), (F8, F9)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	FLDPQ 96(R8), (F8, F9)
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+	JMP l5
+l16:
+	MOVWU 8(R7), R8
+	ADD R8<<3, R3, R8
+	FLDPQ 0(R8), (F8, F9)
+	WORD $0x4e60d500 // fadd v0.2d, v8.2d, v0.2d
+	WORD $0x4e61d521 // fadd v1.2d, v9.2d, v1.2d
+	FLDPQ 32(R8), (F8, F9)
+	WORD $0x4e62d502 // fadd v2.2d, v8.2d, v2.2d
+	WORD $0x4e63d523 // fadd v3.2d, v9.2d, v3.2d
+	FLDPQ 64(R8), (F8, F9)
+	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
+	WORD $0x4e65d525 // fadd v5.2d, v9.2d, v5.2d
+	FLDPQ 96(R8), (F8, F9)
+	WORD $0x4e66d506 // fadd v6.2d, v8.2d, v6.2d
+	WORD $0x4e67d527 // fadd v7.2d, v9.2d, v7.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+l15:
+	JMP l5
+l14:
+	CMP $5, R8
+	BGE l18
+	MOVWU 12(R7), R8
+	ADD R8<<3, R3, R8
+	FLDPQ 0(R8), (F8, F9)
+	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
+	WORD $0x4ee9d421 // fsub v1.2d, v1.2d, v9.2d
+	FLDPQ 32(R8), (F8, F9)
+	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
+	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
+	FLDPQ 64(R8), (F8, F9)
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
+	FLDPQ 96(R8), (F8, F9)
+	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
+	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+	JMP l5
+l18:
+	MOVWU 8(R7), R8
+	ADD R8<<3, R3, R8
+	FLDPQ 0(R8), (F8, F9)
+	WORD $0x4ee0d500 // fsub v0.2d, v8.2d, v0.2d
+	WORD $0x4ee1d521 // fsub v1.2d, v9.2d, v1.2d
+	FLDPQ 32(R8), (F8, F9)
+	WORD $0x4ee2d502 // fsub v2.2d, v8.2d, v2.2d
+	WORD $0x4ee3d523 // fsub v3.2d, v9.2d, v3.2d
+	FLDPQ 64(R8), (F8, F9)
+	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
+	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
+	FLDPQ 96(R8), (F8, F9)
+	WORD $0x4ee6d506 // fsub v6.2d, v8.2d, v6.2d
+	WORD $0x4ee7d527 // fsub v7.2d, v9.2d, v7.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+l17:
+l13:
+l9:
+	JMP l5
+l8:
+	CMP $7, R8
+	BGE l20
+	MOVWU 12(R7), R8
+	ADD R8<<3, R3, R8
+	FLDPQ 0(R8), (F8, F9)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	FLDPQ 32(R8), (F8, F9)
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	FLDPQ 64(R8), (F8, F9)
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	FLDPQ 96(R8), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+	JMP l5
+l20:
+	MOVWU 8(R7), R8
+	ADD R8<<3, R3, R8
+	FLDPQ 0(R8), (F8, F9)
+	WORD $0x6e60dd00 // fmul v0.2d, v8.2d, v0.2d
+	WORD $0x6e61dd21 // fmul v1.2d, v9.2d, v1.2d
+	FLDPQ 32(R8), (F8, F9)
+	WORD $0x6e62dd02 // fmul v2.2d, v8.2d, v2.2d
+	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
+	FLDPQ 64(R8), (F8, F9)
+	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
+	FLDPQ 96(R8), (F8, F9)
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+l19:
+l7:
+	JMP l5
+l6:
+	CMP $22, R8
+	BGE l22
+	CMP $15, R8
+	BGE l24
+	CMP $13, R8
+	BGE l26
+	CMP $10, R8
+	BGE l28
+	CMP $9, R8
+	BGE l30
+	MOVWU 12(R7), R8
+	ADD R8<<3, R3, R8
+	FLDPQ 0(R8), (F8, F9)
+	WORD $0x6e68fc00 // fdiv v0.2d, v0.2d, v8.2d
+	WORD $0x6e69fc21 // fdiv v1.2d, v1.2d, v9.2d
+	FLDPQ 32(R8), (F8, F9)
+	WORD $0x6e68fc42 // fdiv v2.2d, v2.2d, v8.2d
+	WORD $0x6e69fc63 // fdiv v3.2d, v3.2d, v9.2d
+	FLDPQ 64(R8), (F8, F9)
+	WORD $0x6e68fc84 // fdiv v4.2d, v4.2d, v8.2d
+	WORD $0x6e69fca5 // fdiv v5.2d, v5.2d, v9.2d
+	FLDPQ 96(R8), (F8, F9)
+	WORD $0x6e68fcc6 // fdiv v6.2d, v6.2d, v8.2d
+	WORD $0x6e69fce7 // fdiv v7.2d, v7.2d, v9.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+	JMP l21
+l30:
+	MOVWU 8(R7), R8
+	ADD R8<<3, R3, R8
+	FLDPQ 0(R8), (F8, F9)
+	WORD $0x6e60fd00 // fdiv v0.2d, v8.2d, v0.2d
+	WORD $0x6e61fd21 // fdiv v1.2d, v9.2d, v1.2d
+	FLDPQ 32(R8), (F8, F9)
+	WORD $0x6e62fd02 // fdiv v2.2d, v8.2d, v2.2d
+	WORD $0x6e63fd23 // fdiv v3.2d, v9.2d, v3.2d
+	FLDPQ 64(R8), (F8, F9)
+	WORD $0x6e64fd04 // fdiv v4.2d, v8.2d, v4.2d
+	WORD $0x6e65fd25 // fdiv v5.2d, v9.2d, v5.2d
+	FLDPQ 96(R8), (F8, F9)
+	WORD $0x6e66fd06 // fdiv v6.2d, v8.2d, v6.2d
+	WORD $0x6e67fd27 // fdiv v7.2d, v9.2d, v7.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+l29:
+	JMP l21
+l28:
+	CMP $11, R8
+	BGE l32
+	MOVWU 12(R7), R8
+	ADD R8<<3, R3, R8
+	FLDPQ 0(R8), (F8, F9)
+	WORD $0x4ee8f400 // fmin v0.2d, v0.2d, v8.2d
+	WORD $0x4ee9f421 // fmin v1.2d, v1.2d, v9.2d
+	FLDPQ 32(R8), (F8, F9)
+	WORD $0x4ee8f442 // fmin v2.2d, v2.2d, v8.2d
+	WORD $0x4ee9f463 // fmin v3.2d, v3.2d, v9.2d
+	FLDPQ 64(R8), (F8, F9)
+	WORD $0x4ee8f484 // fmin v4.2d, v4.2d, v8.2d
+	WORD $0x4ee9f4a5 // fmin v5.2d, v5.2d, v9.2d
+	FLDPQ 96(R8), (F8, F9)
+	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
+	WORD $0x4ee9f4e7 // fmin v7.2d, v7.2d, v9.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+	JMP l21
+l32:
+	CMP $12, R8
+	BGE l34
+	MOVWU 8(R7), R8
+	ADD R8<<3, R3, R8
+	FLDPQ 0(R8), (F8, F9)
+	WORD $0x4ee0f500 // fmin v0.2d, v8.2d, v0.2d
+	WORD $0x4ee1f521 // fmin v1.2d, v9.2d, v1.2d
+	FLDPQ 32(R8), (F8, F9)
+	WORD $0x4ee2f502 // fmin v2.2d, v8.2d, v2.2d
+	WORD $0x4ee3f523 // fmin v3.2d, v9.2d, v3.2d
+	FLDPQ 64(R8), (F8, F9)
+	WORD $0x4ee4f504 // fmin v4.2d, v8.2d, v4.2d
+	WORD $0x4ee5f525 // fmin v5.2d, v9.2d, v5.2d
+	FLDPQ 96(R8), (F8, F9)
+	WORD $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
+	WORD $0x4ee7f527 // fmin v7.2d, v9.2d, v7.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+	JMP l21
+l34:
+	MOVWU 12(R7), R8
+	ADD R8<<3, R3, R8
+	FLDPQ 0(R8), (F8, F9)
+	WORD $0x4e68f400 // fmax v0.2d, v0.2d, v8.2d
+	WORD $0x4e69f421 // fmax v1.2d, v1.2d, v9.2d
+	FLDPQ 32(R8), (F8, F9)
+	WORD $0x4e68f442 // fmax v2.2d, v2.2d, v8.2d
+	WORD $0x4e69f463 // fmax v3.2d, v3.2d, v9.2d
+	FLDPQ 64(R8), (F8, F9)
+	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
+	WORD $0x4e69f4a5 // fmax v5.2d, v5.2d, v9.2d
+	FLDPQ 96(R8), (F8, F9)
+	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
+	WORD $0x4e69f4e7 // fmax v7.2d, v7.2d, v9.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+l33:
+l31:
+l27:
+	JMP l21
+l26:
+	CMP $14, R8
+	BGE l36
+	MOVWU 8(R7), R8
+	ADD R8<<3, R3, R8
+	FLDPQ 0(R8), (F8, F9)
+	WORD $0x4e60f500 // fmax v0.2d, v8.2d, v0.2d
+	WORD $0x4e61f521 // fmax v1.2d, v9.2d, v1.2d
+	FLDPQ 32(R8), (F8, F9)
+	WORD $0x4e62f502 // fmax v2.2d, v8.2d, v2.2d
+	WORD $0x4e63f523 // fmax v3.2d, v9.2d, v3.2d
+	FLDPQ 64(R8), (F8, F9)
+	WORD $0x4e64f504 // fmax v4.2d, v8.2d, v4.2d
+	WORD $0x4e65f525 // fmax v5.2d, v9.2d, v5.2d
+	FLDPQ 96(R8), (F8, F9)
+	WORD $0x4e66f506 // fmax v6.2d, v8.2d, v6.2d
+	WORD $0x4e67f527 // fmax v7.2d, v9.2d, v7.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+	JMP l21
+l36:
+	MOVWU 12(R7), R8
+	MOVWU 16(R7), R9
+	ADD R8<<3, R3, R8
+	FLDPQ 0(R8), (F8, F9)
+	ADD R9<<3, R3, R9
+	FLDPQ 0(R9), (F10, F11)
+	WORD $0x4e68cc0a // fmla v10.2d, v0.2d, v8.2d
+	WORD $0x4e69cc2b // fmla v11.2d, v1.2d, v9.2d
+	FLDPQ 32(R8), (F0, F1)
+	FLDPQ 32(R9), (F8, F9)
+	WORD $0x4e60cc48 // fmla v8.2d, v2.2d, v0.2d
+	WORD $0x4e61cc69 // fmla v9.2d, v3.2d, v1.2d
+	FLDPQ 64(R8), (F0, F1)
+	FLDPQ 64(R9), (F12, F13)
+	WORD $0x4e60cc8c // fmla v12.2d, v4.2d, v0.2d
+	WORD $0x4e61ccad // fmla v13.2d, v5.2d, v1.2d
+	FLDPQ 96(R8), (F0, F1)
+	FLDPQ 96(R9), (F14, F15)
+	WORD $0x4e60ccce // fmla v14.2d, v6.2d, v0.2d
+	WORD $0x4e61ccef // fmla v15.2d, v7.2d, v1.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F10, F11), 0(R8)
+	FSTPQ (F8, F9), 32(R8)
+	FSTPQ (F12, F13), 64(R8)
+	FSTPQ (F14, F15), 96(R8)
+	VMOV V10.B16, V0.B16
+	VMOV V11.B16, V1.B16
+	VMOV V8.B16, V2.B16
+	VMOV V9.B16, V3.B16
+	VMOV V12.B16, V4.B16
+	VMOV V13.B16, V5.B16
+	VMOV V14.B16, V6.B16
+	VMOV V15.B16, V7.B16
+l35:
+l25:
+	JMP l21
+l24:
+	CMP $17, R8
+	BGE l38
+	CMP $16, R8
+	BGE l40
+	MOVWU 8(R7), R8
+	MOVWU 16(R7), R9
+	ADD R8<<3, R3, R8
+	FLDPQ 0(R8), (F8, F9)
+	ADD R9<<3, R3, R9
+	FLDPQ 0(R9), (F10, F11)
+	WORD $0x4e60cd0a // fmla v10.2d, v8.2d, v0.2d
+	WORD $0x4e61cd2b // fmla v11.2d, v9.2d, v1.2d
+	FLDPQ 32(R8), (F0, F1)
+	FLDPQ 32(R9), (F8, F9)
+	WORD $0x4e62cc08 // fmla v8.2d, v0.2d, v2.2d
+	WORD $0x4e63cc29 // fmla v9.2d, v1.2d, v3.2d
+	FLDPQ 64(R8), (F0, F1)
+	FLDPQ 64(R9), (F12, F13)
+	WORD $0x4e64cc0c // fmla v12.2d, v0.2d, v4.2d
+	WORD $0x4e65cc2d // fmla v13.2d, v1.2d, v5.2d
+	FLDPQ 96(R8), (F0, F1)
+	FLDPQ 96(R9), (F14, F15)
+	WORD $0x4e66cc0e // fmla v14.2d, v0.2d, v6.2d
+	WORD $0x4e67cc2f // fmla v15.2d, v1.2d, v7.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F10, F11), 0(R8)
+	FSTPQ (F8, F9), 32(R8)
+	FSTPQ (F12, F13), 64(R8)
+	FSTPQ (F14, F15), 96(R8)
+	VMOV V10.B16, V0.B16
+	VMOV V11.B16, V1.B16
+	VMOV V8.B16, V2.B16
+	VMOV V9.B16, V3.B16
+	VMOV V12.B16, V4.B16
+	VMOV V13.B16, V5.B16
+	VMOV V14.B16, V6.B16
+	VMOV V15.B16, V7.B16
+	JMP l21
+l40:
+	MOVWU 8(R7), R8
+	MOVWU 12(R7), R9
+	ADD R8<<3, R3, R8
+	FLDPQ 0(R8), (F8, F9)
+	ADD R9<<3, R3, R9
+	FLDPQ 0(R9), (F10, F11)
+	WORD $0x4e6acd00 // fmla v0.2d, v8.2d, v10.2d
+	WORD $0x4e6bcd21 // fmla v1.2d, v9.2d, v11.2d
+	FLDPQ 32(R8), (F8, F9)
+	FLDPQ 32(R9), (F10, F11)
+	WORD $0x4e6acd02 // fmla v2.2d, v8.2d, v10.2d
+	WORD $0x4e6bcd23 // fmla v3.2d, v9.2d, v11.2d
+	FLDPQ 64(R8), (F8, F9)
+	FLDPQ 64(R9), (F10, F11)
+	WORD $0x4e6acd04 // fmla v4.2d, v8.2d, v10.2d
+	WORD $0x4e6bcd25 // fmla v5.2d, v9.2d, v11.2d
+	FLDPQ 96(R8), (F8, F9)
+	FLDPQ 96(R9), (F10, F11)
+	WORD $0x4e6acd06 // fmla v6.2d, v8.2d, v10.2d
+	WORD $0x4e6bcd27 // fmla v7.2d, v9.2d, v11.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+l39:
+	JMP l21
+l38:
+	CMP $19, R8
+	BGE l42
+	CMP $18, R8
+	BGE l44
+	MOVWU 12(R7), R8
+	MOVWU 16(R7), R9
+	ADD R8<<3, R3, R8
+	FLDPQ 0(R8), (F8, F9)
+	ADD R9<<3, R3, R9
+	FLDPQ 0(R9), (F10, F11)
+	WORD $0x4ee8cc0a // fmls v10.2d, v0.2d, v8.2d
+	WORD $0x4ee9cc2b // fmls v11.2d, v1.2d, v9.2d
+	FLDPQ 32(R8), (F0, F1)
+	FLDPQ 32(R9), (F8, F9)
+	WORD $0x4ee0cc48 // fmls v8.2d, v2.2d, v0.2d
+	WORD $0x4ee1cc69 // fmls v9.2d, v3.2d, v1.2d
+	FLDPQ 64(R8), (F0, F1)
+	FLDPQ 64(R9), (F12, F13)
+	WORD $0x4ee0cc8c // fmls v12.2d, v4.2d, v0.2d
+	WORD $0x4ee1ccad // fmls v13.2d, v5.2d, v1.2d
+	FLDPQ 96(R8), (F0, F1)
+	FLDPQ 96(R9), (F14, F15)
+	WORD $0x4ee0ccce // fmls v14.2d, v6.2d, v0.2d
+	WORD $0x4ee1ccef // fmls v15.2d, v7.2d, v1.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F10, F11), 0(R8)
+	FSTPQ (F8, F9), 32(R8)
+	FSTPQ (F12, F13), 64(R8)
+	FSTPQ (F14, F15), 96(R8)
+	VMOV V10.B16, V0.B16
+	VMOV V11.B16, V1.B16
+	VMOV V8.B16, V2.B16
+	VMOV V9.B16, V3.B16
+	VMOV V12.B16, V4.B16
+	VMOV V13.B16, V5.B16
+	VMOV V14.B16, V6.B16
+	VMOV V15.B16, V7.B16
+	JMP l21
+l44:
+	MOVWU 8(R7), R8
+	MOVWU 16(R7), R9
+	ADD R8<<3, R3, R8
+	FLDPQ 0(R8), (F8, F9)
+	ADD R9<<3, R3, R9
+	FLDPQ 0(R9), (F10, F11)
+	WORD $0x4ee0cd0a // fmls v10.2d, v8.2d, v0.2d
+	WORD $0x4ee1cd2b // fmls v11.2d, v9.2d, v1.2d
+	FLDPQ 32(R8), (F0, F1)
+	FLDPQ 32(R9), (F8, F9)
+	WORD $0x4ee2cc08 // fmls v8.2d, v0.2d, v2.2d
+	WORD $0x4ee3cc29 // fmls v9.2d, v1.2d, v3.2d
+	FLDPQ 64(R8), (F0, F1)
+	FLDPQ 64(R9), (F12, F13)
+	WORD $0x4ee4cc0c // fmls v12.2d, v0.2d, v4.2d
+	WORD $0x4ee5cc2d // fmls v13.2d, v1.2d, v5.2d
+	FLDPQ 96(R8), (F0, F1)
+	FLDPQ 96(R9), (F14, F15)
+	WORD $0x4ee6cc0e // fmls v14.2d, v0.2d, v6.2d
+	WORD $0x4ee7cc2f // fmls v15.2d, v1.2d, v7.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F10, F11), 0(R8)
+	FSTPQ (F8, F9), 32(R8)
+	FSTPQ (F12, F13), 64(R8)
+	FSTPQ (F14, F15), 96(R8)
+	VMOV V10.B16, V0.B16
+	VMOV V11.B16, V1.B16
+	VMOV V8.B16, V2.B16
+	VMOV V9.B16, V3.B16
+	VMOV V12.B16, V4.B16
+	VMOV V13.B16, V5.B16
+	VMOV V14.B16, V6.B16
+	VMOV V15.B16, V7.B16
+l43:
+	JMP l21
+l42:
+	CMP $20, R8
+	BGE l46
+	MOVWU 8(R7), R8
+	MOVWU 12(R7), R9
+	ADD R8<<3, R3, R8
+	FLDPQ 0(R8), (F8, F9)
+	ADD R9<<3, R3, R9
+	FLDPQ 0(R9), (F10, F11)
+	WORD $0x4eeacd00 // fmls v0.2d, v8.2d, v10.2d
+	WORD $0x4eebcd21 // fmls v1.2d, v9.2d, v11.2d
+	FLDPQ 32(R8), (F8, F9)
+	FLDPQ 32(R9), (F10, F11)
+	WORD $0x4eeacd02 // fmls v2.2d, v8.2d, v10.2d
+	WORD $0x4eebcd23 // fmls v3.2d, v9.2d, v11.2d
+	FLDPQ 64(R8), (F8, F9)
+	FLDPQ 64(R9), (F10, F11)
+	WORD $0x4eeacd04 // fmls v4.2d, v8.2d, v10.2d
+	WORD $0x4eebcd25 // fmls v5.2d, v9.2d, v11.2d
+	FLDPQ 96(R8), (F8, F9)
+	FLDPQ 96(R9), (F10, F11)
+	WORD $0x4eeacd06 // fmls v6.2d, v8.2d, v10.2d
+	WORD $0x4eebcd27 // fmls v7.2d, v9.2d, v11.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+	JMP l21
+l46:
+	CMP $21, R8
+	BGE l48
+	WORD $0x4e619800 // frintm v0.2d, v0.2d
+	WORD $0x4e619821 // frintm v1.2d, v1.2d
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	WORD $0x4e619884 // frintm v4.2d, v4.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
+	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+	JMP l21
+l48:
+	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
+	WORD $0x6ee1f821 // fsqrt v1.2d, v1.2d
+	WORD $0x6ee1f842 // fsqrt v2.2d, v2.2d
+	WORD $0x6ee1f863 // fsqrt v3.2d, v3.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	WORD $0x6ee1f884 // fsqrt v4.2d, v4.2d
+	WORD $0x6ee1f8a5 // fsqrt v5.2d, v5.2d
+	WORD $0x6ee1f8c6 // fsqrt v6.2d, v6.2d
+	WORD $0x6ee1f8e7 // fsqrt v7.2d, v7.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+l47:
+l45:
+l41:
+l37:
+l23:
+	JMP l21
+l22:
+	CMP $25, R8
+	BGE l50
+	CMP $23, R8
+	BGE l52
+	MOVWU 12(R7), R8
+	MOVWU 16(R7), R9
+	MOVWU 20(R7), R10
+	ADD R8<<3, R3, R8
+	FLDPQ 0(R8), (F8, F9)
+	WORD $0x6ee0e500 // fcmgt v0.2d, v8.2d, v0.2d
+	WORD $0x6ee1e521 // fcmgt v1.2d, v9.2d, v1.2d
+	ADD R9<<3, R3, R9
+	FLDPQ 0(R9), (F8, F9)
+	ADD R10<<3, R3, R10
+	FLDPQ 0(R10), (F10, F11)
+	VBSL V10.B16, V8.B16, V0.B16
+	VBSL V11.B16, V9.B16, V1.B16
+	FLDPQ 32(R8), (F8, F9)
+	WORD $0x6ee2e502 // fcmgt v2.2d, v8.2d, v2.2d
+	WORD $0x6ee3e523 // fcmgt v3.2d, v9.2d, v3.2d
+	FLDPQ 32(R9), (F8, F9)
+	FLDPQ 32(R10), (F10, F11)
+	VBSL V10.B16, V8.B16, V2.B16
+	VBSL V11.B16, V9.B16, V3.B16
+	FLDPQ 64(R8), (F8, F9)
+	WORD $0x6ee4e504 // fcmgt v4.2d, v8.2d, v4.2d
+	WORD $0x6ee5e525 // fcmgt v5.2d, v9.2d, v5.2d
+	FLDPQ 64(R9), (F8, F9)
+	FLDPQ 64(R10), (F10, F11)
+	VBSL V10.B16, V8.B16, V4.B16
+	VBSL V11.B16, V9.B16, V5.B16
+	FLDPQ 96(R8), (F8, F9)
+	WORD $0x6ee6e506 // fcmgt v6.2d, v8.2d, v6.2d
+	WORD $0x6ee7e527 // fcmgt v7.2d, v9.2d, v7.2d
+	FLDPQ 96(R9), (F8, F9)
+	FLDPQ 96(R10), (F10, F11)
+	VBSL V10.B16, V8.B16, V6.B16
+	VBSL V11.B16, V9.B16, V7.B16
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+	JMP l49
+l52:
+	CMP $24, R8
+	BGE l54
+	MOVWU 8(R7), R8
+	MOVWU 16(R7), R9
+	MOVWU 20(R7), R10
+	ADD R8<<3, R3, R8
+	FLDPQ 0(R8), (F8, F9)
+	WORD $0x6ee8e400 // fcmgt v0.2d, v0.2d, v8.2d
+	WORD $0x6ee9e421 // fcmgt v1.2d, v1.2d, v9.2d
+	ADD R9<<3, R3, R9
+	FLDPQ 0(R9), (F8, F9)
+	ADD R10<<3, R3, R10
+	FLDPQ 0(R10), (F10, F11)
+	VBSL V10.B16, V8.B16, V0.B16
+	VBSL V11.B16, V9.B16, V1.B16
+	FLDPQ 32(R8), (F8, F9)
+	WORD $0x6ee8e442 // fcmgt v2.2d, v2.2d, v8.2d
+	WORD $0x6ee9e463 // fcmgt v3.2d, v3.2d, v9.2d
+	FLDPQ 32(R9), (F8, F9)
+	FLDPQ 32(R10), (F10, F11)
+	VBSL V10.B16, V8.B16, V2.B16
+	VBSL V11.B16, V9.B16, V3.B16
+	FLDPQ 64(R8), (F8, F9)
+	WORD $0x6ee8e484 // fcmgt v4.2d, v4.2d, v8.2d
+	WORD $0x6ee9e4a5 // fcmgt v5.2d, v5.2d, v9.2d
+	FLDPQ 64(R9), (F8, F9)
+	FLDPQ 64(R10), (F10, F11)
+	VBSL V10.B16, V8.B16, V4.B16
+	VBSL V11.B16, V9.B16, V5.B16
+	FLDPQ 96(R8), (F8, F9)
+	WORD $0x6ee8e4c6 // fcmgt v6.2d, v6.2d, v8.2d
+	WORD $0x6ee9e4e7 // fcmgt v7.2d, v7.2d, v9.2d
+	FLDPQ 96(R9), (F8, F9)
+	FLDPQ 96(R10), (F10, F11)
+	VBSL V10.B16, V8.B16, V6.B16
+	VBSL V11.B16, V9.B16, V7.B16
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+	JMP l49
+l54:
+	MOVWU 8(R7), R8
+	MOVWU 12(R7), R9
+	MOVWU 20(R7), R10
+	ADD R9<<3, R3, R9
+	FLDPQ 0(R9), (F8, F9)
+	ADD R8<<3, R3, R8
+	FLDPQ 0(R8), (F10, F11)
+	WORD $0x6eeae508 // fcmgt v8.2d, v8.2d, v10.2d
+	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
+	ADD R10<<3, R3, R10
+	FLDPQ 0(R10), (F10, F11)
+	VBSL V10.B16, V0.B16, V8.B16
+	VBSL V11.B16, V1.B16, V9.B16
+	FLDPQ 32(R9), (F0, F1)
+	FLDPQ 32(R8), (F10, F11)
+	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
+	WORD $0x6eebe42b // fcmgt v11.2d, v1.2d, v11.2d
+	FLDPQ 32(R10), (F0, F1)
+	VBSL V0.B16, V2.B16, V10.B16
+	VBSL V1.B16, V3.B16, V11.B16
+	FLDPQ 64(R9), (F0, F1)
+	FLDPQ 64(R8), (F2, F3)
+	WORD $0x6ee2e40c // fcmgt v12.2d, v0.2d, v2.2d
+	WORD $0x6ee3e42d // fcmgt v13.2d, v1.2d, v3.2d
+	FLDPQ 64(R10), (F0, F1)
+	VBSL V0.B16, V4.B16, V12.B16
+	VBSL V1.B16, V5.B16, V13.B16
+	FLDPQ 96(R9), (F0, F1)
+	FLDPQ 96(R8), (F2, F3)
+	WORD $0x6ee2e40e // fcmgt v14.2d, v0.2d, v2.2d
+	WORD $0x6ee3e42f // fcmgt v15.2d, v1.2d, v3.2d
+	FLDPQ 96(R10), (F0, F1)
+	VBSL V0.B16, V6.B16, V14.B16
+	VBSL V1.B16, V7.B16, V15.B16
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F8, F9), 0(R8)
+	FSTPQ (F10, F11), 32(R8)
+	FSTPQ (F12, F13), 64(R8)
+	FSTPQ (F14, F15), 96(R8)
+	VMOV V8.B16, V0.B16
+	VMOV V9.B16, V1.B16
+	VMOV V10.B16, V2.B16
+	VMOV V11.B16, V3.B16
+	VMOV V12.B16, V4.B16
+	VMOV V13.B16, V5.B16
+	VMOV V14.B16, V6.B16
+	VMOV V15.B16, V7.B16
+l53:
+l51:
+	JMP l49
+l50:
+	CMP $27, R8
+	BGE l56
+	CMP $26, R8
+	BGE l58
+	MOVWU 8(R7), R8
+	MOVWU 12(R7), R9
+	MOVWU 16(R7), R10
+	ADD R9<<3, R3, R9
+	FLDPQ 0(R9), (F8, F9)
+	ADD R8<<3, R3, R8
+	FLDPQ 0(R8), (F10, F11)
+	WORD $0x6eeae508 // fcmgt v8.2d, v8.2d, v10.2d
+	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
+	ADD R10<<3, R3, R10
+	FLDPQ 0(R10), (F10, F11)
+	VBSL V0.B16, V10.B16, V8.B16
+	VBSL V1.B16, V11.B16, V9.B16
+	FLDPQ 32(R9), (F0, F1)
+	FLDPQ 32(R8), (F10, F11)
+	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
+	WORD $0x6eebe42b // fcmgt v11.2d, v1.2d, v11.2d
+	FLDPQ 32(R10), (F0, F1)
+	VBSL V2.B16, V0.B16, V10.B16
+	VBSL V3.B16, V1.B16, V11.B16
+	FLDPQ 64(R9), (F0, F1)
+	FLDPQ 64(R8), (F2, F3)
+	WORD $0x6ee2e40c // fcmgt v12.2d, v0.2d, v2.2d
+	WORD $0x6ee3e42d // fcmgt v13.2d, v1.2d, v3.2d
+	FLDPQ 64(R10), (F0, F1)
+	VBSL V4.B16, V0.B16, V12.B16
+	VBSL V5.B16, V1.B16, V13.B16
+	FLDPQ 96(R9), (F0, F1)
+	FLDPQ 96(R8), (F2, F3)
+	WORD $0x6ee2e40e // fcmgt v14.2d, v0.2d, v2.2d
+	WORD $0x6ee3e42f // fcmgt v15.2d, v1.2d, v3.2d
+	FLDPQ 96(R10), (F0, F1)
+	VBSL V6.B16, V0.B16, V14.B16
+	VBSL V7.B16, V1.B16, V15.B16
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F8, F9), 0(R8)
+	FSTPQ (F10, F11), 32(R8)
+	FSTPQ (F12, F13), 64(R8)
+	FSTPQ (F14, F15), 96(R8)
+	VMOV V8.B16, V0.B16
+	VMOV V9.B16, V1.B16
+	VMOV V10.B16, V2.B16
+	VMOV V11.B16, V3.B16
+	VMOV V12.B16, V4.B16
+	VMOV V13.B16, V5.B16
+	VMOV V14.B16, V6.B16
+	VMOV V15.B16, V7.B16
+	JMP l55
+l58:
+	FMOVQ 0(R1), F8
+	WORD $0x4e681c00 // bic v0.16b, v0.16b, v8.16b
+	WORD $0x4e681c21 // bic v1.16b, v1.16b, v8.16b
+	WORD $0x4e681c42 // bic v2.16b, v2.16b, v8.16b
+	WORD $0x4e681c63 // bic v3.16b, v3.16b, v8.16b
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	FMOVQ 0(R1), F8
+	WORD $0x4e681c84 // bic v4.16b, v4.16b, v8.16b
+	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
+	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+l57:
+	JMP l55
+l56:
+	CMP $30, R8
+	BGE l60
+	CMP $28, R8
+	BGE l62
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
+	FMOVQ 16(R1), F0
+	FLDPQ 0(R0), (F1, F2)
+	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
+	WORD $0x4e62f402 // fmax v2.2d, v0.2d, v2.2d
+	FLDPQ 32(R0), (F3, F8)
+	WORD $0x4e63f403 // fmax v3.2d, v0.2d, v3.2d
+	WORD $0x4e68f400 // fmax v0.2d, v0.2d, v8.2d
+	FMOVQ 32(R1), F8
+	WORD $0x4ee1f501 // fmin v1.2d, v8.2d, v1.2d
+	WORD $0x4ee2f502 // fmin v2.2d, v8.2d, v2.2d
+	WORD $0x4ee3f503 // fmin v3.2d, v8.2d, v3.2d
+	WORD $0x4ee0f500 // fmin v0.2d, v8.2d, v0.2d
+	FMOVQ 48(R1), F8
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x4e618828 // frintn v8.2d, v1.2d
+	WORD $0x4e618849 // frintn v9.2d, v2.2d
+	WORD $0x4e61886a // frintn v10.2d, v3.2d
+	WORD $0x4e61880b // frintn v11.2d, v0.2d
+	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
+	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
+	WORD $0x4eead463 // fsub v3.2d, v3.2d, v10.2d
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	FMOVQ 64(R1), F12
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	WORD $0x6e61dc2c // fmul v12.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4d // fmul v13.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6e // fmul v14.2d, v3.2d, v3.2d
+	WORD $0x6e60dc0f // fmul v15.2d, v0.2d, v0.2d
+	FMOVQ 80(R1), F16
+	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
+	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
+	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
+	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	FMOVQ 96(R1), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
+	VMOV V20.B16, V17.B16
+	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
+	VMOV V20.B16, V18.B16
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
+	WORD $0x6e61dea1 // fmul v1.2d, v21.2d, v1.2d
+	WORD $0x6e62de22 // fmul v2.2d, v17.2d, v2.2d
+	WORD $0x6e63de43 // fmul v3.2d, v18.2d, v3.2d
+	WORD $0x6e60de80 // fmul v0.2d, v20.2d, v0.2d
+	FMOVQ 112(R1), F16
+	FMOVQ 128(R1), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
+	VMOV V17.B16, V19.B16
+	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 144(R1), F16
+	VMOV V16.B16, V21.B16
+	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
+	VMOV V16.B16, V12.B16
+	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
+	VMOV V16.B16, V13.B16
+	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	WORD $0x4e61d6ae // fadd v14.2d, v21.2d, v1.2d
+	WORD $0x4e62d58f // fadd v15.2d, v12.2d, v2.2d
+	WORD $0x4e63d5b1 // fadd v17.2d, v13.2d, v3.2d
+	WORD $0x4e60d612 // fadd v18.2d, v16.2d, v0.2d
+	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
+	WORD $0x6e69dde9 // fmul v9.2d, v15.2d, v9.2d
+	WORD $0x6e6ade2a // fmul v10.2d, v17.2d, v10.2d
+	WORD $0x6e6bde4b // fmul v11.2d, v18.2d, v11.2d
+	WORD $0x4ee1d6a1 // fsub v1.2d, v21.2d, v1.2d
+	WORD $0x4ee2d582 // fsub v2.2d, v12.2d, v2.2d
+	WORD $0x4ee3d5a3 // fsub v3.2d, v13.2d, v3.2d
+	WORD $0x4ee0d600 // fsub v0.2d, v16.2d, v0.2d
+	WORD $0x6e61fd08 // fdiv v8.2d, v8.2d, v1.2d
+	WORD $0x6e62fd22 // fdiv v2.2d, v9.2d, v2.2d
+	WORD $0x6e63fd49 // fdiv v9.2d, v10.2d, v3.2d
+	WORD $0x6e60fd6a // fdiv v10.2d, v11.2d, v0.2d
+	FMOVQ 16(R1), F3
+	FMOVQ 160(R1), F11
+	FLDPQ 0(R0), (F0, F1)
+	WORD $0x6ee0e460 // fcmgt v0.2d, v3.2d, v0.2d
+	WORD $0x6ee1e461 // fcmgt v1.2d, v3.2d, v1.2d
+	VBSL V8.B16, V11.B16, V0.B16
+	VBSL V2.B16, V11.B16, V1.B16
+	FLDPQ 32(R0), (F2, F8)
+	WORD $0x6ee2e462 // fcmgt v2.2d, v3.2d, v2.2d
+	WORD $0x6ee8e463 // fcmgt v3.2d, v3.2d, v8.2d
+	VBSL V9.B16, V11.B16, V2.B16
+	VBSL V10.B16, V11.B16, V3.B16
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F4, F5), 64(R0)
+	FSTPQ (F6, F7), 96(R0)
+	FMOVQ 16(R1), F4
+	FLDPQ 64(R0), (F5, F6)
+	WORD $0x4e65f485 // fmax v5.2d, v4.2d, v5.2d
+	WORD $0x4e66f486 // fmax v6.2d, v4.2d, v6.2d
+	FLDPQ 96(R0), (F7, F8)
+	WORD $0x4e67f487 // fmax v7.2d, v4.2d, v7.2d
+	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
+	FMOVQ 32(R1), F8
+	WORD $0x4ee5f505 // fmin v5.2d, v8.2d, v5.2d
+	WORD $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
+	WORD $0x4ee7f507 // fmin v7.2d, v8.2d, v7.2d
+	WORD $0x4ee4f504 // fmin v4.2d, v8.2d, v4.2d
+	FMOVQ 48(R1), F8
+	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x4e6188a8 // frintn v8.2d, v5.2d
+	WORD $0x4e6188c9 // frintn v9.2d, v6.2d
+	WORD $0x4e6188ea // frintn v10.2d, v7.2d
+	WORD $0x4e61888b // frintn v11.2d, v4.2d
+	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
+	WORD $0x4ee9d4c6 // fsub v6.2d, v6.2d, v9.2d
+	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
+	WORD $0x4eebd484 // fsub v4.2d, v4.2d, v11.2d
+	FMOVQ 64(R1), F12
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	WORD $0x6e65dcac // fmul v12.2d, v5.2d, v5.2d
+	WORD $0x6e66dccd // fmul v13.2d, v6.2d, v6.2d
+	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
+	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
+	FMOVQ 80(R1), F16
+	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
+	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
+	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
+	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	FMOVQ 96(R1), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
+	VMOV V20.B16, V17.B16
+	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
+	VMOV V20.B16, V18.B16
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
+	WORD $0x6e65dea5 // fmul v5.2d, v21.2d, v5.2d
+	WORD $0x6e66de26 // fmul v6.2d, v17.2d, v6.2d
+	WORD $0x6e67de47 // fmul v7.2d, v18.2d, v7.2d
+	WORD $0x6e64de84 // fmul v4.2d, v20.2d, v4.2d
+	FMOVQ 112(R1), F16
+	FMOVQ 128(R1), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
+	VMOV V17.B16, V19.B16
+	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 144(R1), F16
+	VMOV V16.B16, V21.B16
+	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
+	VMOV V16.B16, V12.B16
+	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
+	VMOV V16.B16, V13.B16
+	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	WORD $0x4e65d6ae // fadd v14.2d, v21.2d, v5.2d
+	WORD $0x4e66d58f // fadd v15.2d, v12.2d, v6.2d
+	WORD $0x4e67d5b1 // fadd v17.2d, v13.2d, v7.2d
+	WORD $0x4e64d612 // fadd v18.2d, v16.2d, v4.2d
+	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
+	WORD $0x6e69dde9 // fmul v9.2d, v15.2d, v9.2d
+	WORD $0x6e6ade2a // fmul v10.2d, v17.2d, v10.2d
+	WORD $0x6e6bde4b // fmul v11.2d, v18.2d, v11.2d
+	WORD $0x4ee5d6a5 // fsub v5.2d, v21.2d, v5.2d
+	WORD $0x4ee6d586 // fsub v6.2d, v12.2d, v6.2d
+	WORD $0x4ee7d5a7 // fsub v7.2d, v13.2d, v7.2d
+	WORD $0x4ee4d604 // fsub v4.2d, v16.2d, v4.2d
+	WORD $0x6e65fd08 // fdiv v8.2d, v8.2d, v5.2d
+	WORD $0x6e66fd26 // fdiv v6.2d, v9.2d, v6.2d
+	WORD $0x6e67fd49 // fdiv v9.2d, v10.2d, v7.2d
+	WORD $0x6e64fd6a // fdiv v10.2d, v11.2d, v4.2d
+	FMOVQ 16(R1), F7
+	FMOVQ 160(R1), F11
+	FLDPQ 64(R0), (F4, F5)
+	WORD $0x6ee4e4e4 // fcmgt v4.2d, v7.2d, v4.2d
+	WORD $0x6ee5e4e5 // fcmgt v5.2d, v7.2d, v5.2d
+	VBSL V8.B16, V11.B16, V4.B16
+	VBSL V6.B16, V11.B16, V5.B16
+	FLDPQ 96(R0), (F6, F8)
+	WORD $0x6ee6e4e6 // fcmgt v6.2d, v7.2d, v6.2d
+	WORD $0x6ee8e4e7 // fcmgt v7.2d, v7.2d, v8.2d
+	VBSL V9.B16, V11.B16, V6.B16
+	VBSL V10.B16, V11.B16, V7.B16
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+	JMP l59
+l62:
+	CMP $29, R8
+	BGE l64
+	FMOVQ 16(R1), F8
+	WORD $0x4e60f500 // fmax v0.2d, v8.2d, v0.2d
+	WORD $0x4e61f501 // fmax v1.2d, v8.2d, v1.2d
+	WORD $0x4e62f502 // fmax v2.2d, v8.2d, v2.2d
+	WORD $0x4e63f503 // fmax v3.2d, v8.2d, v3.2d
+	FMOVQ 32(R1), F8
+	WORD $0x4ee0f500 // fmin v0.2d, v8.2d, v0.2d
+	WORD $0x4ee1f501 // fmin v1.2d, v8.2d, v1.2d
+	WORD $0x4ee2f502 // fmin v2.2d, v8.2d, v2.2d
+	WORD $0x4ee3f503 // fmin v3.2d, v8.2d, v3.2d
+	FMOVQ 48(R1), F8
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0x4e618808 // frintn v8.2d, v0.2d
+	WORD $0x4e618829 // frintn v9.2d, v1.2d
+	WORD $0x4e61884a // frintn v10.2d, v2.2d
+	WORD $0x4e61886b // frintn v11.2d, v3.2d
+	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
+	WORD $0x4ee9d421 // fsub v1.2d, v1.2d, v9.2d
+	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
+	WORD $0x4eebd463 // fsub v3.2d, v3.2d, v11.2d
+	FMOVQ 64(R1), F12
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	WORD $0x6e60dc0c // fmul v12.2d, v0.2d, v0.2d
+	WORD $0x6e61dc2d // fmul v13.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4e // fmul v14.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6f // fmul v15.2d, v3.2d, v3.2d
+	FMOVQ 80(R1), F16
+	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
+	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
+	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
+	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	FMOVQ 96(R1), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
+	VMOV V20.B16, V17.B16
+	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
+	VMOV V20.B16, V18.B16
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
+	WORD $0x6e60dea0 // fmul v0.2d, v21.2d, v0.2d
+	WORD $0x6e61de21 // fmul v1.2d, v17.2d, v1.2d
+	WORD $0x6e62de42 // fmul v2.2d, v18.2d, v2.2d
+	WORD $0x6e63de83 // fmul v3.2d, v20.2d, v3.2d
+	FMOVQ 112(R1), F16
+	FMOVQ 128(R1), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
+	VMOV V17.B16, V19.B16
+	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 144(R1), F16
+	VMOV V16.B16, V21.B16
+	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
+	VMOV V16.B16, V12.B16
+	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
+	VMOV V16.B16, V13.B16
+	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	WORD $0x4ee0d6ae // fsub v14.2d, v21.2d, v0.2d
+	WORD $0x4ee1d58f // fsub v15.2d, v12.2d, v1.2d
+	WORD $0x4ee2d5b1 // fsub v17.2d, v13.2d, v2.2d
+	WORD $0x4ee3d612 // fsub v18.2d, v16.2d, v3.2d
+	FMOVQ 176(R1), F19
+	WORD $0x4ef3d514 // fsub v20.2d, v8.2d, v19.2d
+	WORD $0x4ef3d536 // fsub v22.2d, v9.2d, v19.2d
+	WORD $0x4ef3d557 // fsub v23.2d, v10.2d, v19.2d
+	WORD $0x4ef3d573 // fsub v19.2d, v11.2d, v19.2d
+	WORD $0x4e60cd00 // fmla v0.2d, v8.2d, v0.2d
+	WORD $0x4e61cd21 // fmla v1.2d, v9.2d, v1.2d
+	WORD $0x4e62cd42 // fmla v2.2d, v10.2d, v2.2d
+	WORD $0x4e63cd63 // fmla v3.2d, v11.2d, v3.2d
+	WORD $0x4e75ce80 // fmla v0.2d, v20.2d, v21.2d
+	WORD $0x4e6ccec1 // fmla v1.2d, v22.2d, v12.2d
+	WORD $0x4e6dcee2 // fmla v2.2d, v23.2d, v13.2d
+	WORD $0x4e70ce63 // fmla v3.2d, v19.2d, v16.2d
+	WORD $0x6e6efc00 // fdiv v0.2d, v0.2d, v14.2d
+	WORD $0x6e6ffc21 // fdiv v1.2d, v1.2d, v15.2d
+	WORD $0x6e71fc42 // fdiv v2.2d, v2.2d, v17.2d
+	WORD $0x6e72fc63 // fdiv v3.2d, v3.2d, v18.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	FMOVQ 16(R1), F8
+	WORD $0x4e64f504 // fmax v4.2d, v8.2d, v4.2d
+	WORD $0x4e65f505 // fmax v5.2d, v8.2d, v5.2d
+	WORD $0x4e66f506 // fmax v6.2d, v8.2d, v6.2d
+	WORD $0x4e67f507 // fmax v7.2d, v8.2d, v7.2d
+	FMOVQ 32(R1), F8
+	WORD $0x4ee4f504 // fmin v4.2d, v8.2d, v4.2d
+	WORD $0x4ee5f505 // fmin v5.2d, v8.2d, v5.2d
+	WORD $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
+	WORD $0x4ee7f507 // fmin v7.2d, v8.2d, v7.2d
+	FMOVQ 48(R1), F8
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	WORD $0x4e618888 // frintn v8.2d, v4.2d
+	WORD $0x4e6188a9 // frintn v9.2d, v5.2d
+	WORD $0x4e6188ca // frintn v10.2d, v6.2d
+	WORD $0x4e6188eb // frintn v11.2d, v7.2d
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
+	WORD $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
+	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
+	FMOVQ 64(R1), F12
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	WORD $0x6e64dc8c // fmul v12.2d, v4.2d, v4.2d
+	WORD $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
+	WORD $0x6e66dcce // fmul v14.2d, v6.2d, v6.2d
+	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
+	FMOVQ 80(R1), F16
+	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
+	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
+	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
+	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	FMOVQ 96(R1), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
+	VMOV V20.B16, V17.B16
+	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
+	VMOV V20.B16, V18.B16
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
+	WORD $0x6e64dea4 // fmul v4.2d, v21.2d, v4.2d
+	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
+	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
+	WORD $0x6e67de87 // fmul v7.2d, v20.2d, v7.2d
+	FMOVQ 112(R1), F16
+	FMOVQ 128(R1), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
+	VMOV V17.B16, V19.B16
+	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 144(R1), F16
+	VMOV V16.B16, V21.B16
+	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
+	VMOV V16.B16, V12.B16
+	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
+	VMOV V16.B16, V13.B16
+	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	WORD $0x4ee4d6ae // fsub v14.2d, v21.2d, v4.2d
+	WORD $0x4ee5d58f // fsub v15.2d, v12.2d, v5.2d
+	WORD $0x4ee6d5b1 // fsub v17.2d, v13.2d, v6.2d
+	WORD $0x4ee7d612 // fsub v18.2d, v16.2d, v7.2d
+	FMOVQ 176(R1), F19
+	WORD $0x4ef3d514 // fsub v20.2d, v8.2d, v19.2d
+	WORD $0x4ef3d536 // fsub v22.2d, v9.2d, v19.2d
+	WORD $0x4ef3d557 // fsub v23.2d, v10.2d, v19.2d
+	WORD $0x4ef3d573 // fsub v19.2d, v11.2d, v19.2d
+	WORD $0x4e64cd04 // fmla v4.2d, v8.2d, v4.2d
+	WORD $0x4e65cd25 // fmla v5.2d, v9.2d, v5.2d
+	WORD $0x4e66cd46 // fmla v6.2d, v10.2d, v6.2d
+	WORD $0x4e67cd67 // fmla v7.2d, v11.2d, v7.2d
+	WORD $0x4e75ce84 // fmla v4.2d, v20.2d, v21.2d
+	WORD $0x4e6ccec5 // fmla v5.2d, v22.2d, v12.2d
+	WORD $0x4e6dcee6 // fmla v6.2d, v23.2d, v13.2d
+	WORD $0x4e70ce67 // fmla v7.2d, v19.2d, v16.2d
+	WORD $0x6e6efc84 // fdiv v4.2d, v4.2d, v14.2d
+	WORD $0x6e6ffca5 // fdiv v5.2d, v5.2d, v15.2d
+	WORD $0x6e71fcc6 // fdiv v6.2d, v6.2d, v17.2d
+	WORD $0x6e72fce7 // fdiv v7.2d, v7.2d, v18.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+	JMP l59
+l64:
+	FMOVQ 0(R1), F8
+	WORD $0x4e681c09 // bic v9.16b, v0.16b, v8.16b
+	WORD $0x4e681c2a // bic v10.16b, v1.16b, v8.16b
+	WORD $0x4e681c4b // bic v11.16b, v2.16b, v8.16b
+	WORD $0x4e681c68 // bic v8.16b, v3.16b, v8.16b
+	FMOVQ 32(R1), F12
+	WORD $0x4ee0f580 // fmin v0.2d, v12.2d, v0.2d
+	WORD $0x4ee1f581 // fmin v1.2d, v12.2d, v1.2d
+	WORD $0x4ee2f582 // fmin v2.2d, v12.2d, v2.2d
+	WORD $0x4ee3f583 // fmin v3.2d, v12.2d, v3.2d
+	FMOVQ 192(R1), F12
+	FMOVQ 192(R1), F13
+	WORD $0x6ee9e589 // fcmgt v9.2d, v12.2d, v9.2d
+	WORD $0x6eeae58a // fcmgt v10.2d, v12.2d, v10.2d
+	VBSL V0.B16, V13.B16, V9.B16
+	VBSL V1.B16, V13.B16, V10.B16
+	WORD $0x6eebe580 // fcmgt v0.2d, v12.2d, v11.2d
+	WORD $0x6ee8e581 // fcmgt v1.2d, v12.2d, v8.2d
+	VBSL V2.B16, V13.B16, V0.B16
+	VBSL V3.B16, V13.B16, V1.B16
+	FSTPQ (F9, F10), 128(R0)
+	FSTPQ (F0, F1), 160(R0)
+	FMOVQ 16(R1), F0
+	FLDPQ 128(R0), (F1, F2)
+	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
+	WORD $0x4e62f402 // fmax v2.2d, v0.2d, v2.2d
+	FLDPQ 160(R0), (F3, F8)
+	WORD $0x4e63f403 // fmax v3.2d, v0.2d, v3.2d
+	WORD $0x4e68f400 // fmax v0.2d, v0.2d, v8.2d
+	FMOVQ 32(R1), F8
+	WORD $0x4ee1f501 // fmin v1.2d, v8.2d, v1.2d
+	WORD $0x4ee2f502 // fmin v2.2d, v8.2d, v2.2d
+	WORD $0x4ee3f503 // fmin v3.2d, v8.2d, v3.2d
+	WORD $0x4ee0f500 // fmin v0.2d, v8.2d, v0.2d
+	FMOVQ 48(R1), F8
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x4e618828 // frintn v8.2d, v1.2d
+	WORD $0x4e618849 // frintn v9.2d, v2.2d
+	WORD $0x4e61886a // frintn v10.2d, v3.2d
+	WORD $0x4e61880b // frintn v11.2d, v0.2d
+	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
+	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
+	WORD $0x4eead463 // fsub v3.2d, v3.2d, v10.2d
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	FMOVQ 64(R1), F12
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	WORD $0x6e61dc2c // fmul v12.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4d // fmul v13.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6e // fmul v14.2d, v3.2d, v3.2d
+	WORD $0x6e60dc0f // fmul v15.2d, v0.2d, v0.2d
+	FMOVQ 80(R1), F16
+	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
+	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
+	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
+	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	FMOVQ 96(R1), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
+	VMOV V20.B16, V17.B16
+	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
+	VMOV V20.B16, V18.B16
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
+	WORD $0x6e61dea1 // fmul v1.2d, v21.2d, v1.2d
+	WORD $0x6e62de22 // fmul v2.2d, v17.2d, v2.2d
+	WORD $0x6e63de43 // fmul v3.2d, v18.2d, v3.2d
+	WORD $0x6e60de90 // fmul v16.2d, v20.2d, v0.2d
+	FMOVQ 112(R1), F0
+	FMOVQ 128(R1), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6ccc12 // fmla v18.2d, v0.2d, v12.2d
+	VMOV V17.B16, V19.B16
+	WORD $0x4e6dcc13 // fmla v19.2d, v0.2d, v13.2d
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6ecc14 // fmla v20.2d, v0.2d, v14.2d
+	WORD $0x4e6fcc11 // fmla v17.2d, v0.2d, v15.2d
+	FMOVQ 144(R1), F0
+	VMOV V0.B16, V21.B16
+	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
+	VMOV V0.B16, V12.B16
+	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
+	VMOV V0.B16, V13.B16
+	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
+	WORD $0x4e6fce20 // fmla v0.2d, v17.2d, v15.2d
+	WORD $0x4ee1d6ae // fsub v14.2d, v21.2d, v1.2d
+	WORD $0x4ee2d58f // fsub v15.2d, v12.2d, v2.2d
+	WORD $0x4ee3d5b1 // fsub v17.2d, v13.2d, v3.2d
+	WORD $0x4ef0d412 // fsub v18.2d, v0.2d, v16.2d
+	FMOVQ 176(R1), F19
+	WORD $0x4ef3d514 // fsub v20.2d, v8.2d, v19.2d
+	WORD $0x4ef3d536 // fsub v22.2d, v9.2d, v19.2d
+	WORD $0x4ef3d557 // fsub v23.2d, v10.2d, v19.2d
+	WORD $0x4ef3d573 // fsub v19.2d, v11.2d, v19.2d
+	WORD $0x4e61cd01 // fmla v1.2d, v8.2d, v1.2d
+	WORD $0x4e62cd22 // fmla v2.2d, v9.2d, v2.2d
+	WORD $0x4e63cd43 // fmla v3.2d, v10.2d, v3.2d
+	WORD $0x4e70cd70 // fmla v16.2d, v11.2d, v16.2d
+	WORD $0x4e75ce81 // fmla v1.2d, v20.2d, v21.2d
+	WORD $0x4e6ccec2 // fmla v2.2d, v22.2d, v12.2d
+	WORD $0x4e6dcee3 // fmla v3.2d, v23.2d, v13.2d
+	WORD $0x4e60ce70 // fmla v16.2d, v19.2d, v0.2d
+	FLDPQ 128(R0), (F0, F8)
+	WORD $0x6e60ddc0 // fmul v0.2d, v14.2d, v0.2d
+	WORD $0x6e68dde8 // fmul v8.2d, v15.2d, v8.2d
+	FLDPQ 160(R0), (F9, F10)
+	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
+	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
+	WORD $0x6e60fc20 // fdiv v0.2d, v1.2d, v0.2d
+	WORD $0x6e68fc41 // fdiv v1.2d, v2.2d, v8.2d
+	WORD $0x6e69fc62 // fdiv v2.2d, v3.2d, v9.2d
+	WORD $0x6e6afe03 // fdiv v3.2d, v16.2d, v10.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	FMOVQ 0(R1), F8
+	WORD $0x4e681c89 // bic v9.16b, v4.16b, v8.16b
+	WORD $0x4e681caa // bic v10.16b, v5.16b, v8.16b
+	WORD $0x4e681ccb // bic v11.16b, v6.16b, v8.16b
+	WORD $0x4e681ce8 // bic v8.16b, v7.16b, v8.16b
+	FMOVQ 32(R1), F12
+	WORD $0x4ee4f584 // fmin v4.2d, v12.2d, v4.2d
+	WORD $0x4ee5f585 // fmin v5.2d, v12.2d, v5.2d
+	WORD $0x4ee6f586 // fmin v6.2d, v12.2d, v6.2d
+	WORD $0x4ee7f587 // fmin v7.2d, v12.2d, v7.2d
+	FMOVQ 192(R1), F12
+	FMOVQ 192(R1), F13
+	WORD $0x6ee9e589 // fcmgt v9.2d, v12.2d, v9.2d
+	WORD $0x6eeae58a // fcmgt v10.2d, v12.2d, v10.2d
+	VBSL V4.B16, V13.B16, V9.B16
+	VBSL V5.B16, V13.B16, V10.B16
+	WORD $0x6eebe584 // fcmgt v4.2d, v12.2d, v11.2d
+	WORD $0x6ee8e585 // fcmgt v5.2d, v12.2d, v8.2d
+	VBSL V6.B16, V13.B16, V4.B16
+	VBSL V7.B16, V13.B16, V5.B16
+	FSTPQ (F9, F10), 192(R0)
+	FSTPQ (F4, F5), 224(R0)
+	FMOVQ 16(R1), F4
+	FLDPQ 192(R0), (F5, F6)
+	WORD $0x4e65f485 // fmax v5.2d, v4.2d, v5.2d
+	WORD $0x4e66f486 // fmax v6.2d, v4.2d, v6.2d
+	FLDPQ 224(R0), (F7, F8)
+	WORD $0x4e67f487 // fmax v7.2d, v4.2d, v7.2d
+	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
+	FMOVQ 32(R1), F8
+	WORD $0x4ee5f505 // fmin v5.2d, v8.2d, v5.2d
+	WORD $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
+	WORD $0x4ee7f507 // fmin v7.2d, v8.2d, v7.2d
+	WORD $0x4ee4f504 // fmin v4.2d, v8.2d, v4.2d
+	FMOVQ 48(R1), F8
+	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x4e6188a8 // frintn v8.2d, v5.2d
+	WORD $0x4e6188c9 // frintn v9.2d, v6.2d
+	WORD $0x4e6188ea // frintn v10.2d, v7.2d
+	WORD $0x4e61888b // frintn v11.2d, v4.2d
+	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
+	WORD $0x4ee9d4c6 // fsub v6.2d, v6.2d, v9.2d
+	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
+	WORD $0x4eebd484 // fsub v4.2d, v4.2d, v11.2d
+	FMOVQ 64(R1), F12
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	WORD $0x6e65dcac // fmul v12.2d, v5.2d, v5.2d
+	WORD $0x6e66dccd // fmul v13.2d, v6.2d, v6.2d
+	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
+	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
+	FMOVQ 80(R1), F16
+	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
+	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
+	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
+	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	FMOVQ 96(R1), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
+	VMOV V20.B16, V17.B16
+	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
+	VMOV V20.B16, V18.B16
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
+	WORD $0x6e65dea5 // fmul v5.2d, v21.2d, v5.2d
+	WORD $0x6e66de26 // fmul v6.2d, v17.2d, v6.2d
+	WORD $0x6e67de47 // fmul v7.2d, v18.2d, v7.2d
+	WORD $0x6e64de90 // fmul v16.2d, v20.2d, v4.2d
+	FMOVQ 112(R1), F4
+	FMOVQ 128(R1), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6ccc92 // fmla v18.2d, v4.2d, v12.2d
+	VMOV V17.B16, V19.B16
+	WORD $0x4e6dcc93 // fmla v19.2d, v4.2d, v13.2d
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6ecc94 // fmla v20.2d, v4.2d, v14.2d
+	WORD $0x4e6fcc91 // fmla v17.2d, v4.2d, v15.2d
+	FMOVQ 144(R1), F4
+	VMOV V4.B16, V21.B16
+	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
+	VMOV V4.B16, V12.B16
+	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
+	VMOV V4.B16, V13.B16
+	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
+	WORD $0x4e6fce24 // fmla v4.2d, v17.2d, v15.2d
+	WORD $0x4ee5d6ae // fsub v14.2d, v21.2d, v5.2d
+	WORD $0x4ee6d58f // fsub v15.2d, v12.2d, v6.2d
+	WORD $0x4ee7d5b1 // fsub v17.2d, v13.2d, v7.2d
+	WORD $0x4ef0d492 // fsub v18.2d, v4.2d, v16.2d
+	FMOVQ 176(R1), F19
+	WORD $0x4ef3d514 // fsub v20.2d, v8.2d, v19.2d
+	WORD $0x4ef3d536 // fsub v22.2d, v9.2d, v19.2d
+	WORD $0x4ef3d557 // fsub v23.2d, v10.2d, v19.2d
+	WORD $0x4ef3d573 // fsub v19.2d, v11.2d, v19.2d
+	WORD $0x4e65cd05 // fmla v5.2d, v8.2d, v5.2d
+	WORD $0x4e66cd26 // fmla v6.2d, v9.2d, v6.2d
+	WORD $0x4e67cd47 // fmla v7.2d, v10.2d, v7.2d
+	WORD $0x4e70cd70 // fmla v16.2d, v11.2d, v16.2d
+	WORD $0x4e75ce85 // fmla v5.2d, v20.2d, v21.2d
+	WORD $0x4e6ccec6 // fmla v6.2d, v22.2d, v12.2d
+	WORD $0x4e6dcee7 // fmla v7.2d, v23.2d, v13.2d
+	WORD $0x4e64ce70 // fmla v16.2d, v19.2d, v4.2d
+	FLDPQ 192(R0), (F4, F8)
+	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
+	WORD $0x6e68dde8 // fmul v8.2d, v15.2d, v8.2d
+	FLDPQ 224(R0), (F9, F10)
+	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
+	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
+	WORD $0x6e64fca4 // fdiv v4.2d, v5.2d, v4.2d
+	WORD $0x6e68fcc5 // fdiv v5.2d, v6.2d, v8.2d
+	WORD $0x6e69fce6 // fdiv v6.2d, v7.2d, v9.2d
+	WORD $0x6e6afe07 // fdiv v7.2d, v16.2d, v10.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+l63:
+l61:
+	JMP l59
+l60:
+	CMP $31, R8
+	BGE l66
+	FSTPQ (F0, F1), 256(R0)
+	FSTPQ (F2, F3), 288(R0)
+	FMOVQ 0(R1), F0
+	FLDPQ 256(R0), (F1, F2)
+	WORD $0x4e601c21 // bic v1.16b, v1.16b, v0.16b
+	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
+	FLDPQ 288(R0), (F3, F8)
+	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
+	WORD $0x4e601d00 // bic v0.16b, v8.16b, v0.16b
+	FMOVQ 16(R1), F8
+	WORD $0x4e61f501 // fmax v1.2d, v8.2d, v1.2d
+	WORD $0x4e62f502 // fmax v2.2d, v8.2d, v2.2d
+	WORD $0x4e63f503 // fmax v3.2d, v8.2d, v3.2d
+	WORD $0x4e60f500 // fmax v0.2d, v8.2d, v0.2d
+	FMOVQ 32(R1), F8
+	WORD $0x4ee1f501 // fmin v1.2d, v8.2d, v1.2d
+	WORD $0x4ee2f502 // fmin v2.2d, v8.2d, v2.2d
+	WORD $0x4ee3f503 // fmin v3.2d, v8.2d, v3.2d
+	WORD $0x4ee0f500 // fmin v0.2d, v8.2d, v0.2d
+	FMOVQ 48(R1), F8
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x4e618828 // frintn v8.2d, v1.2d
+	WORD $0x4e618849 // frintn v9.2d, v2.2d
+	WORD $0x4e61886a // frintn v10.2d, v3.2d
+	WORD $0x4e61880b // frintn v11.2d, v0.2d
+	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
+	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
+	WORD $0x4eead463 // fsub v3.2d, v3.2d, v10.2d
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	FMOVQ 64(R1), F12
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	WORD $0x6e61dc2c // fmul v12.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4d // fmul v13.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6e // fmul v14.2d, v3.2d, v3.2d
+	WORD $0x6e60dc0f // fmul v15.2d, v0.2d, v0.2d
+	FMOVQ 80(R1), F16
+	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
+	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
+	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
+	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	FMOVQ 96(R1), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
+	VMOV V20.B16, V17.B16
+	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
+	VMOV V20.B16, V18.B16
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
+	WORD $0x6e61dea1 // fmul v1.2d, v21.2d, v1.2d
+	WORD $0x6e62de22 // fmul v2.2d, v17.2d, v2.2d
+	WORD $0x6e63de43 // fmul v3.2d, v18.2d, v3.2d
+	WORD $0x6e60de80 // fmul v0.2d, v20.2d, v0.2d
+	FMOVQ 112(R1), F16
+	FMOVQ 128(R1), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
+	VMOV V17.B16, V19.B16
+	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 144(R1), F16
+	VMOV V16.B16, V21.B16
+	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
+	VMOV V16.B16, V12.B16
+	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
+	VMOV V16.B16, V13.B16
+	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	WORD $0x4ee1d6ae // fsub v14.2d, v21.2d, v1.2d
+	WORD $0x4ee2d58f // fsub v15.2d, v12.2d, v2.2d
+	WORD $0x4ee3d5b1 // fsub v17.2d, v13.2d, v3.2d
+	WORD $0x4ee0d612 // fsub v18.2d, v16.2d, v0.2d
+	FMOVQ 176(R1), F19
+	WORD $0x4ef3d514 // fsub v20.2d, v8.2d, v19.2d
+	WORD $0x4ef3d536 // fsub v22.2d, v9.2d, v19.2d
+	WORD $0x4ef3d557 // fsub v23.2d, v10.2d, v19.2d
+	WORD $0x4ef3d573 // fsub v19.2d, v11.2d, v19.2d
+	WORD $0x4e61cd01 // fmla v1.2d, v8.2d, v1.2d
+	WORD $0x4e62cd22 // fmla v2.2d, v9.2d, v2.2d
+	WORD $0x4e63cd43 // fmla v3.2d, v10.2d, v3.2d
+	WORD $0x4e60cd60 // fmla v0.2d, v11.2d, v0.2d
+	WORD $0x4e75ce81 // fmla v1.2d, v20.2d, v21.2d
+	WORD $0x4e6ccec2 // fmla v2.2d, v22.2d, v12.2d
+	WORD $0x4e6dcee3 // fmla v3.2d, v23.2d, v13.2d
+	WORD $0x4e70ce60 // fmla v0.2d, v19.2d, v16.2d
+	WORD $0x6e6efc21 // fdiv v1.2d, v1.2d, v14.2d
+	WORD $0x6e6ffc42 // fdiv v2.2d, v2.2d, v15.2d
+	WORD $0x6e71fc63 // fdiv v3.2d, v3.2d, v17.2d
+	WORD $0x6e72fc00 // fdiv v0.2d, v0.2d, v18.2d
+	FMOVQ 176(R1), F8
+	WORD $0x4e68d429 // fadd v9.2d, v1.2d, v8.2d
+	WORD $0x4e68d44a // fadd v10.2d, v2.2d, v8.2d
+	WORD $0x4e68d46b // fadd v11.2d, v3.2d, v8.2d
+	WORD $0x4e68d408 // fadd v8.2d, v0.2d, v8.2d
+	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
+	WORD $0x6e6afc4a // fdiv v10.2d, v2.2d, v10.2d
+	WORD $0x6e6bfc6b // fdiv v11.2d, v3.2d, v11.2d
+	WORD $0x6e68fc08 // fdiv v8.2d, v0.2d, v8.2d
+	WORD $0x4e61d521 // fadd v1.2d, v9.2d, v1.2d
+	WORD $0x4e62d542 // fadd v2.2d, v10.2d, v2.2d
+	WORD $0x4e63d563 // fadd v3.2d, v11.2d, v3.2d
+	WORD $0x4e60d500 // fadd v0.2d, v8.2d, v0.2d
+	FMOVQ 208(R1), F8
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0x6e68dc08 // fmul v8.2d, v0.2d, v8.2d
+	FMOVQ 0(R1), F9
+	FLDPQ 256(R0), (F0, F10)
+	VAND V9.B16, V0.B16, V0.B16
+	VAND V9.B16, V10.B16, V10.B16
+	VORR V1.B16, V0.B16, V0.B16
+	VORR V2.B16, V10.B16, V1.B16
+	FLDPQ 288(R0), (F2, F10)
+	VAND V9.B16, V2.B16, V2.B16
+	VAND V9.B16, V10.B16, V9.B16
+	VORR V3.B16, V2.B16, V2.B16
+	VORR V8.B16, V9.B16, V3.B16
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F4, F5), 320(R0)
+	FSTPQ (F6, F7), 352(R0)
+	FMOVQ 0(R1), F4
+	FLDPQ 320(R0), (F5, F6)
+	WORD $0x4e641ca5 // bic v5.16b, v5.16b, v4.16b
+	WORD $0x4e641cc6 // bic v6.16b, v6.16b, v4.16b
+	FLDPQ 352(R0), (F7, F8)
+	WORD $0x4e641ce7 // bic v7.16b, v7.16b, v4.16b
+	WORD $0x4e641d04 // bic v4.16b, v8.16b, v4.16b
+	FMOVQ 16(R1), F8
+	WORD $0x4e65f505 // fmax v5.2d, v8.2d, v5.2d
+	WORD $0x4e66f506 // fmax v6.2d, v8.2d, v6.2d
+	WORD $0x4e67f507 // fmax v7.2d, v8.2d, v7.2d
+	WORD $0x4e64f504 // fmax v4.2d, v8.2d, v4.2d
+	FMOVQ 32(R1), F8
+	WORD $0x4ee5f505 // fmin v5.2d, v8.2d, v5.2d
+	WORD $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
+	WORD $0x4ee7f507 // fmin v7.2d, v8.2d, v7.2d
+	WORD $0x4ee4f504 // fmin v4.2d, v8.2d, v4.2d
+	FMOVQ 48(R1), F8
+	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x4e6188a8 // frintn v8.2d, v5.2d
+	WORD $0x4e6188c9 // frintn v9.2d, v6.2d
+	WORD $0x4e6188ea // frintn v10.2d, v7.2d
+	WORD $0x4e61888b // frintn v11.2d, v4.2d
+	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
+	WORD $0x4ee9d4c6 // fsub v6.2d, v6.2d, v9.2d
+	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
+	WORD $0x4eebd484 // fsub v4.2d, v4.2d, v11.2d
+	FMOVQ 64(R1), F12
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	WORD $0x6e65dcac // fmul v12.2d, v5.2d, v5.2d
+	WORD $0x6e66dccd // fmul v13.2d, v6.2d, v6.2d
+	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
+	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
+	FMOVQ 80(R1), F16
+	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
+	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
+	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
+	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	FMOVQ 96(R1), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
+	VMOV V20.B16, V17.B16
+	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
+	VMOV V20.B16, V18.B16
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
+	WORD $0x6e65dea5 // fmul v5.2d, v21.2d, v5.2d
+	WORD $0x6e66de26 // fmul v6.2d, v17.2d, v6.2d
+	WORD $0x6e67de47 // fmul v7.2d, v18.2d, v7.2d
+	WORD $0x6e64de84 // fmul v4.2d, v20.2d, v4.2d
+	FMOVQ 112(R1), F16
+	FMOVQ 128(R1), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
+	VMOV V17.B16, V19.B16
+	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 144(R1), F16
+	VMOV V16.B16, V21.B16
+	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
+	VMOV V16.B16, V12.B16
+	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
+	VMOV V16.B16, V13.B16
+	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	WORD $0x4ee5d6ae // fsub v14.2d, v21.2d, v5.2d
+	WORD $0x4ee6d58f // fsub v15.2d, v12.2d, v6.2d
+	WORD $0x4ee7d5b1 // fsub v17.2d, v13.2d, v7.2d
+	WORD $0x4ee4d612 // fsub v18.2d, v16.2d, v4.2d
+	FMOVQ 176(R1), F19
+	WORD $0x4ef3d514 // fsub v20.2d, v8.2d, v19.2d
+	WORD $0x4ef3d536 // fsub v22.2d, v9.2d, v19.2d
+	WORD $0x4ef3d557 // fsub v23.2d, v10.2d, v19.2d
+	WORD $0x4ef3d573 // fsub v19.2d, v11.2d, v19.2d
+	WORD $0x4e65cd05 // fmla v5.2d, v8.2d, v5.2d
+	WORD $0x4e66cd26 // fmla v6.2d, v9.2d, v6.2d
+	WORD $0x4e67cd47 // fmla v7.2d, v10.2d, v7.2d
+	WORD $0x4e64cd64 // fmla v4.2d, v11.2d, v4.2d
+	WORD $0x4e75ce85 // fmla v5.2d, v20.2d, v21.2d
+	WORD $0x4e6ccec6 // fmla v6.2d, v22.2d, v12.2d
+	WORD $0x4e6dcee7 // fmla v7.2d, v23.2d, v13.2d
+	WORD $0x4e70ce64 // fmla v4.2d, v19.2d, v16.2d
+	WORD $0x6e6efca5 // fdiv v5.2d, v5.2d, v14.2d
+	WORD $0x6e6ffcc6 // fdiv v6.2d, v6.2d, v15.2d
+	WORD $0x6e71fce7 // fdiv v7.2d, v7.2d, v17.2d
+	WORD $0x6e72fc84 // fdiv v4.2d, v4.2d, v18.2d
+	FMOVQ 176(R1), F8
+	WORD $0x4e68d4a9 // fadd v9.2d, v5.2d, v8.2d
+	WORD $0x4e68d4ca // fadd v10.2d, v6.2d, v8.2d
+	WORD $0x4e68d4eb // fadd v11.2d, v7.2d, v8.2d
+	WORD $0x4e68d488 // fadd v8.2d, v4.2d, v8.2d
+	WORD $0x6e69fca9 // fdiv v9.2d, v5.2d, v9.2d
+	WORD $0x6e6afcca // fdiv v10.2d, v6.2d, v10.2d
+	WORD $0x6e6bfceb // fdiv v11.2d, v7.2d, v11.2d
+	WORD $0x6e68fc88 // fdiv v8.2d, v4.2d, v8.2d
+	WORD $0x4e65d525 // fadd v5.2d, v9.2d, v5.2d
+	WORD $0x4e66d546 // fadd v6.2d, v10.2d, v6.2d
+	WORD $0x4e67d567 // fadd v7.2d, v11.2d, v7.2d
+	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
+	FMOVQ 208(R1), F8
+	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
+	FMOVQ 0(R1), F9
+	FLDPQ 320(R0), (F4, F10)
+	VAND V9.B16, V4.B16, V4.B16
+	VAND V9.B16, V10.B16, V10.B16
+	VORR V5.B16, V4.B16, V4.B16
+	VORR V6.B16, V10.B16, V5.B16
+	FLDPQ 352(R0), (F6, F10)
+	VAND V9.B16, V6.B16, V6.B16
+	VAND V9.B16, V10.B16, V9.B16
+	VORR V7.B16, V6.B16, V6.B16
+	VORR V8.B16, V9.B16, V7.B16
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+	JMP l65
+l66:
+	CMP $32, R8
+	BGE l68
+	WORD $0x4e60d400 // fadd v0.2d, v0.2d, v0.2d
+	WORD $0x4e61d421 // fadd v1.2d, v1.2d, v1.2d
+	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
+	WORD $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
+	FMOVQ 16(R1), F8
+	WORD $0x4e60f500 // fmax v0.2d, v8.2d, v0.2d
+	WORD $0x4e61f501 // fmax v1.2d, v8.2d, v1.2d
+	WORD $0x4e62f502 // fmax v2.2d, v8.2d, v2.2d
+	WORD $0x4e63f503 // fmax v3.2d, v8.2d, v3.2d
+	FMOVQ 32(R1), F8
+	WORD $0x4ee0f500 // fmin v0.2d, v8.2d, v0.2d
+	WORD $0x4ee1f501 // fmin v1.2d, v8.2d, v1.2d
+	WORD $0x4ee2f502 // fmin v2.2d, v8.2d, v2.2d
+	WORD $0x4ee3f503 // fmin v3.2d, v8.2d, v3.2d
+	FMOVQ 48(R1), F8
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0x4e618808 // frintn v8.2d, v0.2d
+	WORD $0x4e618829 // frintn v9.2d, v1.2d
+	WORD $0x4e61884a // frintn v10.2d, v2.2d
+	WORD $0x4e61886b // frintn v11.2d, v3.2d
+	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
+	WORD $0x4ee9d421 // fsub v1.2d, v1.2d, v9.2d
+	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
+	WORD $0x4eebd463 // fsub v3.2d, v3.2d, v11.2d
+	FMOVQ 64(R1), F12
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	WORD $0x6e60dc0c // fmul v12.2d, v0.2d, v0.2d
+	WORD $0x6e61dc2d // fmul v13.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4e // fmul v14.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6f // fmul v15.2d, v3.2d, v3.2d
+	FMOVQ 80(R1), F16
+	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
+	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
+	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
+	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	FMOVQ 96(R1), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
+	VMOV V20.B16, V17.B16
+	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
+	VMOV V20.B16, V18.B16
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
+	WORD $0x6e60dea0 // fmul v0.2d, v21.2d, v0.2d
+	WORD $0x6e61de21 // fmul v1.2d, v17.2d, v1.2d
+	WORD $0x6e62de42 // fmul v2.2d, v18.2d, v2.2d
+	WORD $0x6e63de83 // fmul v3.2d, v20.2d, v3.2d
+	FMOVQ 112(R1), F16
+	FMOVQ 128(R1), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
+	VMOV V17.B16, V19.B16
+	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 144(R1), F16
+	VMOV V16.B16, V21.B16
+	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
+	VMOV V16.B16, V12.B16
+	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
+	VMOV V16.B16, V13.B16
+	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	WORD $0x4ee0d6ae // fsub v14.2d, v21.2d, v0.2d
+	WORD $0x4ee1d58f // fsub v15.2d, v12.2d, v1.2d
+	WORD $0x4ee2d5b1 // fsub v17.2d, v13.2d, v2.2d
+	WORD $0x4ee3d612 // fsub v18.2d, v16.2d, v3.2d
+	FMOVQ 176(R1), F19
+	WORD $0x4ef3d514 // fsub v20.2d, v8.2d, v19.2d
+	WORD $0x4ef3d536 // fsub v22.2d, v9.2d, v19.2d
+	WORD $0x4ef3d557 // fsub v23.2d, v10.2d, v19.2d
+	WORD $0x4ef3d573 // fsub v19.2d, v11.2d, v19.2d
+	WORD $0x4e60cd00 // fmla v0.2d, v8.2d, v0.2d
+	WORD $0x4e61cd21 // fmla v1.2d, v9.2d, v1.2d
+	WORD $0x4e62cd42 // fmla v2.2d, v10.2d, v2.2d
+	WORD $0x4e63cd63 // fmla v3.2d, v11.2d, v3.2d
+	WORD $0x4e75ce80 // fmla v0.2d, v20.2d, v21.2d
+	WORD $0x4e6ccec1 // fmla v1.2d, v22.2d, v12.2d
+	WORD $0x4e6dcee2 // fmla v2.2d, v23.2d, v13.2d
+	WORD $0x4e70ce63 // fmla v3.2d, v19.2d, v16.2d
+	FMOVQ 224(R1), F8
+	VMOV V0.B16, V9.B16
+	WORD $0x4e68cdc9 // fmla v9.2d, v14.2d, v8.2d
+	VMOV V1.B16, V10.B16
+	WORD $0x4e68cdea // fmla v10.2d, v15.2d, v8.2d
+	VMOV V2.B16, V11.B16
+	WORD $0x4e68ce2b // fmla v11.2d, v17.2d, v8.2d
+	VMOV V3.B16, V12.B16
+	WORD $0x4e68ce4c // fmla v12.2d, v18.2d, v8.2d
+	WORD $0x6e69fc00 // fdiv v0.2d, v0.2d, v9.2d
+	WORD $0x6e6afc21 // fdiv v1.2d, v1.2d, v10.2d
+	WORD $0x6e6bfc42 // fdiv v2.2d, v2.2d, v11.2d
+	WORD $0x6e6cfc63 // fdiv v3.2d, v3.2d, v12.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	WORD $0x4e64d484 // fadd v4.2d, v4.2d, v4.2d
+	WORD $0x4e65d4a5 // fadd v5.2d, v5.2d, v5.2d
+	WORD $0x4e66d4c6 // fadd v6.2d, v6.2d, v6.2d
+	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
+	FMOVQ 16(R1), F8
+	WORD $0x4e64f504 // fmax v4.2d, v8.2d, v4.2d
+	WORD $0x4e65f505 // fmax v5.2d, v8.2d, v5.2d
+	WORD $0x4e66f506 // fmax v6.2d, v8.2d, v6.2d
+	WORD $0x4e67f507 // fmax v7.2d, v8.2d, v7.2d
+	FMOVQ 32(R1), F8
+	WORD $0x4ee4f504 // fmin v4.2d, v8.2d, v4.2d
+	WORD $0x4ee5f505 // fmin v5.2d, v8.2d, v5.2d
+	WORD $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
+	WORD $0x4ee7f507 // fmin v7.2d, v8.2d, v7.2d
+	FMOVQ 48(R1), F8
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	WORD $0x4e618888 // frintn v8.2d, v4.2d
+	WORD $0x4e6188a9 // frintn v9.2d, v5.2d
+	WORD $0x4e6188ca // frintn v10.2d, v6.2d
+	WORD $0x4e6188eb // frintn v11.2d, v7.2d
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
+	WORD $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
+	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
+	FMOVQ 64(R1), F12
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	WORD $0x6e64dc8c // fmul v12.2d, v4.2d, v4.2d
+	WORD $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
+	WORD $0x6e66dcce // fmul v14.2d, v6.2d, v6.2d
+	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
+	FMOVQ 80(R1), F16
+	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
+	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
+	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
+	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	FMOVQ 96(R1), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
+	VMOV V20.B16, V17.B16
+	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
+	VMOV V20.B16, V18.B16
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
+	WORD $0x6e64dea4 // fmul v4.2d, v21.2d, v4.2d
+	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
+	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
+	WORD $0x6e67de87 // fmul v7.2d, v20.2d, v7.2d
+	FMOVQ 112(R1), F16
+	FMOVQ 128(R1), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
+	VMOV V17.B16, V19.B16
+	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 144(R1), F16
+	VMOV V16.B16, V21.B16
+	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
+	VMOV V16.B16, V12.B16
+	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
+	VMOV V16.B16, V13.B16
+	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	WORD $0x4ee4d6ae // fsub v14.2d, v21.2d, v4.2d
+	WORD $0x4ee5d58f // fsub v15.2d, v12.2d, v5.2d
+	WORD $0x4ee6d5b1 // fsub v17.2d, v13.2d, v6.2d
+	WORD $0x4ee7d612 // fsub v18.2d, v16.2d, v7.2d
+	FMOVQ 176(R1), F19
+	WORD $0x4ef3d514 // fsub v20.2d, v8.2d, v19.2d
+	WORD $0x4ef3d536 // fsub v22.2d, v9.2d, v19.2d
+	WORD $0x4ef3d557 // fsub v23.2d, v10.2d, v19.2d
+	WORD $0x4ef3d573 // fsub v19.2d, v11.2d, v19.2d
+	WORD $0x4e64cd04 // fmla v4.2d, v8.2d, v4.2d
+	WORD $0x4e65cd25 // fmla v5.2d, v9.2d, v5.2d
+	WORD $0x4e66cd46 // fmla v6.2d, v10.2d, v6.2d
+	WORD $0x4e67cd67 // fmla v7.2d, v11.2d, v7.2d
+	WORD $0x4e75ce84 // fmla v4.2d, v20.2d, v21.2d
+	WORD $0x4e6ccec5 // fmla v5.2d, v22.2d, v12.2d
+	WORD $0x4e6dcee6 // fmla v6.2d, v23.2d, v13.2d
+	WORD $0x4e70ce67 // fmla v7.2d, v19.2d, v16.2d
+	FMOVQ 224(R1), F8
+	VMOV V4.B16, V9.B16
+	WORD $0x4e68cdc9 // fmla v9.2d, v14.2d, v8.2d
+	VMOV V5.B16, V10.B16
+	WORD $0x4e68cdea // fmla v10.2d, v15.2d, v8.2d
+	VMOV V6.B16, V11.B16
+	WORD $0x4e68ce2b // fmla v11.2d, v17.2d, v8.2d
+	VMOV V7.B16, V12.B16
+	WORD $0x4e68ce4c // fmla v12.2d, v18.2d, v8.2d
+	WORD $0x6e69fc84 // fdiv v4.2d, v4.2d, v9.2d
+	WORD $0x6e6afca5 // fdiv v5.2d, v5.2d, v10.2d
+	WORD $0x6e6bfcc6 // fdiv v6.2d, v6.2d, v11.2d
+	WORD $0x6e6cfce7 // fdiv v7.2d, v7.2d, v12.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+	JMP l67
+l68:
+	FSTPQ (F0, F1), 384(R0)
+	FSTPQ (F2, F3), 416(R0)
+	FMOVQ 0(R1), F0
+	FLDPQ 384(R0), (F1, F2)
+	WORD $0x4e601c21 // bic v1.16b, v1.16b, v0.16b
+	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
+	FLDPQ 416(R0), (F3, F8)
+	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
+	WORD $0x4e601d00 // bic v0.16b, v8.16b, v0.16b
+	FMOVQ 240(R1), F8
+	WORD $0x4e68f421 // fmax v1.2d, v1.2d, v8.2d
+	WORD $0x4e68f442 // fmax v2.2d, v2.2d, v8.2d
+	WORD $0x4e68f463 // fmax v3.2d, v3.2d, v8.2d
+	WORD $0x4e68f400 // fmax v0.2d, v0.2d, v8.2d
+	FMOVQ 256(R1), F8
+	WORD $0x4ee8f421 // fmin v1.2d, v1.2d, v8.2d
+	WORD $0x4ee8f442 // fmin v2.2d, v2.2d, v8.2d
+	WORD $0x4ee8f463 // fmin v3.2d, v3.2d, v8.2d
+	WORD $0x4ee8f400 // fmin v0.2d, v0.2d, v8.2d
+	FMOVQ 272(R1), F8
+	WORD $0x6e68dc29 // fmul v9.2d, v1.2d, v8.2d
+	WORD $0x6e68dc4a // fmul v10.2d, v2.2d, v8.2d
+	WORD $0x6e68dc6b // fmul v11.2d, v3.2d, v8.2d
+	WORD $0x6e68dc08 // fmul v8.2d, v0.2d, v8.2d
+	VUSHR $52, V9.D2, V9.D2
+	VUSHR $52, V10.D2, V10.D2
+	FMOVQ 288(R1), F12
+	VORR V12.B16, V9.B16, V9.B16
+	VORR V12.B16, V10.B16, V10.B16
+	FMOVQ 304(R1), F12
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	VUSHR $52, V11.D2, V11.D2
+	VUSHR $52, V8.D2, V8.D2
+	FMOVQ 288(R1), F12
+	VORR V12.B16, V11.B16, V11.B16
+	VORR V12.B16, V8.B16, V8.B16
+	FMOVQ 304(R1), F12
+	WORD $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
+	WORD $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
+	FMOVQ 64(R1), F12
+	WORD $0x4e6cd52d // fadd v13.2d, v9.2d, v12.2d
+	WORD $0x4e6cd54e // fadd v14.2d, v10.2d, v12.2d
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	WORD $0x4e6cd56f // fadd v15.2d, v11.2d, v12.2d
+	WORD $0x4e6cd50c // fadd v12.2d, v8.2d, v12.2d
+	VSHL $52, V15.D2, V15.D2
+	VSHL $52, V12.D2, V12.D2
+	WORD $0x4eedd430 // fsub v16.2d, v1.2d, v13.2d
+	WORD $0x4eeed451 // fsub v17.2d, v2.2d, v14.2d
+	WORD $0x4eefd472 // fsub v18.2d, v3.2d, v15.2d
+	WORD $0x4eecd413 // fsub v19.2d, v0.2d, v12.2d
+	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
+	WORD $0x4e6ed442 // fadd v2.2d, v2.2d, v14.2d
+	WORD $0x4e6fd463 // fadd v3.2d, v3.2d, v15.2d
+	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
+	WORD $0x6e61fe01 // fdiv v1.2d, v16.2d, v1.2d
+	WORD $0x6e62fe22 // fdiv v2.2d, v17.2d, v2.2d
+	WORD $0x6e63fe43 // fdiv v3.2d, v18.2d, v3.2d
+	WORD $0x6e60fe60 // fdiv v0.2d, v19.2d, v0.2d
+	WORD $0x6e61dc2c // fmul v12.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4d // fmul v13.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6e // fmul v14.2d, v3.2d, v3.2d
+	WORD $0x6e60dc0f // fmul v15.2d, v0.2d, v0.2d
+	FMOVQ 320(R1), F16
+	FMOVQ 336(R1), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
+	VMOV V17.B16, V19.B16
+	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 352(R1), F16
+	VMOV V16.B16, V21.B16
+	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
+	VMOV V16.B16, V18.B16
+	WORD $0x4e6dce72 // fmla v18.2d, v19.2d, v13.2d
+	VMOV V16.B16, V19.B16
+	WORD $0x4e6ece93 // fmla v19.2d, v20.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	FMOVQ 368(R1), F17
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6cceb4 // fmla v20.2d, v21.2d, v12.2d
+	VMOV V17.B16, V21.B16
+	WORD $0x4e6dce55 // fmla v21.2d, v18.2d, v13.2d
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 384(R1), F16
+	VMOV V16.B16, V19.B16
+	WORD $0x4e6cce93 // fmla v19.2d, v20.2d, v12.2d
+	VMOV V16.B16, V20.B16
+	WORD $0x4e6dceb4 // fmla v20.2d, v21.2d, v13.2d
+	VMOV V16.B16, V21.B16
+	WORD $0x4e6ece55 // fmla v21.2d, v18.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	FMOVQ 400(R1), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6cce72 // fmla v18.2d, v19.2d, v12.2d
+	VMOV V17.B16, V19.B16
+	WORD $0x4e6dce93 // fmla v19.2d, v20.2d, v13.2d
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6eceb4 // fmla v20.2d, v21.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 416(R1), F16
+	VMOV V16.B16, V21.B16
+	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
+	VMOV V16.B16, V18.B16
+	WORD $0x4e6dce72 // fmla v18.2d, v19.2d, v13.2d
+	VMOV V16.B16, V19.B16
+	WORD $0x4e6ece93 // fmla v19.2d, v20.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	FMOVQ 432(R1), F17
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6cceb4 // fmla v20.2d, v21.2d, v12.2d
+	VMOV V17.B16, V21.B16
+	WORD $0x4e6dce55 // fmla v21.2d, v18.2d, v13.2d
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 448(R1), F16
+	VMOV V16.B16, V19.B16
+	WORD $0x4e6cce93 // fmla v19.2d, v20.2d, v12.2d
+	VMOV V16.B16, V20.B16
+	WORD $0x4e6dceb4 // fmla v20.2d, v21.2d, v13.2d
+	VMOV V16.B16, V21.B16
+	WORD $0x4e6ece55 // fmla v21.2d, v18.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	FMOVQ 224(R1), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6cce72 // fmla v18.2d, v19.2d, v12.2d
+	VMOV V17.B16, V12.B16
+	WORD $0x4e6dce8c // fmla v12.2d, v20.2d, v13.2d
+	VMOV V17.B16, V13.B16
+	WORD $0x4e6ecead // fmla v13.2d, v21.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 464(R1), F14
+	FSTPQ (F14, F14), 448(R0)
+	FMOVQ 464(R1), F14
+	FSTPQ (F14, F14), 480(R0)
+	FMOVQ 464(R1), F14
+	FLDPQ 448(R0), (F15, F16)
+	WORD $0x6e6eddef // fmul v15.2d, v15.2d, v14.2d
+	WORD $0x6e6ede10 // fmul v16.2d, v16.2d, v14.2d
+	FLDPQ 480(R0), (F19, F20)
+	WORD $0x6e6ede73 // fmul v19.2d, v19.2d, v14.2d
+	WORD $0x6e6ede8e // fmul v14.2d, v20.2d, v14.2d
+	WORD $0x6e61de41 // fmul v1.2d, v18.2d, v1.2d
+	WORD $0x6e62dd82 // fmul v2.2d, v12.2d, v2.2d
+	WORD $0x6e63dda3 // fmul v3.2d, v13.2d, v3.2d
+	WORD $0x6e60de20 // fmul v0.2d, v17.2d, v0.2d
+	FMOVQ 480(R1), F12
+	WORD $0x4e6ccd21 // fmla v1.2d, v9.2d, v12.2d
+	WORD $0x4e6ccd42 // fmla v2.2d, v10.2d, v12.2d
+	WORD $0x4e6ccd63 // fmla v3.2d, v11.2d, v12.2d
+	WORD $0x4e6ccd00 // fmla v0.2d, v8.2d, v12.2d
+	FMOVQ 240(R1), F8
+	FMOVQ 496(R1), F9
+	FLDPQ 384(R0), (F10, F11)
+	WORD $0x6eeae50a // fcmgt v10.2d, v8.2d, v10.2d
+	WORD $0x6eebe50b // fcmgt v11.2d, v8.2d, v11.2d
+	VBSL V1.B16, V9.B16, V10.B16
+	VBSL V2.B16, V9.B16, V11.B16
+	FLDPQ 416(R0), (F1, F2)
+	WORD $0x6ee1e50c // fcmgt v12.2d, v8.2d, v1.2d
+	WORD $0x6ee2e508 // fcmgt v8.2d, v8.2d, v2.2d
+	VBSL V3.B16, V9.B16, V12.B16
+	VBSL V0.B16, V9.B16, V8.B16
+	WORD $0x4eefd5e2 // fsub v2.2d, v15.2d, v15.2d
+	WORD $0x4ef0d603 // fsub v3.2d, v16.2d, v16.2d
+	WORD $0x4ef3d669 // fsub v9.2d, v19.2d, v19.2d
+	WORD $0x4eeed5cd // fsub v13.2d, v14.2d, v14.2d
+	FMOVQ 512(R1), F14
+	FLDPQ 384(R0), (F0, F1)
+	WORD $0x6eeee400 // fcmgt v0.2d, v0.2d, v14.2d
+	WORD $0x6eeee421 // fcmgt v1.2d, v1.2d, v14.2d
+	VBSL V2.B16, V10.B16, V0.B16
+	VBSL V3.B16, V11.B16, V1.B16
+	FLDPQ 416(R0), (F2, F3)
+	WORD $0x6eeee442 // fcmgt v2.2d, v2.2d, v14.2d
+	WORD $0x6eeee463 // fcmgt v3.2d, v3.2d, v14.2d
+	VBSL V9.B16, V12.B16, V2.B16
+	VBSL V13.B16, V8.B16, V3.B16
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F4, F5), 512(R0)
+	FSTPQ (F6, F7), 544(R0)
+	FMOVQ 0(R1), F4
+	FLDPQ 512(R0), (F5, F6)
+	WORD $0x4e641ca5 // bic v5.16b, v5.16b, v4.16b
+	WORD $0x4e641cc6 // bic v6.16b, v6.16b, v4.16b
+	FLDPQ 544(R0), (F7, F8)
+	WORD $0x4e641ce7 // bic v7.16b, v7.16b, v4.16b
+	WORD $0x4e641d04 // bic v4.16b, v8.16b, v4.16b
+	FMOVQ 240(R1), F8
+	WORD $0x4e68f4a5 // fmax v5.2d, v5.2d, v8.2d
+	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
+	WORD $0x4e68f4e7 // fmax v7.2d, v7.2d, v8.2d
+	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
+	FMOVQ 256(R1), F8
+	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
+	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
+	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
+	WORD $0x4ee8f484 // fmin v4.2d, v4.2d, v8.2d
+	FMOVQ 272(R1), F8
+	WORD $0x6e68dca9 // fmul v9.2d, v5.2d, v8.2d
+	WORD $0x6e68dcca // fmul v10.2d, v6.2d, v8.2d
+	WORD $0x6e68dceb // fmul v11.2d, v7.2d, v8.2d
+	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
+	VUSHR $52, V9.D2, V9.D2
+	VUSHR $52, V10.D2, V10.D2
+	FMOVQ 288(R1), F12
+	VORR V12.B16, V9.B16, V9.B16
+	VORR V12.B16, V10.B16, V10.B16
+	FMOVQ 304(R1), F12
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	VUSHR $52, V11.D2, V11.D2
+	VUSHR $52, V8.D2, V8.D2
+	FMOVQ 288(R1), F12
+	VORR V12.B16, V11.B16, V11.B16
+	VORR V12.B16, V8.B16, V8.B16
+	FMOVQ 304(R1), F12
+	WORD $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
+	WORD $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
+	FMOVQ 64(R1), F12
+	WORD $0x4e6cd52d // fadd v13.2d, v9.2d, v12.2d
+	WORD $0x4e6cd54e // fadd v14.2d, v10.2d, v12.2d
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	WORD $0x4e6cd56f // fadd v15.2d, v11.2d, v12.2d
+	WORD $0x4e6cd50c // fadd v12.2d, v8.2d, v12.2d
+	VSHL $52, V15.D2, V15.D2
+	VSHL $52, V12.D2, V12.D2
+	WORD $0x4eedd4b0 // fsub v16.2d, v5.2d, v13.2d
+	WORD $0x4eeed4d1 // fsub v17.2d, v6.2d, v14.2d
+	WORD $0x4eefd4f2 // fsub v18.2d, v7.2d, v15.2d
+	WORD $0x4eecd493 // fsub v19.2d, v4.2d, v12.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
+	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
+	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
+	WORD $0x6e65fe05 // fdiv v5.2d, v16.2d, v5.2d
+	WORD $0x6e66fe26 // fdiv v6.2d, v17.2d, v6.2d
+	WORD $0x6e67fe47 // fdiv v7.2d, v18.2d, v7.2d
+	WORD $0x6e64fe64 // fdiv v4.2d, v19.2d, v4.2d
+	WORD $0x6e65dcac // fmul v12.2d, v5.2d, v5.2d
+	WORD $0x6e66dccd // fmul v13.2d, v6.2d, v6.2d
+	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
+	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
+	FMOVQ 320(R1), F16
+	FMOVQ 336(R1), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
+	VMOV V17.B16, V19.B16
+	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 352(R1), F16
+	VMOV V16.B16, V21.B16
+	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
+	VMOV V16.B16, V18.B16
+	WORD $0x4e6dce72 // fmla v18.2d, v19.2d, v13.2d
+	VMOV V16.B16, V19.B16
+	WORD $0x4e6ece93 // fmla v19.2d, v20.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	FMOVQ 368(R1), F17
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6cceb4 // fmla v20.2d, v21.2d, v12.2d
+	VMOV V17.B16, V21.B16
+	WORD $0x4e6dce55 // fmla v21.2d, v18.2d, v13.2d
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 384(R1), F16
+	VMOV V16.B16, V19.B16
+	WORD $0x4e6cce93 // fmla v19.2d, v20.2d, v12.2d
+	VMOV V16.B16, V20.B16
+	WORD $0x4e6dceb4 // fmla v20.2d, v21.2d, v13.2d
+	VMOV V16.B16, V21.B16
+	WORD $0x4e6ece55 // fmla v21.2d, v18.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	FMOVQ 400(R1), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6cce72 // fmla v18.2d, v19.2d, v12.2d
+	VMOV V17.B16, V19.B16
+	WORD $0x4e6dce93 // fmla v19.2d, v20.2d, v13.2d
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6eceb4 // fmla v20.2d, v21.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 416(R1), F16
+	VMOV V16.B16, V21.B16
+	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
+	VMOV V16.B16, V18.B16
+	WORD $0x4e6dce72 // fmla v18.2d, v19.2d, v13.2d
+	VMOV V16.B16, V19.B16
+	WORD $0x4e6ece93 // fmla v19.2d, v20.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	FMOVQ 432(R1), F17
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6cceb4 // fmla v20.2d, v21.2d, v12.2d
+	VMOV V17.B16, V21.B16
+	WORD $0x4e6dce55 // fmla v21.2d, v18.2d, v13.2d
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 448(R1), F16
+	VMOV V16.B16, V19.B16
+	WORD $0x4e6cce93 // fmla v19.2d, v20.2d, v12.2d
+	VMOV V16.B16, V20.B16
+	WORD $0x4e6dceb4 // fmla v20.2d, v21.2d, v13.2d
+	VMOV V16.B16, V21.B16
+	WORD $0x4e6ece55 // fmla v21.2d, v18.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	FMOVQ 224(R1), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6cce72 // fmla v18.2d, v19.2d, v12.2d
+	VMOV V17.B16, V12.B16
+	WORD $0x4e6dce8c // fmla v12.2d, v20.2d, v13.2d
+	VMOV V17.B16, V13.B16
+	WORD $0x4e6ecead // fmla v13.2d, v21.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 464(R1), F14
+	FSTPQ (F14, F14), 576(R0)
+	FMOVQ 464(R1), F14
+	FSTPQ (F14, F14), 608(R0)
+	FMOVQ 464(R1), F14
+	FLDPQ 576(R0), (F15, F16)
+	WORD $0x6e6eddef // fmul v15.2d, v15.2d, v14.2d
+	WORD $0x6e6ede10 // fmul v16.2d, v16.2d, v14.2d
+	FLDPQ 608(R0), (F19, F20)
+	WORD $0x6e6ede73 // fmul v19.2d, v19.2d, v14.2d
+	WORD $0x6e6ede8e // fmul v14.2d, v20.2d, v14.2d
+	WORD $0x6e65de45 // fmul v5.2d, v18.2d, v5.2d
+	WORD $0x6e66dd86 // fmul v6.2d, v12.2d, v6.2d
+	WORD $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
+	WORD $0x6e64de24 // fmul v4.2d, v17.2d, v4.2d
+	FMOVQ 480(R1), F12
+	WORD $0x4e6ccd25 // fmla v5.2d, v9.2d, v12.2d
+	WORD $0x4e6ccd46 // fmla v6.2d, v10.2d, v12.2d
+	WORD $0x4e6ccd67 // fmla v7.2d, v11.2d, v12.2d
+	WORD $0x4e6ccd04 // fmla v4.2d, v8.2d, v12.2d
+	FMOVQ 240(R1), F8
+	FMOVQ 496(R1), F9
+	FLDPQ 512(R0), (F10, F11)
+	WORD $0x6eeae50a // fcmgt v10.2d, v8.2d, v10.2d
+	WORD $0x6eebe50b // fcmgt v11.2d, v8.2d, v11.2d
+	VBSL V5.B16, V9.B16, V10.B16
+	VBSL V6.B16, V9.B16, V11.B16
+	FLDPQ 544(R0), (F5, F6)
+	WORD $0x6ee5e50c // fcmgt v12.2d, v8.2d, v5.2d
+	WORD $0x6ee6e508 // fcmgt v8.2d, v8.2d, v6.2d
+	VBSL V7.B16, V9.B16, V12.B16
+	VBSL V4.B16, V9.B16, V8.B16
+	WORD $0x4eefd5e6 // fsub v6.2d, v15.2d, v15.2d
+	WORD $0x4ef0d607 // fsub v7.2d, v16.2d, v16.2d
+	WORD $0x4ef3d669 // fsub v9.2d, v19.2d, v19.2d
+	WORD $0x4eeed5cd // fsub v13.2d, v14.2d, v14.2d
+	FMOVQ 512(R1), F14
+	FLDPQ 512(R0), (F4, F5)
+	WORD $0x6eeee484 // fcmgt v4.2d, v4.2d, v14.2d
+	WORD $0x6eeee4a5 // fcmgt v5.2d, v5.2d, v14.2d
+	VBSL V6.B16, V10.B16, V4.B16
+	VBSL V7.B16, V11.B16, V5.B16
+	FLDPQ 544(R0), (F6, F7)
+	WORD $0x6eeee4c6 // fcmgt v6.2d, v6.2d, v14.2d
+	WORD $0x6eeee4e7 // fcmgt v7.2d, v7.2d, v14.2d
+	VBSL V9.B16, V12.B16, V6.B16
+	VBSL V13.B16, V8.B16, V7.B16
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+l67:
+l65:
+l59:
+l55:
+l49:
+l21:
+l5:
+	ADD $24, R7
+	CMP R5, R7
+	BLT l3
+	ADD $16, R2
+	CMP R6, R2
+	BLE l2
+l1:
+	RET
+
 TEXT ·growFilamentNEON(SB), 0, $224-88
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
@@ -272,7 +2685,7 @@ l2:
 	FLDPQ 288(R8), (F8, F9)
 	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
 	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
-	FMOVQ 16(R0), F8
+	FMOVQ 160(R0), F8
 	WORD $0x4ee8f400 // fmin v0.2d, v0.2d, v8.2d
 	WORD $0x4ee8f421 // fmin v1.2d, v1.2d, v8.2d
 	WORD $0x4ee8f442 // fmin v2.2d, v2.2d, v8.2d
@@ -293,7 +2706,7 @@ l2:
 	FLDPQ 416(R8), (F0, F1)
 	WORD $0x4e60cc4b // fmla v11.2d, v2.2d, v0.2d
 	WORD $0x4e61cc68 // fmla v8.2d, v3.2d, v1.2d
-	FMOVQ 16(R0), F0
+	FMOVQ 160(R0), F0
 	WORD $0x4e60f521 // fmax v1.2d, v9.2d, v0.2d
 	WORD $0x4e60f542 // fmax v2.2d, v10.2d, v0.2d
 	WORD $0x4e60f563 // fmax v3.2d, v11.2d, v0.2d
@@ -361,7 +2774,7 @@ l2:
 	FLDPQ 1056(R8), (F4, F5)
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	FMOVQ 16(R1), F4
+	FMOVQ 160(R1), F4
 	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
 	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
 	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
@@ -374,7 +2787,7 @@ l2:
 	WORD $0x4ee5d429 // fsub v9.2d, v1.2d, v5.2d
 	WORD $0x4ee6d44a // fsub v10.2d, v2.2d, v6.2d
 	WORD $0x4ee7d46b // fsub v11.2d, v3.2d, v7.2d
-	FMOVQ 32(R1), F12
+	FMOVQ 64(R1), F12
 	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
 	WORD $0x4e6cd4a5 // fadd v5.2d, v5.2d, v12.2d
 	VSHL $52, V4.D2, V4.D2
@@ -397,12 +2810,12 @@ l2:
 	WORD $0x6e69dd21 // fmul v1.2d, v9.2d, v9.2d
 	WORD $0x6e6add42 // fmul v2.2d, v10.2d, v10.2d
 	WORD $0x6e6bdd63 // fmul v3.2d, v11.2d, v11.2d
-	FMOVQ 48(R1), F4
+	FMOVQ 80(R1), F4
 	WORD $0x4e64d405 // fadd v5.2d, v0.2d, v4.2d
 	WORD $0x4e64d426 // fadd v6.2d, v1.2d, v4.2d
 	WORD $0x4e64d447 // fadd v7.2d, v2.2d, v4.2d
 	WORD $0x4e64d464 // fadd v4.2d, v3.2d, v4.2d
-	FMOVQ 64(R1), F12
+	FMOVQ 96(R1), F12
 	VMOV V12.B16, V13.B16
 	WORD $0x4e60ccad // fmla v13.2d, v5.2d, v0.2d
 	VMOV V12.B16, V5.B16
@@ -414,8 +2827,8 @@ l2:
 	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
 	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
 	WORD $0x6e6bdd87 // fmul v7.2d, v12.2d, v11.2d
-	FMOVQ 80(R1), F8
-	FMOVQ 96(R1), F9
+	FMOVQ 112(R1), F8
+	FMOVQ 128(R1), F9
 	VMOV V9.B16, V10.B16
 	WORD $0x4e60cd0a // fmla v10.2d, v8.2d, v0.2d
 	VMOV V9.B16, V11.B16
@@ -423,7 +2836,7 @@ l2:
 	VMOV V9.B16, V12.B16
 	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
 	WORD $0x4e63cd09 // fmla v9.2d, v8.2d, v3.2d
-	FMOVQ 112(R1), F8
+	FMOVQ 144(R1), F8
 	VMOV V8.B16, V13.B16
 	WORD $0x4e60cd4d // fmla v13.2d, v10.2d, v0.2d
 	VMOV V8.B16, V0.B16
@@ -611,7 +3024,7 @@ l2:
 	FLDPQ 288(R8), (F6, F7)
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ 128(R0), F8
+	FMOVQ 528(R0), F8
 	WORD $0x4ee8f484 // fmin v4.2d, v4.2d, v8.2d
 	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
 	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
@@ -624,7 +3037,7 @@ l2:
 	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
 	WORD $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
 	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
-	FMOVQ 32(R0), F12
+	FMOVQ 64(R0), F12
 	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
 	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
 	VSHL $52, V8.D2, V8.D2
@@ -637,12 +3050,12 @@ l2:
 	WORD $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
 	WORD $0x6e66dcce // fmul v14.2d, v6.2d, v6.2d
 	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
-	FMOVQ 48(R0), F16
+	FMOVQ 80(R0), F16
 	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
 	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
 	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
 	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
-	FMOVQ 64(R0), F20
+	FMOVQ 96(R0), F20
 	VMOV V20.B16, V21.B16
 	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
 	VMOV V20.B16, V17.B16
@@ -654,8 +3067,8 @@ l2:
 	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
 	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
 	WORD $0x6e67de87 // fmul v7.2d, v20.2d, v7.2d
-	FMOVQ 80(R0), F16
-	FMOVQ 96(R0), F17
+	FMOVQ 112(R0), F16
+	FMOVQ 128(R0), F17
 	VMOV V17.B16, V18.B16
 	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
 	VMOV V17.B16, V19.B16
@@ -663,7 +3076,7 @@ l2:
 	VMOV V17.B16, V20.B16
 	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
 	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 112(R0), F16
+	FMOVQ 144(R0), F16
 	VMOV V16.B16, V21.B16
 	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
 	VMOV V16.B16, V12.B16
@@ -702,7 +3115,7 @@ l2:
 	FLDPQ 416(R8), (F4, F5)
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	FMOVQ 144(R0), F4
+	FMOVQ 544(R0), F4
 	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
 	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
 	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
@@ -715,7 +3128,7 @@ l2:
 	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
 	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
 	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	FMOVQ 32(R0), F8
+	FMOVQ 64(R0), F8
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
 	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
 	VSHL $52, V4.D2, V4.D2
@@ -728,12 +3141,12 @@ l2:
 	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
 	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
 	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
-	FMOVQ 48(R0), F12
+	FMOVQ 80(R0), F12
 	WORD $0x4e6cd50d // fadd v13.2d, v8.2d, v12.2d
 	WORD $0x4e6cd52e // fadd v14.2d, v9.2d, v12.2d
 	WORD $0x4e6cd54f // fadd v15.2d, v10.2d, v12.2d
 	WORD $0x4e6cd56c // fadd v12.2d, v11.2d, v12.2d
-	FMOVQ 64(R0), F16
+	FMOVQ 96(R0), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
 	VMOV V16.B16, V13.B16
@@ -745,8 +3158,8 @@ l2:
 	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
 	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
 	WORD $0x6e63de03 // fmul v3.2d, v16.2d, v3.2d
-	FMOVQ 80(R0), F12
-	FMOVQ 96(R0), F13
+	FMOVQ 112(R0), F12
+	FMOVQ 128(R0), F13
 	VMOV V13.B16, V14.B16
 	WORD $0x4e68cd8e // fmla v14.2d, v12.2d, v8.2d
 	VMOV V13.B16, V15.B16
@@ -754,7 +3167,7 @@ l2:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 112(R0), F12
+	FMOVQ 144(R0), F12
 	VMOV V12.B16, V17.B16
 	WORD $0x4e68cdd1 // fmla v17.2d, v14.2d, v8.2d
 	VMOV V12.B16, V8.B16
@@ -828,7 +3241,7 @@ l2:
 	ADD R2<<3, R5, R10
 	FLDPQ 0(R10), (F8, F9)
 	FLDPQ 32(R10), (F10, F11)
-	FMOVQ 160(R0), F12
+	FMOVQ 192(R0), F12
 	WORD $0x4e6cf508 // fmax v8.2d, v8.2d, v12.2d
 	WORD $0x4e6cf529 // fmax v9.2d, v9.2d, v12.2d
 	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
@@ -842,12 +3255,12 @@ l2:
 	WORD $0x6e6ddd2f // fmul v15.2d, v9.2d, v13.2d
 	WORD $0x6e6cdd4c // fmul v12.2d, v10.2d, v12.2d
 	WORD $0x6e6ddd6d // fmul v13.2d, v11.2d, v13.2d
-	FMOVQ 176(R0), F16
+	FMOVQ 560(R0), F16
 	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
 	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
 	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
 	WORD $0x6e70ddad // fmul v13.2d, v13.2d, v16.2d
-	FMOVQ 192(R0), F16
+	FMOVQ 576(R0), F16
 	WORD $0x4e70f5ce // fmax v14.2d, v14.2d, v16.2d
 	WORD $0x4e70f5ef // fmax v15.2d, v15.2d, v16.2d
 	WORD $0x4e70f58c // fmax v12.2d, v12.2d, v16.2d
@@ -860,7 +3273,7 @@ l2:
 	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
 	WORD $0x4ef2d58c // fsub v12.2d, v12.2d, v18.2d
 	WORD $0x4ef3d5ad // fsub v13.2d, v13.2d, v19.2d
-	FMOVQ 32(R0), F20
+	FMOVQ 64(R0), F20
 	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
 	WORD $0x4e74d631 // fadd v17.2d, v17.2d, v20.2d
 	VSHL $52, V16.D2, V16.D2
@@ -873,12 +3286,12 @@ l2:
 	WORD $0x6e6fddf5 // fmul v21.2d, v15.2d, v15.2d
 	WORD $0x6e6cdd96 // fmul v22.2d, v12.2d, v12.2d
 	WORD $0x6e6dddb7 // fmul v23.2d, v13.2d, v13.2d
-	FMOVQ 48(R0), F24
+	FMOVQ 80(R0), F24
 	WORD $0x4e78d699 // fadd v25.2d, v20.2d, v24.2d
 	WORD $0x4e78d6ba // fadd v26.2d, v21.2d, v24.2d
 	WORD $0x4e78d6db // fadd v27.2d, v22.2d, v24.2d
 	WORD $0x4e78d6f8 // fadd v24.2d, v23.2d, v24.2d
-	FMOVQ 64(R0), F28
+	FMOVQ 96(R0), F28
 	VMOV V28.B16, V29.B16
 	WORD $0x4e74cf3d // fmla v29.2d, v25.2d, v20.2d
 	VMOV V28.B16, V25.B16
@@ -890,8 +3303,8 @@ l2:
 	WORD $0x6e6fdf2f // fmul v15.2d, v25.2d, v15.2d
 	WORD $0x6e6cdf4c // fmul v12.2d, v26.2d, v12.2d
 	WORD $0x6e6ddf8d // fmul v13.2d, v28.2d, v13.2d
-	FMOVQ 80(R0), F24
-	FMOVQ 96(R0), F25
+	FMOVQ 112(R0), F24
+	FMOVQ 128(R0), F25
 	VMOV V25.B16, V26.B16
 	WORD $0x4e74cf1a // fmla v26.2d, v24.2d, v20.2d
 	VMOV V25.B16, V27.B16
@@ -899,7 +3312,7 @@ l2:
 	VMOV V25.B16, V28.B16
 	WORD $0x4e76cf1c // fmla v28.2d, v24.2d, v22.2d
 	WORD $0x4e77cf19 // fmla v25.2d, v24.2d, v23.2d
-	FMOVQ 112(R0), F24
+	FMOVQ 144(R0), F24
 	VMOV V24.B16, V29.B16
 	WORD $0x4e74cf5d // fmla v29.2d, v26.2d, v20.2d
 	VMOV V24.B16, V20.B16
@@ -911,7 +3324,7 @@ l2:
 	WORD $0x4eefd697 // fsub v23.2d, v20.2d, v15.2d
 	WORD $0x4eecd6b9 // fsub v25.2d, v21.2d, v12.2d
 	WORD $0x4eedd71a // fsub v26.2d, v24.2d, v13.2d
-	FMOVQ 208(R0), F27
+	FMOVQ 176(R0), F27
 	WORD $0x4efbd61c // fsub v28.2d, v16.2d, v27.2d
 	WORD $0x4efbd63e // fsub v30.2d, v17.2d, v27.2d
 	WORD $0x4efbd65f // fsub v31.2d, v18.2d, v27.2d
@@ -936,12 +3349,12 @@ l2:
 	WORD $0x4ee9cca1 // fmls v1.2d, v5.2d, v9.2d
 	WORD $0x4eeaccc2 // fmls v2.2d, v6.2d, v10.2d
 	WORD $0x4eebcce3 // fmls v3.2d, v7.2d, v11.2d
-	FMOVQ 16(R0), F4
+	FMOVQ 160(R0), F4
 	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
 	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
 	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
 	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
-	FMOVQ 208(R0), F4
+	FMOVQ 176(R0), F4
 	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
 	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
 	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
@@ -1028,7 +3441,7 @@ l2:
 	ADD R2<<3, R3, R9
 	FLDPQ 0(R9), (F0, F1)
 	FLDPQ 32(R9), (F2, F3)
-	FMOVQ 208(R0), F4
+	FMOVQ 176(R0), F4
 	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
 	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
 	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
@@ -1051,7 +3464,7 @@ l2:
 	FLDPQ 64(R1), (F8, F9)
 	WORD $0x6e67fd07 // fdiv v7.2d, v8.2d, v7.2d
 	WORD $0x6e64fd24 // fdiv v4.2d, v9.2d, v4.2d
-	FMOVQ 16(R0), F8
+	FMOVQ 160(R0), F8
 	WORD $0x4e68f4a9 // fmax v9.2d, v5.2d, v8.2d
 	WORD $0x4e68f4ca // fmax v10.2d, v6.2d, v8.2d
 	WORD $0x4e68f4eb // fmax v11.2d, v7.2d, v8.2d
@@ -1084,7 +3497,7 @@ l2:
 	WORD $0x4e6bccf2 // fmla v18.2d, v7.2d, v11.2d
 	WORD $0x4e68cc93 // fmla v19.2d, v4.2d, v8.2d
 	FLDPQ 0(R1), (F4, F5)
-	FMOVQ 240(R0), F6
+	FMOVQ 208(R0), F6
 	WORD $0x6e66dc87 // fmul v7.2d, v4.2d, v6.2d
 	WORD $0x6e66dca8 // fmul v8.2d, v5.2d, v6.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
@@ -1097,7 +3510,7 @@ l2:
 	WORD $0x4e64cdca // fmla v10.2d, v14.2d, v4.2d
 	VMOV V3.B16, V11.B16
 	WORD $0x4e65cdeb // fmla v11.2d, v15.2d, v5.2d
-	FMOVQ 208(R0), F12
+	FMOVQ 176(R0), F12
 	VMOV V12.B16, V13.B16
 	WORD $0x4e67ce0d // fmla v13.2d, v16.2d, v7.2d
 	VMOV V12.B16, V7.B16
@@ -1109,7 +3522,7 @@ l2:
 	WORD $0x6e67fd25 // fdiv v5.2d, v9.2d, v7.2d
 	WORD $0x6e68fd46 // fdiv v6.2d, v10.2d, v8.2d
 	WORD $0x6e6cfd67 // fdiv v7.2d, v11.2d, v12.2d
-	FMOVQ 208(R0), F8
+	FMOVQ 176(R0), F8
 	WORD $0x4ee4d509 // fsub v9.2d, v8.2d, v4.2d
 	WORD $0x4ee5d50a // fsub v10.2d, v8.2d, v5.2d
 	WORD $0x4ee6d50b // fsub v11.2d, v8.2d, v6.2d
@@ -1132,7 +3545,7 @@ l2:
 	FLDPQ 64(R1), (F12, F13)
 	WORD $0x6e6bfd8b // fdiv v11.2d, v12.2d, v11.2d
 	WORD $0x6e68fda8 // fdiv v8.2d, v13.2d, v8.2d
-	FMOVQ 16(R0), F12
+	FMOVQ 160(R0), F12
 	WORD $0x4e6cf52d // fmax v13.2d, v9.2d, v12.2d
 	WORD $0x4e6cf54e // fmax v14.2d, v10.2d, v12.2d
 	WORD $0x4e6cf56f // fmax v15.2d, v11.2d, v12.2d
@@ -1166,7 +3579,7 @@ l2:
 	WORD $0x4e67cd0f // fmla v15.2d, v8.2d, v7.2d
 	FSTPQ (F0, F1), 96(R1)
 	FSTPQ (F2, F3), 128(R1)
-	FMOVQ 160(R0), F0
+	FMOVQ 192(R0), F0
 	WORD $0x4e60f581 // fmax v1.2d, v12.2d, v0.2d
 	WORD $0x4e60f5a2 // fmax v2.2d, v13.2d, v0.2d
 	WORD $0x4e60f5c3 // fmax v3.2d, v14.2d, v0.2d
@@ -1182,12 +3595,12 @@ l2:
 	WORD $0x6e65dc47 // fmul v7.2d, v2.2d, v5.2d
 	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
 	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
-	FMOVQ 176(R0), F8
+	FMOVQ 560(R0), F8
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
 	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
-	FMOVQ 192(R0), F8
+	FMOVQ 576(R0), F8
 	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
 	WORD $0x4e68f4e7 // fmax v7.2d, v7.2d, v8.2d
 	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
@@ -1200,7 +3613,7 @@ l2:
 	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
 	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
 	WORD $0x4eebd4a5 // fsub v5.2d, v5.2d, v11.2d
-	FMOVQ 32(R0), F12
+	FMOVQ 64(R0), F12
 	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
 	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
 	VSHL $52, V8.D2, V8.D2
@@ -1213,12 +3626,12 @@ l2:
 	WORD $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
 	WORD $0x6e64dc8e // fmul v14.2d, v4.2d, v4.2d
 	WORD $0x6e65dcaf // fmul v15.2d, v5.2d, v5.2d
-	FMOVQ 48(R0), F20
+	FMOVQ 80(R0), F20
 	WORD $0x4e74d595 // fadd v21.2d, v12.2d, v20.2d
 	WORD $0x4e74d5b6 // fadd v22.2d, v13.2d, v20.2d
 	WORD $0x4e74d5d7 // fadd v23.2d, v14.2d, v20.2d
 	WORD $0x4e74d5f4 // fadd v20.2d, v15.2d, v20.2d
-	FMOVQ 64(R0), F24
+	FMOVQ 96(R0), F24
 	VMOV V24.B16, V25.B16
 	WORD $0x4e6cceb9 // fmla v25.2d, v21.2d, v12.2d
 	VMOV V24.B16, V21.B16
@@ -1230,8 +3643,8 @@ l2:
 	WORD $0x6e67dea7 // fmul v7.2d, v21.2d, v7.2d
 	WORD $0x6e64dec4 // fmul v4.2d, v22.2d, v4.2d
 	WORD $0x6e65df05 // fmul v5.2d, v24.2d, v5.2d
-	FMOVQ 80(R0), F20
-	FMOVQ 96(R0), F21
+	FMOVQ 112(R0), F20
+	FMOVQ 128(R0), F21
 	VMOV V21.B16, V22.B16
 	WORD $0x4e6cce96 // fmla v22.2d, v20.2d, v12.2d
 	VMOV V21.B16, V23.B16
@@ -1239,7 +3652,7 @@ l2:
 	VMOV V21.B16, V24.B16
 	WORD $0x4e6ece98 // fmla v24.2d, v20.2d, v14.2d
 	WORD $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
-	FMOVQ 112(R0), F20
+	FMOVQ 144(R0), F20
 	VMOV V20.B16, V25.B16
 	WORD $0x4e6cced9 // fmla v25.2d, v22.2d, v12.2d
 	VMOV V20.B16, V12.B16
@@ -1251,7 +3664,7 @@ l2:
 	WORD $0x4ee7d58f // fsub v15.2d, v12.2d, v7.2d
 	WORD $0x4ee4d5b5 // fsub v21.2d, v13.2d, v4.2d
 	WORD $0x4ee5d696 // fsub v22.2d, v20.2d, v5.2d
-	FMOVQ 208(R0), F23
+	FMOVQ 176(R0), F23
 	WORD $0x4ef7d518 // fsub v24.2d, v8.2d, v23.2d
 	WORD $0x4ef7d53a // fsub v26.2d, v9.2d, v23.2d
 	WORD $0x4ef7d55b // fsub v27.2d, v10.2d, v23.2d
@@ -1278,22 +3691,22 @@ l2:
 	FLDPQ 128(R1), (F1, F2)
 	WORD $0x4ee3ce41 // fmls v1.2d, v18.2d, v3.2d
 	WORD $0x4ee0ce62 // fmls v2.2d, v19.2d, v0.2d
-	FMOVQ 256(R0), F0
+	FMOVQ 592(R0), F0
 	WORD $0x4e60d483 // fadd v3.2d, v4.2d, v0.2d
 	WORD $0x4e60d4a4 // fadd v4.2d, v5.2d, v0.2d
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
 	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	FMOVQ 256(R0), F2
+	FMOVQ 592(R0), F2
 	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
 	WORD $0x4ee2d484 // fsub v4.2d, v4.2d, v2.2d
 	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	FMOVQ 16(R0), F2
+	FMOVQ 160(R0), F2
 	WORD $0x4e62f463 // fmax v3.2d, v3.2d, v2.2d
 	WORD $0x4e62f484 // fmax v4.2d, v4.2d, v2.2d
 	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
 	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
-	FMOVQ 208(R0), F2
+	FMOVQ 176(R0), F2
 	WORD $0x4ee2f463 // fmin v3.2d, v3.2d, v2.2d
 	WORD $0x4ee2f484 // fmin v4.2d, v4.2d, v2.2d
 	WORD $0x4ee2f421 // fmin v1.2d, v1.2d, v2.2d
@@ -1327,7 +3740,7 @@ l2:
 	ADD R1<<3, R2, R8
 	FLDPQ 0(R8), (F0, F1)
 	FLDPQ 32(R8), (F2, F3)
-	FMOVQ 208(R0), F4
+	FMOVQ 176(R0), F4
 	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
 	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
 	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
@@ -1344,7 +3757,7 @@ l2:
 	FLDPQ 32(R7), (F0, F1)
 	WORD $0x4e60cc47 // fmla v7.2d, v2.2d, v0.2d
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 208(R0), F0
+	FMOVQ 176(R0), F0
 	WORD $0x6e65fc01 // fdiv v1.2d, v0.2d, v5.2d
 	WORD $0x6e66fc02 // fdiv v2.2d, v0.2d, v6.2d
 	WORD $0x6e67fc03 // fdiv v3.2d, v0.2d, v7.2d
@@ -1388,13 +3801,13 @@ l2:
 	FMOVQ 0(R0), F2
 	WORD $0x4e621c03 // bic v3.16b, v0.16b, v2.16b
 	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	FMOVQ 272(R0), F4
+	FMOVQ 608(R0), F4
 	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
 	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
 	FMOVQ 0(R0), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
-	FMOVQ 208(R0), F4
+	FMOVQ 176(R0), F4
 	VORR V4.B16, V0.B16, V0.B16
 	VORR V4.B16, V1.B16, V1.B16
 	FSTPQ (F0, F1), 32(R1)
@@ -1422,7 +3835,7 @@ l2:
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x4e60d4c0 // fadd v0.2d, v6.2d, v0.2d
 	WORD $0x4e61d4e1 // fadd v1.2d, v7.2d, v1.2d
-	FMOVQ 288(R0), F4
+	FMOVQ 624(R0), F4
 	WORD $0x6e60fc80 // fdiv v0.2d, v4.2d, v0.2d
 	WORD $0x6e61fc81 // fdiv v1.2d, v4.2d, v1.2d
 	FSTPQ (F0, F1), 160(R1)
@@ -1461,11 +3874,11 @@ l3:
 	FLDPQ 192(R1), (F2, F3)
 	WORD $0x4e60f440 // fmax v0.2d, v2.2d, v0.2d
 	WORD $0x4e61f461 // fmax v1.2d, v3.2d, v1.2d
-	FMOVQ 16(R0), F2
+	FMOVQ 160(R0), F2
 	WORD $0x6ee2e400 // fcmgt v0.2d, v0.2d, v2.2d
 	WORD $0x6ee2e421 // fcmgt v1.2d, v1.2d, v2.2d
 	FLDPQ 224(R1), (F2, F3)
-	FMOVQ 16(R0), F4
+	FMOVQ 160(R0), F4
 	VBSL V4.B16, V2.B16, V0.B16
 	VBSL V4.B16, V3.B16, V1.B16
 	FLDPQ 224(R1), (F2, F3)
@@ -1478,7 +3891,7 @@ l3:
 	FSTPQ (F0, F1), 224(R1)
 	FLDPQ 320(R1), (F0, F1)
 	FLDPQ 128(R10), (F2, F3)
-	FMOVQ 208(R0), F4
+	FMOVQ 176(R0), F4
 	VMOV V4.B16, V5.B16
 	WORD $0x4e62cc05 // fmla v5.2d, v0.2d, v2.2d
 	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
@@ -1489,7 +3902,7 @@ l3:
 	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
 	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
 	FLDPQ 288(R1), (F4, F5)
-	FMOVQ 16(R0), F6
+	FMOVQ 160(R0), F6
 	WORD $0x6ee6e484 // fcmgt v4.2d, v4.2d, v6.2d
 	WORD $0x6ee6e4a5 // fcmgt v5.2d, v5.2d, v6.2d
 	FLDPQ 256(R10), (F6, F7)
@@ -1510,7 +3923,7 @@ l3:
 	FLDPQ 768(R10), (F4, F5)
 	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
 	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
-	FMOVQ 16(R0), F4
+	FMOVQ 160(R0), F4
 	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
 	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
 	FLDPQ 320(R1), (F4, F5)
@@ -1523,7 +3936,7 @@ l3:
 	FLDPQ 288(R1), (F8, F9)
 	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
 	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
-	FMOVQ 16(R0), F8
+	FMOVQ 160(R0), F8
 	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
 	WORD $0x4e68f4a5 // fmax v5.2d, v5.2d, v8.2d
 	FLDPQ 320(R1), (F8, F9)
@@ -1537,16 +3950,16 @@ l3:
 	FLDPQ 352(R1), (F5, F8)
 	WORD $0x4ee5cd40 // fmls v0.2d, v10.2d, v5.2d
 	WORD $0x4ee8cc81 // fmls v1.2d, v4.2d, v8.2d
-	FMOVQ 304(R0), F4
+	FMOVQ 640(R0), F4
 	WORD $0x6e62fc85 // fdiv v5.2d, v4.2d, v2.2d
 	WORD $0x6e63fc84 // fdiv v4.2d, v4.2d, v3.2d
-	FMOVQ 16(R0), F8
+	FMOVQ 160(R0), F8
 	FLDPQ 288(R1), (F9, F10)
 	WORD $0x4ee9d509 // fsub v9.2d, v8.2d, v9.2d
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
 	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
 	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
-	FMOVQ 16(R0), F10
+	FMOVQ 160(R0), F10
 	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
 	WORD $0x6eeae50a // fcmgt v10.2d, v8.2d, v10.2d
 	FLDPQ 160(R1), (F12, F13)
@@ -1561,7 +3974,7 @@ l3:
 	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
 	WORD $0x6e65dd4a // fmul v10.2d, v10.2d, v5.2d
 	WORD $0x6e64dd6b // fmul v11.2d, v11.2d, v4.2d
-	FMOVQ 16(R0), F12
+	FMOVQ 160(R0), F12
 	WORD $0x6eece54d // fcmgt v13.2d, v10.2d, v12.2d
 	WORD $0x6eece56c // fcmgt v12.2d, v11.2d, v12.2d
 	FLDPQ 160(R1), (F14, F15)
@@ -1575,7 +3988,7 @@ l3:
 	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
 	WORD $0x6e65dd45 // fmul v5.2d, v10.2d, v5.2d
 	WORD $0x6e64dd64 // fmul v4.2d, v11.2d, v4.2d
-	FMOVQ 16(R0), F10
+	FMOVQ 160(R0), F10
 	WORD $0x6eeae4ab // fcmgt v11.2d, v5.2d, v10.2d
 	WORD $0x6eeae48a // fcmgt v10.2d, v4.2d, v10.2d
 	FLDPQ 160(R1), (F12, F13)
@@ -1584,7 +3997,7 @@ l3:
 	WORD $0x4ee8f564 // fmin v4.2d, v11.2d, v8.2d
 	WORD $0x4ee9f545 // fmin v5.2d, v10.2d, v9.2d
 	FLDPQ 160(R1), (F8, F9)
-	FMOVQ 320(R0), F10
+	FMOVQ 656(R0), F10
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
 	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
@@ -1595,7 +4008,7 @@ l3:
 	WORD $0x4eebf529 // fmin v9.2d, v9.2d, v11.2d
 	WORD $0x4ee8f484 // fmin v4.2d, v4.2d, v8.2d
 	WORD $0x4ee9f4a5 // fmin v5.2d, v5.2d, v9.2d
-	FMOVQ 240(R0), F8
+	FMOVQ 208(R0), F8
 	WORD $0x6e68dc89 // fmul v9.2d, v4.2d, v8.2d
 	WORD $0x6e68dca8 // fmul v8.2d, v5.2d, v8.2d
 	FLDPQ 288(R1), (F10, F11)
@@ -1608,7 +4021,7 @@ l3:
 	WORD $0x4e69cc0e // fmla v14.2d, v0.2d, v9.2d
 	WORD $0x4e68cc2f // fmla v15.2d, v1.2d, v8.2d
 	FLDPQ 128(R10), (F8, F9)
-	FMOVQ 208(R0), F16
+	FMOVQ 176(R0), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e68cd91 // fmla v17.2d, v12.2d, v8.2d
 	WORD $0x4e69cdb0 // fmla v16.2d, v13.2d, v9.2d
@@ -1618,7 +4031,7 @@ l3:
 	FLDPQ 32(R1), (F16, F17)
 	WORD $0x6e70dd10 // fmul v16.2d, v8.2d, v16.2d
 	WORD $0x6e71dd31 // fmul v17.2d, v9.2d, v17.2d
-	FMOVQ 16(R0), F18
+	FMOVQ 160(R0), F18
 	WORD $0x6ef2e553 // fcmgt v19.2d, v10.2d, v18.2d
 	WORD $0x6ef2e572 // fcmgt v18.2d, v11.2d, v18.2d
 	FLDPQ 256(R10), (F20, F21)
@@ -1636,7 +4049,7 @@ l3:
 	FLDPQ 768(R10), (F8, F9)
 	WORD $0x4ee8d548 // fsub v8.2d, v10.2d, v8.2d
 	WORD $0x4ee9d569 // fsub v9.2d, v11.2d, v9.2d
-	FMOVQ 16(R0), F20
+	FMOVQ 160(R0), F20
 	WORD $0x4e74f508 // fmax v8.2d, v8.2d, v20.2d
 	WORD $0x4e74f529 // fmax v9.2d, v9.2d, v20.2d
 	FLDPQ 1024(R10), (F20, F21)
@@ -1647,7 +4060,7 @@ l3:
 	FLDPQ 896(R10), (F20, F21)
 	WORD $0x4eead68a // fsub v10.2d, v20.2d, v10.2d
 	WORD $0x4eebd6ab // fsub v11.2d, v21.2d, v11.2d
-	FMOVQ 16(R0), F20
+	FMOVQ 160(R0), F20
 	WORD $0x4e74f54a // fmax v10.2d, v10.2d, v20.2d
 	WORD $0x4e74f56b // fmax v11.2d, v11.2d, v20.2d
 	FLDPQ 1152(R10), (F20, F21)
@@ -1668,7 +4081,7 @@ l3:
 	FMOVQ 224(R0), F10
 	WORD $0x4e6acd00 // fmla v0.2d, v8.2d, v10.2d
 	WORD $0x4e6acd21 // fmla v1.2d, v9.2d, v10.2d
-	FMOVQ 240(R0), F10
+	FMOVQ 208(R0), F10
 	WORD $0x6e6adc8b // fmul v11.2d, v4.2d, v10.2d
 	WORD $0x6e6adcaa // fmul v10.2d, v5.2d, v10.2d
 	FLDPQ 288(R1), (F12, F13)
@@ -1681,7 +4094,7 @@ l3:
 	WORD $0x4e6bcd10 // fmla v16.2d, v8.2d, v11.2d
 	WORD $0x4e6acd31 // fmla v17.2d, v9.2d, v10.2d
 	FLDPQ 128(R10), (F8, F9)
-	FMOVQ 208(R0), F10
+	FMOVQ 176(R0), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e68cdcb // fmla v11.2d, v14.2d, v8.2d
 	WORD $0x4e69cdea // fmla v10.2d, v15.2d, v9.2d
@@ -1691,7 +4104,7 @@ l3:
 	FLDPQ 32(R1), (F10, F11)
 	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
 	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
-	FMOVQ 16(R0), F18
+	FMOVQ 160(R0), F18
 	WORD $0x6ef2e593 // fcmgt v19.2d, v12.2d, v18.2d
 	WORD $0x6ef2e5b2 // fcmgt v18.2d, v13.2d, v18.2d
 	FLDPQ 256(R10), (F20, F21)
@@ -1709,7 +4122,7 @@ l3:
 	FLDPQ 768(R10), (F8, F9)
 	WORD $0x4ee8d588 // fsub v8.2d, v12.2d, v8.2d
 	WORD $0x4ee9d5a9 // fsub v9.2d, v13.2d, v9.2d
-	FMOVQ 16(R0), F20
+	FMOVQ 160(R0), F20
 	WORD $0x4e74f508 // fmax v8.2d, v8.2d, v20.2d
 	WORD $0x4e74f529 // fmax v9.2d, v9.2d, v20.2d
 	FLDPQ 1024(R10), (F20, F21)
@@ -1720,7 +4133,7 @@ l3:
 	FLDPQ 896(R10), (F20, F21)
 	WORD $0x4eecd68c // fsub v12.2d, v20.2d, v12.2d
 	WORD $0x4eedd6ad // fsub v13.2d, v21.2d, v13.2d
-	FMOVQ 16(R0), F20
+	FMOVQ 160(R0), F20
 	WORD $0x4e74f58c // fmax v12.2d, v12.2d, v20.2d
 	WORD $0x4e74f5ad // fmax v13.2d, v13.2d, v20.2d
 	FLDPQ 1152(R10), (F20, F21)
@@ -1741,7 +4154,7 @@ l3:
 	FMOVQ 224(R0), F12
 	WORD $0x4e6ccd00 // fmla v0.2d, v8.2d, v12.2d
 	WORD $0x4e6ccd21 // fmla v1.2d, v9.2d, v12.2d
-	FMOVQ 208(R0), F12
+	FMOVQ 176(R0), F12
 	WORD $0x6e6cdc8d // fmul v13.2d, v4.2d, v12.2d
 	WORD $0x6e6cdcac // fmul v12.2d, v5.2d, v12.2d
 	FLDPQ 288(R1), (F14, F15)
@@ -1754,7 +4167,7 @@ l3:
 	WORD $0x4e6dcd10 // fmla v16.2d, v8.2d, v13.2d
 	WORD $0x4e6ccd31 // fmla v17.2d, v9.2d, v12.2d
 	FLDPQ 128(R10), (F8, F9)
-	FMOVQ 208(R0), F12
+	FMOVQ 176(R0), F12
 	VMOV V12.B16, V13.B16
 	WORD $0x4e68cd4d // fmla v13.2d, v10.2d, v8.2d
 	WORD $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
@@ -1764,7 +4177,7 @@ l3:
 	FLDPQ 32(R1), (F12, F13)
 	WORD $0x6e6cdd0c // fmul v12.2d, v8.2d, v12.2d
 	WORD $0x6e6ddd2d // fmul v13.2d, v9.2d, v13.2d
-	FMOVQ 16(R0), F18
+	FMOVQ 160(R0), F18
 	WORD $0x6ef2e5d3 // fcmgt v19.2d, v14.2d, v18.2d
 	WORD $0x6ef2e5f2 // fcmgt v18.2d, v15.2d, v18.2d
 	FLDPQ 256(R10), (F20, F21)
@@ -1782,7 +4195,7 @@ l3:
 	FLDPQ 768(R10), (F8, F9)
 	WORD $0x4ee8d5c8 // fsub v8.2d, v14.2d, v8.2d
 	WORD $0x4ee9d5e9 // fsub v9.2d, v15.2d, v9.2d
-	FMOVQ 16(R0), F20
+	FMOVQ 160(R0), F20
 	WORD $0x4e74f508 // fmax v8.2d, v8.2d, v20.2d
 	WORD $0x4e74f529 // fmax v9.2d, v9.2d, v20.2d
 	FLDPQ 1024(R10), (F20, F21)
@@ -1793,7 +4206,7 @@ l3:
 	FLDPQ 896(R10), (F20, F21)
 	WORD $0x4eeed68e // fsub v14.2d, v20.2d, v14.2d
 	WORD $0x4eefd6af // fsub v15.2d, v21.2d, v15.2d
-	FMOVQ 16(R0), F20
+	FMOVQ 160(R0), F20
 	WORD $0x4e74f5ce // fmax v14.2d, v14.2d, v20.2d
 	WORD $0x4e74f5ef // fmax v15.2d, v15.2d, v20.2d
 	FLDPQ 1152(R10), (F20, F21)
@@ -1805,16 +4218,16 @@ l3:
 	WORD $0x4e6bcdea // fmla v10.2d, v15.2d, v11.2d
 	WORD $0x4ef0ce88 // fmls v8.2d, v20.2d, v16.2d
 	WORD $0x4ef1cd49 // fmls v9.2d, v10.2d, v17.2d
-	FMOVQ 208(R0), F10
+	FMOVQ 176(R0), F10
 	WORD $0x4e6acd82 // fmla v2.2d, v12.2d, v10.2d
 	WORD $0x4e6acda3 // fmla v3.2d, v13.2d, v10.2d
-	FMOVQ 208(R0), F10
+	FMOVQ 176(R0), F10
 	WORD $0x4e6ace46 // fmla v6.2d, v18.2d, v10.2d
 	WORD $0x4e6ace67 // fmla v7.2d, v19.2d, v10.2d
-	FMOVQ 208(R0), F10
+	FMOVQ 176(R0), F10
 	WORD $0x4e6acd00 // fmla v0.2d, v8.2d, v10.2d
 	WORD $0x4e6acd21 // fmla v1.2d, v9.2d, v10.2d
-	FMOVQ 336(R0), F8
+	FMOVQ 672(R0), F8
 	WORD $0x6e68dc89 // fmul v9.2d, v4.2d, v8.2d
 	WORD $0x6e68dca8 // fmul v8.2d, v5.2d, v8.2d
 	FLDPQ 288(R1), (F10, F11)
@@ -1834,7 +4247,7 @@ l3:
 	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
 	FSTPQ (F0, F1), 224(R1)
 	FLDPQ 224(R1), (F0, F1)
-	FMOVQ 16(R0), F2
+	FMOVQ 160(R0), F2
 	WORD $0x6ee2e400 // fcmgt v0.2d, v0.2d, v2.2d
 	WORD $0x6ee2e421 // fcmgt v1.2d, v1.2d, v2.2d
 	VORR V1.B16, V0.B16, V0.B16
@@ -1843,7 +4256,7 @@ l3:
 	CMP $0, R11
 	BNE l3
 	FLDPQ 256(R1), (F0, F1)
-	FMOVQ 16(R0), F2
+	FMOVQ 160(R0), F2
 	WORD $0x6ee2e400 // fcmgt v0.2d, v0.2d, v2.2d
 	WORD $0x6ee2e421 // fcmgt v1.2d, v1.2d, v2.2d
 	VORR V1.B16, V0.B16, V0.B16
@@ -1855,7 +4268,7 @@ l3:
 	FLDPQ 768(R10), (F2, F3)
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	FMOVQ 16(R0), F2
+	FMOVQ 160(R0), F2
 	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
 	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
 	FLDPQ 320(R1), (F2, F3)
@@ -1868,7 +4281,7 @@ l3:
 	FLDPQ 288(R1), (F4, F5)
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	FMOVQ 16(R0), F4
+	FMOVQ 160(R0), F4
 	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
 	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
 	FLDPQ 320(R1), (F4, F5)
@@ -1879,7 +4292,7 @@ l3:
 	WORD $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
 	VMOV V1.B16, V2.B16
 	WORD $0x4e65cc62 // fmla v2.2d, v3.2d, v5.2d
-	FMOVQ 160(R0), F3
+	FMOVQ 192(R0), F3
 	WORD $0x4e63f4c4 // fmax v4.2d, v6.2d, v3.2d
 	WORD $0x4e63f442 // fmax v2.2d, v2.2d, v3.2d
 	FLDPQ 352(R1), (F3, F5)
@@ -1888,44 +4301,44 @@ l3:
 	FLDPQ 256(R1), (F3, F5)
 	WORD $0x6e63dc83 // fmul v3.2d, v4.2d, v3.2d
 	WORD $0x6e65dc45 // fmul v5.2d, v2.2d, v5.2d
-	FMOVQ 176(R0), F6
+	FMOVQ 560(R0), F6
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	FMOVQ 192(R0), F6
+	FMOVQ 576(R0), F6
 	WORD $0x4e66f463 // fmax v3.2d, v3.2d, v6.2d
 	WORD $0x4e66f4a5 // fmax v5.2d, v5.2d, v6.2d
 	WORD $0x4e618866 // frintn v6.2d, v3.2d
 	WORD $0x4e6188a7 // frintn v7.2d, v5.2d
 	WORD $0x4ee6d463 // fsub v3.2d, v3.2d, v6.2d
 	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
-	FMOVQ 32(R0), F8
+	FMOVQ 64(R0), F8
 	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
 	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
 	VSHL $52, V6.D2, V6.D2
 	VSHL $52, V7.D2, V7.D2
 	WORD $0x6e63dc68 // fmul v8.2d, v3.2d, v3.2d
 	WORD $0x6e65dca9 // fmul v9.2d, v5.2d, v5.2d
-	FMOVQ 48(R0), F10
+	FMOVQ 80(R0), F10
 	WORD $0x4e6ad50b // fadd v11.2d, v8.2d, v10.2d
 	WORD $0x4e6ad52a // fadd v10.2d, v9.2d, v10.2d
-	FMOVQ 64(R0), F12
+	FMOVQ 96(R0), F12
 	VMOV V12.B16, V13.B16
 	WORD $0x4e68cd6d // fmla v13.2d, v11.2d, v8.2d
 	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
 	WORD $0x6e63dda3 // fmul v3.2d, v13.2d, v3.2d
 	WORD $0x6e65dd85 // fmul v5.2d, v12.2d, v5.2d
-	FMOVQ 80(R0), F10
-	FMOVQ 96(R0), F11
+	FMOVQ 112(R0), F10
+	FMOVQ 128(R0), F11
 	VMOV V11.B16, V12.B16
 	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
 	WORD $0x4e69cd4b // fmla v11.2d, v10.2d, v9.2d
-	FMOVQ 112(R0), F10
+	FMOVQ 144(R0), F10
 	VMOV V10.B16, V13.B16
 	WORD $0x4e68cd8d // fmla v13.2d, v12.2d, v8.2d
 	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
 	WORD $0x4ee3d5a8 // fsub v8.2d, v13.2d, v3.2d
 	WORD $0x4ee5d549 // fsub v9.2d, v10.2d, v5.2d
-	FMOVQ 208(R0), F11
+	FMOVQ 176(R0), F11
 	WORD $0x4eebd4cc // fsub v12.2d, v6.2d, v11.2d
 	WORD $0x4eebd4eb // fsub v11.2d, v7.2d, v11.2d
 	WORD $0x4e63ccc3 // fmla v3.2d, v6.2d, v3.2d
@@ -1942,7 +4355,7 @@ l3:
 	FSTPQ (F4, F5), 352(R1)
 	FLDPQ 320(R1), (F0, F1)
 	FLDPQ 128(R10), (F2, F3)
-	FMOVQ 208(R0), F4
+	FMOVQ 176(R0), F4
 	VMOV V4.B16, V5.B16
 	WORD $0x4e62cc05 // fmla v5.2d, v0.2d, v2.2d
 	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
@@ -1953,7 +4366,7 @@ l3:
 	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
 	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
 	FLDPQ 288(R1), (F4, F5)
-	FMOVQ 16(R0), F6
+	FMOVQ 160(R0), F6
 	WORD $0x6ee6e484 // fcmgt v4.2d, v4.2d, v6.2d
 	WORD $0x6ee6e4a5 // fcmgt v5.2d, v5.2d, v6.2d
 	FLDPQ 256(R10), (F6, F7)
@@ -1962,7 +4375,7 @@ l3:
 	VBSL V9.B16, V7.B16, V5.B16
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	FMOVQ 160(R0), F4
+	FMOVQ 192(R0), F4
 	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
 	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
 	FLDPQ 288(R1), (F4, F5)
@@ -1971,44 +4384,44 @@ l3:
 	FLDPQ 256(R1), (F4, F5)
 	WORD $0x6e64dc04 // fmul v4.2d, v0.2d, v4.2d
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
-	FMOVQ 176(R0), F6
+	FMOVQ 560(R0), F6
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	FMOVQ 192(R0), F6
+	FMOVQ 576(R0), F6
 	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
 	WORD $0x4e66f4a5 // fmax v5.2d, v5.2d, v6.2d
 	WORD $0x4e618886 // frintn v6.2d, v4.2d
 	WORD $0x4e6188a7 // frintn v7.2d, v5.2d
 	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
 	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
-	FMOVQ 32(R0), F8
+	FMOVQ 64(R0), F8
 	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
 	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
 	VSHL $52, V6.D2, V6.D2
 	VSHL $52, V7.D2, V7.D2
 	WORD $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
 	WORD $0x6e65dca9 // fmul v9.2d, v5.2d, v5.2d
-	FMOVQ 48(R0), F10
+	FMOVQ 80(R0), F10
 	WORD $0x4e6ad50b // fadd v11.2d, v8.2d, v10.2d
 	WORD $0x4e6ad52a // fadd v10.2d, v9.2d, v10.2d
-	FMOVQ 64(R0), F12
+	FMOVQ 96(R0), F12
 	VMOV V12.B16, V13.B16
 	WORD $0x4e68cd6d // fmla v13.2d, v11.2d, v8.2d
 	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
 	WORD $0x6e64dda4 // fmul v4.2d, v13.2d, v4.2d
 	WORD $0x6e65dd85 // fmul v5.2d, v12.2d, v5.2d
-	FMOVQ 80(R0), F10
-	FMOVQ 96(R0), F11
+	FMOVQ 112(R0), F10
+	FMOVQ 128(R0), F11
 	VMOV V11.B16, V12.B16
 	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
 	WORD $0x4e69cd4b // fmla v11.2d, v10.2d, v9.2d
-	FMOVQ 112(R0), F10
+	FMOVQ 144(R0), F10
 	VMOV V10.B16, V13.B16
 	WORD $0x4e68cd8d // fmla v13.2d, v12.2d, v8.2d
 	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
 	WORD $0x4ee4d5a8 // fsub v8.2d, v13.2d, v4.2d
 	WORD $0x4ee5d549 // fsub v9.2d, v10.2d, v5.2d
-	FMOVQ 208(R0), F11
+	FMOVQ 176(R0), F11
 	WORD $0x4eebd4cc // fsub v12.2d, v6.2d, v11.2d
 	WORD $0x4eebd4eb // fsub v11.2d, v7.2d, v11.2d
 	WORD $0x4e64ccc4 // fmla v4.2d, v6.2d, v4.2d
@@ -2024,7 +4437,7 @@ l3:
 	WORD $0x4ee1cc65 // fmls v5.2d, v3.2d, v1.2d
 	FSTPQ (F4, F5), 288(R1)
 	FLDPQ 128(R1), (F0, F1)
-	FMOVQ 160(R0), F2
+	FMOVQ 192(R0), F2
 	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
 	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
 	FLDPQ 320(R1), (F2, F3)
@@ -2034,44 +4447,44 @@ l3:
 	FLDPQ 256(R1), (F2, F3)
 	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
 	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
-	FMOVQ 176(R0), F6
+	FMOVQ 560(R0), F6
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
-	FMOVQ 192(R0), F6
+	FMOVQ 576(R0), F6
 	WORD $0x4e66f442 // fmax v2.2d, v2.2d, v6.2d
 	WORD $0x4e66f463 // fmax v3.2d, v3.2d, v6.2d
 	WORD $0x4e618846 // frintn v6.2d, v2.2d
 	WORD $0x4e618867 // frintn v7.2d, v3.2d
 	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
 	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	FMOVQ 32(R0), F8
+	FMOVQ 64(R0), F8
 	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
 	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
 	VSHL $52, V6.D2, V6.D2
 	VSHL $52, V7.D2, V7.D2
 	WORD $0x6e62dc48 // fmul v8.2d, v2.2d, v2.2d
 	WORD $0x6e63dc69 // fmul v9.2d, v3.2d, v3.2d
-	FMOVQ 48(R0), F10
+	FMOVQ 80(R0), F10
 	WORD $0x4e6ad50b // fadd v11.2d, v8.2d, v10.2d
 	WORD $0x4e6ad52a // fadd v10.2d, v9.2d, v10.2d
-	FMOVQ 64(R0), F12
+	FMOVQ 96(R0), F12
 	VMOV V12.B16, V13.B16
 	WORD $0x4e68cd6d // fmla v13.2d, v11.2d, v8.2d
 	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
 	WORD $0x6e62dda2 // fmul v2.2d, v13.2d, v2.2d
 	WORD $0x6e63dd83 // fmul v3.2d, v12.2d, v3.2d
-	FMOVQ 80(R0), F10
-	FMOVQ 96(R0), F11
+	FMOVQ 112(R0), F10
+	FMOVQ 128(R0), F11
 	VMOV V11.B16, V12.B16
 	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
 	WORD $0x4e69cd4b // fmla v11.2d, v10.2d, v9.2d
-	FMOVQ 112(R0), F10
+	FMOVQ 144(R0), F10
 	VMOV V10.B16, V13.B16
 	WORD $0x4e68cd8d // fmla v13.2d, v12.2d, v8.2d
 	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
 	WORD $0x4ee2d5a8 // fsub v8.2d, v13.2d, v2.2d
 	WORD $0x4ee3d549 // fsub v9.2d, v10.2d, v3.2d
-	FMOVQ 208(R0), F11
+	FMOVQ 176(R0), F11
 	WORD $0x4eebd4cc // fsub v12.2d, v6.2d, v11.2d
 	WORD $0x4eebd4eb // fsub v11.2d, v7.2d, v11.2d
 	WORD $0x4e62ccc2 // fmla v2.2d, v6.2d, v2.2d
@@ -2088,28 +4501,28 @@ l3:
 	FSTPQ (F2, F3), 320(R1)
 l4:
 	FLDPQ 288(R1), (F0, F1)
-	FMOVQ 256(R0), F2
+	FMOVQ 592(R0), F2
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	FMOVQ 256(R0), F2
+	FMOVQ 592(R0), F2
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
 	ADD R2<<3, R3, R10
 	FSTPQ (F0, F1), 0(R10)
 	FLDPQ 320(R1), (F0, F1)
-	FMOVQ 256(R0), F2
+	FMOVQ 592(R0), F2
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	FMOVQ 256(R0), F2
+	FMOVQ 592(R0), F2
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
 	ADD R2<<3, R4, R10
 	FSTPQ (F0, F1), 0(R10)
 	FLDPQ 352(R1), (F0, F1)
-	FMOVQ 256(R0), F2
+	FMOVQ 592(R0), F2
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	FMOVQ 256(R0), F2
+	FMOVQ 592(R0), F2
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
 	ADD R2<<3, R5, R10
@@ -2153,7 +4566,7 @@ l2:
 	ADD R1<<3, R2, R9
 	FLDPQ 0(R9), (F0, F1)
 	FLDPQ 32(R9), (F2, F3)
-	FMOVQ 208(R0), F8
+	FMOVQ 176(R0), F8
 	FLDPQ 1792(R8), (F9, F10)
 	VMOV V8.B16, V11.B16
 	WORD $0x4e69cc0b // fmla v11.2d, v0.2d, v9.2d
@@ -2205,17 +4618,17 @@ l2:
 	FLDPQ 1952(R9), (F4, F5)
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	FMOVQ 352(R0), F4
+	FMOVQ 48(R0), F4
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	FMOVQ 368(R0), F4
+	FMOVQ 688(R0), F4
 	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
 	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
 	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
 	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
-	FMOVQ 384(R0), F4
+	FMOVQ 704(R0), F4
 	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
 	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
 	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
@@ -2228,7 +4641,7 @@ l2:
 	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
 	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
 	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	FMOVQ 32(R0), F8
+	FMOVQ 64(R0), F8
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
 	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
 	VSHL $52, V4.D2, V4.D2
@@ -2241,12 +4654,12 @@ l2:
 	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
 	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
 	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
-	FMOVQ 48(R0), F12
+	FMOVQ 80(R0), F12
 	WORD $0x4e6cd50d // fadd v13.2d, v8.2d, v12.2d
 	WORD $0x4e6cd52e // fadd v14.2d, v9.2d, v12.2d
 	WORD $0x4e6cd54f // fadd v15.2d, v10.2d, v12.2d
 	WORD $0x4e6cd56c // fadd v12.2d, v11.2d, v12.2d
-	FMOVQ 64(R0), F16
+	FMOVQ 96(R0), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
 	VMOV V16.B16, V13.B16
@@ -2258,8 +4671,8 @@ l2:
 	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
 	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
 	WORD $0x6e63de03 // fmul v3.2d, v16.2d, v3.2d
-	FMOVQ 80(R0), F12
-	FMOVQ 96(R0), F13
+	FMOVQ 112(R0), F12
+	FMOVQ 128(R0), F13
 	VMOV V13.B16, V14.B16
 	WORD $0x4e68cd8e // fmla v14.2d, v12.2d, v8.2d
 	VMOV V13.B16, V15.B16
@@ -2267,7 +4680,7 @@ l2:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 112(R0), F12
+	FMOVQ 144(R0), F12
 	VMOV V12.B16, V17.B16
 	WORD $0x4e68cdd1 // fmla v17.2d, v14.2d, v8.2d
 	VMOV V12.B16, V8.B16
@@ -2279,7 +4692,7 @@ l2:
 	WORD $0x4ee1d50b // fsub v11.2d, v8.2d, v1.2d
 	WORD $0x4ee2d52d // fsub v13.2d, v9.2d, v2.2d
 	WORD $0x4ee3d58e // fsub v14.2d, v12.2d, v3.2d
-	FMOVQ 208(R0), F15
+	FMOVQ 176(R0), F15
 	WORD $0x4eefd490 // fsub v16.2d, v4.2d, v15.2d
 	WORD $0x4eefd4b2 // fsub v18.2d, v5.2d, v15.2d
 	WORD $0x4eefd4d3 // fsub v19.2d, v6.2d, v15.2d
@@ -2304,17 +4717,17 @@ l2:
 	FLDPQ 2080(R9), (F8, F9)
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	FMOVQ 352(R0), F8
+	FMOVQ 48(R0), F8
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
 	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-	FMOVQ 368(R0), F8
+	FMOVQ 688(R0), F8
 	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
 	WORD $0x4e68f4a5 // fmax v5.2d, v5.2d, v8.2d
 	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
 	WORD $0x4e68f4e7 // fmax v7.2d, v7.2d, v8.2d
-	FMOVQ 384(R0), F8
+	FMOVQ 704(R0), F8
 	WORD $0x4ee8f484 // fmin v4.2d, v4.2d, v8.2d
 	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
 	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
@@ -2327,7 +4740,7 @@ l2:
 	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
 	WORD $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
 	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
-	FMOVQ 32(R0), F12
+	FMOVQ 64(R0), F12
 	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
 	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
 	VSHL $52, V8.D2, V8.D2
@@ -2340,12 +4753,12 @@ l2:
 	WORD $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
 	WORD $0x6e66dcce // fmul v14.2d, v6.2d, v6.2d
 	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
-	FMOVQ 48(R0), F16
+	FMOVQ 80(R0), F16
 	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
 	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
 	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
 	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
-	FMOVQ 64(R0), F20
+	FMOVQ 96(R0), F20
 	VMOV V20.B16, V21.B16
 	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
 	VMOV V20.B16, V17.B16
@@ -2357,8 +4770,8 @@ l2:
 	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
 	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
 	WORD $0x6e67de87 // fmul v7.2d, v20.2d, v7.2d
-	FMOVQ 80(R0), F16
-	FMOVQ 96(R0), F17
+	FMOVQ 112(R0), F16
+	FMOVQ 128(R0), F17
 	VMOV V17.B16, V18.B16
 	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
 	VMOV V17.B16, V19.B16
@@ -2366,7 +4779,7 @@ l2:
 	VMOV V17.B16, V20.B16
 	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
 	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 112(R0), F16
+	FMOVQ 144(R0), F16
 	VMOV V16.B16, V21.B16
 	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
 	VMOV V16.B16, V12.B16
@@ -2378,7 +4791,7 @@ l2:
 	WORD $0x4ee5d58f // fsub v15.2d, v12.2d, v5.2d
 	WORD $0x4ee6d5b1 // fsub v17.2d, v13.2d, v6.2d
 	WORD $0x4ee7d612 // fsub v18.2d, v16.2d, v7.2d
-	FMOVQ 208(R0), F19
+	FMOVQ 176(R0), F19
 	WORD $0x4ef3d514 // fsub v20.2d, v8.2d, v19.2d
 	WORD $0x4ef3d536 // fsub v22.2d, v9.2d, v19.2d
 	WORD $0x4ef3d557 // fsub v23.2d, v10.2d, v19.2d
@@ -2513,7 +4926,7 @@ l2:
 	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
 	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
 	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	FMOVQ 32(R0), F8
+	FMOVQ 64(R0), F8
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
 	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
 	VSHL $52, V4.D2, V4.D2
@@ -2526,12 +4939,12 @@ l2:
 	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
 	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
 	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
-	FMOVQ 48(R0), F12
+	FMOVQ 80(R0), F12
 	WORD $0x4e6cd50d // fadd v13.2d, v8.2d, v12.2d
 	WORD $0x4e6cd52e // fadd v14.2d, v9.2d, v12.2d
 	WORD $0x4e6cd54f // fadd v15.2d, v10.2d, v12.2d
 	WORD $0x4e6cd56c // fadd v12.2d, v11.2d, v12.2d
-	FMOVQ 64(R0), F16
+	FMOVQ 96(R0), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
 	VMOV V16.B16, V13.B16
@@ -2543,8 +4956,8 @@ l2:
 	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
 	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
 	WORD $0x6e63de03 // fmul v3.2d, v16.2d, v3.2d
-	FMOVQ 80(R0), F12
-	FMOVQ 96(R0), F13
+	FMOVQ 112(R0), F12
+	FMOVQ 128(R0), F13
 	VMOV V13.B16, V14.B16
 	WORD $0x4e68cd8e // fmla v14.2d, v12.2d, v8.2d
 	VMOV V13.B16, V15.B16
@@ -2552,7 +4965,7 @@ l2:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 112(R0), F12
+	FMOVQ 144(R0), F12
 	VMOV V12.B16, V17.B16
 	WORD $0x4e68cdd1 // fmla v17.2d, v14.2d, v8.2d
 	VMOV V12.B16, V8.B16
@@ -2619,7 +5032,7 @@ l2:
 	ADD R1<<3, R2, R11
 	FLDPQ 0(R11), (F4, F5)
 	FLDPQ 32(R11), (F6, F7)
-	FMOVQ 16(R0), F8
+	FMOVQ 160(R0), F8
 	FLDPQ 256(R10), (F9, F10)
 	WORD $0x6ee8e529 // fcmgt v9.2d, v9.2d, v8.2d
 	WORD $0x6ee8e54a // fcmgt v10.2d, v10.2d, v8.2d
@@ -2645,7 +5058,7 @@ l2:
 	ADD R1<<3, R3, R11
 	FLDPQ 0(R11), (F0, F1)
 	FLDPQ 32(R11), (F2, F3)
-	FMOVQ 16(R0), F4
+	FMOVQ 160(R0), F4
 	FLDPQ 128(R10), (F5, F9)
 	WORD $0x6ee4e4a5 // fcmgt v5.2d, v5.2d, v4.2d
 	WORD $0x6ee4e529 // fcmgt v9.2d, v9.2d, v4.2d
@@ -2702,7 +5115,7 @@ l2:
 	WORD $0x4e601d22 // bic v2.16b, v9.16b, v0.16b
 	WORD $0x4e601d43 // bic v3.16b, v10.16b, v0.16b
 	WORD $0x4e601d60 // bic v0.16b, v11.16b, v0.16b
-	FMOVQ 400(R0), F4
+	FMOVQ 464(R0), F4
 	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
 	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
 	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
@@ -2727,7 +5140,7 @@ l2:
 	WORD $0x4e641c21 // bic v1.16b, v1.16b, v4.16b
 	WORD $0x4e641c42 // bic v2.16b, v2.16b, v4.16b
 	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
-	FMOVQ 400(R0), F4
+	FMOVQ 464(R0), F4
 	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
 	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
 	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
@@ -3337,19 +5750,19 @@ l2:
 	FLDPQ 32(R8), (F2, F3)
 	FSTPQ (F0, F1), 0(R1)
 	FSTPQ (F2, F3), 32(R1)
-	FMOVQ 416(R0), F0
+	FMOVQ 16(R0), F0
 	FLDPQ 0(R1), (F1, F2)
 	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
 	WORD $0x4e62f402 // fmax v2.2d, v0.2d, v2.2d
 	FLDPQ 32(R1), (F3, F4)
 	WORD $0x4e63f403 // fmax v3.2d, v0.2d, v3.2d
 	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
-	FMOVQ 432(R0), F4
+	FMOVQ 32(R0), F4
 	WORD $0x4ee1f481 // fmin v1.2d, v4.2d, v1.2d
 	WORD $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
 	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
 	WORD $0x4ee0f480 // fmin v0.2d, v4.2d, v0.2d
-	FMOVQ 352(R0), F4
+	FMOVQ 48(R0), F4
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
@@ -3362,7 +5775,7 @@ l2:
 	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
 	WORD $0x4ee6d463 // fsub v3.2d, v3.2d, v6.2d
 	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
-	FMOVQ 32(R0), F8
+	FMOVQ 64(R0), F8
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
 	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
 	VSHL $52, V4.D2, V4.D2
@@ -3375,12 +5788,12 @@ l2:
 	WORD $0x6e62dc49 // fmul v9.2d, v2.2d, v2.2d
 	WORD $0x6e63dc6a // fmul v10.2d, v3.2d, v3.2d
 	WORD $0x6e60dc0b // fmul v11.2d, v0.2d, v0.2d
-	FMOVQ 48(R0), F12
+	FMOVQ 80(R0), F12
 	WORD $0x4e6cd50d // fadd v13.2d, v8.2d, v12.2d
 	WORD $0x4e6cd52e // fadd v14.2d, v9.2d, v12.2d
 	WORD $0x4e6cd54f // fadd v15.2d, v10.2d, v12.2d
 	WORD $0x4e6cd56c // fadd v12.2d, v11.2d, v12.2d
-	FMOVQ 64(R0), F16
+	FMOVQ 96(R0), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
 	VMOV V16.B16, V13.B16
@@ -3392,8 +5805,8 @@ l2:
 	WORD $0x6e62dda2 // fmul v2.2d, v13.2d, v2.2d
 	WORD $0x6e63ddc3 // fmul v3.2d, v14.2d, v3.2d
 	WORD $0x6e60de00 // fmul v0.2d, v16.2d, v0.2d
-	FMOVQ 80(R0), F12
-	FMOVQ 96(R0), F13
+	FMOVQ 112(R0), F12
+	FMOVQ 128(R0), F13
 	VMOV V13.B16, V14.B16
 	WORD $0x4e68cd8e // fmla v14.2d, v12.2d, v8.2d
 	VMOV V13.B16, V15.B16
@@ -3401,7 +5814,7 @@ l2:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 112(R0), F12
+	FMOVQ 144(R0), F12
 	VMOV V12.B16, V17.B16
 	WORD $0x4e68cdd1 // fmla v17.2d, v14.2d, v8.2d
 	VMOV V12.B16, V8.B16
@@ -3425,8 +5838,8 @@ l2:
 	WORD $0x6e62fca2 // fdiv v2.2d, v5.2d, v2.2d
 	WORD $0x6e63fcc3 // fdiv v3.2d, v6.2d, v3.2d
 	WORD $0x6e60fce0 // fdiv v0.2d, v7.2d, v0.2d
-	FMOVQ 416(R0), F4
-	FMOVQ 16(R0), F5
+	FMOVQ 16(R0), F4
+	FMOVQ 160(R0), F5
 	FLDPQ 0(R1), (F6, F7)
 	WORD $0x6ee6e486 // fcmgt v6.2d, v4.2d, v6.2d
 	WORD $0x6ee7e487 // fcmgt v7.2d, v4.2d, v7.2d
@@ -3467,17 +5880,17 @@ l2:
 	ADD R1<<3, R3, R7
 	FLDPQ 0(R7), (F0, F1)
 	FLDPQ 32(R7), (F2, F3)
-	FMOVQ 416(R0), F4
+	FMOVQ 16(R0), F4
 	WORD $0x4e60f480 // fmax v0.2d, v4.2d, v0.2d
 	WORD $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
 	WORD $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
 	WORD $0x4e63f483 // fmax v3.2d, v4.2d, v3.2d
-	FMOVQ 432(R0), F4
+	FMOVQ 32(R0), F4
 	WORD $0x4ee0f480 // fmin v0.2d, v4.2d, v0.2d
 	WORD $0x4ee1f481 // fmin v1.2d, v4.2d, v1.2d
 	WORD $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
 	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
-	FMOVQ 352(R0), F4
+	FMOVQ 48(R0), F4
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
@@ -3490,7 +5903,7 @@ l2:
 	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
 	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
 	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	FMOVQ 32(R0), F8
+	FMOVQ 64(R0), F8
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
 	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
 	VSHL $52, V4.D2, V4.D2
@@ -3503,12 +5916,12 @@ l2:
 	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
 	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
 	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
-	FMOVQ 48(R0), F12
+	FMOVQ 80(R0), F12
 	WORD $0x4e6cd50d // fadd v13.2d, v8.2d, v12.2d
 	WORD $0x4e6cd52e // fadd v14.2d, v9.2d, v12.2d
 	WORD $0x4e6cd54f // fadd v15.2d, v10.2d, v12.2d
 	WORD $0x4e6cd56c // fadd v12.2d, v11.2d, v12.2d
-	FMOVQ 64(R0), F16
+	FMOVQ 96(R0), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
 	VMOV V16.B16, V13.B16
@@ -3520,8 +5933,8 @@ l2:
 	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
 	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
 	WORD $0x6e63de03 // fmul v3.2d, v16.2d, v3.2d
-	FMOVQ 80(R0), F12
-	FMOVQ 96(R0), F13
+	FMOVQ 112(R0), F12
+	FMOVQ 128(R0), F13
 	VMOV V13.B16, V14.B16
 	WORD $0x4e68cd8e // fmla v14.2d, v12.2d, v8.2d
 	VMOV V13.B16, V15.B16
@@ -3529,7 +5942,7 @@ l2:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 112(R0), F12
+	FMOVQ 144(R0), F12
 	VMOV V12.B16, V17.B16
 	WORD $0x4e68cdd1 // fmla v17.2d, v14.2d, v8.2d
 	VMOV V12.B16, V8.B16
@@ -3541,7 +5954,7 @@ l2:
 	WORD $0x4ee1d50b // fsub v11.2d, v8.2d, v1.2d
 	WORD $0x4ee2d52d // fsub v13.2d, v9.2d, v2.2d
 	WORD $0x4ee3d58e // fsub v14.2d, v12.2d, v3.2d
-	FMOVQ 208(R0), F15
+	FMOVQ 176(R0), F15
 	WORD $0x4eefd490 // fsub v16.2d, v4.2d, v15.2d
 	WORD $0x4eefd4b2 // fsub v18.2d, v5.2d, v15.2d
 	WORD $0x4eefd4d3 // fsub v19.2d, v6.2d, v15.2d
@@ -3595,13 +6008,13 @@ l2:
 	WORD $0x4e641c26 // bic v6.16b, v1.16b, v4.16b
 	WORD $0x4e641c47 // bic v7.16b, v2.16b, v4.16b
 	WORD $0x4e641c64 // bic v4.16b, v3.16b, v4.16b
-	FMOVQ 432(R1), F8
+	FMOVQ 32(R1), F8
 	WORD $0x4ee0f500 // fmin v0.2d, v8.2d, v0.2d
 	WORD $0x4ee1f501 // fmin v1.2d, v8.2d, v1.2d
 	WORD $0x4ee2f502 // fmin v2.2d, v8.2d, v2.2d
 	WORD $0x4ee3f503 // fmin v3.2d, v8.2d, v3.2d
-	FMOVQ 160(R1), F8
-	FMOVQ 160(R1), F9
+	FMOVQ 192(R1), F8
+	FMOVQ 192(R1), F9
 	WORD $0x6ee5e505 // fcmgt v5.2d, v8.2d, v5.2d
 	WORD $0x6ee6e506 // fcmgt v6.2d, v8.2d, v6.2d
 	VBSL V0.B16, V9.B16, V5.B16
@@ -3612,19 +6025,19 @@ l2:
 	VBSL V3.B16, V9.B16, V1.B16
 	FSTPQ (F5, F6), 0(R0)
 	FSTPQ (F0, F1), 32(R0)
-	FMOVQ 416(R1), F0
+	FMOVQ 16(R1), F0
 	FLDPQ 0(R0), (F1, F2)
 	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
 	WORD $0x4e62f402 // fmax v2.2d, v0.2d, v2.2d
 	FLDPQ 32(R0), (F3, F4)
 	WORD $0x4e63f403 // fmax v3.2d, v0.2d, v3.2d
 	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
-	FMOVQ 432(R1), F4
+	FMOVQ 32(R1), F4
 	WORD $0x4ee1f481 // fmin v1.2d, v4.2d, v1.2d
 	WORD $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
 	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
 	WORD $0x4ee0f480 // fmin v0.2d, v4.2d, v0.2d
-	FMOVQ 352(R1), F4
+	FMOVQ 48(R1), F4
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
@@ -3637,7 +6050,7 @@ l2:
 	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
 	WORD $0x4ee6d463 // fsub v3.2d, v3.2d, v6.2d
 	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
-	FMOVQ 32(R1), F8
+	FMOVQ 64(R1), F8
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
 	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
 	VSHL $52, V4.D2, V4.D2
@@ -3650,12 +6063,12 @@ l2:
 	WORD $0x6e62dc49 // fmul v9.2d, v2.2d, v2.2d
 	WORD $0x6e63dc6a // fmul v10.2d, v3.2d, v3.2d
 	WORD $0x6e60dc0b // fmul v11.2d, v0.2d, v0.2d
-	FMOVQ 48(R1), F12
+	FMOVQ 80(R1), F12
 	WORD $0x4e6cd50d // fadd v13.2d, v8.2d, v12.2d
 	WORD $0x4e6cd52e // fadd v14.2d, v9.2d, v12.2d
 	WORD $0x4e6cd54f // fadd v15.2d, v10.2d, v12.2d
 	WORD $0x4e6cd56c // fadd v12.2d, v11.2d, v12.2d
-	FMOVQ 64(R1), F16
+	FMOVQ 96(R1), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
 	VMOV V16.B16, V13.B16
@@ -3667,8 +6080,8 @@ l2:
 	WORD $0x6e62dda2 // fmul v2.2d, v13.2d, v2.2d
 	WORD $0x6e63ddc3 // fmul v3.2d, v14.2d, v3.2d
 	WORD $0x6e60de00 // fmul v0.2d, v16.2d, v0.2d
-	FMOVQ 80(R1), F12
-	FMOVQ 96(R1), F13
+	FMOVQ 112(R1), F12
+	FMOVQ 128(R1), F13
 	VMOV V13.B16, V14.B16
 	WORD $0x4e68cd8e // fmla v14.2d, v12.2d, v8.2d
 	VMOV V13.B16, V15.B16
@@ -3676,7 +6089,7 @@ l2:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 112(R1), F12
+	FMOVQ 144(R1), F12
 	VMOV V12.B16, V17.B16
 	WORD $0x4e68cdd1 // fmla v17.2d, v14.2d, v8.2d
 	VMOV V12.B16, V8.B16
@@ -3688,7 +6101,7 @@ l2:
 	WORD $0x4ee2d50b // fsub v11.2d, v8.2d, v2.2d
 	WORD $0x4ee3d52d // fsub v13.2d, v9.2d, v3.2d
 	WORD $0x4ee0d58e // fsub v14.2d, v12.2d, v0.2d
-	FMOVQ 208(R1), F15
+	FMOVQ 176(R1), F15
 	WORD $0x4eefd490 // fsub v16.2d, v4.2d, v15.2d
 	WORD $0x4eefd4b2 // fsub v18.2d, v5.2d, v15.2d
 	WORD $0x4eefd4d3 // fsub v19.2d, v6.2d, v15.2d
@@ -3752,17 +6165,17 @@ l2:
 	FLDPQ 32(R1), (F3, F4)
 	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
 	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
-	FMOVQ 416(R0), F4
+	FMOVQ 16(R0), F4
 	WORD $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
 	WORD $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
 	WORD $0x4e63f483 // fmax v3.2d, v4.2d, v3.2d
 	WORD $0x4e60f480 // fmax v0.2d, v4.2d, v0.2d
-	FMOVQ 432(R0), F4
+	FMOVQ 32(R0), F4
 	WORD $0x4ee1f481 // fmin v1.2d, v4.2d, v1.2d
 	WORD $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
 	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
 	WORD $0x4ee0f480 // fmin v0.2d, v4.2d, v0.2d
-	FMOVQ 352(R0), F4
+	FMOVQ 48(R0), F4
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
@@ -3775,7 +6188,7 @@ l2:
 	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
 	WORD $0x4ee6d463 // fsub v3.2d, v3.2d, v6.2d
 	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
-	FMOVQ 32(R0), F8
+	FMOVQ 64(R0), F8
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
 	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
 	VSHL $52, V4.D2, V4.D2
@@ -3788,12 +6201,12 @@ l2:
 	WORD $0x6e62dc49 // fmul v9.2d, v2.2d, v2.2d
 	WORD $0x6e63dc6a // fmul v10.2d, v3.2d, v3.2d
 	WORD $0x6e60dc0b // fmul v11.2d, v0.2d, v0.2d
-	FMOVQ 48(R0), F12
+	FMOVQ 80(R0), F12
 	WORD $0x4e6cd50d // fadd v13.2d, v8.2d, v12.2d
 	WORD $0x4e6cd52e // fadd v14.2d, v9.2d, v12.2d
 	WORD $0x4e6cd54f // fadd v15.2d, v10.2d, v12.2d
 	WORD $0x4e6cd56c // fadd v12.2d, v11.2d, v12.2d
-	FMOVQ 64(R0), F16
+	FMOVQ 96(R0), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
 	VMOV V16.B16, V13.B16
@@ -3805,8 +6218,8 @@ l2:
 	WORD $0x6e62dda2 // fmul v2.2d, v13.2d, v2.2d
 	WORD $0x6e63ddc3 // fmul v3.2d, v14.2d, v3.2d
 	WORD $0x6e60de00 // fmul v0.2d, v16.2d, v0.2d
-	FMOVQ 80(R0), F12
-	FMOVQ 96(R0), F13
+	FMOVQ 112(R0), F12
+	FMOVQ 128(R0), F13
 	VMOV V13.B16, V14.B16
 	WORD $0x4e68cd8e // fmla v14.2d, v12.2d, v8.2d
 	VMOV V13.B16, V15.B16
@@ -3814,7 +6227,7 @@ l2:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 112(R0), F12
+	FMOVQ 144(R0), F12
 	VMOV V12.B16, V17.B16
 	WORD $0x4e68cdd1 // fmla v17.2d, v14.2d, v8.2d
 	VMOV V12.B16, V8.B16
@@ -3826,7 +6239,7 @@ l2:
 	WORD $0x4ee2d50b // fsub v11.2d, v8.2d, v2.2d
 	WORD $0x4ee3d52d // fsub v13.2d, v9.2d, v3.2d
 	WORD $0x4ee0d58e // fsub v14.2d, v12.2d, v0.2d
-	FMOVQ 208(R0), F15
+	FMOVQ 176(R0), F15
 	WORD $0x4eefd490 // fsub v16.2d, v4.2d, v15.2d
 	WORD $0x4eefd4b2 // fsub v18.2d, v5.2d, v15.2d
 	WORD $0x4eefd4d3 // fsub v19.2d, v6.2d, v15.2d
@@ -3843,7 +6256,7 @@ l2:
 	WORD $0x6e6bfc42 // fdiv v2.2d, v2.2d, v11.2d
 	WORD $0x6e6dfc63 // fdiv v3.2d, v3.2d, v13.2d
 	WORD $0x6e6efc00 // fdiv v0.2d, v0.2d, v14.2d
-	FMOVQ 208(R0), F4
+	FMOVQ 176(R0), F4
 	WORD $0x4e64d425 // fadd v5.2d, v1.2d, v4.2d
 	WORD $0x4e64d446 // fadd v6.2d, v2.2d, v4.2d
 	WORD $0x4e64d467 // fadd v7.2d, v3.2d, v4.2d
@@ -3856,7 +6269,7 @@ l2:
 	WORD $0x4e62d4c2 // fadd v2.2d, v6.2d, v2.2d
 	WORD $0x4e63d4e3 // fadd v3.2d, v7.2d, v3.2d
 	WORD $0x4e60d480 // fadd v0.2d, v4.2d, v0.2d
-	FMOVQ 240(R0), F4
+	FMOVQ 208(R0), F4
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
@@ -3906,17 +6319,17 @@ l2:
 	WORD $0x4e61d421 // fadd v1.2d, v1.2d, v1.2d
 	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
 	WORD $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
-	FMOVQ 416(R0), F4
+	FMOVQ 16(R0), F4
 	WORD $0x4e60f480 // fmax v0.2d, v4.2d, v0.2d
 	WORD $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
 	WORD $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
 	WORD $0x4e63f483 // fmax v3.2d, v4.2d, v3.2d
-	FMOVQ 432(R0), F4
+	FMOVQ 32(R0), F4
 	WORD $0x4ee0f480 // fmin v0.2d, v4.2d, v0.2d
 	WORD $0x4ee1f481 // fmin v1.2d, v4.2d, v1.2d
 	WORD $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
 	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
-	FMOVQ 352(R0), F4
+	FMOVQ 48(R0), F4
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
@@ -3929,7 +6342,7 @@ l2:
 	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
 	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
 	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	FMOVQ 32(R0), F8
+	FMOVQ 64(R0), F8
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
 	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
 	VSHL $52, V4.D2, V4.D2
@@ -3942,12 +6355,12 @@ l2:
 	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
 	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
 	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
-	FMOVQ 48(R0), F12
+	FMOVQ 80(R0), F12
 	WORD $0x4e6cd50d // fadd v13.2d, v8.2d, v12.2d
 	WORD $0x4e6cd52e // fadd v14.2d, v9.2d, v12.2d
 	WORD $0x4e6cd54f // fadd v15.2d, v10.2d, v12.2d
 	WORD $0x4e6cd56c // fadd v12.2d, v11.2d, v12.2d
-	FMOVQ 64(R0), F16
+	FMOVQ 96(R0), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
 	VMOV V16.B16, V13.B16
@@ -3959,8 +6372,8 @@ l2:
 	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
 	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
 	WORD $0x6e63de03 // fmul v3.2d, v16.2d, v3.2d
-	FMOVQ 80(R0), F12
-	FMOVQ 96(R0), F13
+	FMOVQ 112(R0), F12
+	FMOVQ 128(R0), F13
 	VMOV V13.B16, V14.B16
 	WORD $0x4e68cd8e // fmla v14.2d, v12.2d, v8.2d
 	VMOV V13.B16, V15.B16
@@ -3968,7 +6381,7 @@ l2:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 112(R0), F12
+	FMOVQ 144(R0), F12
 	VMOV V12.B16, V17.B16
 	WORD $0x4e68cdd1 // fmla v17.2d, v14.2d, v8.2d
 	VMOV V12.B16, V8.B16
@@ -3980,7 +6393,7 @@ l2:
 	WORD $0x4ee1d50b // fsub v11.2d, v8.2d, v1.2d
 	WORD $0x4ee2d52d // fsub v13.2d, v9.2d, v2.2d
 	WORD $0x4ee3d58e // fsub v14.2d, v12.2d, v3.2d
-	FMOVQ 208(R0), F15
+	FMOVQ 176(R0), F15
 	WORD $0x4eefd490 // fsub v16.2d, v4.2d, v15.2d
 	WORD $0x4eefd4b2 // fsub v18.2d, v5.2d, v15.2d
 	WORD $0x4eefd4d3 // fsub v19.2d, v6.2d, v15.2d
@@ -4047,38 +6460,38 @@ l2:
 	FLDPQ 32(R1), (F3, F4)
 	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
 	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
-	FMOVQ 448(R0), F4
+	FMOVQ 240(R0), F4
 	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
 	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
 	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
 	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
-	FMOVQ 464(R0), F4
+	FMOVQ 256(R0), F4
 	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
 	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
 	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
 	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
-	FMOVQ 480(R0), F4
+	FMOVQ 272(R0), F4
 	WORD $0x6e64dc25 // fmul v5.2d, v1.2d, v4.2d
 	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
 	WORD $0x6e64dc67 // fmul v7.2d, v3.2d, v4.2d
 	WORD $0x6e64dc04 // fmul v4.2d, v0.2d, v4.2d
 	VUSHR $52, V5.D2, V5.D2
 	VUSHR $52, V6.D2, V6.D2
-	FMOVQ 496(R0), F8
+	FMOVQ 288(R0), F8
 	VORR V8.B16, V5.B16, V5.B16
 	VORR V8.B16, V6.B16, V6.B16
-	FMOVQ 512(R0), F8
+	FMOVQ 304(R0), F8
 	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
 	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
 	VUSHR $52, V7.D2, V7.D2
 	VUSHR $52, V4.D2, V4.D2
-	FMOVQ 496(R0), F8
+	FMOVQ 288(R0), F8
 	VORR V8.B16, V7.B16, V7.B16
 	VORR V8.B16, V4.B16, V4.B16
-	FMOVQ 512(R0), F8
+	FMOVQ 304(R0), F8
 	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
 	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	FMOVQ 32(R0), F8
+	FMOVQ 64(R0), F8
 	WORD $0x4e68d4a9 // fadd v9.2d, v5.2d, v8.2d
 	WORD $0x4e68d4ca // fadd v10.2d, v6.2d, v8.2d
 	VSHL $52, V9.D2, V9.D2
@@ -4103,8 +6516,8 @@ l2:
 	WORD $0x6e62dc49 // fmul v9.2d, v2.2d, v2.2d
 	WORD $0x6e63dc6a // fmul v10.2d, v3.2d, v3.2d
 	WORD $0x6e60dc0b // fmul v11.2d, v0.2d, v0.2d
-	FMOVQ 528(R0), F12
-	FMOVQ 544(R0), F13
+	FMOVQ 320(R0), F12
+	FMOVQ 336(R0), F13
 	VMOV V13.B16, V14.B16
 	WORD $0x4e68cd8e // fmla v14.2d, v12.2d, v8.2d
 	VMOV V13.B16, V15.B16
@@ -4112,7 +6525,7 @@ l2:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 560(R0), F12
+	FMOVQ 352(R0), F12
 	VMOV V12.B16, V17.B16
 	WORD $0x4e68cdd1 // fmla v17.2d, v14.2d, v8.2d
 	VMOV V12.B16, V14.B16
@@ -4120,7 +6533,7 @@ l2:
 	VMOV V12.B16, V15.B16
 	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ 576(R0), F13
+	FMOVQ 368(R0), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e68ce30 // fmla v16.2d, v17.2d, v8.2d
 	VMOV V13.B16, V17.B16
@@ -4128,7 +6541,7 @@ l2:
 	VMOV V13.B16, V14.B16
 	WORD $0x4e6acdee // fmla v14.2d, v15.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 592(R0), F12
+	FMOVQ 384(R0), F12
 	VMOV V12.B16, V15.B16
 	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
 	VMOV V12.B16, V16.B16
@@ -4136,7 +6549,7 @@ l2:
 	VMOV V12.B16, V17.B16
 	WORD $0x4e6acdd1 // fmla v17.2d, v14.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ 608(R0), F13
+	FMOVQ 400(R0), F13
 	VMOV V13.B16, V14.B16
 	WORD $0x4e68cdee // fmla v14.2d, v15.2d, v8.2d
 	VMOV V13.B16, V15.B16
@@ -4144,7 +6557,7 @@ l2:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6ace30 // fmla v16.2d, v17.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 624(R0), F12
+	FMOVQ 416(R0), F12
 	VMOV V12.B16, V17.B16
 	WORD $0x4e68cdd1 // fmla v17.2d, v14.2d, v8.2d
 	VMOV V12.B16, V14.B16
@@ -4152,7 +6565,7 @@ l2:
 	VMOV V12.B16, V15.B16
 	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ 640(R0), F13
+	FMOVQ 432(R0), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e68ce30 // fmla v16.2d, v17.2d, v8.2d
 	VMOV V13.B16, V17.B16
@@ -4160,7 +6573,7 @@ l2:
 	VMOV V13.B16, V14.B16
 	WORD $0x4e6acdee // fmla v14.2d, v15.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 656(R0), F12
+	FMOVQ 448(R0), F12
 	VMOV V12.B16, V15.B16
 	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
 	VMOV V12.B16, V16.B16
@@ -4176,11 +6589,11 @@ l2:
 	VMOV V13.B16, V9.B16
 	WORD $0x4e6ace29 // fmla v9.2d, v17.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 400(R0), F10
+	FMOVQ 464(R0), F10
 	FSTPQ (F10, F10), 64(R1)
-	FMOVQ 400(R0), F10
+	FMOVQ 464(R0), F10
 	FSTPQ (F10, F10), 96(R1)
-	FMOVQ 400(R0), F10
+	FMOVQ 464(R0), F10
 	FLDPQ 64(R1), (F11, F12)
 	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
 	WORD $0x6e6add8c // fmul v12.2d, v12.2d, v10.2d
@@ -4191,13 +6604,13 @@ l2:
 	WORD $0x6e62dd02 // fmul v2.2d, v8.2d, v2.2d
 	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
 	WORD $0x6e60dda0 // fmul v0.2d, v13.2d, v0.2d
-	FMOVQ 672(R0), F8
+	FMOVQ 480(R0), F8
 	WORD $0x4e68cca1 // fmla v1.2d, v5.2d, v8.2d
 	WORD $0x4e68ccc2 // fmla v2.2d, v6.2d, v8.2d
 	WORD $0x4e68cce3 // fmla v3.2d, v7.2d, v8.2d
 	WORD $0x4e68cc80 // fmla v0.2d, v4.2d, v8.2d
-	FMOVQ 448(R0), F4
-	FMOVQ 688(R0), F5
+	FMOVQ 240(R0), F4
+	FMOVQ 496(R0), F5
 	FLDPQ 0(R1), (F6, F7)
 	WORD $0x6ee6e486 // fcmgt v6.2d, v4.2d, v6.2d
 	WORD $0x6ee7e487 // fcmgt v7.2d, v4.2d, v7.2d
@@ -4212,7 +6625,7 @@ l2:
 	WORD $0x4eecd583 // fsub v3.2d, v12.2d, v12.2d
 	WORD $0x4eefd5e4 // fsub v4.2d, v15.2d, v15.2d
 	WORD $0x4eead545 // fsub v5.2d, v10.2d, v10.2d
-	FMOVQ 704(R0), F8
+	FMOVQ 512(R0), F8
 	FLDPQ 0(R1), (F9, F10)
 	WORD $0x6ee8e529 // fcmgt v9.2d, v9.2d, v8.2d
 	WORD $0x6ee8e54a // fcmgt v10.2d, v10.2d, v8.2d
@@ -4451,7 +6864,7 @@ l2:
 	ADD R2<<3, R5, R9
 	FLDPQ 0(R9), (F0, F1)
 	FLDPQ 32(R9), (F2, F3)
-	FMOVQ 160(R0), F4
+	FMOVQ 192(R0), F4
 	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
 	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
 	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
@@ -4461,12 +6874,12 @@ l2:
 	WORD $0x6e65dc27 // fmul v7.2d, v1.2d, v5.2d
 	WORD $0x6e64dc44 // fmul v4.2d, v2.2d, v4.2d
 	WORD $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
-	FMOVQ 176(R0), F8
+	FMOVQ 560(R0), F8
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
 	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
-	FMOVQ 192(R0), F8
+	FMOVQ 576(R0), F8
 	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
 	WORD $0x4e68f4e7 // fmax v7.2d, v7.2d, v8.2d
 	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
@@ -4479,7 +6892,7 @@ l2:
 	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
 	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
 	WORD $0x4eebd4a5 // fsub v5.2d, v5.2d, v11.2d
-	FMOVQ 32(R0), F12
+	FMOVQ 64(R0), F12
 	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
 	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
 	VSHL $52, V8.D2, V8.D2
@@ -4492,12 +6905,12 @@ l2:
 	WORD $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
 	WORD $0x6e64dc8e // fmul v14.2d, v4.2d, v4.2d
 	WORD $0x6e65dcaf // fmul v15.2d, v5.2d, v5.2d
-	FMOVQ 48(R0), F16
+	FMOVQ 80(R0), F16
 	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
 	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
 	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
 	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
-	FMOVQ 64(R0), F20
+	FMOVQ 96(R0), F20
 	VMOV V20.B16, V21.B16
 	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
 	VMOV V20.B16, V17.B16
@@ -4509,8 +6922,8 @@ l2:
 	WORD $0x6e67de27 // fmul v7.2d, v17.2d, v7.2d
 	WORD $0x6e64de44 // fmul v4.2d, v18.2d, v4.2d
 	WORD $0x6e65de85 // fmul v5.2d, v20.2d, v5.2d
-	FMOVQ 80(R0), F16
-	FMOVQ 96(R0), F17
+	FMOVQ 112(R0), F16
+	FMOVQ 128(R0), F17
 	VMOV V17.B16, V18.B16
 	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
 	VMOV V17.B16, V19.B16
@@ -4518,7 +6931,7 @@ l2:
 	VMOV V17.B16, V20.B16
 	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
 	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 112(R0), F16
+	FMOVQ 144(R0), F16
 	VMOV V16.B16, V21.B16
 	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
 	VMOV V16.B16, V12.B16
@@ -4530,7 +6943,7 @@ l2:
 	WORD $0x4ee7d58f // fsub v15.2d, v12.2d, v7.2d
 	WORD $0x4ee4d5b1 // fsub v17.2d, v13.2d, v4.2d
 	WORD $0x4ee5d612 // fsub v18.2d, v16.2d, v5.2d
-	FMOVQ 208(R0), F19
+	FMOVQ 176(R0), F19
 	WORD $0x4ef3d514 // fsub v20.2d, v8.2d, v19.2d
 	WORD $0x4ef3d536 // fsub v22.2d, v9.2d, v19.2d
 	WORD $0x4ef3d557 // fsub v23.2d, v10.2d, v19.2d
@@ -4547,7 +6960,7 @@ l2:
 	WORD $0x6e61dde1 // fmul v1.2d, v15.2d, v1.2d
 	WORD $0x6e62de22 // fmul v2.2d, v17.2d, v2.2d
 	WORD $0x6e63de43 // fmul v3.2d, v18.2d, v3.2d
-	FMOVQ 208(R0), F8
+	FMOVQ 176(R0), F8
 	WORD $0x6e60fd00 // fdiv v0.2d, v8.2d, v0.2d
 	WORD $0x6e61fd01 // fdiv v1.2d, v8.2d, v1.2d
 	WORD $0x6e62fd02 // fdiv v2.2d, v8.2d, v2.2d
@@ -4606,7 +7019,7 @@ l2:
 	ADD R2<<3, R9, R15
 	FLDPQ 0(R15), (F4, F5)
 	FLDPQ 32(R15), (F6, F7)
-	FMOVQ 208(R0), F8
+	FMOVQ 176(R0), F8
 	VMOV V8.B16, V9.B16
 	WORD $0x4e64cc09 // fmla v9.2d, v0.2d, v4.2d
 	VMOV V8.B16, V4.B16
@@ -4700,7 +7113,7 @@ l2:
 	ADD R2<<3, R7, R16
 	FLDPQ 0(R16), (F4, F5)
 	FLDPQ 32(R16), (F6, F7)
-	FMOVQ 672(R0), F8
+	FMOVQ 480(R0), F8
 	FMOVQ 0(R0), F9
 	VAND V9.B16, V4.B16, V4.B16
 	VAND V9.B16, V5.B16, V5.B16
@@ -4730,12 +7143,12 @@ l2:
 	WORD $0x6e6fdc67 // fmul v7.2d, v3.2d, v15.2d
 	FSTPQ (F4, F5), 0(R13)
 	FSTPQ (F6, F7), 32(R13)
-	FMOVQ 160(R0), F4
+	FMOVQ 192(R0), F4
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
-	FMOVQ 160(R0), F4
+	FMOVQ 192(R0), F4
 	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
 	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
@@ -4817,6 +7230,15 @@ GLOBL inflowsLanesVersions<>(SB), RODATA|NOPTR, $32
 TEXT ·inflowsLanesVector(SB), NOSPLIT|NOFRAME, $0-96
 	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
 	MOVD $inflowsLanesVersions<>(SB), R1
+	MOVD (R1)(R0<<3), R0
+	JMP (R0)
+
+DATA interpretVersions<>+8(SB)/8, $·interpretNEON(SB)
+GLOBL interpretVersions<>(SB), RODATA|NOPTR, $32
+
+TEXT ·interpretVector(SB), NOSPLIT|NOFRAME, $0-88
+	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
+	MOVD $interpretVersions<>(SB), R1
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 

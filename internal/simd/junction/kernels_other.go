@@ -16,6 +16,10 @@ func inflowsLanesVector(drop, potential []float64, a, b []int32) {
 	panic("no vector kernels")
 }
 
+func interpretVector(code []Instruction, registers []float64, columns [][]float64, first, end int) {
+	panic("no vector kernels")
+}
+
 func growFilamentVector(values []float64, stride int, state, voltage []float64, dt float64) {
 	panic("no vector kernels")
 }

@@ -63,6 +63,9 @@ func (m Machine) Int(x Integer) Int {
 	return r
 }
 
+// Pointer loads an address, or another integer of 64 bits.
+func (m Machine) Pointer(from Mem) Int { return m.loadInt(from) }
+
 // Compute returns "a op b" in a new register.
 func (m Machine) Compute(a Integer, op Update, b Integer) Int {
 	r := m.Int(a)

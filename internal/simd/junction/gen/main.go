@@ -24,10 +24,10 @@ func main() {
 		fmt.Fprintf(&dispatch, "\n// %s %s.\nfunc %[1]s(%[3]s) {\nif simd.Vectors() {\n%s\n} else {\n%s\n}\n}\n",
 			k.name, k.does, k.parameters("table Table"), k.call("Vector"), k.call("Portable"))
 	}
-	vec.WriteGo("dispatch.go", dispatch.String())
+	vec.WriteGo("dispatch.go", dispatch.String()+"\n"+interpreterTables())
 	vec.WriteGo("portable.go", plain.String())
 	vec.WriteGo("list_test.go", list.String()+"}")
-	vec.Generate("junction", dropsSingle, dropsLanes, inflowsLanes, func(m vec.Machine) {
+	vec.Generate("junction", dropsSingle, dropsLanes, inflowsLanes, emitInterpreter, func(m vec.Machine) {
 		for _, k := range kernels {
 			emitVector(m, k)
 		}

@@ -8,6 +8,9 @@ package slot
 // so a stride of 0 gives every group the same block, and one kernel serves equal and unequal junctions alike.
 const Group = 16
 
+// Block is how many entries a register of the interpreter holds.
+const Block = 2 * Group
+
 // The coefficients of the filament junctions.
 const (
 	FilamentSet      = iota // v_set
