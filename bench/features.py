@@ -1,12 +1,12 @@
-"""Time every feature through Go, the command line and Python, on a small input and on ten times the usual one.
+"""Time every feature through Go, the command line and Python, on a small input and on a large one.
 
-Usage: features.py PROGRAM [WORD]...   With words, only the features whose names hold one. Needs Go and the package.
-
-Each cell is wall seconds and the peak megabytes of the largest process. Go keeps its results in memory. The command
-line also starts, reads its input and stores its results. Python is timed from the call, with recordings in memory.
-This process stays free of NumPy, since a child's peak memory is never below its parent's.
+Go keeps its results in memory. The command line also starts, reads its input and stores its results, without a report.
+Python is timed from the call, with recordings in memory. A job of under 0.3 s is run three times, and the least counts.
+Needs Go, SciPy, pandas and the package. This process stays free of NumPy, since a child's peak memory is never below
+its parent's.
 """
 
+import argparse
 import os
 import re
 import shutil
@@ -20,36 +20,25 @@ from pathlib import Path
 
 from timing import measure, print_table
 
-SEED = 4242  # nothing was tuned on it
-
-RECORDING = f"""
-import numpy as np
-from scipy.signal import lfilter
-rng = np.random.default_rng({SEED})
-u = rng.uniform(-1, 1, rows)
-data = {{"u": u}}
-for i, decay in enumerate(np.linspace(0.1, 0.9, states)):
-    data[f"s{{i}}"] = np.tanh(lfilter([0, 0.5], [1, -decay], u)) + 0.01 * rng.normal(size=rows)
-if file.endswith(".npz"):
-    np.savez(file, **data)
-else:
-    np.savetxt(file, np.column_stack(list(data.values())), "%.9g", ",", header=",".join(data), comments="")
-"""
-
-MEASUREMENT = f"""
-import materio, numpy as np
-settings = {{"dt": 4 / rows, "junction.kp": 4.4, "junction.g_max": 2.2e-5, "record.signals": []}}
-run = materio.run(materio.starter("memdiode"), settings, report=False)
-current = run["electrode_current"][:, 0] * np.random.default_rng({SEED}).normal(1, 0.01, rows)
-np.savez("data.npz", time=run["time"], voltage=run["electrode_voltage"][:, 0], current=current)
+BENCH = Path(__file__).resolve().parent
+LOAD = "data = dict(numpy.load('data.npz'))"
+TIMED_CALL = """
+import materio, numpy, resource, time
+def clocks():
+    child = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return numpy.array([time.process_time() + child.ru_utime + child.ru_stime, time.perf_counter()])
+{job.set_up}
+began = clocks()
+{job.call}
+print(*clocks() - began)
 """
 
 
 @dataclass(frozen=True)
 class Job:
-    go: list[str]
-    command: list[str]
-    call: str | None = None  # in Python, where it has one
+    go: list[str]  # the arguments of cmd/materio/internal/featurebench
+    command: list[str] | None
+    call: str | None  # in Python
     set_up: str = ""
 
 
@@ -69,72 +58,101 @@ def experiment(starter: str, extra: str = "", **values: object) -> str:
     """Write a starter, with new values for the keys of these names, and extra text at its end."""
     materio("init", starter, "--out", "experiment.toml")
     file = Path("experiment.toml")
-    text = f"seed = {SEED}\n" + re.sub(r"(?m)^seed = .*", "", file.read_text(encoding="utf-8"))
+    text = f"seed = {ARGUMENTS.seed}\n" + re.sub(r"(?m)^seed = .*", "", file.read_text(encoding="utf-8"))
     for key, value in values.items():
-        text, count = re.subn(rf"(?m)^{key} = .*", f"{key} = {value}", text)
-        assert count == 1, f"{starter} sets {key} {count} times"
+        text, count = re.subn(rf"(?m)^{key} = .*", f"{key} = {value}", text, count=1)
+        assert count == 1, f"{starter} does not set {key}"
     file.write_text(text + extra, encoding="utf-8")
     return file.name
 
 
-def recording(rows: int, states: int, file: str = "data.npz") -> str:
-    subprocess.run([sys.executable, "-c", f"rows, states, file = {rows}, {states}, {file!r}{RECORDING}"], check=True)
+def recording(kind: str, *sizes: int, file: str = "data.npz") -> str:
+    words = [kind, file, ARGUMENTS.seed, *sizes]
+    subprocess.run([sys.executable, BENCH / "feature_inputs.py", *map(str, words)], check=True)
     return file
 
 
-def run(file: str) -> Job:
-    return Job(["run", file], ["run", file, "--out", "out", "--no-report"], f"materio.run({file!r}, report=False)")
+def flags(options: dict[str, object]) -> list[str]:
+    return [f"--{name}={value}" for name, value in options.items()]
+
+
+def of_file(command: str, file: str) -> Job:
+    return Job(
+        [command, file], [command, file, "--out=out", "--no-report"], f"materio.{command}({file!r}, report=False)"
+    )
+
+
+def run(starter: str, extra: str = "", **values: object) -> Job:
+    return of_file("run", experiment(starter, extra, **values))
 
 
 def analyses(wires: int, measures: str) -> Job:
-    return run(experiment("network", f"\n[analysis]\nmeasures = {measures.split()}", wires=wires, steps=1000))
+    return run("network", f"\n[analysis]\nmeasures = {measures.split()}", wires=wires, duration=1)
 
 
 def sweep(points: int) -> Job:
     file, key, values = experiment("network", wires=100), "electrode.source.drive.gain", f"0.1:4:{points}"
-    command = ["sweep", file, "--vary", f"{key}={values}", "--out", "out", "--no-report"]
+    command = ["sweep", file, "--vary", f"{key}={values}", "--out=out", "--no-report"]
     call = f"materio.sweep({file!r}, {{{key!r}: {values!r}}}, report=False).table"
     return Job(["sweep", file, f"{key}={values}"], command, call, "import pandas")
 
 
-LOAD = "import numpy; data = dict(numpy.load('data.npz'))"
-
-
-def info(rows: int, estimator: str) -> Job:
-    file = recording(rows, 1)
-    command = ["info", "te", file, "--source", "u", "--target", "s0", "--estimator", estimator]
-    call = f"materio.info('te', data, source='u', target='s0', estimator={estimator!r})"
-    return Job(["info", file, estimator], command, call, LOAD)
-
-
-def score(rows: int, states: int) -> Job:
-    file, call = recording(rows, states), "materio.score('memory', data, input='u', report=False)"
-    return Job(["score", file], ["score", "memory", file, "--input", "u"], call, LOAD)
-
-
-def fit(rows: int) -> Job:
-    subprocess.run([sys.executable, "-c", f"rows = {rows}{MEASUREMENT}"], check=True)
-    free = "kp,km,g_max,b"
-    call = f"materio.fit(data, free={free!r}, report=False)"
-    return Job(["fit", "data.npz", free], ["fit", "data.npz", "--free", free, "--json"], call, LOAD)
-
-
 def search(samples: int) -> Job:
-    file, key = experiment("memory", rows=500, hold=2), "electrode.source.drive.gain"
-    flags = ["--vary", f"{key}=0.1:2", "--rounds", "2", "--samples", str(samples), "--out", "out", "--no-report"]
-    call = f"materio.search({file!r}, {{{key!r}: '0.1:2'}}, rounds=2, samples={samples}, report=False)"
-    return Job(["search", file, str(samples)], ["search", file, *flags], call)
+    file, key = experiment("memory", rows=500), "electrode.source.drive.gain"
+    command = [
+        "search",
+        file,
+        f"--vary={key}=0.01:0.3",
+        "--rounds=2",
+        f"--samples={samples}",
+        "--out=out",
+        "--no-report",
+    ]
+    call = f"materio.search({file!r}, {{{key!r}: '0.01:0.3'}}, rounds=2, samples={samples}, report=False)"
+    return Job(["search", file, f"{key}=0.01:0.3", str(samples)], command, call)
+
+
+def live(wires: int) -> Job:
+    file = experiment("memory", wires=wires)
+    call = f"with materio.Reservoir({file!r}) as r:\n    for k in range(5000): r.step(k % 7 / 7)"
+    return Job(["live", file, "5000"], None, call)
+
+
+def gradient(wires: int) -> Job:
+    file = experiment("train-narma10", wires=wires)
+    call = f"with materio.Differentiable({file!r}) as d:\n    r = d.forward(drive)\n    r.backward(current=r.current)"
+    return Job(["gradient", file, "2000"], None, call, "drive = numpy.sin(numpy.arange(2000 * 16)).reshape(-1, 16)")
+
+
+def of_table(words: str, file: str, go: list[object], **options: object) -> Job:
+    """A command on a recording, whose options are both flags and keywords."""
+    command, *kind = words.split()
+    call = f"materio.{command}(*{kind}, data, report=False, **{options})"
+    return Job([command, file, *map(str, go)], [command, *kind, file, "--json", *flags(options)], call, LOAD)
+
+
+def transfer(rows: int, estimator: str, surrogates: int = 0) -> Job:
+    options = {"source": "u", "target": "s0", "estimator": estimator, "surrogates": surrogates}
+    return of_table("info te", recording("reservoir", rows, 1), [estimator, surrogates], **options)
+
+
+def inference(rows: int, series: int, estimator: str) -> Job:
+    return of_table("info network", recording("chain", rows, series), [estimator, "network"], estimator=estimator)
+
+
+def score(rows: int, states: int, kind: str = "reservoir", **options: object) -> Job:
+    return of_table("score memory", recording(kind, rows, states), list(options.values()), input="u", **options)
 
 
 def read(rows: int) -> Job:
     """The command line has no plain reader, so it makes the cheapest estimate."""
-    file = recording(rows, 3, "data.csv")
-    command = ["info", "mi", file, "--source", "u", "--target", "s0", "--estimator", "gaussian"]
-    return Job(["read", file], command, f"materio.info('mi', {file!r}, source='u', target='s0', estimator='gaussian')")
+    file = recording("reservoir", rows, 3, file="data.csv")
+    options: dict[str, object] = {"source": "u", "target": "s0", "estimator": "gaussian"}
+    return Job(["read", file], ["info", "mi", file, *flags(options)], f"materio.info('mi', {file!r}, **{options})")
 
 
 def stored(wires: int) -> str:
-    materio("run", experiment("network", wires=wires, every=30), "--out", "stored", "--no-report")
+    materio("run", experiment("network", wires=wires, every=30), "--out=stored", "--no-report")
     return "stored"
 
 
@@ -144,73 +162,90 @@ def report(folder: str) -> Job:
 
 
 def export(folder: str) -> Job:
-    return Job(["export", folder], ["export", folder, "--to", "csv", "--out", "out"])
+    return Job(["export", folder], ["export", folder, "--to=csv", "--out=out"], None)
 
 
 GRAPH_MEASURES = "structure centrality modularity flexibility conducting_path"
 
 FEATURES = [
-    Feature("run", "wires", (100, 10_000), lambda n: run(experiment("network", wires=n))),
-    Feature("long run", "steps", (3000, 300_000), lambda n: run(experiment("network", wires=100, steps=n))),
-    Feature("sweep", "points", (10, 1000), sweep),
-    Feature("search", "candidates a round", (4, 40), search),
-    Feature("analyses: information", "wires", (30, 1000), lambda n: analyses(n, "transfer_entropy storage")),
-    Feature("analyses: graph", "wires", (100, 10_000), lambda n: analyses(n, GRAPH_MEASURES)),
-    Feature("analyses: dynamics", "wires", (100, 10_000), lambda n: analyses(n, "lyapunov avalanches spectrum")),
-    Feature("task: memory", "rows", (1000, 30_000), lambda n: run(experiment("memory", rows=n))),
-    Feature("info: KSG", "rows", (1000, 100_000), lambda n: info(n, "ksg1")),
-    Feature("info: Gaussian", "rows", (10_000, 1_000_000), lambda n: info(n, "gaussian")),
-    Feature("score: 100 states", "rows", (1000, 100_000), lambda n: score(n, 100)),
-    Feature("score: 5,000 rows", "states", (10, 1000), lambda n: score(5000, n)),
-    Feature("fit", "rows", (400, 40_000), fit),
-    Feature("synapse protocols", "pulses", (30, 1000), lambda n: run(experiment("protocols", pulses=n))),
-    Feature("classifying with dots", "images", (1000, 30_000), lambda n: run(experiment("monitor", train=n))),
-    Feature("echo state network", "units", (30, 1000), lambda n: run(experiment("esn", units=n))),
-    Feature("quantum dots", "dots", (50, 2000), lambda n: run(experiment("dots", count=n))),
+    Feature("adaptive run", "wires", (100, 10_000), lambda n: run("network", wires=n)),
+    Feature("long run", "s", (3, 300), lambda n: run("network", wires=100, duration=n)),
+    Feature("typed equations", "wires", (100, 1000), lambda n: run("equations", wires=n)),
+    Feature("switched electrodes", "s", (1, 10), lambda n: run("pulse-and-rest", duration=n)),
+    Feature("memory task", "rows", (1000, 30_000), lambda n: run("memory", rows=n)),
+    Feature("sweep", "points", (10, 300), sweep),
+    Feature("search", "candidates", (4, 24), search),
+    Feature("5,000 live steps", "wires", (300, 1000), live),
+    Feature("gradient of 2,000 steps", "wires", (240, 3000), gradient),
+    Feature("train", "iterations", (10, 100), lambda n: of_file("train", experiment("train-narma10", iterations=n))),
+    Feature("twin", "rows", (300, 1500), lambda n: of_table("twin", recording("chip", n), [50], iterations=50)),
+    Feature("fit, every model", "rows", (400, 10_000), lambda n: of_table("fit", recording("sweep", n), [])),
     Feature(
-        "corrosion automaton", "cells a side", (20, 200), lambda n: run(experiment("corrosion", rows=n, columns=n))
+        "avalanches", "rows", (100_000, 5_000_000), lambda n: of_table("avalanches", recording("conductance", n), [])
     ),
-    Feature("Gray-Scott", "cells a side", (40, 400), lambda n: run(experiment("gray-scott", rows=n, columns=n))),
+    Feature("TE, KSG", "rows", (1000, 1_000_000), lambda n: transfer(n, "ksg1")),
+    Feature("TE, KSG, 99 surrogates", "rows", (1000, 20_000), lambda n: transfer(n, "ksg1", 99)),
+    Feature("TE, Gaussian", "rows", (10_000, 1_000_000), lambda n: transfer(n, "gaussian")),
+    Feature("network of 4, KSG", "rows", (300, 1500), lambda n: inference(n, 4, "ksg1")),
+    Feature("network, Gaussian", "series", (5, 30), lambda n: inference(5000, n, "gaussian")),
+    Feature("score, 100 states", "rows", (1000, 100_000), lambda n: score(n, 100)),
+    Feature("score, 5,000 rows", "states", (10, 1000), lambda n: score(5000, n)),
+    Feature("score, trials and gaps", "rows", (2000, 100_000), lambda n: score(n, 100, "trials", trial="trial")),
+    Feature("analyses: information", "wires", (30, 300), lambda n: analyses(n, "transfer_entropy storage")),
+    Feature("analyses: graph", "wires", (100, 3000), lambda n: analyses(n, GRAPH_MEASURES)),
+    Feature("analyses: dynamics", "wires", (100, 3000), lambda n: analyses(n, "lyapunov avalanches spectrum")),
+    Feature("synapse protocols", "pulses", (30, 1000), lambda n: run("protocols", pulses=n)),
+    Feature("classifying with dots", "images", (1000, 30_000), lambda n: run("monitor", train=n)),
+    Feature("echo state network", "units", (30, 1000), lambda n: run("esn", units=n)),
+    Feature("quantum dots", "dots", (50, 1000), lambda n: run("dots", count=n)),
+    Feature("corrosion", "cells a side", (20, 200), lambda n: run("corrosion", rows=n, columns=n)),
+    Feature("Gray-Scott", "cells a side", (40, 400), lambda n: run("gray-scott", rows=n, columns=n)),
     Feature("report", "wires", (100, 10_000), lambda n: report(stored(n))),
     Feature("export to CSV", "wires", (100, 10_000), lambda n: export(stored(n))),
-    Feature("read a CSV file", "rows", (10_000, 1_000_000), read),
+    Feature("read CSV", "rows", (10_000, 1_000_000), read),
 ]
 
 
-def cell(command: list[str | Path], *, times_itself: bool) -> str:
-    usage = measure(command)
-    shutil.rmtree("out", ignore_errors=True)
-    seconds = float(usage.output) if times_itself else usage.wall_seconds
-    return f"{seconds:.3f} s, {usage.peak_megabytes:.0f} MB"
+def cost(command: list[str | Path], *, times_itself: bool) -> tuple[float, float]:
+    """Return the least seconds and the peak megabytes. A job that times itself prints its CPU and wall seconds."""
+    seconds: list[float] = []
+    while len(seconds) < 3 and min(seconds, default=0) < 0.3:
+        usage = measure(command, {"OPENBLAS_NUM_THREADS": "1"} | ({} if ARGUMENTS.wall else {"GOMAXPROCS": "1"}))
+        shutil.rmtree("out", ignore_errors=True)
+        cpu, wall = map(float, usage.output.split()) if times_itself else (usage.cpu_seconds, usage.wall_seconds)
+        seconds.append(wall if ARGUMENTS.wall else cpu)
+    return min(seconds), usage.peak_megabytes
 
 
-def python_cell(job: Job) -> str:
-    if job.call is None:
-        return "-"
-    lines = ["import materio, time", job.set_up, "began = time.perf_counter()", job.call]
-    script = "\n".join([*lines, "print(time.perf_counter() - began)"])
-    return cell([sys.executable, "-W", "ignore", "-c", script], times_itself=True)
+def row(feature: Feature, size: int, driver: Path) -> list[object]:
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        job = feature.prepare(size)
+        go, _ = cost([driver, *job.go], times_itself=True)
+        command, megabytes, python = "-", "-", "-"
+        if job.command:
+            command, megabytes = cost([os.environ["MATERIO_PROGRAM"], *job.command], times_itself=False)
+        if job.call:
+            python, _ = cost([sys.executable, "-W", "ignore", "-c", TIMED_CALL.format(job=job)], times_itself=True)
+    return [feature.name, f"{size:,} {feature.unit}", go, command, python, megabytes]
 
 
-def rows(features: list[Feature], driver: Path) -> Iterator[list[str]]:
-    for feature in features:
-        for size in feature.sizes:
-            with tempfile.TemporaryDirectory() as folder, chdir(folder):
-                job = feature.prepare(size)
-                go = cell([driver, *job.go], times_itself=True)
-                command = cell([os.environ["MATERIO_PROGRAM"], *job.command], times_itself=False)
-                yield [feature.name, f"{size:,} {feature.unit}", go, command, python_cell(job)]
-
-
-def main() -> None:
-    os.environ["MATERIO_PROGRAM"], words = os.path.abspath(sys.argv[1]), sys.argv[2:] or [""]
+def rows() -> Iterator[list[object]]:
     with tempfile.TemporaryDirectory() as folder:
         driver = Path(folder, "feature")
-        package = "./cmd/materio/internal/featurebench"
-        subprocess.run(["go", "build", "-o", driver, package], cwd=Path(__file__).parent.parent, check=True)
-        chosen = [feature for feature in FEATURES if any(word in feature.name for word in words)]
-        print_table(["feature", "size", "Go", "command line", "Python"], rows(chosen, driver))
+        subprocess.run(
+            ["go", "build", "-o", driver, "./cmd/materio/internal/featurebench"], cwd=BENCH.parent, check=True
+        )
+        for feature in FEATURES:
+            if any(word in feature.name for word in ARGUMENTS.words):
+                yield from (row(feature, size, driver) for size in feature.sizes)
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", type=os.path.abspath)
+    parser.add_argument("words", nargs="*", default=[""], help="only the features whose names hold one of these")
+    parser.add_argument("--seed", type=int, default=4242, help="of every input")
+    parser.add_argument("--wall", action="store_true", help="wall time on all cores, not CPU time on one")
+    ARGUMENTS = parser.parse_args()
+    os.environ["MATERIO_PROGRAM"] = ARGUMENTS.program
+    print_table(["feature", "size", "Go, s", "command line, s", "Python, s", "command line, MB"], rows())
