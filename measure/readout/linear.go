@@ -90,7 +90,7 @@ func NewPredictor(l *Linear, threads int) *Predictor {
 		p.weighted = []int{0} // so that a gap in the states still shows
 	}
 	if len(p.weighted) < l.Outputs() {
-		p.weights = gather(make([]float64, l.States()*len(p.weighted)), p.weights, p.weighted)
+		p.weights = gather(new([]float64), p.weights, p.weighted)
 	}
 	return p
 }
@@ -109,12 +109,12 @@ func (p *Predictor) Predict(states []float64) Rows {
 		dense.AddMul(p.threads, outputs.matrix(), 1, centred.matrix(), p.weights)
 		return outputs
 	}
-	p.partial = alloc.Resize(p.partial, rows*len(p.weighted))
-	partial := Rows{len(p.weighted), p.partial}
+	p.partial = alloc.Resize(p.partial, rows*p.weights.Columns)
+	partial := Rows{p.weights.Columns, p.partial}
 	dense.Mul(p.threads, partial.matrix(), centred.matrix(), p.weights)
 	for i := range rows {
 		row := outputs.Row(i)
-		for k, x := range partial.Row(i) {
+		for k, x := range partial.Row(i)[:len(p.weighted)] {
 			row[p.weighted[k]] += x
 		}
 	}

@@ -17,11 +17,14 @@ type moments struct {
 	sums, squares []float64             // of y
 }
 
+// register is the number of columns in a vector register. Products are faster on a whole number of them.
+const register = 8
+
+func padded(columns int) int { return (columns + register - 1) / register * register }
+
 func newMoments(states, targets int) moments {
-	const register = 8 // columns in a vector register; padding to it avoids copying the edge tiles
-	columns := (states + targets + register) / register * register
 	return moments{
-		products: dense.New[float64](states, columns), sums: make([]float64, targets),
+		products: dense.New[float64](states, padded(states+targets+1)), sums: make([]float64, targets),
 		squares: make([]float64, targets),
 	}
 }
@@ -82,22 +85,24 @@ func (m *moments) centredOn(other *moments, s scaling) normalEquations {
 	centre, targetCentre := other.means()
 	n, targets := len(s.kept), len(m.sums)
 	eq := normalEquations{dense.New[float64](n, n), dense.New[float64](n, targets), make([]float64, targets)}
-	inverse, perRow := make([]float64, n), 1/m.rows
+	// The mean of (x − a)(y − b) is that of xy, less x̄ȳ, plus (x̄ − a)(ȳ − b).
+	targetOffsets := floats.SubTo(targetCentre, targetMean, targetCentre)
+	inverse, means, offsets, perRow := make([]float64, n), make([]float64, n), make([]float64, n), 1/m.rows
 	for k, i := range s.kept {
 		inverse[k] = 1 / s.deviation[i]
+		means[k], offsets[k] = mean[i]*inverse[k], (mean[i]-centre[i])*inverse[k]
 	}
-	// The mean of (x − a)(y − b) is that of xy, less x̄ȳ, plus (x̄ − a)(ȳ − b).
-	offsets, targetOffsets := floats.SubTo(centre, mean, centre), floats.SubTo(targetCentre, targetMean, targetCentre)
 	for k, i := range s.kept {
-		products, gram, cross := m.products.Row(i), eq.gram.Row(k), eq.cross.Row(k)
-		x, offset, scale := mean[i], offsets[i], inverse[k]
-		for l := k; l < n; l++ {
-			j := s.kept[l]
-			gram[l] = (products[j]*perRow - x*mean[j] + offset*offsets[j]) * (scale * inverse[l])
+		products, gram, cross := m.products.Row(i), eq.gram.Row(k)[k:], eq.cross.Row(k)
+		scale, later := inverse[k]*perRow, inverse[k:]
+		for l, j := range s.kept[k:] {
+			gram[l] = products[j] * (scale * later[l])
 		}
-		dense.AddScaled(cross, scale*perRow, products[len(mean):][:targets])
-		dense.AddScaled(cross, -scale*x, targetMean)
-		dense.AddScaled(cross, scale*offset, targetOffsets)
+		dense.AddScaled(gram, -means[k], means[k:])
+		dense.AddScaled(gram, offsets[k], offsets[k:])
+		dense.AddScaled(cross, scale, products[len(mean):][:targets])
+		dense.AddScaled(cross, -means[k], targetMean)
+		dense.AddScaled(cross, offsets[k], targetOffsets)
 	}
 	for t, y := range targetMean {
 		eq.squares[t] = m.squares[t]/m.rows - y*y + targetOffsets[t]*targetOffsets[t]

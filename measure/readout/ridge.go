@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"example.org/materio/fault"
+	"example.org/materio/internal/alloc"
 	"example.org/materio/internal/simd/dense"
 )
 
@@ -112,17 +113,18 @@ func (r *Ridge) solveScaled(
 	if err != nil {
 		return weights, nil, err
 	}
+	var room []float64
 	for power, targets := range groupBy(powers) {
-		used, solved := math.Pow10(power), gather(early.cross.Data, eq.cross, targets)
+		used, solved := math.Pow10(power), gather(&room, eq.cross, targets)
 		if power == strongest {
-			clear(solved.Data[:solved.Rows*solved.Columns])
+			clear(solved.Data)
 		} else {
 			used = factorAtLeast(u, eq.gram, used, r.threads)
 			dense.SolveCholesky(r.threads, u, solved)
 		}
 		for i := range solved.Rows {
 			row := eq.cross.Row(i)
-			for k, w := range solved.Row(i) {
+			for k, w := range solved.Row(i)[:len(targets)] {
 				row[targets[k]] = w
 			}
 		}
@@ -141,22 +143,23 @@ func tooWeak(strength float64) error {
 // choosePowers returns, for each target, the exponent of the strength with the least validation error.
 func (r *Ridge) choosePowers(ctx context.Context, early, late normalEquations, u dense.Matrix[float64]) ([]int, error) {
 	const gain = 1 - 1e-4 // a candidate must improve by this factor, so that rounding does not decide
-	weightRoom, mappedRoom := make([]float64, len(early.cross.Data)), make([]float64, len(early.cross.Data))
+	var weightRoom []float64
+	check := newValidation(late)
 	best, least := slices.Repeat([]int{strongest}, len(late.squares)), r.pooled(slices.Clone(late.squares))
 	try := func(power int, targets []int) {
 		if ctx.Err() != nil || !factor(u, early.gram, math.Pow10(power), r.threads) {
 			return
 		}
-		weights := gather(weightRoom, early.cross, targets)
+		weights := gather(&weightRoom, early.cross, targets)
 		dense.SolveCholesky(r.threads, u, weights)
-		for k, loss := range r.pooled(late.losses(mappedRoom, weights, targets, r.threads)) {
+		for k, loss := range r.pooled(check.losses(weights, targets, r.threads)) {
 			if target := targets[k]; loss < gain*least[target] {
 				best[target], least[target] = power, loss
 			}
 		}
 	}
 	everyone := groupBy(best)[strongest]
-	for power := strongest - coarse; power >= weakest; power -= coarse {
+	for power := strongest - coarse; power >= weakest && len(everyone) > 0; power -= coarse {
 		try(power, everyone)
 	}
 	for step := coarse / 2; step > 0; step /= 2 {
@@ -198,25 +201,37 @@ func (r *Ridge) pooled(losses []float64) []float64 {
 	return losses
 }
 
-// losses returns the mean squared error y² − 2wᵀb + wᵀGw for each column w, plus a bound on its rounding error. It
-// reads only the upper triangle of G, and needs zeros below that.
-func (eq normalEquations) losses(room []float64, weights dense.Matrix[float64], targets []int, threads int) []float64 {
-	const rounding, band = 16 * epsilon, 48
-	mapped, losses := gather(room, eq.cross, targets), make([]float64, len(targets))
-	for left, right := range blocks(weights.Rows, band) { // with U the upper triangle, wᵀGw = 2wᵀUw − Σ Gᵢᵢwᵢ²
-		dense.AddMul(threads, mapped.RowRange(0, right), -1, eq.gram.Slice(0, right, left, right),
+// validation holds the normal equations of the validation rows. The diagonal of its upper triangle U is halved, so that
+// wᵀGw = 2wᵀUw.
+type validation struct {
+	normalEquations
+	room []float64
+}
+
+// lossRounding bounds the relative rounding error of the positive terms of a loss.
+const lossRounding = 16 * epsilon
+
+// newValidation takes over the Gram matrix of eq, which needs zeros below its diagonal.
+func newValidation(eq normalEquations) *validation {
+	for i := range eq.gram.Rows {
+		eq.gram.Row(i)[i] *= (1 + lossRounding) / 2
+	}
+	return &validation{normalEquations: eq}
+}
+
+// losses returns the mean squared error y² − 2wᵀ(b − Uw) of each target's column w, plus a bound on its rounding error.
+func (v *validation) losses(weights dense.Matrix[float64], targets []int, threads int) []float64 {
+	band := 24 * min(4, 1+weights.Rows/128) // wide bands make faster products, but multiply more zeros
+	mapped, losses := gather(&v.room, v.cross, targets), make([]float64, weights.Columns)
+	for left, right := range blocks(weights.Rows, band) {
+		dense.AddMul(threads, mapped.RowRange(0, right), -1, v.gram.Slice(0, right, left, right),
 			weights.RowRange(left, right))
 	}
+	dense.AddColumnDots(losses, weights, mapped)
 	for k, target := range targets {
-		losses[k] = eq.squares[target] * (1 + rounding)
+		losses[k] = v.squares[target]*(1+lossRounding) - 2*losses[k]
 	}
-	for i := range weights.Rows {
-		row, diagonal := mapped.Row(i), (1-rounding)*eq.gram.At(i, i)
-		for k, w := range weights.Row(i) {
-			losses[k] -= w * (diagonal*w + 2*row[k])
-		}
-	}
-	return losses
+	return losses[:len(targets)]
 }
 
 // groupBy lists the indices that hold each value.
@@ -228,14 +243,20 @@ func groupBy(values []int) map[int][]int {
 	return groups
 }
 
-// gather copies the given columns of m to the start of room.
-func gather(room []float64, m dense.Matrix[float64], columns []int) dense.Matrix[float64] {
-	part := dense.Of(m.Rows, len(columns), room)
+// gather copies the given columns of m into room, which grows if it must. Columns of zeros pad them to whole registers.
+func gather(room *[]float64, m dense.Matrix[float64], columns []int) dense.Matrix[float64] {
+	width, leading := padded(len(columns)), 0 // so many columns keep their places
+	for leading < len(columns) && columns[leading] == leading {
+		leading++
+	}
+	*room = alloc.Resize(*room, m.Rows*width)
 	for i := range m.Rows {
-		from, to := m.Row(i), room[i*len(columns):][:len(columns)]
-		for k, j := range columns {
+		from, to := m.Row(i), (*room)[i*width:][:width]
+		*(*[register]float64)(to[width-register:]) = [register]float64{}
+		to = to[copy(to, from[:leading]):]
+		for k, j := range columns[leading:] {
 			to[k] = from[j]
 		}
 	}
-	return part
+	return dense.Of(m.Rows, width, *room)
 }

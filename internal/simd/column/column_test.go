@@ -44,3 +44,29 @@ func TestAgainstPlainLoops(t *testing.T) {
 		}
 	})
 }
+
+func TestPairs(t *testing.T) {
+	simdtest.Each(t, func(t *testing.T) {
+		const rows = 5
+		for width := 1; width < 20; width++ {
+			x, y, pairs := make([]float64, rows*width), make([]float64, rows*width), column.NewPairs(width)
+			want := make([][6]float64, width)
+			for i := range x {
+				j := i % width
+				x[i], y[i], pairs.XOrigin[j], pairs.YOrigin[j] = float64(i*37%101), float64(i%7), float64(j), -2
+				a, b := x[i]-float64(j), y[i]+2
+				for k, term := range []float64{a, b, a * a, b * b, a * b, (x[i] - y[i]) * (x[i] - y[i])} {
+					want[j][k] += term
+				}
+			}
+			pairs.Add(x[:2*width], y[:2*width])
+			pairs.Add(x[2*width:], y[2*width:])
+			for j := range want {
+				got := [6]float64{pairs.X[j], pairs.Y[j], pairs.XX[j], pairs.YY[j], pairs.XY[j], pairs.Apart[j]}
+				if got != want[j] {
+					t.Fatalf("column %d of %d: %v, want %v", j, width, got, want[j])
+				}
+			}
+		}
+	})
+}

@@ -21,6 +21,9 @@ func squaresAVX2(z, x, y *float64, n int, a, b, c float64)
 func tallyAVX2(y, x, origin, sums, squares *float64, n int)
 
 //go:noescape
+func pairsAVX2(width, rows int, x, y, fields *float64)
+
+//go:noescape
 func extentAVX512(x *float64, n int, largest *[16]float64) (sum float64)
 
 //go:noescape
@@ -39,6 +42,9 @@ func squaresAVX512(z, x, y *float64, n int, a, b, c float64)
 func tallyAVX512(y, x, origin, sums, squares *float64, n int)
 
 //go:noescape
+func pairsAVX512(width, rows int, x, y, fields *float64)
+
+//go:noescape
 func extentVector(x *float64, n int, largest *[16]float64) (sum float64)
 
 //go:noescape
@@ -55,3 +61,6 @@ func squaresVector(z, x, y *float64, n int, a, b, c float64)
 
 //go:noescape
 func tallyVector(y, x, origin, sums, squares *float64, n int)
+
+//go:noescape
+func pairsVector(width, rows int, x, y, fields *float64)

@@ -21,6 +21,9 @@ func squaresNEON(z, x, y *float64, n int, a, b, c float64)
 func tallyNEON(y, x, origin, sums, squares *float64, n int)
 
 //go:noescape
+func pairsNEON(width, rows int, x, y, fields *float64)
+
+//go:noescape
 func extentVector(x *float64, n int, largest *[16]float64) (sum float64)
 
 //go:noescape
@@ -37,3 +40,6 @@ func squaresVector(z, x, y *float64, n int, a, b, c float64)
 
 //go:noescape
 func tallyVector(y, x, origin, sums, squares *float64, n int)
+
+//go:noescape
+func pairsVector(width, rows int, x, y, fields *float64)

@@ -414,6 +414,158 @@ l1:
 	BLT l1
 	RET
 
+TEXT ·pairsNEON(SB), NOSPLIT, $0-40
+	MOVD width+0(FP), R0
+	MOVD x+16(FP), R1
+	MOVD y+24(FP), R2
+	MOVD fields+32(FP), R3
+	MOVD R0, R4
+	LSL $3, R4
+	CMP $4, R0
+	BLT l1
+l2:
+	MOVD R3, R5
+	MOVD R1, R6
+	MOVD R2, R7
+	FLDPQ 0(R5), (F0, F1)
+	ADD R4, R5
+	FLDPQ 0(R5), (F2, F3)
+	ADD R4, R5
+	FLDPQ 0(R5), (F4, F5)
+	ADD R4, R5
+	FLDPQ 0(R5), (F6, F7)
+	ADD R4, R5
+	FLDPQ 0(R5), (F8, F9)
+	ADD R4, R5
+	FLDPQ 0(R5), (F10, F11)
+	ADD R4, R5
+	FLDPQ 0(R5), (F12, F13)
+	ADD R4, R5
+	FLDPQ 0(R5), (F14, F15)
+	ADD R4, R5
+	MOVD rows+8(FP), R5
+	CMP $1, R5
+	BLT l3
+l4:
+	FLDPQ 0(R6), (F16, F17)
+	FLDPQ 0(R7), (F18, F19)
+	WORD $0x4ef2d614 // fsub v20.2d, v16.2d, v18.2d
+	WORD $0x4ef3d635 // fsub v21.2d, v17.2d, v19.2d
+	WORD $0x4ee0d610 // fsub v16.2d, v16.2d, v0.2d
+	WORD $0x4ee1d631 // fsub v17.2d, v17.2d, v1.2d
+	WORD $0x4ee2d652 // fsub v18.2d, v18.2d, v2.2d
+	WORD $0x4ee3d673 // fsub v19.2d, v19.2d, v3.2d
+	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
+	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
+	WORD $0x4e72d4c6 // fadd v6.2d, v6.2d, v18.2d
+	WORD $0x4e73d4e7 // fadd v7.2d, v7.2d, v19.2d
+	WORD $0x4e70ce08 // fmla v8.2d, v16.2d, v16.2d
+	WORD $0x4e71ce29 // fmla v9.2d, v17.2d, v17.2d
+	WORD $0x4e72ce4a // fmla v10.2d, v18.2d, v18.2d
+	WORD $0x4e73ce6b // fmla v11.2d, v19.2d, v19.2d
+	WORD $0x4e72ce0c // fmla v12.2d, v16.2d, v18.2d
+	WORD $0x4e73ce2d // fmla v13.2d, v17.2d, v19.2d
+	WORD $0x4e74ce8e // fmla v14.2d, v20.2d, v20.2d
+	WORD $0x4e75ceaf // fmla v15.2d, v21.2d, v21.2d
+	ADD R4, R6
+	ADD R4, R7
+	SUB $1, R5
+	CMP $1, R5
+	BGE l4
+l3:
+	MOVD R3, R5
+	FSTPQ (F0, F1), 0(R5)
+	ADD R4, R5
+	FSTPQ (F2, F3), 0(R5)
+	ADD R4, R5
+	FSTPQ (F4, F5), 0(R5)
+	ADD R4, R5
+	FSTPQ (F6, F7), 0(R5)
+	ADD R4, R5
+	FSTPQ (F8, F9), 0(R5)
+	ADD R4, R5
+	FSTPQ (F10, F11), 0(R5)
+	ADD R4, R5
+	FSTPQ (F12, F13), 0(R5)
+	ADD R4, R5
+	FSTPQ (F14, F15), 0(R5)
+	ADD R4, R5
+	ADD $32, R3
+	ADD $32, R1
+	ADD $32, R2
+	SUB $4, R0
+	CMP $4, R0
+	BGE l2
+l1:
+	CMP $1, R0
+	BLT l5
+l6:
+	MOVD R3, R5
+	MOVD R1, R6
+	MOVD R2, R7
+	FMOVD 0(R5), F0
+	ADD R4, R5
+	FMOVD 0(R5), F1
+	ADD R4, R5
+	FMOVD 0(R5), F2
+	ADD R4, R5
+	FMOVD 0(R5), F3
+	ADD R4, R5
+	FMOVD 0(R5), F4
+	ADD R4, R5
+	FMOVD 0(R5), F5
+	ADD R4, R5
+	FMOVD 0(R5), F6
+	ADD R4, R5
+	FMOVD 0(R5), F7
+	ADD R4, R5
+	MOVD rows+8(FP), R5
+	CMP $1, R5
+	BLT l7
+l8:
+	FMOVD 0(R6), F8
+	FMOVD 0(R7), F9
+	FSUBD F9, F8, F10
+	FSUBD F0, F8, F8
+	FSUBD F1, F9, F9
+	FADDD F8, F2, F2
+	FADDD F9, F3, F3
+	FMADDD F8, F4, F8, F4
+	FMADDD F9, F5, F9, F5
+	FMADDD F9, F6, F8, F6
+	FMADDD F10, F7, F10, F7
+	ADD R4, R6
+	ADD R4, R7
+	SUB $1, R5
+	CMP $1, R5
+	BGE l8
+l7:
+	MOVD R3, R5
+	FMOVD F0, 0(R5)
+	ADD R4, R5
+	FMOVD F1, 0(R5)
+	ADD R4, R5
+	FMOVD F2, 0(R5)
+	ADD R4, R5
+	FMOVD F3, 0(R5)
+	ADD R4, R5
+	FMOVD F4, 0(R5)
+	ADD R4, R5
+	FMOVD F5, 0(R5)
+	ADD R4, R5
+	FMOVD F6, 0(R5)
+	ADD R4, R5
+	FMOVD F7, 0(R5)
+	ADD R4, R5
+	ADD $8, R3
+	ADD $8, R1
+	ADD $8, R2
+	SUB $1, R0
+	CMP $1, R0
+	BGE l6
+l5:
+	RET
+
 DATA extentVersions<>+8(SB)/8, $·extentNEON(SB)
 GLOBL extentVersions<>(SB), RODATA|NOPTR, $32
 
@@ -465,5 +617,14 @@ GLOBL tallyVersions<>(SB), RODATA|NOPTR, $32
 TEXT ·tallyVector(SB), NOSPLIT|NOFRAME, $0-48
 	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
 	MOVD $tallyVersions<>(SB), R1
+	MOVD (R1)(R0<<3), R0
+	JMP (R0)
+
+DATA pairsVersions<>+8(SB)/8, $·pairsNEON(SB)
+GLOBL pairsVersions<>(SB), RODATA|NOPTR, $32
+
+TEXT ·pairsVector(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
+	MOVD $pairsVersions<>(SB), R1
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)

@@ -27,3 +27,7 @@ func squaresVector(z, x, y *float64, n int, a, b, c float64) {
 func tallyVector(y, x, origin, sums, squares *float64, n int) {
 	panic("no vector kernels")
 }
+
+func pairsVector(width, rows int, x, y, fields *float64) {
+	panic("no vector kernels")
+}

@@ -126,9 +126,10 @@ func TestMulVec(t *testing.T) {
 func TestCholeskySolves(t *testing.T) {
 	simdtest.Each(t, func(t *testing.T) {
 		rng := random.Stream(1, "cholesky")
-		for _, n := range []int{1, 12, 13, 61} {
-			root, want := draw[float64](rng, 2*n, n, false), draw[float64](rng, n, 5, false).Clone()
-			a, b := New[float64](n, n), New[float64](n, 5)
+		for _, n := range []int{1, 8, 12, 13, 61, leafRows, leafRows + 11} {
+			columns := 1 + n%47
+			root, want := draw[float64](rng, 2*n, n, false), draw[float64](rng, n, columns, false).Clone()
+			a, b := New[float64](n, n), New[float64](n, columns)
 			plainAddMul(a, 1, root.T(), root)
 			plainAddMul(b, 1, a, want)
 			indefinite := a.Clone()
@@ -138,6 +139,35 @@ func TestCholeskySolves(t *testing.T) {
 			}
 			SolveCholesky(1, a, b)
 			expectNear(t, fmt.Sprint("order ", n), b.Data, want.Data, 1e-11)
+		}
+	})
+}
+
+func TestSolvesDoNotDependOnThreadsOrOtherColumns(t *testing.T) {
+	const n, columns = 141, 403
+	rng := random.Stream(1, "solves")
+	u, b := New[float64](n, n), draw[float64](rng, n, columns, false).Clone()
+	AddGram(1, u, 1, draw[float64](rng, 2*n, n, false), nil)
+	Cholesky(1, u)
+	threaded, alone := b.Clone(), b.ColumnRange(30, 31).Clone()
+	SolveCholesky(1, u, b)
+	SolveCholesky(3, u, threaded)
+	SolveCholesky(1, u, alone)
+	expectNear(t, "on threads", threaded.Data, b.Data, 0)
+	expectNear(t, "one column", alone.Data, b.ColumnRange(30, 31).Clone().Data, 0)
+}
+
+func TestAddColumnDots(t *testing.T) {
+	simdtest.Each(t, func(t *testing.T) {
+		rng := random.Stream(1, "column dots")
+		for _, columns := range []int{1, 8, 43} {
+			a, b := draw[float64](rng, 9, columns, false), draw[float64](rng, 9, columns, false)
+			got, want := make([]float64, columns), New[float64](columns, columns)
+			AddColumnDots(got, a, b)
+			plainAddMul(want, 1, a.T(), b)
+			for j := range got {
+				expectNear(t, fmt.Sprint("column ", j), got[j:j+1], want.Row(j)[j:j+1], 1e-13)
+			}
 		}
 	})
 }

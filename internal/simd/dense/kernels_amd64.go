@@ -15,6 +15,12 @@ func addScaledAVX2(n int, y *float64, scale float64, x *float64)
 func eliminateAVX2(n int, y *float64, scale float64, count int, factors *float64, factorStep int, rows *float64, rowStep int)
 
 //go:noescape
+func substituteAVX2(vectors, depth int, a *float64, aRow, aStep int, b *float64, bRow int, inverses *float64)
+
+//go:noescape
+func columnDotsAVX2(n int, y *float64, count int, a *float64, aRow int, b *float64, bRow int)
+
+//go:noescape
 func tile64AVX2(vectors, depth int, a *byte, aRow, aStep int, b, c *byte, cRow int, scale *byte)
 
 //go:noescape
@@ -39,6 +45,12 @@ func addScaledAVX512(n int, y *float64, scale float64, x *float64)
 func eliminateAVX512(n int, y *float64, scale float64, count int, factors *float64, factorStep int, rows *float64, rowStep int)
 
 //go:noescape
+func substituteAVX512(vectors, depth int, a *float64, aRow, aStep int, b *float64, bRow int, inverses *float64)
+
+//go:noescape
+func columnDotsAVX512(n int, y *float64, count int, a *float64, aRow int, b *float64, bRow int)
+
+//go:noescape
 func tile64AVX512(vectors, depth int, a *byte, aRow, aStep int, b, c *byte, cRow int, scale *byte)
 
 //go:noescape
@@ -61,6 +73,12 @@ func addScaledVector(n int, y *float64, scale float64, x *float64)
 
 //go:noescape
 func eliminateVector(n int, y *float64, scale float64, count int, factors *float64, factorStep int, rows *float64, rowStep int)
+
+//go:noescape
+func substituteVector(vectors, depth int, a *float64, aRow, aStep int, b *float64, bRow int, inverses *float64)
+
+//go:noescape
+func columnDotsVector(n int, y *float64, count int, a *float64, aRow int, b *float64, bRow int)
 
 //go:noescape
 func tile64Vector(vectors, depth int, a *byte, aRow, aStep int, b, c *byte, cRow int, scale *byte)

@@ -15,6 +15,12 @@ func addScaledNEON(n int, y *float64, scale float64, x *float64)
 func eliminateNEON(n int, y *float64, scale float64, count int, factors *float64, factorStep int, rows *float64, rowStep int)
 
 //go:noescape
+func substituteNEON(vectors, depth int, a *float64, aRow, aStep int, b *float64, bRow int, inverses *float64)
+
+//go:noescape
+func columnDotsNEON(n int, y *float64, count int, a *float64, aRow int, b *float64, bRow int)
+
+//go:noescape
 func tile64NEON(vectors, depth int, a *byte, aRow, aStep int, b, c *byte, cRow int, scale *byte)
 
 //go:noescape
@@ -37,6 +43,12 @@ func addScaledVector(n int, y *float64, scale float64, x *float64)
 
 //go:noescape
 func eliminateVector(n int, y *float64, scale float64, count int, factors *float64, factorStep int, rows *float64, rowStep int)
+
+//go:noescape
+func substituteVector(vectors, depth int, a *float64, aRow, aStep int, b *float64, bRow int, inverses *float64)
+
+//go:noescape
+func columnDotsVector(n int, y *float64, count int, a *float64, aRow int, b *float64, bRow int)
 
 //go:noescape
 func tile64Vector(vectors, depth int, a *byte, aRow, aStep int, b, c *byte, cRow int, scale *byte)

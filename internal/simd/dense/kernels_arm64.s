@@ -442,6 +442,608 @@ l15:
 l13:
 	RET
 
+TEXT ·substituteNEON(SB), NOSPLIT, $0-64
+	MOVD vectors+0(FP), R0
+	CMP $3, R0
+	BLT l1
+	MOVD aStep+32(FP), R0
+	MOVD b+40(FP), R1
+	MOVD bRow+48(FP), R2
+	MOVD a+16(FP), R3
+	MOVD aRow+24(FP), R4
+	ADD R4<<1, R4, R5
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	MOVD depth+8(FP), R6
+	CMP $1, R6
+	BLT l2
+l3:
+	FLDPQ 0(R1), (F24, F25)
+	FLDPQ 32(R1), (F26, F27)
+	FLDPQ 64(R1), (F28, F29)
+	ADD R0<<3, R3, R7
+	PRFM 0(R7), PLDL1KEEP
+	FMOVD 0(R3), F30
+	WORD $0x4fde1300 // fmla v0.2d, v24.2d, v30.d[0]
+	WORD $0x4fde1321 // fmla v1.2d, v25.2d, v30.d[0]
+	WORD $0x4fde1342 // fmla v2.2d, v26.2d, v30.d[0]
+	WORD $0x4fde1363 // fmla v3.2d, v27.2d, v30.d[0]
+	WORD $0x4fde1384 // fmla v4.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13a5 // fmla v5.2d, v29.2d, v30.d[0]
+	ADD R4, R3, R7
+	FMOVD 0(R7), F30
+	WORD $0x4fde1306 // fmla v6.2d, v24.2d, v30.d[0]
+	WORD $0x4fde1327 // fmla v7.2d, v25.2d, v30.d[0]
+	WORD $0x4fde1348 // fmla v8.2d, v26.2d, v30.d[0]
+	WORD $0x4fde1369 // fmla v9.2d, v27.2d, v30.d[0]
+	WORD $0x4fde138a // fmla v10.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13ab // fmla v11.2d, v29.2d, v30.d[0]
+	ADD R4<<1, R3, R7
+	FMOVD 0(R7), F30
+	WORD $0x4fde130c // fmla v12.2d, v24.2d, v30.d[0]
+	WORD $0x4fde132d // fmla v13.2d, v25.2d, v30.d[0]
+	WORD $0x4fde134e // fmla v14.2d, v26.2d, v30.d[0]
+	WORD $0x4fde136f // fmla v15.2d, v27.2d, v30.d[0]
+	WORD $0x4fde1390 // fmla v16.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13b1 // fmla v17.2d, v29.2d, v30.d[0]
+	ADD R5, R3, R7
+	FMOVD 0(R7), F30
+	WORD $0x4fde1312 // fmla v18.2d, v24.2d, v30.d[0]
+	WORD $0x4fde1333 // fmla v19.2d, v25.2d, v30.d[0]
+	WORD $0x4fde1354 // fmla v20.2d, v26.2d, v30.d[0]
+	WORD $0x4fde1375 // fmla v21.2d, v27.2d, v30.d[0]
+	WORD $0x4fde1396 // fmla v22.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13b7 // fmla v23.2d, v29.2d, v30.d[0]
+	ADD R0, R3
+	ADD R2, R1
+	SUB $1, R6
+	CMP $1, R6
+	BGE l3
+l2:
+	MOVD inverses+56(FP), R6
+	FMOVD 0(R6), F24
+	VDUP V24.D[0], V24.D2
+	FLDPQ 0(R1), (F25, F26)
+	WORD $0x4ee0d720 // fsub v0.2d, v25.2d, v0.2d
+	WORD $0x4ee1d741 // fsub v1.2d, v26.2d, v1.2d
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e78dc21 // fmul v1.2d, v1.2d, v24.2d
+	FSTPQ (F0, F1), 0(R1)
+	FLDPQ 32(R1), (F25, F26)
+	WORD $0x4ee2d722 // fsub v2.2d, v25.2d, v2.2d
+	WORD $0x4ee3d743 // fsub v3.2d, v26.2d, v3.2d
+	WORD $0x6e78dc42 // fmul v2.2d, v2.2d, v24.2d
+	WORD $0x6e78dc63 // fmul v3.2d, v3.2d, v24.2d
+	FSTPQ (F2, F3), 32(R1)
+	FLDPQ 64(R1), (F25, F26)
+	WORD $0x4ee4d724 // fsub v4.2d, v25.2d, v4.2d
+	WORD $0x4ee5d745 // fsub v5.2d, v26.2d, v5.2d
+	WORD $0x6e78dc84 // fmul v4.2d, v4.2d, v24.2d
+	WORD $0x6e78dca5 // fmul v5.2d, v5.2d, v24.2d
+	FSTPQ (F4, F5), 64(R1)
+	ADD R4, R3, R7
+	FMOVD 0(R7), F24
+	WORD $0x4fd81006 // fmla v6.2d, v0.2d, v24.d[0]
+	WORD $0x4fd81027 // fmla v7.2d, v1.2d, v24.d[0]
+	WORD $0x4fd81048 // fmla v8.2d, v2.2d, v24.d[0]
+	WORD $0x4fd81069 // fmla v9.2d, v3.2d, v24.d[0]
+	WORD $0x4fd8108a // fmla v10.2d, v4.2d, v24.d[0]
+	WORD $0x4fd810ab // fmla v11.2d, v5.2d, v24.d[0]
+	ADD R4<<1, R3, R7
+	FMOVD 0(R7), F24
+	WORD $0x4fd8100c // fmla v12.2d, v0.2d, v24.d[0]
+	WORD $0x4fd8102d // fmla v13.2d, v1.2d, v24.d[0]
+	WORD $0x4fd8104e // fmla v14.2d, v2.2d, v24.d[0]
+	WORD $0x4fd8106f // fmla v15.2d, v3.2d, v24.d[0]
+	WORD $0x4fd81090 // fmla v16.2d, v4.2d, v24.d[0]
+	WORD $0x4fd810b1 // fmla v17.2d, v5.2d, v24.d[0]
+	ADD R5, R3, R7
+	FMOVD 0(R7), F24
+	WORD $0x4fd81012 // fmla v18.2d, v0.2d, v24.d[0]
+	WORD $0x4fd81033 // fmla v19.2d, v1.2d, v24.d[0]
+	WORD $0x4fd81054 // fmla v20.2d, v2.2d, v24.d[0]
+	WORD $0x4fd81075 // fmla v21.2d, v3.2d, v24.d[0]
+	WORD $0x4fd81096 // fmla v22.2d, v4.2d, v24.d[0]
+	WORD $0x4fd810b7 // fmla v23.2d, v5.2d, v24.d[0]
+	ADD R0, R3
+	ADD R2, R1
+	FMOVD 8(R6), F0
+	VDUP V0.D[0], V0.D2
+	FLDPQ 0(R1), (F1, F2)
+	WORD $0x4ee6d421 // fsub v1.2d, v1.2d, v6.2d
+	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	FSTPQ (F1, F2), 0(R1)
+	FLDPQ 32(R1), (F3, F4)
+	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
+	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	FSTPQ (F3, F4), 32(R1)
+	FLDPQ 64(R1), (F5, F6)
+	WORD $0x4eead4a5 // fsub v5.2d, v5.2d, v10.2d
+	WORD $0x4eebd4c6 // fsub v6.2d, v6.2d, v11.2d
+	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
+	WORD $0x6e60dcc0 // fmul v0.2d, v6.2d, v0.2d
+	FSTPQ (F5, F0), 64(R1)
+	ADD R4<<1, R3, R4
+	FMOVD 0(R4), F6
+	WORD $0x4fc6102c // fmla v12.2d, v1.2d, v6.d[0]
+	WORD $0x4fc6104d // fmla v13.2d, v2.2d, v6.d[0]
+	WORD $0x4fc6106e // fmla v14.2d, v3.2d, v6.d[0]
+	WORD $0x4fc6108f // fmla v15.2d, v4.2d, v6.d[0]
+	WORD $0x4fc610b0 // fmla v16.2d, v5.2d, v6.d[0]
+	WORD $0x4fc61011 // fmla v17.2d, v0.2d, v6.d[0]
+	ADD R5, R3, R4
+	FMOVD 0(R4), F6
+	WORD $0x4fc61032 // fmla v18.2d, v1.2d, v6.d[0]
+	WORD $0x4fc61053 // fmla v19.2d, v2.2d, v6.d[0]
+	WORD $0x4fc61074 // fmla v20.2d, v3.2d, v6.d[0]
+	WORD $0x4fc61095 // fmla v21.2d, v4.2d, v6.d[0]
+	WORD $0x4fc610b6 // fmla v22.2d, v5.2d, v6.d[0]
+	WORD $0x4fc61017 // fmla v23.2d, v0.2d, v6.d[0]
+	ADD R0, R3
+	ADD R2, R1
+	FMOVD 16(R6), F0
+	VDUP V0.D[0], V0.D2
+	FLDPQ 0(R1), (F1, F2)
+	WORD $0x4eecd421 // fsub v1.2d, v1.2d, v12.2d
+	WORD $0x4eedd442 // fsub v2.2d, v2.2d, v13.2d
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	FSTPQ (F1, F2), 0(R1)
+	FLDPQ 32(R1), (F3, F4)
+	WORD $0x4eeed463 // fsub v3.2d, v3.2d, v14.2d
+	WORD $0x4eefd484 // fsub v4.2d, v4.2d, v15.2d
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	FSTPQ (F3, F4), 32(R1)
+	FLDPQ 64(R1), (F5, F6)
+	WORD $0x4ef0d4a5 // fsub v5.2d, v5.2d, v16.2d
+	WORD $0x4ef1d4c6 // fsub v6.2d, v6.2d, v17.2d
+	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
+	WORD $0x6e60dcc0 // fmul v0.2d, v6.2d, v0.2d
+	FSTPQ (F5, F0), 64(R1)
+	ADD R5, R3, R4
+	FMOVD 0(R4), F6
+	WORD $0x4fc61032 // fmla v18.2d, v1.2d, v6.d[0]
+	WORD $0x4fc61053 // fmla v19.2d, v2.2d, v6.d[0]
+	WORD $0x4fc61074 // fmla v20.2d, v3.2d, v6.d[0]
+	WORD $0x4fc61095 // fmla v21.2d, v4.2d, v6.d[0]
+	WORD $0x4fc610b6 // fmla v22.2d, v5.2d, v6.d[0]
+	WORD $0x4fc61017 // fmla v23.2d, v0.2d, v6.d[0]
+	ADD R0, R3
+	ADD R2, R1
+	FMOVD 24(R6), F0
+	VDUP V0.D[0], V0.D2
+	FLDPQ 0(R1), (F1, F2)
+	WORD $0x4ef2d421 // fsub v1.2d, v1.2d, v18.2d
+	WORD $0x4ef3d442 // fsub v2.2d, v2.2d, v19.2d
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	FSTPQ (F1, F2), 0(R1)
+	FLDPQ 32(R1), (F1, F2)
+	WORD $0x4ef4d421 // fsub v1.2d, v1.2d, v20.2d
+	WORD $0x4ef5d442 // fsub v2.2d, v2.2d, v21.2d
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	FSTPQ (F1, F2), 32(R1)
+	FLDPQ 64(R1), (F1, F2)
+	WORD $0x4ef6d421 // fsub v1.2d, v1.2d, v22.2d
+	WORD $0x4ef7d442 // fsub v2.2d, v2.2d, v23.2d
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
+	FSTPQ (F1, F0), 64(R1)
+	ADD R0, R3
+	ADD R2, R1
+	RET
+l1:
+	CMP $2, R0
+	BLT l4
+	MOVD aStep+32(FP), R0
+	MOVD b+40(FP), R1
+	MOVD bRow+48(FP), R2
+	MOVD a+16(FP), R3
+	MOVD aRow+24(FP), R4
+	ADD R4<<1, R4, R5
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	MOVD depth+8(FP), R6
+	CMP $1, R6
+	BLT l5
+l6:
+	FLDPQ 0(R1), (F16, F17)
+	FLDPQ 32(R1), (F18, F19)
+	ADD R0<<3, R3, R7
+	PRFM 0(R7), PLDL1KEEP
+	FMOVD 0(R3), F20
+	WORD $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
+	WORD $0x4fd41221 // fmla v1.2d, v17.2d, v20.d[0]
+	WORD $0x4fd41242 // fmla v2.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41263 // fmla v3.2d, v19.2d, v20.d[0]
+	ADD R4, R3, R7
+	FMOVD 0(R7), F20
+	WORD $0x4fd41204 // fmla v4.2d, v16.2d, v20.d[0]
+	WORD $0x4fd41225 // fmla v5.2d, v17.2d, v20.d[0]
+	WORD $0x4fd41246 // fmla v6.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41267 // fmla v7.2d, v19.2d, v20.d[0]
+	ADD R4<<1, R3, R7
+	FMOVD 0(R7), F20
+	WORD $0x4fd41208 // fmla v8.2d, v16.2d, v20.d[0]
+	WORD $0x4fd41229 // fmla v9.2d, v17.2d, v20.d[0]
+	WORD $0x4fd4124a // fmla v10.2d, v18.2d, v20.d[0]
+	WORD $0x4fd4126b // fmla v11.2d, v19.2d, v20.d[0]
+	ADD R5, R3, R7
+	FMOVD 0(R7), F20
+	WORD $0x4fd4120c // fmla v12.2d, v16.2d, v20.d[0]
+	WORD $0x4fd4122d // fmla v13.2d, v17.2d, v20.d[0]
+	WORD $0x4fd4124e // fmla v14.2d, v18.2d, v20.d[0]
+	WORD $0x4fd4126f // fmla v15.2d, v19.2d, v20.d[0]
+	ADD R0, R3
+	ADD R2, R1
+	SUB $1, R6
+	CMP $1, R6
+	BGE l6
+l5:
+	MOVD inverses+56(FP), R6
+	FMOVD 0(R6), F16
+	VDUP V16.D[0], V16.D2
+	FLDPQ 0(R1), (F17, F18)
+	WORD $0x4ee0d620 // fsub v0.2d, v17.2d, v0.2d
+	WORD $0x4ee1d641 // fsub v1.2d, v18.2d, v1.2d
+	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
+	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
+	FSTPQ (F0, F1), 0(R1)
+	FLDPQ 32(R1), (F17, F18)
+	WORD $0x4ee2d622 // fsub v2.2d, v17.2d, v2.2d
+	WORD $0x4ee3d643 // fsub v3.2d, v18.2d, v3.2d
+	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
+	WORD $0x6e70dc63 // fmul v3.2d, v3.2d, v16.2d
+	FSTPQ (F2, F3), 32(R1)
+	ADD R4, R3, R7
+	FMOVD 0(R7), F16
+	WORD $0x4fd01004 // fmla v4.2d, v0.2d, v16.d[0]
+	WORD $0x4fd01025 // fmla v5.2d, v1.2d, v16.d[0]
+	WORD $0x4fd01046 // fmla v6.2d, v2.2d, v16.d[0]
+	WORD $0x4fd01067 // fmla v7.2d, v3.2d, v16.d[0]
+	ADD R4<<1, R3, R7
+	FMOVD 0(R7), F16
+	WORD $0x4fd01008 // fmla v8.2d, v0.2d, v16.d[0]
+	WORD $0x4fd01029 // fmla v9.2d, v1.2d, v16.d[0]
+	WORD $0x4fd0104a // fmla v10.2d, v2.2d, v16.d[0]
+	WORD $0x4fd0106b // fmla v11.2d, v3.2d, v16.d[0]
+	ADD R5, R3, R7
+	FMOVD 0(R7), F16
+	WORD $0x4fd0100c // fmla v12.2d, v0.2d, v16.d[0]
+	WORD $0x4fd0102d // fmla v13.2d, v1.2d, v16.d[0]
+	WORD $0x4fd0104e // fmla v14.2d, v2.2d, v16.d[0]
+	WORD $0x4fd0106f // fmla v15.2d, v3.2d, v16.d[0]
+	ADD R0, R3
+	ADD R2, R1
+	FMOVD 8(R6), F0
+	VDUP V0.D[0], V0.D2
+	FLDPQ 0(R1), (F1, F2)
+	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
+	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	FSTPQ (F1, F2), 0(R1)
+	FLDPQ 32(R1), (F3, F4)
+	WORD $0x4ee6d463 // fsub v3.2d, v3.2d, v6.2d
+	WORD $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
+	FSTPQ (F3, F0), 32(R1)
+	ADD R4<<1, R3, R4
+	FMOVD 0(R4), F4
+	WORD $0x4fc41028 // fmla v8.2d, v1.2d, v4.d[0]
+	WORD $0x4fc41049 // fmla v9.2d, v2.2d, v4.d[0]
+	WORD $0x4fc4106a // fmla v10.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4100b // fmla v11.2d, v0.2d, v4.d[0]
+	ADD R5, R3, R4
+	FMOVD 0(R4), F4
+	WORD $0x4fc4102c // fmla v12.2d, v1.2d, v4.d[0]
+	WORD $0x4fc4104d // fmla v13.2d, v2.2d, v4.d[0]
+	WORD $0x4fc4106e // fmla v14.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4100f // fmla v15.2d, v0.2d, v4.d[0]
+	ADD R0, R3
+	ADD R2, R1
+	FMOVD 16(R6), F0
+	VDUP V0.D[0], V0.D2
+	FLDPQ 0(R1), (F1, F2)
+	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
+	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	FSTPQ (F1, F2), 0(R1)
+	FLDPQ 32(R1), (F3, F4)
+	WORD $0x4eead463 // fsub v3.2d, v3.2d, v10.2d
+	WORD $0x4eebd484 // fsub v4.2d, v4.2d, v11.2d
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
+	FSTPQ (F3, F0), 32(R1)
+	ADD R5, R3, R4
+	FMOVD 0(R4), F4
+	WORD $0x4fc4102c // fmla v12.2d, v1.2d, v4.d[0]
+	WORD $0x4fc4104d // fmla v13.2d, v2.2d, v4.d[0]
+	WORD $0x4fc4106e // fmla v14.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4100f // fmla v15.2d, v0.2d, v4.d[0]
+	ADD R0, R3
+	ADD R2, R1
+	FMOVD 24(R6), F0
+	VDUP V0.D[0], V0.D2
+	FLDPQ 0(R1), (F1, F2)
+	WORD $0x4eecd421 // fsub v1.2d, v1.2d, v12.2d
+	WORD $0x4eedd442 // fsub v2.2d, v2.2d, v13.2d
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	FSTPQ (F1, F2), 0(R1)
+	FLDPQ 32(R1), (F1, F2)
+	WORD $0x4eeed421 // fsub v1.2d, v1.2d, v14.2d
+	WORD $0x4eefd442 // fsub v2.2d, v2.2d, v15.2d
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
+	FSTPQ (F1, F0), 32(R1)
+	ADD R0, R3
+	ADD R2, R1
+	RET
+l4:
+	MOVD aStep+32(FP), R0
+	MOVD b+40(FP), R1
+	MOVD bRow+48(FP), R2
+	MOVD a+16(FP), R3
+	MOVD aRow+24(FP), R4
+	ADD R4<<1, R4, R5
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD depth+8(FP), R6
+	CMP $1, R6
+	BLT l7
+l8:
+	FLDPQ 0(R1), (F8, F9)
+	ADD R0<<3, R3, R7
+	PRFM 0(R7), PLDL1KEEP
+	FMOVD 0(R3), F10
+	WORD $0x4fca1100 // fmla v0.2d, v8.2d, v10.d[0]
+	WORD $0x4fca1121 // fmla v1.2d, v9.2d, v10.d[0]
+	ADD R4, R3, R7
+	FMOVD 0(R7), F10
+	WORD $0x4fca1102 // fmla v2.2d, v8.2d, v10.d[0]
+	WORD $0x4fca1123 // fmla v3.2d, v9.2d, v10.d[0]
+	ADD R4<<1, R3, R7
+	FMOVD 0(R7), F10
+	WORD $0x4fca1104 // fmla v4.2d, v8.2d, v10.d[0]
+	WORD $0x4fca1125 // fmla v5.2d, v9.2d, v10.d[0]
+	ADD R5, R3, R7
+	FMOVD 0(R7), F10
+	WORD $0x4fca1106 // fmla v6.2d, v8.2d, v10.d[0]
+	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
+	ADD R0, R3
+	ADD R2, R1
+	SUB $1, R6
+	CMP $1, R6
+	BGE l8
+l7:
+	MOVD inverses+56(FP), R6
+	FMOVD 0(R6), F8
+	VDUP V8.D[0], V8.D2
+	FLDPQ 0(R1), (F9, F10)
+	WORD $0x4ee0d520 // fsub v0.2d, v9.2d, v0.2d
+	WORD $0x4ee1d541 // fsub v1.2d, v10.2d, v1.2d
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	FSTPQ (F0, F1), 0(R1)
+	ADD R4, R3, R7
+	FMOVD 0(R7), F8
+	WORD $0x4fc81002 // fmla v2.2d, v0.2d, v8.d[0]
+	WORD $0x4fc81023 // fmla v3.2d, v1.2d, v8.d[0]
+	ADD R4<<1, R3, R7
+	FMOVD 0(R7), F8
+	WORD $0x4fc81004 // fmla v4.2d, v0.2d, v8.d[0]
+	WORD $0x4fc81025 // fmla v5.2d, v1.2d, v8.d[0]
+	ADD R5, R3, R7
+	FMOVD 0(R7), F8
+	WORD $0x4fc81006 // fmla v6.2d, v0.2d, v8.d[0]
+	WORD $0x4fc81027 // fmla v7.2d, v1.2d, v8.d[0]
+	ADD R0, R3
+	ADD R2, R1
+	FMOVD 8(R6), F0
+	VDUP V0.D[0], V0.D2
+	FLDPQ 0(R1), (F1, F8)
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x4ee3d502 // fsub v2.2d, v8.2d, v3.2d
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
+	FSTPQ (F1, F0), 0(R1)
+	ADD R4<<1, R3, R4
+	FMOVD 0(R4), F2
+	WORD $0x4fc21024 // fmla v4.2d, v1.2d, v2.d[0]
+	WORD $0x4fc21005 // fmla v5.2d, v0.2d, v2.d[0]
+	ADD R5, R3, R4
+	FMOVD 0(R4), F2
+	WORD $0x4fc21026 // fmla v6.2d, v1.2d, v2.d[0]
+	WORD $0x4fc21007 // fmla v7.2d, v0.2d, v2.d[0]
+	ADD R0, R3
+	ADD R2, R1
+	FMOVD 16(R6), F0
+	VDUP V0.D[0], V0.D2
+	FLDPQ 0(R1), (F1, F2)
+	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
+	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
+	FSTPQ (F1, F0), 0(R1)
+	ADD R5, R3, R4
+	FMOVD 0(R4), F2
+	WORD $0x4fc21026 // fmla v6.2d, v1.2d, v2.d[0]
+	WORD $0x4fc21007 // fmla v7.2d, v0.2d, v2.d[0]
+	ADD R0, R3
+	ADD R2, R1
+	FMOVD 24(R6), F0
+	VDUP V0.D[0], V0.D2
+	FLDPQ 0(R1), (F1, F2)
+	WORD $0x4ee6d421 // fsub v1.2d, v1.2d, v6.2d
+	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
+	FSTPQ (F1, F0), 0(R1)
+	ADD R0, R3
+	ADD R2, R1
+	RET
+
+TEXT ·columnDotsNEON(SB), NOSPLIT, $0-56
+	MOVD n+0(FP), R0
+	MOVD y+8(FP), R1
+	MOVD a+24(FP), R2
+	MOVD b+40(FP), R3
+	MOVD aRow+32(FP), R4
+	MOVD bRow+48(FP), R5
+	CMP $16, R0
+	BLT l1
+l2:
+	MOVD R2, R6
+	MOVD R3, R7
+	FLDPQ 0(R1), (F0, F1)
+	FLDPQ 32(R1), (F2, F3)
+	FLDPQ 64(R1), (F4, F5)
+	FLDPQ 96(R1), (F6, F7)
+	MOVD count+16(FP), R8
+	CMP $1, R8
+	BLT l3
+l4:
+	FLDPQ 0(R6), (F8, F9)
+	FLDPQ 0(R7), (F10, F11)
+	WORD $0x4e6acd00 // fmla v0.2d, v8.2d, v10.2d
+	WORD $0x4e6bcd21 // fmla v1.2d, v9.2d, v11.2d
+	FLDPQ 32(R6), (F8, F9)
+	FLDPQ 32(R7), (F10, F11)
+	WORD $0x4e6acd02 // fmla v2.2d, v8.2d, v10.2d
+	WORD $0x4e6bcd23 // fmla v3.2d, v9.2d, v11.2d
+	FLDPQ 64(R6), (F8, F9)
+	FLDPQ 64(R7), (F10, F11)
+	WORD $0x4e6acd04 // fmla v4.2d, v8.2d, v10.2d
+	WORD $0x4e6bcd25 // fmla v5.2d, v9.2d, v11.2d
+	FLDPQ 96(R6), (F8, F9)
+	FLDPQ 96(R7), (F10, F11)
+	WORD $0x4e6acd06 // fmla v6.2d, v8.2d, v10.2d
+	WORD $0x4e6bcd27 // fmla v7.2d, v9.2d, v11.2d
+	ADD R4, R6
+	ADD R5, R7
+	SUB $1, R8
+	CMP $1, R8
+	BGE l4
+l3:
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	FSTPQ (F4, F5), 64(R1)
+	FSTPQ (F6, F7), 96(R1)
+	ADD $128, R1
+	ADD $128, R2
+	ADD $128, R3
+	SUB $16, R0
+	CMP $16, R0
+	BGE l2
+l1:
+	CMP $4, R0
+	BLT l5
+l6:
+	MOVD R2, R6
+	MOVD R3, R7
+	FLDPQ 0(R1), (F0, F1)
+	MOVD count+16(FP), R8
+	CMP $1, R8
+	BLT l7
+l8:
+	FLDPQ 0(R6), (F2, F3)
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
+	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
+	ADD R4, R6
+	ADD R5, R7
+	SUB $1, R8
+	CMP $1, R8
+	BGE l8
+l7:
+	FSTPQ (F0, F1), 0(R1)
+	ADD $32, R1
+	ADD $32, R2
+	ADD $32, R3
+	SUB $4, R0
+	CMP $4, R0
+	BGE l6
+l5:
+	CMP $1, R0
+	BLT l9
+l10:
+	MOVD R2, R6
+	MOVD R3, R7
+	FMOVD 0(R1), F0
+	MOVD count+16(FP), R8
+	CMP $1, R8
+	BLT l11
+l12:
+	FMOVD 0(R6), F1
+	FMOVD 0(R7), F2
+	FMADDD F2, F0, F1, F0
+	ADD R4, R6
+	ADD R5, R7
+	SUB $1, R8
+	CMP $1, R8
+	BGE l12
+l11:
+	FMOVD F0, 0(R1)
+	ADD $8, R1
+	ADD $8, R2
+	ADD $8, R3
+	SUB $1, R0
+	CMP $1, R0
+	BGE l10
+l9:
+	RET
+
 TEXT ·tile64NEON(SB), NOSPLIT, $0-72
 	MOVD vectors+0(FP), R0
 	CMP $3, R0
@@ -1943,6 +2545,24 @@ GLOBL eliminateVersions<>(SB), RODATA|NOPTR, $32
 TEXT ·eliminateVector(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
 	MOVD $eliminateVersions<>(SB), R1
+	MOVD (R1)(R0<<3), R0
+	JMP (R0)
+
+DATA substituteVersions<>+8(SB)/8, $·substituteNEON(SB)
+GLOBL substituteVersions<>(SB), RODATA|NOPTR, $32
+
+TEXT ·substituteVector(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
+	MOVD $substituteVersions<>(SB), R1
+	MOVD (R1)(R0<<3), R0
+	JMP (R0)
+
+DATA columnDotsVersions<>+8(SB)/8, $·columnDotsNEON(SB)
+GLOBL columnDotsVersions<>(SB), RODATA|NOPTR, $32
+
+TEXT ·columnDotsVector(SB), NOSPLIT|NOFRAME, $0-56
+	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
+	MOVD $columnDotsVersions<>(SB), R1
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 

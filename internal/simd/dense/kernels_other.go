@@ -20,6 +20,14 @@ func eliminateVector(n int, y *float64, scale float64, count int, factors *float
 	panic("no vector kernels")
 }
 
+func substituteVector(vectors, depth int, a *float64, aRow, aStep int, b *float64, bRow int, inverses *float64) {
+	panic("no vector kernels")
+}
+
+func columnDotsVector(n int, y *float64, count int, a *float64, aRow int, b *float64, bRow int) {
+	panic("no vector kernels")
+}
+
 func tile64Vector(vectors, depth int, a *byte, aRow, aStep int, b, c *byte, cRow int, scale *byte) {
 	panic("no vector kernels")
 }

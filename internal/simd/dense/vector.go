@@ -1,5 +1,7 @@
 package dense
 
+import "example.org/materio/internal/simd"
+
 // Dot returns Σ a[i]·b[i].
 func Dot(a, b []float64) float64 {
 	var sum [1]float64
@@ -25,5 +27,20 @@ func MulVec(y []float64, a Matrix[float64], x []float64) {
 	clear(y)
 	for j, scale := range x {
 		AddScaled(y, scale, a.T().Row(j))
+	}
+}
+
+// AddColumnDots adds Σᵢ a[i][j]·b[i][j] to each y[j].
+func AddColumnDots(y []float64, a, b Matrix[float64]) {
+	require(len(y) == a.Columns && a.Columns == b.Columns && a.Rows == b.Rows && a.columnStep == 1 && b.columnStep == 1)
+	if simd.Vectors() && len(y) > 0 && a.Rows > 0 {
+		columnDotsVector(len(y), &y[0], a.Rows, &a.Data[0], 8*a.rowStep, &b.Data[0], 8*b.rowStep)
+		return
+	}
+	for i := range a.Rows {
+		other := b.Row(i)
+		for j, x := range a.Row(i) {
+			y[j] += x * other[j]
+		}
 	}
 }

@@ -1,11 +1,11 @@
-// Command gen emits the kernels of package column. Each takes a positive multiple of stride values.
+// Command gen emits the kernels of package column. All but pairs take a positive multiple of stride values.
 package main
 
 import "example.org/materio/internal/simd/vec"
 
 const stride = 16 // values in one iteration of a loop
 
-func main() { vec.Generate("column", extent, shift, dot, subtract, squares, tally) }
+func main() { vec.Generate("column", extent, shift, dot, subtract, squares, tally, pairs) }
 
 // array returns the vector of a pointer argument that the loop has reached.
 type array func(name string) vec.Mem
@@ -108,5 +108,40 @@ func tally(m vec.Machine) {
 		m.Store(m.Add(y, at("sums")), at("sums"))
 		m.Store(m.MulAdd(y, y, at("squares")), at("squares"))
 	})
+	m.Return()
+}
+
+// pairs updates the fields of column.Pairs, which follow one another in fields.
+func pairs(m vec.Machine) {
+	m.Func("pairs", "func(width, rows int, x, y, fields *float64)")
+	left, xTop, yTop, first := m.Param("width"), m.Param("x"), m.Param("y"), m.Param("fields")
+	step := m.Compute(left, vec.ShiftUp, 3)
+	for _, m := range []vec.Machine{m, m.Scalar()} {
+		m.CountDown(left, m.Lanes, func() {
+			var held [8]vec.Vector
+			field, xAt, yAt := m.Int(first), m.Int(xTop), m.Int(yTop)
+			for k := range held {
+				held[k] = m.Load(field.At(0))
+				m.Advance(step, field)
+			}
+			m.CountDown(m.Param("rows"), 1, func() {
+				x, y := m.Load(xAt.At(0)), m.Load(yAt.At(0))
+				apart, a, b := m.Sub(x, y), m.Sub(x, held[0]), m.Sub(y, held[1])
+				m.Set(held[2], m.Add(held[2], a))
+				m.Set(held[3], m.Add(held[3], b))
+				m.AddProduct(held[4], a, a)
+				m.AddProduct(held[5], b, b)
+				m.AddProduct(held[6], a, b)
+				m.AddProduct(held[7], apart, apart)
+				m.Advance(step, xAt, yAt)
+			})
+			field = m.Int(first)
+			for _, sum := range held {
+				m.Store(sum, field.At(0))
+				m.Advance(step, field)
+			}
+			m.Advance(m.Bytes(), first, xTop, yTop)
+		})
+	}
 	m.Return()
 }

@@ -11,7 +11,7 @@ import (
 const panelVectors = 3
 
 func main() {
-	vec.Generate("dense", dots(1), dots(4), addScaled, eliminate, func(m vec.Machine) {
+	vec.Generate("dense", dots(1), dots(4), addScaled, eliminate, substitute, columnDots, func(m vec.Machine) {
 		tile(m, "tile64")
 		pack(m, "pack64")
 		tile(m.Single(), "tile32")
@@ -34,11 +34,16 @@ func rowsAt(m vec.Machine, first, stride vec.Int, count int) (rows []vec.Mem, ba
 // tile is c += scale·a·b on Lanes rows and the first vectors of a panel's width. Strides are in bytes.
 func tile(m vec.Machine, name string) {
 	m.Func(name, "func(vectors, depth int, a *byte, aRow, aStep int, b, c *byte, cRow int, scale *byte)")
+	byWidth(m, tileOfWidth)
+}
+
+// byWidth emits a version of a kernel for each value of its parameter "vectors".
+func byWidth(m vec.Machine, version func(m vec.Machine, width int)) {
 	vectors := m.Param("vectors")
 	for width := panelVectors; width > 1; width-- {
-		m.When(vectors, vec.GreaterEqual, width, func() { tileOfWidth(m, width) })
+		m.When(vectors, vec.GreaterEqual, width, func() { version(m, width) })
 	}
-	tileOfWidth(m, 1)
+	version(m, 1)
 }
 
 func tileOfWidth(m vec.Machine, width int) {

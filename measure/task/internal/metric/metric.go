@@ -3,8 +3,8 @@ package metric
 
 import (
 	"math"
-	"slices"
 
+	"example.org/materio/internal/simd/column"
 	"example.org/materio/measure/readout"
 )
 
@@ -25,42 +25,31 @@ type Sums struct{ Errors, Power, Target, Prediction, Both, MeanPrediction float6
 // Comparison accumulates sums over rows of predictions and targets. Both are measured from their first row, so that a
 // constant has exactly zero variance.
 type Comparison struct {
-	rows                           float64
-	predictionOrigin, targetOrigin []float64
-	sums                           []rawSums
+	rows float64
+	sums column.Pairs
 }
 
-type rawSums struct{ errors, p, y, pp, yy, py float64 }
-
 // NewComparison returns an empty comparison of width targets.
-func NewComparison(width int) *Comparison { return &Comparison{sums: make([]rawSums, width)} }
+func NewComparison(width int) *Comparison { return &Comparison{sums: column.NewPairs(width)} }
 
 // Add takes further rows.
 func (c *Comparison) Add(predictions, targets readout.Rows) {
 	if c.rows == 0 {
-		c.predictionOrigin, c.targetOrigin = slices.Clone(predictions.Row(0)), slices.Clone(targets.Row(0))
+		copy(c.sums.XOrigin, predictions.Row(0))
+		copy(c.sums.YOrigin, targets.Row(0))
 	}
 	c.rows += float64(targets.Len())
-	sums := c.sums
-	predictionOrigin, targetOrigin := c.predictionOrigin[:len(sums)], c.targetOrigin[:len(sums)]
-	for i := range targets.Len() {
-		predicted, wanted := predictions.Row(i)[:len(sums)], targets.Row(i)[:len(sums)]
-		for j := range sums {
-			s, miss, p, y :=
-				&sums[j], predicted[j]-wanted[j], predicted[j]-predictionOrigin[j], wanted[j]-targetOrigin[j]
-			s.errors, s.p, s.y, s.pp, s.yy, s.py = s.errors+miss*miss, s.p+p, s.y+y, s.pp+p*p, s.yy+y*y, s.py+p*y
-		}
-	}
+	c.sums.Add(predictions.Values, targets.Values)
 }
 
 // Totals returns the sums of each target.
 func (c *Comparison) Totals() []Sums {
-	all := make([]Sums, len(c.sums))
-	for j, s := range c.sums {
-		p, y := s.p/c.rows, s.y/c.rows
-		target, mean := s.yy-y*s.y, c.targetOrigin[j]+y
+	s, all := &c.sums, make([]Sums, len(c.sums.X))
+	for j := range all {
+		p, y := s.X[j]/c.rows, s.Y[j]/c.rows
+		target, mean := s.YY[j]-y*s.Y[j], s.YOrigin[j]+y
 		all[j] = Sums{
-			s.errors, target + c.rows*mean*mean, target, s.pp - p*s.p, s.py - p*s.y, c.predictionOrigin[j] + p,
+			s.Apart[j], target + c.rows*mean*mean, target, s.XX[j] - p*s.X[j], s.XY[j] - p*s.Y[j], s.XOrigin[j] + p,
 		}
 	}
 	return all
