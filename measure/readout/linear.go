@@ -2,7 +2,6 @@ package readout
 
 import (
 	"encoding/json"
-	"slices"
 
 	"example.org/materio/fault"
 	"example.org/materio/internal/alloc"
@@ -73,11 +72,12 @@ type Predictor struct {
 	weighted                  []int // the outputs that have any weight; the others are constant
 	weights                   dense.Matrix[float64]
 	centred, partial, outputs []float64
+	unused                    []float64 // takes the sums that centring gives
 }
 
 // NewPredictor returns a predictor for one goroutine.
 func NewPredictor(l *Linear, threads int) *Predictor {
-	p := &Predictor{readout: l, threads: threads, weights: l.weights()}
+	p := &Predictor{readout: l, threads: threads, weights: l.weights(), unused: make([]float64, l.States())}
 	for j := range l.Outputs() {
 		for i := j; i < len(l.Weights); i += l.Outputs() {
 			if l.Weights[i] != 0 {
@@ -98,11 +98,11 @@ func NewPredictor(l *Linear, threads int) *Predictor {
 // Predict is like the function [Predict], but its result is valid only until the next call.
 func (p *Predictor) Predict(states []float64) Rows {
 	l, rows := p.readout, len(states)/p.readout.States()
-	p.centred, p.outputs = alloc.Resize(p.centred, len(states)), slices.Grow(p.outputs[:0], rows*l.Outputs())
+	p.centred, p.outputs = alloc.Resize(p.centred, len(states)), alloc.Resize(p.outputs, rows*l.Outputs())
 	centred := Rows{l.States(), p.centred}
-	for i := range rows {
-		column.Subtract(centred.Row(i), states[i*l.States():], 1, l.Origin)
-		p.outputs = append(p.outputs, l.Bias...)
+	column.Tally(p.centred, l.States(), states, l.Origin, p.unused, p.unused)
+	for filled := copy(p.outputs, l.Bias); filled < len(p.outputs); filled *= 2 {
+		copy(p.outputs[filled:], p.outputs[:filled])
 	}
 	outputs := Rows{l.Outputs(), p.outputs}
 	if len(p.weighted) == l.Outputs() {

@@ -2,7 +2,6 @@ package readout
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -32,82 +31,118 @@ func newMoments(states, targets int) moments {
 // add adds rows to the sums. beside is scratch space for the same number of rows of [y 1 0…].
 func (m *moments) add(states, targets Rows, origin, targetOrigin []float64, beside Rows, threads int) {
 	beside = beside.Range(0, states.Len())
+	column.Tally(beside.Values, beside.Width, targets.Values, targetOrigin, m.sums, m.squares)
 	for i := range states.Len() {
-		row := beside.Row(i)
-		column.Tally(row, targets.Row(i), targetOrigin, m.sums, m.squares)
-		row[targets.Width] = 1
+		beside.Row(i)[targets.Width] = 1
 	}
 	m.rows += float64(states.Len())
 	dense.AddGramBeside(threads, m.products, 1, states.matrix(), origin, beside.matrix())
 }
 
-func (m *moments) plus(other *moments) *moments {
-	sum := &moments{m.rows + other.rows, m.products.Clone(), slices.Clone(m.sums), slices.Clone(m.squares)}
-	dense.AddScaled(sum.products.Data, 1, other.products.Data)
-	dense.AddScaled(sum.sums, 1, other.sums)
-	dense.AddScaled(sum.squares, 1, other.squares)
-	return sum
+// union is the rows of one or more moments together. It adds their products only as they are read, to save memory.
+type union []*moments
+
+func (u union) rows() (rows float64) {
+	for _, m := range u {
+		rows += m.rows
+	}
+	return rows
+}
+
+// product returns the mean of one of the products.
+func (u union) product(i, j int) (sum float64) {
+	for _, m := range u {
+		sum += m.products.Data[i*m.products.Columns+j]
+	}
+	return sum / u.rows()
 }
 
 // means returns the means of the states and of the targets, measured from their origins.
-func (m *moments) means() (states, targets []float64) {
-	states, targets = make([]float64, m.products.Rows), make([]float64, len(m.sums))
+func (u union) means() (states, targets []float64) {
+	states, targets = make([]float64, u[0].products.Rows), make([]float64, len(u[0].sums))
 	for i := range states {
-		states[i] = m.products.At(i, len(states)+len(targets)) / m.rows
+		states[i] = u.product(i, len(states)+len(targets))
 	}
-	dense.AddScaled(targets, 1/m.rows, m.sums)
+	for _, m := range u {
+		dense.AddScaled(targets, 1/u.rows(), m.sums)
+	}
 	return states, targets
 }
 
-func (m *moments) scaling(origin []float64) scaling {
-	mean, _ := m.means()
-	s := scaling{mean: make([]float64, len(mean)), deviation: make([]float64, len(mean))}
-	products, width := m.products.Data, m.products.Columns
-	covariance := func(i, j int) float64 { return products[i*width+j]/m.rows - mean[i]*mean[j] }
-	for j := range mean {
-		s.mean[j], s.deviation[j] = origin[j]+mean[j], math.Sqrt(max(0, covariance(j, j)))
+// finite reports whether all sums are. By the Cauchy–Schwarz inequality, the sums of squares tell.
+func (u union) finite() bool {
+	squares := make([]float64, len(u[0].squares))
+	for _, m := range u {
+		dense.AddScaled(squares, 1, m.squares)
 	}
+	for i := range u[0].products.Rows {
+		squares = append(squares, u.product(i, i))
+	}
+	return allFinite(squares)
+}
+
+// scaling standardises the rows of two moments.
+func (u union) scaling(origin []float64) scaling {
+	mean, _ := u.means()
+	s := scaling{mean: make([]float64, len(mean)), deviation: make([]float64, len(mean))}
+	for j := range mean {
+		s.mean[j], s.deviation[j] = origin[j]+mean[j], math.Sqrt(max(0, u.product(j, j)-mean[j]*mean[j]))
+	}
+	perRow, width := 1/u.rows(), u[0].products.Columns
+	early, late := u[0].products.Data, u[1].products.Data
 	s.keepDistinct(nil, func(i, j int, gap float64) bool {
-		return math.Abs(covariance(i, j)) > (1-gap)*s.deviation[i]*s.deviation[j]
+		covariance := (early[i*width+j]+late[i*width+j])*perRow - mean[i]*mean[j]
+		return math.Abs(covariance) > (1-gap)*s.deviation[i]*s.deviation[j]
 	})
 	return s
 }
 
 // normalEquations holds the normal equations of scaled states z and targets y: the means of zᵀz, zᵀy and y².
 type normalEquations struct {
-	gram, cross dense.Matrix[float64]
+	gram, cross dense.Matrix[float64] // gram has zeros below its diagonal
 	squares     []float64
 }
 
-// centredOn returns the normal equations of the kept states, centred on the means of another set of rows.
-func (m *moments) centredOn(other *moments, s scaling) normalEquations {
-	mean, targetMean := m.means()
+func newNormalEquations(states, targets int) normalEquations {
+	return normalEquations{
+		dense.New[float64](states, states), dense.New[float64](states, targets), make([]float64, targets),
+	}
+}
+
+// set makes eq the normal equations of the kept states in some rows, centred on the means of other rows.
+func (eq normalEquations) set(rows, other union, s scaling) {
+	mean, targetMean := rows.means()
 	centre, targetCentre := other.means()
-	n, targets := len(s.kept), len(m.sums)
-	eq := normalEquations{dense.New[float64](n, n), dense.New[float64](n, targets), make([]float64, targets)}
+	n, perRow := len(s.kept), 1/rows.rows()
 	// The mean of (x − a)(y − b) is that of xy, less x̄ȳ, plus (x̄ − a)(ȳ − b).
 	targetOffsets := floats.SubTo(targetCentre, targetMean, targetCentre)
-	inverse, means, offsets, perRow := make([]float64, n), make([]float64, n), make([]float64, n), 1/m.rows
+	inverse, means, offsets := make([]float64, n), make([]float64, n), make([]float64, n)
 	for k, i := range s.kept {
 		inverse[k] = 1 / s.deviation[i]
 		means[k], offsets[k] = mean[i]*inverse[k], (mean[i]-centre[i])*inverse[k]
 	}
+	products := make([]float64, rows[0].products.Columns)
 	for k, i := range s.kept {
-		products, gram, cross := m.products.Row(i), eq.gram.Row(k)[k:], eq.cross.Row(k)
-		scale, later := inverse[k]*perRow, inverse[k:]
+		clear(products[i:])
+		for _, m := range rows {
+			dense.AddScaled(products[i:], inverse[k]*perRow, m.products.Row(i)[i:])
+		}
+		gram, cross, later := eq.gram.Row(k)[k:], eq.cross.Row(k), inverse[k:]
 		for l, j := range s.kept[k:] {
-			gram[l] = products[j] * (scale * later[l])
+			gram[l] = products[j] * later[l]
 		}
 		dense.AddScaled(gram, -means[k], means[k:])
 		dense.AddScaled(gram, offsets[k], offsets[k:])
-		dense.AddScaled(cross, scale, products[len(mean):][:targets])
+		copy(cross, products[len(mean):])
 		dense.AddScaled(cross, -means[k], targetMean)
 		dense.AddScaled(cross, offsets[k], targetOffsets)
 	}
 	for t, y := range targetMean {
-		eq.squares[t] = m.squares[t]/m.rows - y*y + targetOffsets[t]*targetOffsets[t]
+		eq.squares[t] = targetOffsets[t]*targetOffsets[t] - y*y
 	}
-	return eq
+	for _, m := range rows {
+		dense.AddScaled(eq.squares, perRow, m.squares)
+	}
 }
 
 // factor writes the Cholesky factor of gram + strength·I to u, and reports whether that matrix is positive definite.

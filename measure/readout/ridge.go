@@ -51,8 +51,7 @@ func NewRidge(states, targets, rows, threads int) (*Ridge, error) {
 func (r *Ridge) Add(states, targets []float64) {
 	x, y := Rows{r.early.products.Rows, states}, Rows{len(r.early.sums), targets}
 	if r.origin == nil && x.Len() > 0 {
-		first := min(x.Len(), 256)
-		r.origin, r.targetOrigin = x.Range(0, first).Mean(), y.Range(0, first).Mean()
+		r.origin, r.targetOrigin = x.Range(0, min(x.Len(), 256)).Mean(), y.Range(0, min(x.Len(), 256)).Mean()
 	}
 	for top := 0; top < x.Len(); {
 		part, bottom := &r.late, min(top+r.beside.Len(), x.Len())
@@ -67,15 +66,15 @@ func (r *Ridge) Add(states, targets []float64) {
 // Solve fits all rows so far. If strength is nil, each target gets the one that best predicts the last quarter
 // of the rows from the others. Targets of one strength share a factorisation.
 func (r *Ridge) Solve(ctx context.Context, strength *float64) (*Linear, error) {
-	all := r.early.plus(&r.late)
-	if err := checkRows(int(all.rows), int(all.rows)); err != nil {
+	all := union{&r.early, &r.late}
+	if err := checkRows(int(all.rows()), int(all.rows())); err != nil {
 		return nil, err
 	}
-	if !allFinite(all.products.Data, all.squares) {
+	if !all.finite() {
 		return nil, notFinite()
 	}
 	s := all.scaling(r.origin)
-	weights, strengths, err := r.solveScaled(ctx, strength, all, s)
+	weights, strengths, err := r.solveScaled(ctx, strength, s)
 	if err != nil {
 		return nil, err
 	}
@@ -87,12 +86,13 @@ func (r *Ridge) Solve(ctx context.Context, strength *float64) (*Linear, error) {
 }
 
 func (r *Ridge) solveScaled(
-	ctx context.Context, fixed *float64, all *moments, s scaling,
+	ctx context.Context, fixed *float64, s scaling,
 ) (weights dense.Matrix[float64], strengths []float64, err error) {
-	eq, u := all.centredOn(all, s), dense.New[float64](len(s.kept), len(s.kept))
-	strengths = make([]float64, len(all.sums))
+	all, n := union{&r.early, &r.late}, len(s.kept)
+	strengths = make([]float64, len(r.early.sums))
+	eq, u := newNormalEquations(n, len(strengths)), dense.New[float64](n, n)
 	if fixed != nil {
-		if !factor(u, eq.gram, *fixed, r.threads) {
+		if eq.set(all, all, s); !factor(u, eq.gram, *fixed, r.threads) {
 			return weights, nil, tooWeak(*fixed)
 		}
 		dense.SolveCholesky(r.threads, u, eq.cross)
@@ -100,22 +100,17 @@ func (r *Ridge) solveScaled(
 	}
 	if r.late.rows == 0 {
 		return weights, nil, fault.Inputf("ridge regression got only %g rows, fewer than declared, "+
-			"so none is left for choosing a strength", all.rows)
+			"so none is left for choosing a strength", all.rows())
 	}
-	early, late := r.early.centredOn(&r.early, s), r.late.centredOn(&r.early, s)
-	if r.laterMean != nil {
-		drift := standardise(s, Rows{len(r.laterMean), r.laterMean}).Data
-		for i, shift := range drift {
-			dense.AddScaled(late.gram.Row(i)[i:], shift, drift[i:])
-		}
-	}
-	powers, err := r.choosePowers(ctx, early, late, u)
+	check := r.newValidation(s)
+	eq.set(all[:1], all[:1], s)
+	powers, err := r.choosePowers(ctx, eq, check, u)
 	if err != nil {
 		return weights, nil, err
 	}
-	var room []float64
+	eq.set(all, all, s)
 	for power, targets := range groupBy(powers) {
-		used, solved := math.Pow10(power), gather(&room, eq.cross, targets)
+		used, solved := math.Pow10(power), gather(&check.room, eq.cross, targets)
 		if power == strongest {
 			clear(solved.Data)
 		} else {
@@ -141,10 +136,11 @@ func tooWeak(strength float64) error {
 }
 
 // choosePowers returns, for each target, the exponent of the strength with the least validation error.
-func (r *Ridge) choosePowers(ctx context.Context, early, late normalEquations, u dense.Matrix[float64]) ([]int, error) {
+func (r *Ridge) choosePowers(
+	ctx context.Context, early normalEquations, late *validation, u dense.Matrix[float64],
+) ([]int, error) {
 	const gain = 1 - 1e-4 // a candidate must improve by this factor, so that rounding does not decide
 	var weightRoom []float64
-	check := newValidation(late)
 	best, least := slices.Repeat([]int{strongest}, len(late.squares)), r.pooled(slices.Clone(late.squares))
 	try := func(power int, targets []int) {
 		if ctx.Err() != nil || !factor(u, early.gram, math.Pow10(power), r.threads) {
@@ -152,7 +148,7 @@ func (r *Ridge) choosePowers(ctx context.Context, early, late normalEquations, u
 		}
 		weights := gather(&weightRoom, early.cross, targets)
 		dense.SolveCholesky(r.threads, u, weights)
-		for k, loss := range r.pooled(check.losses(weights, targets, r.threads)) {
+		for k, loss := range r.pooled(late.losses(weights, targets, r.threads)) {
 			if target := targets[k]; loss < gain*least[target] {
 				best[target], least[target] = power, loss
 			}
@@ -165,7 +161,7 @@ func (r *Ridge) choosePowers(ctx context.Context, early, late normalEquations, u
 	for step := coarse / 2; step > 0; step /= 2 {
 		winners := groupBy(best)
 		if winners[strongest] = nil; step == coarse/2 {
-			winners[strongest] = r.worthShrinking(early, late, best)
+			winners[strongest] = r.worthShrinking(early, late.normalEquations, best)
 		}
 		for power := strongest - step; power > weakest; power -= 2 * step {
 			if targets := slices.Concat(winners[power+step], winners[power-step]); len(targets) > 0 {
@@ -180,12 +176,7 @@ func (r *Ridge) choosePowers(ctx context.Context, early, late normalEquations, u
 // proportional to the cross products, and so can help only if those of the early and the late rows agree.
 func (r *Ridge) worthShrinking(early, late normalEquations, best []int) (targets []int) {
 	agreement := make([]float64, len(best))
-	for i := range early.cross.Rows {
-		later := late.cross.Row(i)
-		for t, b := range early.cross.Row(i) {
-			agreement[t] += b * later[t]
-		}
-	}
+	dense.AddColumnDots(agreement, early.cross, late.cross)
 	for t, sum := range r.pooled(agreement) {
 		if best[t] == strongest && sum > 0 {
 			targets = append(targets, t)
@@ -211,8 +202,15 @@ type validation struct {
 // lossRounding bounds the relative rounding error of the positive terms of a loss.
 const lossRounding = 16 * epsilon
 
-// newValidation takes over the Gram matrix of eq, which needs zeros below its diagonal.
-func newValidation(eq normalEquations) *validation {
+func (r *Ridge) newValidation(s scaling) *validation {
+	eq := newNormalEquations(len(s.kept), len(r.late.sums))
+	eq.set(union{&r.late}, union{&r.early}, s)
+	if r.laterMean != nil {
+		drift := standardise(s, Rows{len(r.laterMean), r.laterMean}).Data
+		for i, shift := range drift {
+			dense.AddScaled(eq.gram.Row(i)[i:], shift, drift[i:])
+		}
+	}
 	for i := range eq.gram.Rows {
 		eq.gram.Row(i)[i] *= (1 + lossRounding) / 2
 	}
@@ -221,12 +219,8 @@ func newValidation(eq normalEquations) *validation {
 
 // losses returns the mean squared error y² − 2wᵀ(b − Uw) of each target's column w, plus a bound on its rounding error.
 func (v *validation) losses(weights dense.Matrix[float64], targets []int, threads int) []float64 {
-	band := 24 * min(4, 1+weights.Rows/128) // wide bands make faster products, but multiply more zeros
 	mapped, losses := gather(&v.room, v.cross, targets), make([]float64, weights.Columns)
-	for left, right := range blocks(weights.Rows, band) {
-		dense.AddMul(threads, mapped.RowRange(0, right), -1, v.gram.Slice(0, right, left, right),
-			weights.RowRange(left, right))
-	}
+	dense.AddUpperMul(threads, mapped, -1, v.gram, weights)
 	dense.AddColumnDots(losses, weights, mapped)
 	for k, target := range targets {
 		losses[k] = v.squares[target]*(1+lossRounding) - 2*losses[k]

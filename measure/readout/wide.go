@@ -82,7 +82,7 @@ func fitWide(ctx context.Context, strength *float64, states, targets Rows, how c
 		ridge.laterMean = b.project(how.laterMean)
 	}
 	ridge.Add(b.features.Data, targets.Values)
-	v, strengths, err := ridge.solveScaled(ctx, strength, ridge.early.plus(&ridge.late), unscaled)
+	v, strengths, err := ridge.solveScaled(ctx, strength, unscaled)
 	if err != nil {
 		return nil, err
 	}

@@ -92,15 +92,3 @@ func Squares(z []float64, a float64, x []float64, b float64, y []float64, c floa
 	}
 }
 
-// Tally sets y = x − origin, and adds y to sums and y² to squares, value by value.
-func Tally(y, x, origin, sums, squares []float64) {
-	y, origin, sums, squares = y[:len(x)], origin[:len(x)], sums[:len(x)], squares[:len(x)]
-	n := head(len(x))
-	if n > 0 {
-		tallyVector(&y[0], &x[0], &origin[0], &sums[0], &squares[0], n)
-	}
-	for i := n; i < len(x); i++ {
-		d := x[i] - origin[i]
-		y[i], sums[i], squares[i] = d, sums[i]+d, math.FMA(d, d, squares[i]) // rounded as in the kernel
-	}
-}

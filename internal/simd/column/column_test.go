@@ -2,7 +2,6 @@ package column_test
 
 import (
 	"math"
-	"slices"
 	"testing"
 
 	"example.org/materio/internal/simd/column"
@@ -34,20 +33,13 @@ func TestAgainstPlainLoops(t *testing.T) {
 					t.Fatalf("%d values: entry %d is wrong", n, i)
 				}
 			}
-			apart, sums, powers := make([]float64, n), slices.Clone(rest), slices.Clone(squares)
-			column.Tally(apart, x, y, sums, powers)
-			for i, d := range apart {
-				if d != x[i]-y[i] || sums[i] != rest[i]+d || powers[i] != squares[i]+d*d {
-					t.Fatalf("%d values: tally %d is wrong", n, i)
-				}
-			}
 		}
 	})
 }
 
-func TestPairs(t *testing.T) {
+func TestSumsOverRows(t *testing.T) {
 	simdtest.Each(t, func(t *testing.T) {
-		const rows = 5
+		const rows = 19
 		for width := 1; width < 20; width++ {
 			x, y, pairs := make([]float64, rows*width), make([]float64, rows*width), column.NewPairs(width)
 			want := make([][6]float64, width)
@@ -61,7 +53,14 @@ func TestPairs(t *testing.T) {
 			}
 			pairs.Add(x[:2*width], y[:2*width])
 			pairs.Add(x[2*width:], y[2*width:])
+			wide, sums, squares := make([]float64, rows*(width+1)), make([]float64, width), make([]float64, width)
+			column.Tally(wide, width+1, x, pairs.XOrigin, sums, squares)
 			for j := range want {
+				last := wide[(rows-1)*(width+1):]
+				if sums[j] != want[j][0] || squares[j] != want[j][2] || last[width] != 0 ||
+					last[j] != x[(rows-1)*width+j]-float64(j) {
+					t.Fatalf("column %d of %d: the tally is wrong", j, width)
+				}
 				got := [6]float64{pairs.X[j], pairs.Y[j], pairs.XX[j], pairs.YY[j], pairs.XY[j], pairs.Apart[j]}
 				if got != want[j] {
 					t.Fatalf("column %d of %d: %v, want %v", j, width, got, want[j])

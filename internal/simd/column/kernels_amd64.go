@@ -18,7 +18,7 @@ func subtractAVX2(z, y, x *float64, n int, a float64) (squares float64)
 func squaresAVX2(z, x, y *float64, n int, a, b, c float64)
 
 //go:noescape
-func tallyAVX2(y, x, origin, sums, squares *float64, n int)
+func tallyAVX2(width, rows int, y *float64, yRow int, x, origin, sums, squares *float64)
 
 //go:noescape
 func pairsAVX2(width, rows int, x, y, fields *float64)
@@ -39,7 +39,7 @@ func subtractAVX512(z, y, x *float64, n int, a float64) (squares float64)
 func squaresAVX512(z, x, y *float64, n int, a, b, c float64)
 
 //go:noescape
-func tallyAVX512(y, x, origin, sums, squares *float64, n int)
+func tallyAVX512(width, rows int, y *float64, yRow int, x, origin, sums, squares *float64)
 
 //go:noescape
 func pairsAVX512(width, rows int, x, y, fields *float64)
@@ -60,7 +60,7 @@ func subtractVector(z, y, x *float64, n int, a float64) (squares float64)
 func squaresVector(z, x, y *float64, n int, a, b, c float64)
 
 //go:noescape
-func tallyVector(y, x, origin, sums, squares *float64, n int)
+func tallyVector(width, rows int, y *float64, yRow int, x, origin, sums, squares *float64)
 
 //go:noescape
 func pairsVector(width, rows int, x, y, fields *float64)

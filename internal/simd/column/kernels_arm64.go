@@ -18,7 +18,7 @@ func subtractNEON(z, y, x *float64, n int, a float64) (squares float64)
 func squaresNEON(z, x, y *float64, n int, a, b, c float64)
 
 //go:noescape
-func tallyNEON(y, x, origin, sums, squares *float64, n int)
+func tallyNEON(width, rows int, y *float64, yRow int, x, origin, sums, squares *float64)
 
 //go:noescape
 func pairsNEON(width, rows int, x, y, fields *float64)
@@ -39,7 +39,7 @@ func subtractVector(z, y, x *float64, n int, a float64) (squares float64)
 func squaresVector(z, x, y *float64, n int, a, b, c float64)
 
 //go:noescape
-func tallyVector(y, x, origin, sums, squares *float64, n int)
+func tallyVector(width, rows int, y *float64, yRow int, x, origin, sums, squares *float64)
 
 //go:noescape
 func pairsVector(width, rows int, x, y, fields *float64)

@@ -343,75 +343,87 @@ l1:
 	BLT l1
 	RET
 
-TEXT ·tallyNEON(SB), NOSPLIT, $0-48
-	MOVD y+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD origin+16(FP), R2
-	MOVD sums+24(FP), R3
-	MOVD squares+32(FP), R4
-	MOVD $0, R5
-	MOVD n+40(FP), R6
-l1:
-	ADD R5<<3, R1, R7
-	FLDPQ 0(R7), (F0, F1)
-	ADD R5<<3, R2, R8
-	FLDPQ 0(R8), (F2, F3)
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	ADD R5<<3, R0, R9
-	FSTPQ (F0, F1), 0(R9)
-	ADD R5<<3, R3, R10
-	FLDPQ 0(R10), (F2, F3)
-	WORD $0x4e62d402 // fadd v2.2d, v0.2d, v2.2d
-	WORD $0x4e63d423 // fadd v3.2d, v1.2d, v3.2d
-	FSTPQ (F2, F3), 0(R10)
-	ADD R5<<3, R4, R11
-	FLDPQ 0(R11), (F2, F3)
-	WORD $0x4e60cc02 // fmla v2.2d, v0.2d, v0.2d
-	WORD $0x4e61cc23 // fmla v3.2d, v1.2d, v1.2d
-	FSTPQ (F2, F3), 0(R11)
-	FLDPQ 32(R7), (F0, F1)
-	FLDPQ 32(R8), (F2, F3)
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	FSTPQ (F0, F1), 32(R9)
-	FLDPQ 32(R10), (F2, F3)
-	WORD $0x4e62d402 // fadd v2.2d, v0.2d, v2.2d
-	WORD $0x4e63d423 // fadd v3.2d, v1.2d, v3.2d
-	FSTPQ (F2, F3), 32(R10)
-	FLDPQ 32(R11), (F2, F3)
-	WORD $0x4e60cc02 // fmla v2.2d, v0.2d, v0.2d
-	WORD $0x4e61cc23 // fmla v3.2d, v1.2d, v1.2d
-	FSTPQ (F2, F3), 32(R11)
-	FLDPQ 64(R7), (F0, F1)
-	FLDPQ 64(R8), (F2, F3)
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	FSTPQ (F0, F1), 64(R9)
-	FLDPQ 64(R10), (F2, F3)
-	WORD $0x4e62d402 // fadd v2.2d, v0.2d, v2.2d
-	WORD $0x4e63d423 // fadd v3.2d, v1.2d, v3.2d
-	FSTPQ (F2, F3), 64(R10)
-	FLDPQ 64(R11), (F2, F3)
-	WORD $0x4e60cc02 // fmla v2.2d, v0.2d, v0.2d
-	WORD $0x4e61cc23 // fmla v3.2d, v1.2d, v1.2d
-	FSTPQ (F2, F3), 64(R11)
-	FLDPQ 96(R7), (F0, F1)
-	FLDPQ 96(R8), (F2, F3)
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	FSTPQ (F0, F1), 96(R9)
-	FLDPQ 96(R10), (F2, F3)
-	WORD $0x4e62d402 // fadd v2.2d, v0.2d, v2.2d
-	WORD $0x4e63d423 // fadd v3.2d, v1.2d, v3.2d
-	FSTPQ (F2, F3), 96(R10)
-	FLDPQ 96(R11), (F2, F3)
-	WORD $0x4e60cc02 // fmla v2.2d, v0.2d, v0.2d
-	WORD $0x4e61cc23 // fmla v3.2d, v1.2d, v1.2d
-	FSTPQ (F2, F3), 96(R11)
-	ADD $16, R5
-	CMP R6, R5
+TEXT ·tallyNEON(SB), NOSPLIT, $0-64
+	MOVD width+0(FP), R0
+	MOVD y+16(FP), R1
+	MOVD x+32(FP), R2
+	MOVD origin+40(FP), R3
+	MOVD sums+48(FP), R4
+	MOVD squares+56(FP), R5
+	MOVD R0, R6
+	LSL $3, R6
+	MOVD yRow+24(FP), R7
+	CMP $4, R0
 	BLT l1
+l2:
+	FLDPQ 0(R3), (F0, F1)
+	FLDPQ 0(R4), (F2, F3)
+	FLDPQ 0(R5), (F4, F5)
+	MOVD R2, R8
+	MOVD R1, R9
+	MOVD rows+8(FP), R10
+	CMP $1, R10
+	BLT l3
+l4:
+	FLDPQ 0(R8), (F6, F7)
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
+	FSTPQ (F6, F7), 0(R9)
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e66ccc4 // fmla v4.2d, v6.2d, v6.2d
+	WORD $0x4e67cce5 // fmla v5.2d, v7.2d, v7.2d
+	ADD R6, R8
+	ADD R7, R9
+	SUB $1, R10
+	CMP $1, R10
+	BGE l4
+l3:
+	FSTPQ (F2, F3), 0(R4)
+	FSTPQ (F4, F5), 0(R5)
+	ADD $32, R2
+	ADD $32, R1
+	ADD $32, R3
+	ADD $32, R4
+	ADD $32, R5
+	SUB $4, R0
+	CMP $4, R0
+	BGE l2
+l1:
+	CMP $1, R0
+	BLT l5
+l6:
+	FMOVD 0(R3), F0
+	FMOVD 0(R4), F1
+	FMOVD 0(R5), F2
+	MOVD R2, R8
+	MOVD R1, R9
+	MOVD rows+8(FP), R10
+	CMP $1, R10
+	BLT l7
+l8:
+	FMOVD 0(R8), F3
+	FSUBD F0, F3, F3
+	FMOVD F3, 0(R9)
+	FADDD F3, F1, F1
+	FMADDD F3, F2, F3, F2
+	ADD R6, R8
+	ADD R7, R9
+	SUB $1, R10
+	CMP $1, R10
+	BGE l8
+l7:
+	FMOVD F1, 0(R4)
+	FMOVD F2, 0(R5)
+	ADD $8, R2
+	ADD $8, R1
+	ADD $8, R3
+	ADD $8, R4
+	ADD $8, R5
+	SUB $1, R0
+	CMP $1, R0
+	BGE l6
+l5:
 	RET
 
 TEXT ·pairsNEON(SB), NOSPLIT, $0-40
@@ -614,7 +626,7 @@ TEXT ·squaresVector(SB), NOSPLIT|NOFRAME, $0-56
 DATA tallyVersions<>+8(SB)/8, $·tallyNEON(SB)
 GLOBL tallyVersions<>(SB), RODATA|NOPTR, $32
 
-TEXT ·tallyVector(SB), NOSPLIT|NOFRAME, $0-48
+TEXT ·tallyVector(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
 	MOVD $tallyVersions<>(SB), R1
 	MOVD (R1)(R0<<3), R0

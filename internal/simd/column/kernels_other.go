@@ -24,7 +24,7 @@ func squaresVector(z, x, y *float64, n int, a, b, c float64) {
 	panic("no vector kernels")
 }
 
-func tallyVector(y, x, origin, sums, squares *float64, n int) {
+func tallyVector(width, rows int, y *float64, yRow int, x, origin, sums, squares *float64) {
 	panic("no vector kernels")
 }
 

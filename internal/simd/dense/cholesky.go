@@ -46,15 +46,17 @@ func singleRows(n int) int {
 func factorLeaf(a Matrix[float64]) bool {
 	n, step, single := a.Rows, a.rowStep, singleRows(a.Rows)
 	for i := range single {
-		if factorRow(&a, i, i, n) == 0 {
+		if factorRow(&a, i, i) == 0 {
 			return false
 		}
 	}
 	height, width, _ := tileShape[float64]()
 	var inverses [tallestTile]float64
 	for top := single; top < n; top += height {
+		substituteVector(1, top, &a.Data[top], 8, 8*step, &a.Data[top], 8*step, nil)
+		diagonal := a.Slice(top, top+height, top, top+height)
 		for k := range height {
-			if inverses[k] = factorRow(&a, top+k, top, top+height); inverses[k] == 0 {
+			if inverses[k] = factorRow(&diagonal, k, 0); inverses[k] == 0 {
 				return false
 			}
 		}
@@ -65,10 +67,10 @@ func factorLeaf(a Matrix[float64]) bool {
 	return true
 }
 
-// factorRow computes columns [left, right) of row i of the factor, which include the diagonal. It returns the
-// reciprocal of that, or 0 if the pivot is not positive.
-func factorRow(a *Matrix[float64], i, left, right int) (inverse float64) {
-	row := a.Data[i*a.rowStep:][:right]
+// factorRow computes row i of the factor, from a column that is not right of the diagonal. It returns the reciprocal of
+// the diagonal, or 0 if the pivot is not positive.
+func factorRow(a *Matrix[float64], i, left int) (inverse float64) {
+	row := a.Data[i*a.rowStep:][:a.Columns]
 	eliminate(row[left:], 1, i, a.Data[i:], a.rowStep, a.Data[left:], a.rowStep)
 	if !(row[i] > 0 && row[i] <= math.MaxFloat64) {
 		return 0

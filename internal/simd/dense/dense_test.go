@@ -157,6 +157,22 @@ func TestSolvesDoNotDependOnThreadsOrOtherColumns(t *testing.T) {
 	expectNear(t, "one column", alone.Data, b.ColumnRange(30, 31).Clone().Data, 0)
 }
 
+func TestAddUpperMul(t *testing.T) {
+	simdtest.Each(t, func(t *testing.T) {
+		rng := random.Stream(1, "upper")
+		for _, n := range []int{1, 13, 203} {
+			a, b := draw[float64](rng, n, n, false), draw[float64](rng, n, 29, false)
+			for i := range n {
+				clear(a.Row(i)[:i])
+			}
+			got, want := New[float64](n, 29), New[float64](n, 29)
+			AddUpperMul(1, got, -2, a, b)
+			plainAddMul(want, -2, a, b)
+			expectNear(t, fmt.Sprint("order ", n), got.Data, want.Data, 1e-12)
+		}
+	})
+}
+
 func TestAddColumnDots(t *testing.T) {
 	simdtest.Each(t, func(t *testing.T) {
 		rng := random.Stream(1, "column dots")

@@ -523,6 +523,62 @@ l3:
 	BGE l3
 l2:
 	MOVD inverses+56(FP), R6
+	CMP $0, R6
+	BNE l4
+	FLDPQ 0(R1), (F24, F25)
+	WORD $0x4ee0d700 // fsub v0.2d, v24.2d, v0.2d
+	WORD $0x4ee1d721 // fsub v1.2d, v25.2d, v1.2d
+	FSTPQ (F0, F1), 0(R1)
+	FLDPQ 32(R1), (F0, F1)
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	FSTPQ (F0, F1), 32(R1)
+	FLDPQ 64(R1), (F0, F1)
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
+	FSTPQ (F0, F1), 64(R1)
+	ADD R2, R1
+	FLDPQ 0(R1), (F0, F1)
+	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
+	WORD $0x4ee7d421 // fsub v1.2d, v1.2d, v7.2d
+	FSTPQ (F0, F1), 0(R1)
+	FLDPQ 32(R1), (F0, F1)
+	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
+	WORD $0x4ee9d421 // fsub v1.2d, v1.2d, v9.2d
+	FSTPQ (F0, F1), 32(R1)
+	FLDPQ 64(R1), (F0, F1)
+	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
+	WORD $0x4eebd421 // fsub v1.2d, v1.2d, v11.2d
+	FSTPQ (F0, F1), 64(R1)
+	ADD R2, R1
+	FLDPQ 0(R1), (F0, F1)
+	WORD $0x4eecd400 // fsub v0.2d, v0.2d, v12.2d
+	WORD $0x4eedd421 // fsub v1.2d, v1.2d, v13.2d
+	FSTPQ (F0, F1), 0(R1)
+	FLDPQ 32(R1), (F0, F1)
+	WORD $0x4eeed400 // fsub v0.2d, v0.2d, v14.2d
+	WORD $0x4eefd421 // fsub v1.2d, v1.2d, v15.2d
+	FSTPQ (F0, F1), 32(R1)
+	FLDPQ 64(R1), (F0, F1)
+	WORD $0x4ef0d400 // fsub v0.2d, v0.2d, v16.2d
+	WORD $0x4ef1d421 // fsub v1.2d, v1.2d, v17.2d
+	FSTPQ (F0, F1), 64(R1)
+	ADD R2, R1
+	FLDPQ 0(R1), (F0, F1)
+	WORD $0x4ef2d400 // fsub v0.2d, v0.2d, v18.2d
+	WORD $0x4ef3d421 // fsub v1.2d, v1.2d, v19.2d
+	FSTPQ (F0, F1), 0(R1)
+	FLDPQ 32(R1), (F0, F1)
+	WORD $0x4ef4d400 // fsub v0.2d, v0.2d, v20.2d
+	WORD $0x4ef5d421 // fsub v1.2d, v1.2d, v21.2d
+	FSTPQ (F0, F1), 32(R1)
+	FLDPQ 64(R1), (F0, F1)
+	WORD $0x4ef6d400 // fsub v0.2d, v0.2d, v22.2d
+	WORD $0x4ef7d421 // fsub v1.2d, v1.2d, v23.2d
+	FSTPQ (F0, F1), 64(R1)
+	ADD R2, R1
+	RET
+l4:
 	FMOVD 0(R6), F24
 	VDUP V24.D[0], V24.D2
 	FLDPQ 0(R1), (F25, F26)
@@ -662,7 +718,7 @@ l2:
 	RET
 l1:
 	CMP $2, R0
-	BLT l4
+	BLT l5
 	MOVD aStep+32(FP), R0
 	MOVD b+40(FP), R1
 	MOVD bRow+48(FP), R2
@@ -687,8 +743,8 @@ l1:
 	VMOVI $0, V15.B16
 	MOVD depth+8(FP), R6
 	CMP $1, R6
-	BLT l5
-l6:
+	BLT l6
+l7:
 	FLDPQ 0(R1), (F16, F17)
 	FLDPQ 32(R1), (F18, F19)
 	ADD R0<<3, R3, R7
@@ -720,9 +776,49 @@ l6:
 	ADD R2, R1
 	SUB $1, R6
 	CMP $1, R6
-	BGE l6
-l5:
+	BGE l7
+l6:
 	MOVD inverses+56(FP), R6
+	CMP $0, R6
+	BNE l8
+	FLDPQ 0(R1), (F16, F17)
+	WORD $0x4ee0d600 // fsub v0.2d, v16.2d, v0.2d
+	WORD $0x4ee1d621 // fsub v1.2d, v17.2d, v1.2d
+	FSTPQ (F0, F1), 0(R1)
+	FLDPQ 32(R1), (F0, F1)
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	FSTPQ (F0, F1), 32(R1)
+	ADD R2, R1
+	FLDPQ 0(R1), (F0, F1)
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
+	FSTPQ (F0, F1), 0(R1)
+	FLDPQ 32(R1), (F0, F1)
+	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
+	WORD $0x4ee7d421 // fsub v1.2d, v1.2d, v7.2d
+	FSTPQ (F0, F1), 32(R1)
+	ADD R2, R1
+	FLDPQ 0(R1), (F0, F1)
+	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
+	WORD $0x4ee9d421 // fsub v1.2d, v1.2d, v9.2d
+	FSTPQ (F0, F1), 0(R1)
+	FLDPQ 32(R1), (F0, F1)
+	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
+	WORD $0x4eebd421 // fsub v1.2d, v1.2d, v11.2d
+	FSTPQ (F0, F1), 32(R1)
+	ADD R2, R1
+	FLDPQ 0(R1), (F0, F1)
+	WORD $0x4eecd400 // fsub v0.2d, v0.2d, v12.2d
+	WORD $0x4eedd421 // fsub v1.2d, v1.2d, v13.2d
+	FSTPQ (F0, F1), 0(R1)
+	FLDPQ 32(R1), (F0, F1)
+	WORD $0x4eeed400 // fsub v0.2d, v0.2d, v14.2d
+	WORD $0x4eefd421 // fsub v1.2d, v1.2d, v15.2d
+	FSTPQ (F0, F1), 32(R1)
+	ADD R2, R1
+	RET
+l8:
 	FMOVD 0(R6), F16
 	VDUP V16.D[0], V16.D2
 	FLDPQ 0(R1), (F17, F18)
@@ -824,7 +920,7 @@ l5:
 	ADD R0, R3
 	ADD R2, R1
 	RET
-l4:
+l5:
 	MOVD aStep+32(FP), R0
 	MOVD b+40(FP), R1
 	MOVD bRow+48(FP), R2
@@ -841,8 +937,8 @@ l4:
 	VMOVI $0, V7.B16
 	MOVD depth+8(FP), R6
 	CMP $1, R6
-	BLT l7
-l8:
+	BLT l9
+l10:
 	FLDPQ 0(R1), (F8, F9)
 	ADD R0<<3, R3, R7
 	PRFM 0(R7), PLDL1KEEP
@@ -865,9 +961,33 @@ l8:
 	ADD R2, R1
 	SUB $1, R6
 	CMP $1, R6
-	BGE l8
-l7:
+	BGE l10
+l9:
 	MOVD inverses+56(FP), R6
+	CMP $0, R6
+	BNE l11
+	FLDPQ 0(R1), (F8, F9)
+	WORD $0x4ee0d500 // fsub v0.2d, v8.2d, v0.2d
+	WORD $0x4ee1d521 // fsub v1.2d, v9.2d, v1.2d
+	FSTPQ (F0, F1), 0(R1)
+	ADD R2, R1
+	FLDPQ 0(R1), (F0, F1)
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	FSTPQ (F0, F1), 0(R1)
+	ADD R2, R1
+	FLDPQ 0(R1), (F0, F1)
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
+	FSTPQ (F0, F1), 0(R1)
+	ADD R2, R1
+	FLDPQ 0(R1), (F0, F1)
+	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
+	WORD $0x4ee7d421 // fsub v1.2d, v1.2d, v7.2d
+	FSTPQ (F0, F1), 0(R1)
+	ADD R2, R1
+	RET
+l11:
 	FMOVD 0(R6), F8
 	VDUP V8.D[0], V8.D2
 	FLDPQ 0(R1), (F9, F10)

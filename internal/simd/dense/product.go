@@ -34,6 +34,12 @@ func AddMul[T Float](threads int, c Matrix[T], scale T, a, b Matrix[T]) {
 	product[T]{c: c, a: a, b: b, scale: scale}.run(threads)
 }
 
+// AddUpperMul is [AddMul] for a square a that has zeros below its diagonal, most of which it skips.
+func AddUpperMul[T Float](threads int, c Matrix[T], scale T, a, b Matrix[T]) {
+	require(c.Rows == a.Rows && c.Columns == b.Columns && a.Columns == b.Rows && a.Rows == a.Columns)
+	product[T]{c: c, a: a, b: b, scale: scale, upper: true}.run(threads)
+}
+
 // AddGram adds scale·(x − origin)ᵀ(x − origin) to the upper triangle of g, and leaves the lower triangle undefined.
 // origin is subtracted from each row of x, and may be nil.
 func AddGram[T Float](threads int, g Matrix[T], scale T, x Matrix[T], origin []T) {
@@ -53,6 +59,7 @@ type product[T Float] struct {
 	scale   T
 	origin  []T
 	gram    bool // a is bᵀ, and so is read from b's panels
+	upper   bool // a is upper triangular
 
 	height, width, lanes int // see tileShape
 	depth, band          int // of a slab; rows of a job
@@ -86,20 +93,26 @@ func (p product[T]) run(threads int) {
 		each(threads, ceilDivide(p.c.Rows, p.band), func(worker, band int) {
 			for s := range count {
 				top, bottom := slab(s)
-				p.addBand(band*p.band, p.a.ColumnRange(top, bottom), packed[s*slabSize:],
+				p.addBand(band*p.band, top, p.a.ColumnRange(top, bottom), packed[s*slabSize:],
 					packed[slabs*slabSize+worker*bandRows*p.depth:])
 			}
 		})
 	}
 }
 
-// addBand adds one slab's product to the band of rows that starts at top.
-func (p *product[T]) addBand(top int, a Matrix[T], panels, spare []T) {
+// addBand adds the product of the slab that starts at column first of a to the band of rows that starts at top.
+func (p *product[T]) addBand(top, first int, a Matrix[T], panels, spare []T) {
 	var (
 		tiles [bandRows / 4]tile[T]
 		edge  [tallestTile * widestPanel]T
 	)
 	bottom, depth, cRow := min(top+p.band, p.c.Rows), a.Columns, p.c.rowStep
+	if p.upper {
+		bottom = max(top, min(bottom, first+depth))
+	}
+	if top == bottom {
+		return
+	}
 	p.cutTiles(tiles[:], a, top, bottom, panels, spare)
 	for left := 0; left < p.c.Columns; left += p.width {
 		panel, right, end := panels[left*depth:], min(left+p.width, p.c.Columns), bottom
@@ -112,16 +125,21 @@ func (p *product[T]) addBand(top int, a Matrix[T], panels, spare []T) {
 			for p.gram && i >= from+p.lanes { // a register wholly below the diagonal
 				from, vectors = from+p.lanes, vectors-1
 			}
-			c := p.c.Data[i*cRow+from:]
+			c, factors, zeros := p.c.Data[i*cRow+from:], tiles[t], 0
+			if p.upper && i > first {
+				zeros = i - first
+				factors.data = factors.data[zeros*factors.columnStep:]
+			}
+			terms := panel[zeros*p.width+from-left:]
 			if whole && i+p.height <= bottom {
-				addTile(vectors, depth, c, cRow, p.scale, &tiles[t], panel[from-left:])
+				addTile(vectors, depth-zeros, c, cRow, p.scale, &factors, terms)
 				continue
 			}
 			rows, columns := min(p.height, bottom-i), right-from // too few for the kernel, which gets a padded copy
 			for k := range rows {
 				copy(edge[k*p.width:], c[k*cRow:][:columns])
 			}
-			addTile(vectors, depth, edge[:], p.width, p.scale, &tiles[t], panel[from-left:])
+			addTile(vectors, depth-zeros, edge[:], p.width, p.scale, &factors, terms)
 			for k := range rows {
 				copy(c[k*cRow:][:columns], edge[k*p.width:])
 			}

@@ -1,4 +1,4 @@
-// Command gen emits the kernels of package column. All but pairs take a positive multiple of stride values.
+// Command gen emits the kernels of package column. All but tally and pairs take a positive multiple of stride values.
 package main
 
 import "example.org/materio/internal/simd/vec"
@@ -101,13 +101,27 @@ func squares(m vec.Machine) {
 }
 
 func tally(m vec.Machine) {
-	m.Func("tally", "func(y, x, origin, sums, squares *float64, n int)")
-	sweep(m, []string{"y", "x", "origin", "sums", "squares"}, 0, func(at array, _ []vec.Vector) {
-		y := m.Sub(at("x"), at("origin"))
-		m.Store(y, at("y"))
-		m.Store(m.Add(y, at("sums")), at("sums"))
-		m.Store(m.MulAdd(y, y, at("squares")), at("squares"))
-	})
+	m.Func("tally", "func(width, rows int, y *float64, yRow int, x, origin, sums, squares *float64)")
+	left, yTop, xTop := m.Param("width"), m.Param("y"), m.Param("x")
+	origins, sums, squares := m.Param("origin"), m.Param("sums"), m.Param("squares")
+	xRow, yRow := m.Compute(left, vec.ShiftUp, 3), m.Param("yRow")
+	for _, m := range []vec.Machine{m, m.Scalar()} {
+		m.CountDown(left, m.Lanes, func() {
+			origin, sum, square := m.Load(origins.At(0)), m.Load(sums.At(0)), m.Load(squares.At(0))
+			x, y := m.Int(xTop), m.Int(yTop)
+			m.CountDown(m.Param("rows"), 1, func() {
+				apart := m.Sub(x.At(0), origin)
+				m.Store(apart, y.At(0))
+				m.Set(sum, m.Add(sum, apart))
+				m.AddProduct(square, apart, apart)
+				m.Advance(xRow, x)
+				m.Advance(yRow, y)
+			})
+			m.Store(sum, sums.At(0))
+			m.Store(square, squares.At(0))
+			m.Advance(m.Bytes(), xTop, yTop, origins, sums, squares)
+		})
+	}
 	m.Return()
 }
 

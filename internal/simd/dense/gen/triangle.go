@@ -3,7 +3,8 @@ package main
 import "example.org/materio/internal/simd/vec"
 
 // substitute solves for Lanes rows of b, after the depth rows that are solved already. a is the start of those rows in
-// a lower triangle, and inverses holds the reciprocals of their diagonal. Strides are in bytes, and may be negative.
+// a lower triangle, and inverses holds the reciprocals of their diagonal. If that is nil, the rows only lose
+// the terms of the solved ones. Strides are in bytes, and may be negative.
 func substitute(m vec.Machine) {
 	m.Func("substitute", "func(vectors, depth int, a *float64, aRow, aStep int, b *float64, bRow int, inverses *float64)")
 	byWidth(m, substituteOfWidth)
@@ -37,6 +38,15 @@ func substituteOfWidth(m vec.Machine, width int) {
 		addRow(row, 0)
 	})
 	inverses := m.Param("inverses")
+	m.When(inverses, vec.Equal, 0, func() {
+		for i := range sums {
+			for j, sum := range sums[i] {
+				m.Store(m.Sub(b.At(j*m.Bytes()), sum), b.At(j*m.Bytes()))
+			}
+			m.Advance(bRow, b)
+		}
+		m.Return()
+	})
 	for i := range sums {
 		inverse := m.Broadcast(inverses.At(8 * i))
 		for j, sum := range sums[i] {

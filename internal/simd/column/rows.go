@@ -2,6 +2,25 @@ package column
 
 import "example.org/materio/internal/simd"
 
+// Tally writes each row of the table x, less origin, to the start of a row of y, whose rows may be wider. It adds those
+// values to sums and their squares to squares.
+func Tally(y []float64, yWidth int, x, origin, sums, squares []float64) {
+	const group = 16 // rows that a kernel takes column by column, and that therefore must stay in the cache
+	width := len(origin)
+	sums, squares = sums[:width], squares[:width]
+	for ; len(x) > 0 && simd.Vectors(); x, y = x[min(len(x), group*width):], y[min(len(y), group*yWidth):] {
+		rows := min(group, len(x)/width)
+		_ = y[(rows-1)*yWidth+width-1]
+		tallyVector(width, rows, &y[0], 8*yWidth, &x[0], &origin[0], &sums[0], &squares[0])
+	}
+	for ; len(x) > 0; x, y = x[width:], y[min(len(y), yWidth):] {
+		for j, from := range origin {
+			d := x[j] - from
+			y[j], sums[j], squares[j] = d, sums[j]+d, squares[j]+d*d
+		}
+	}
+}
+
 // Pairs holds sums over the rows of two tables, for each pair of columns x and y. All but Apart measure x and y from
 // their origins. How the rows are cut into calls changes no sum.
 type Pairs struct {
