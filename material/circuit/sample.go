@@ -163,11 +163,16 @@ func (s *stepper) writeFrame(b *Block, frame int, at float64) {
 
 // junctionCurrents returns, in scratch space, the currents with the given states and weights of the points.
 func (s *stepper) junctionCurrents(now *states, w weights) []float64 {
-	values := s.bank.Voltage
 	if s.before != nil {
-		s.combine(values, w, func(p *point) []float64 { return p.current })
-		return values
+		s.combine(s.bank.Voltage, w, func(p *point) []float64 { return p.current })
+		return s.bank.Voltage
 	}
+	return s.currentsAt(now, w)
+}
+
+// currentsAt is junctionCurrents without the currents of capacitors.
+func (s *stepper) currentsAt(now *states, w weights) []float64 {
+	values := s.bank.Voltage
 	if s.combine(values, w, dropOf); !s.bank.Law.Linear() {
 		s.load(now)
 		s.eachPart((*engine).evaluate)

@@ -46,15 +46,19 @@ func (s *stepper) solveStart() {
 
 // solveEnd solves the circuit at the end of the step in hand.
 func (s *stepper) solveEnd(at *states) {
-	copy(s.c.limited, s.points[1].limited)
-	if s.capacitors {
-		s.backwardDifference()
-	}
-	if !s.bank.Law.Linear() {
+	if s.prepareEnd(); !s.bank.Law.Linear() {
 		s.newtonTolerance = max(exactNewton, s.tolerance/100) // the refresh is one more iteration
 		s.combine(s.bank.Voltage, s.weightsAt(s.Length, 1, 1), dropOf)
 	}
 	s.solve(at, s.Length)
+}
+
+// prepareEnd gives the compliances and the capacitors their parts in the system at the end of the step in hand.
+func (s *stepper) prepareEnd() {
+	copy(s.c.limited, s.points[1].limited)
+	if s.capacitors {
+		s.backwardDifference()
+	}
 }
 
 // backwardDifference gives each capacitor the current C·dV/dt = C·rate·(V − before), with the derivative of the
@@ -77,7 +81,7 @@ func (s *stepper) backwardDifference() {
 
 // solve sets the latest point to the solution with the given states, at a time after the start of the step.
 func (s *stepper) solve(with *states, at float64) {
-	c, p := s.c, s.points[0]
+	p := s.points[0]
 	if s.Resting {
 		for _, array := range [][]float64{p.potential, p.drop, p.reading, p.current} {
 			clear(array)
@@ -86,7 +90,23 @@ func (s *stepper) solve(with *states, at float64) {
 		p.largest = 0
 		return
 	}
-	s.potential = p.potential
+	if s.setDrives(at); s.bank.Law.Linear() {
+		copy(s.tangent, with.g)
+		if s.useIntercept(false); s.capacitors {
+			clear(s.intercept)
+		}
+		s.solveLinear(false)
+	} else {
+		s.load(with)
+		s.solveNewton()
+	}
+	s.read(p)
+}
+
+// setDrives makes the latest point the engine's solution, under the drives at a time after the start of the step.
+func (s *stepper) setDrives(at float64) {
+	c := s.c
+	s.potential = s.points[0].potential
 	for _, i := range s.driven {
 		if c.drive[i] = 1; !s.perUnit {
 			c.drive[i] = s.drive(i, at)
@@ -99,17 +119,6 @@ func (s *stepper) solve(with *states, at float64) {
 		s.setResistances(at)
 		c.applySwitches()
 	}
-	if s.bank.Law.Linear() {
-		copy(s.tangent, with.g)
-		if s.useIntercept(false); s.capacitors {
-			clear(s.intercept)
-		}
-		s.solveLinear(false)
-	} else {
-		s.load(with)
-		s.solveNewton()
-	}
-	s.read(p)
 }
 
 // useIntercept says whether the linear system has offsets. Without any, the solver skips half of its substitution.

@@ -15,8 +15,8 @@ const (
 	readingShare    = 0.06 // the error of interpolating a reading, over that of extrapolating it
 	lineShare       = 0.5  // the same for a line through two points, whose extrapolation is a constant
 	capacitorShare  = 1    // for the potentials of capacitors, whose errors add up
-	maxAttempts     = 200
 	maxFailedSolves = 25
+	shortestStep    = 1e-290 // s; what still moves in it jumps
 )
 
 // work holds the arguments of the passes over the junctions, which the thread pool cannot pass.
@@ -63,6 +63,7 @@ func (s *stepper) step() {
 	}
 	left, wanted := target-s.Origin-s.Elapsed, s.proposal()
 	s.eachTrack(func() { s.points = [...]*point{s.points[3], s.points[0], s.points[1], s.points[2]} })
+	s.Kind.Stiff = s.Kind.NextStiff
 	s.Gaps, s.Count = [...]float64{0, s.Gaps[0], s.Gaps[1]}, min(s.Count+1, maxPoints)
 	if min(wanted, left) > 10*s.Gaps[1] { // the earlier points are too close together to extrapolate
 		s.Count = 2
@@ -90,16 +91,25 @@ func (s *stepper) step() {
 			s.accept(v.factor, wanted, attempt > 0)
 			return
 		}
-		if s.Rejected++; attempt == maxAttempts {
+		if s.Rejected++; s.Length < shortestStep {
 			c.failSolve(errNotFinite(c))
 			s.abandon()
 			return
 		}
-		wanted = s.Length * max(min(v.factor, safety), 0.3/float64(1+attempt*attempt))
+		wanted = max(s.Length*shrinkage(v.factor, attempt), shortestStep/2)
 		if s.Cornered {
 			s.Count = 2
 		}
 	}
+}
+
+// shrinkage returns the factor by which a rejected step is shortened, given the one that its error asks for. The error of
+// a move that is complete in a tiny part of the step hardly falls with the length, so repeated attempts shorten ever
+// faster.
+func shrinkage(asked float64, attempt int) float64 {
+	const patience = 3
+	gentlest := math.Ldexp(safety, -max(0, attempt-patience))
+	return min(max(asked, 0.3/float64(1+attempt*attempt)), gentlest)
 }
 
 // lawKeepsFailing fails the circuit if the law has spoilt many trials in this row. Short steps could otherwise creep
@@ -152,6 +162,7 @@ func (s *stepper) accept(factor, wanted float64, retried bool) {
 	if s.twin != nil {
 		s.stepTwin()
 	}
+	s.chooseKind()
 }
 
 // try takes a step of the clock's length, as far as it takes to find a fault with it.
@@ -174,6 +185,7 @@ func (s *stepper) try() verdict {
 	v.limit(moved.move/maxStateMove, 1)
 	check := s.total(0)
 	switch {
+	case s.implicit(): // its own rule is the second quadrature
 	case s.level():
 		// The bends of the total current, of single junctions, and from their sharing the voltage differently.
 		uneven := moved.byPower()*moved.byPower() - moved.overall()*moved.overall()
@@ -188,11 +200,19 @@ func (s *stepper) try() verdict {
 	if !v.accepted {
 		return v
 	}
-	if s.solveEnd(&s.guess); s.c.broken != nil {
-		return v
+	order := float64(s.Count)
+	if s.implicit() {
+		if order = 3; !s.solveStiff(false) {
+			return verdict{factor: 0.3}
+		}
+		s.eachPart(compareWithGuess)
+	} else {
+		if s.solveEnd(&s.guess); s.c.broken != nil {
+			return v
+		}
+		s.correct()
 	}
-	s.correct()
-	order, err := float64(s.Count), s.norm(s.total(0))
+	err := s.norm(s.total(0))
 	if s.level() && err > 0 {
 		err *= min(1, max(minContraction, err/s.norm(moved))*persistence(check.move/moved.move))
 	}
@@ -202,7 +222,9 @@ func (s *stepper) try() verdict {
 	if !v.accepted {
 		return v
 	}
-	s.refresh()
+	if !s.implicit() {
+		s.refresh()
+	}
 	s.checkReadings(&v)
 	return v
 }
@@ -280,8 +302,14 @@ func (s *stepper) correct() {
 		r := s.spanOf(p)
 		s.move(r, &s.end, &s.end, s.work.correct)
 		s.conductSpan(r, &s.end)
-		r.found[0] = s.compare(r, &s.end, &s.guess, s.points[0].drop, false)
+		compareWithGuess(e, p)
 	})
+}
+
+func compareWithGuess(e *engine, p *part) {
+	s := e.members[0].stepper
+	r := s.spanOf(p)
+	r.found[0] = s.compare(r, &s.end, &s.guess, s.points[0].drop, false)
 }
 
 // potentialError returns the relative distance of the latest potentials from their extrapolation.
@@ -333,8 +361,11 @@ func (s *stepper) checkReadings(v *verdict) {
 			miss += off * off
 			sizes[kind] += (end.reading[i]*end.reading[i] + start.reading[i]*start.reading[i]) / 2
 		}
-		if miss != 0 && !s.justLeftZero() && s.Length > 1e-12*s.Elapsed {
-			v.limit(share*math.Sqrt(miss/max(sizes[kind], faint*s.PeakReading[kind]))/s.tolerance, order)
+		if miss = math.Sqrt(miss); kind == 1 && s.capacitors {
+			miss -= s.chargingNoise(math.Sqrt(sizes[0]))
+		}
+		if miss > 0 && !s.justLeftZero() && s.Length > 1e-12*s.Elapsed {
+			v.limit(share*miss/math.Sqrt(max(sizes[kind], faint*s.PeakReading[kind]))/s.tolerance, order)
 		}
 	}
 	if after, most := s.overload(end, s.Length), 1+s.tolerance/4; after > most {
@@ -350,10 +381,24 @@ func (s *stepper) checkReadings(v *verdict) {
 	}
 }
 
-// crossesJump reports whether a conductance has changed although the states have hardly moved. No step is short enough
-// to resolve that.
+// chargingNoise bounds the rounding error of the capacitors' currents at the given voltage, once extrapolated. It grows
+// as steps shorten, so it must not count as their error.
+func (s *stepper) chargingNoise(volts float64) float64 {
+	const rounding = 1e-13
+	farads := s.c.design.Capacitance * float64(len(s.junctions))
+	for _, i := range s.padded {
+		farads += s.c.design.Electrodes[i].Capacitance
+	}
+	return rounding * farads * volts * s.c.padRate
+}
+
+// crossesJump reports whether a conductance has changed although the states have hardly moved, or in no time. No step
+// is short enough to resolve that.
 func (s *stepper) crossesJump(moved distance) bool {
 	const hardly = 1e-9
+	if s.Length < shortestStep {
+		return !notFinite(moved.squares)
+	}
 	if !(moved.squares > 1e-8 && moved.move < hardly) {
 		return false
 	}

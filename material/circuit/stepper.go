@@ -34,6 +34,9 @@ type stepper struct {
 	crossed bool    // it crosses a jump of a conductance
 	leap    float64 // how many times longer a step from a single point could be
 
+	gain       float64 // if it is stiff; see [stepper.linearise]
+	iterations int     // of Newton's method, if it is stiff
+
 	reading [][maxPoints]float64 // the Newton form of each reading over that step
 	knot    float64              // the third node of that form
 
@@ -65,6 +68,7 @@ type clock struct {
 	FirstSteps [2]float64 // the lengths that suited the last two jumps, earlier first: pulses rise and fall in turn
 	Rejected   int64      // trials, in all
 	Changes    [3]int64   // the last rows at which the block's drives changed, earliest first
+	Kind       stiffness
 
 	PeakDrive   float64
 	PeakReading [2]float64 // the largest squared norms of the electrodes' voltages and currents

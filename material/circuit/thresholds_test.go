@@ -29,9 +29,10 @@ func TestAJunctionSlidesAlongAJumpOfItsRate(t *testing.T) {
 	}
 }
 
+// The state oscillates at 160 GHz without damping.
 func TestARunThatGetsNowhereSaysSo(t *testing.T) {
-	d := twoTerminal(chain(1), &device.Equations{Conductance: "1e-4 + 1e-2*x",
-		States: map[string]device.State{"x": {Rate: "1e12*(V - 1)", Range: []any{0, 1}}}}, 0, 1)
+	d := twoTerminal(chain(1), &device.Equations{Conductance: "1e-4*(2 + x)", States: map[string]device.State{
+		"x": {Rate: "1e12*y", Start: 1}, "y": {Rate: "-1e12*x", Scale: 1}}}, 0, 1)
 	d.Electrodes[0].Resistance = 1e3
 	c := playing(t, d, signal.Scaled{Shape: sine(1, 1), Gain: 1, Offset: 3})
 	if err := c.Step(circuit.Block{Drive: idle(c, 2)}); !fault.IsInput(err) ||

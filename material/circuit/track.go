@@ -245,6 +245,9 @@ func (s *stepper) pathTo(into []stage, at float64) []stage {
 		return into
 	case s.Resting && s.bank.Law.AnyStep:
 		return append(into, stage{length: at})
+	case s.implicit():
+		rule := s.stiffRule(at)
+		return s.stages(into, rule[:], at, 0)
 	}
 	return s.stages(into, s.rule(), at, 0)
 }
@@ -263,7 +266,12 @@ func (s *stepper) statesAt(at float64) *states {
 
 // follow sets into to the states at a time within the step in hand.
 func (s *stepper) follow(into *states, at float64) {
-	s.work.into, s.work.correct = into, s.pathTo(s.work.correct[:0], at)
+	s.moveAlong(into, s.pathTo(s.work.correct[:0], at))
+}
+
+// moveAlong sets into to the states that the stages make of those at the start of the step in hand.
+func (s *stepper) moveAlong(into *states, path []stage) {
+	s.work.into, s.work.correct = into, path
 	s.eachPart(func(e *engine, p *part) {
 		s := e.members[0].stepper
 		r := s.spanOf(p)

@@ -102,6 +102,10 @@ func (s *stepper) stepTwin() {
 			s.solveEnd(&s.end)
 			return
 		}
+		if s.implicit() {
+			s.solveStiff(true)
+			return
+		}
 		s.solveEnd(&s.guess)
 		s.correct()
 		s.refresh()
