@@ -37,6 +37,13 @@ func (d Document) Training(threads int) (*Training, error) {
 			"begin with materio init train-narma10", d.name)
 	}
 	t := &Training{experiment: *e, network: n, Tolerance: n.Tolerance}
+	if folded, err := n.FoldMeters(e.env(RunOptions{Threads: threads})); err != nil {
+		return nil, e.named(err)
+	} else if folded {
+		t.Notes = append(t.Notes, fmt.Sprintf("Training takes the meters' noise as independent and alike, so "+
+			"readout.noise = %.3g and relative_noise = %.3g replace the [[meter]] tables.",
+			n.Readout.Absolute, n.Readout.Relative))
+	}
 	if n.HasTasks() && n.Readout.Noise == (reservoir.Noise{}) {
 		n.Readout.Relative = usualNoise
 		t.Notes = append(t.Notes, fmt.Sprintf("The file gives no read noise, so readout.relative_noise was set to %g. "+

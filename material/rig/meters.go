@@ -2,9 +2,12 @@ package rig
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 
+	"example.org/materio/fault"
 	"example.org/materio/material/circuit"
+	"example.org/materio/random"
 	"example.org/materio/reservoir"
 )
 
@@ -12,6 +15,28 @@ import (
 type Meter struct {
 	Electrode int
 	Voltage   bool
+}
+
+func (r *Rig) connectInstrument() (err error) {
+	meters := slices.Clone(r.Wiring.Meters)
+	for _, flawed := range r.Wiring.Flawed {
+		meters = append(meters, flawed.Meter)
+	}
+	for _, m := range meters {
+		if m.Electrode < 0 || m.Electrode >= len(r.design.Electrodes) {
+			return fault.Inputf("a meter is on an electrode that the circuit lacks; it has %d", len(r.design.Electrodes))
+		}
+	}
+	r.noise = random.Source(r.design.Seed, "meters")
+	r.instrument, err = NewInstrument(r.Wiring.Flawed, r.design.Dt, rand.New(r.noise))
+	return err
+}
+
+// reseedNoise gives the meters another stream, so that a copy or a later run does not repeat the noise.
+func (r *Rig) reseedNoise(purpose string) {
+	if len(r.Wiring.Flawed) > 0 {
+		*r.noise = *random.Source(r.noise.Uint64(), purpose)
+	}
 }
 
 // UsualMeters returns the meters that tell most about an electrode: for the current where its voltage is set, and

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 
 	"example.org/materio/fault"
@@ -23,6 +24,9 @@ type Rig struct {
 	samplers  []sampler          // the waveforms that are played row by row
 	waveforms []circuit.Waveform // the others
 	position  int
+
+	instrument *Instrument
+	noise      *rand.PCG // its source
 
 	usualMeters                         []Meter
 	tables                              [len(controls)][]float64
@@ -51,9 +55,8 @@ func New(c *circuit.Circuit, wiring Wiring) (*Rig, error) {
 		return nil, fault.Inputf("the wiring names electrodes or wires that the circuit lacks; it has %d and %d",
 			len(electrodes), r.design.Graph.Nodes)
 	}
-	astray := func(m Meter) bool { return m.Electrode < 0 || m.Electrode >= len(electrodes) }
-	if slices.ContainsFunc(wiring.Meters, astray) {
-		return nil, fault.Inputf("a meter is on an electrode that the circuit lacks; it has %d", len(electrodes))
+	if err := r.connectInstrument(); err != nil {
+		return nil, err
 	}
 	for _, in := range wiring.Inputs {
 		if !electrodes[in.Electrode].Takes(in.Control) {
@@ -223,6 +226,7 @@ func (r *Rig) Run(rows int, inputs []float64, block circuit.Block) error {
 	}
 	before := r.Circuit.Row()
 	err := r.Circuit.Step(block)
+	r.instrument.Read(r.Circuit.Row()-before, len(r.design.Electrodes), block)
 	r.position += r.Circuit.Row() - before
 	return err
 }
@@ -300,6 +304,7 @@ func (r *Rig) Together(members int, run func(member int, twin *Rig) error) []err
 			if err != nil {
 				return err
 			}
+			twin.reseedNoise(fmt.Sprint("copy/", member))
 			return run(member, twin)
 		})
 }

@@ -56,6 +56,7 @@ func (r *Rig) Restore(snapshot []byte) error {
 		return err
 	}
 	r.seek(c.position)
+	r.reseedNoise("restored")
 	return nil
 }
 

@@ -25,6 +25,9 @@ type Wiring struct {
 	ReadElectrodes bool
 	// Meters, if not nil, are what ReadElectrodes reads, in place of each electrode's [Rig.UsualMeters].
 	Meters []Meter
+	// Flawed lists the meters that have an offset or noise, in the states and in every block's signals. Their noise is
+	// no part of a snapshot, and runs on whatever is restored.
+	Flawed []FlawedMeter
 	// ReadAtEnd reads the states as each row ends, once its input has acted. Fixed steps ignore it.
 	ReadAtEnd bool
 	// Wires is how many of the circuit's first nodes are wires; 0 means all.

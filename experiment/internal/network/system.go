@@ -26,6 +26,7 @@ type System struct {
 	Network    Network     `key:"network" help:"the wires and where they cross"`
 	Junction   Junction    `key:"junction" help:"what each crossing does"`
 	Electrodes []Electrode `key:"electrode" required:"true" help:"an [[electrode]] table for each contact; the first path is sought from the first to the last"`
+	Meters     []Meter     `key:"meter" help:"a [[meter]] table for each meter that has an offset or noise"`
 	Start      *Start      `key:"start" help:"begin from the state in which an earlier run ended"`
 }
 
@@ -113,6 +114,9 @@ func (n *System) setUp(env system.Env, fed bool) (*setup, error) {
 		return nil, err
 	}
 	if err := s.switchByPhases(all); err != nil {
+		return nil, err
+	}
+	if s.wiring.Flawed, err = flawedMeters(n.Meters, s.design.Electrodes); err != nil {
 		return nil, err
 	}
 	switch hasInput := len(s.wiring.Inputs) > 0; {
