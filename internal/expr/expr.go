@@ -25,31 +25,35 @@ type Node struct {
 	args  []*Node
 	value float64 // of a constant
 	fixed bool    // it depends on parameters and constants only
+	span  Range   // of its values
 }
 
 // Variable returns a new variable.
-func (g *Graph) Variable() *Node { return &Node{graph: g, op: opVariable} }
+func (g *Graph) Variable() *Node { return &Node{graph: g, op: opVariable, span: anywhere} }
 
 // Parameter returns a new variable that seldom changes, so that what depends only on such is worth computing once.
-func (g *Graph) Parameter() *Node { return &Node{graph: g, op: opVariable, fixed: true} }
+func (g *Graph) Parameter() *Node {
+	return &Node{graph: g, op: opVariable, fixed: true, span: anywhere}
+}
 
 // Constant returns a number.
 func (g *Graph) Constant(x float64) *Node {
 	if x == 0 {
 		x = 0 // not −0
 	}
-	return g.intern(nodeKey{bits: math.Float64bits(x)}, Node{op: opConstant, value: x, fixed: true})
+	return g.intern(nodeKey{bits: math.Float64bits(x)}, Node{op: opConstant, value: x, fixed: true, span: Range{x, x}})
 }
 
 func (g *Graph) intern(key nodeKey, node Node) *Node {
 	if g.nodes == nil {
 		g.nodes = map[nodeKey]*Node{}
 	}
-	if g.nodes[key] == nil {
-		node.graph = g
-		g.nodes[key] = &node
+	found := g.nodes[key]
+	if found == nil {
+		found = new(node)
+		found.graph, g.nodes[key] = g, found
 	}
-	return g.nodes[key]
+	return found
 }
 
 // Is reports whether the expression is the constant x.
@@ -75,7 +79,7 @@ func apply(o op, args ...*Node) *Node {
 	if constant {
 		return g.Constant(o.evaluate(values))
 	}
-	return g.intern(key, Node{op: o, args: args, fixed: fixed})
+	return g.intern(key, Node{op: o, args: args, fixed: fixed, span: rangeOf(o, args)})
 }
 
 // simplify removes the zeros and ones that differentiation leaves. It returns nil if there is nothing to remove.
@@ -140,15 +144,20 @@ func Derivatives(roots, variables, speeds []*Node) []*Node {
 		if !slices.ContainsFunc(slopes, func(slope *Node) bool { return !slope.Is(0) }) {
 			return n.graph.Constant(0)
 		}
-		s := n.scope()
-		for i, slope := range slopes {
-			s.Names["d"+argumentNames[i]] = slope
-		}
-		if n.op == opPow && n.args[1].op == opConstant && n.args[1].value >= 1 {
-			return s.Must("b*a^(b - 1)*da")
-		}
-		return s.Must(operations[n.op].derivative)
+		return n.derivative(slopes)
 	})
+}
+
+// derivative returns how fast the node changes, given how fast its arguments do.
+func (n *Node) derivative(slopes []*Node) *Node {
+	s := n.scope()
+	for i, slope := range slopes {
+		s.Names["d"+argumentNames[i]] = slope
+	}
+	if n.op == opPow && n.args[1].op == opConstant && n.args[1].value >= 1 {
+		return s.Must("b*a^(b - 1)*da")
+	}
+	return s.Must(operations[n.op].derivative)
 }
 
 // By returns the partial derivative by a variable.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"example.org/materio/internal/alloc"
+	"example.org/materio/internal/simd/fused"
 	"example.org/materio/internal/simd/junction"
 	"example.org/materio/internal/simd/junction/slot"
 )
@@ -20,8 +21,9 @@ var vectorCodes = map[op]struct {
 	opDiv: {junction.DivCode, 2}, opMin: {junction.MinCode, 2}, opMax: {junction.MaxCode, 2},
 	opMulAdd: {junction.MulAddCode, 3}, opMulSub: {junction.MulSubCode, 3}, opIfLess: {junction.IfLessCode, 4},
 	opAbs: {junction.AbsCode, 1}, opFloor: {junction.FloorCode, 1}, opSqrt: {junction.SqrtCode, 1},
-	opExp: {junction.ExpCode, 1}, opExpm1: {junction.Expm1Code, 1}, opExprel: {junction.ExprelCode, 1},
-	opLog: {junction.LogCode, 1}, opSinh: {junction.SinhCode, 1}, opTanh: {junction.TanhCode, 1},
+	opExp2: {junction.ExpCode, 1}, opExp2m1: {junction.Expm1Code, 1}, opExprel2: {junction.ExprelCode, 1},
+	opSinh2: {junction.SinhCode, 1}, opCosh2: {junction.CoshCode, 1}, opTanh2: {junction.TanhCode, 1},
+	opLogistic: {junction.LogisticCode, 3}, opLog: {junction.LogCode, 1},
 }
 
 // Machine runs a program on one goroutine.
@@ -33,6 +35,7 @@ type Machine struct {
 	needed          []int       // the columns that the code names
 	registers       []float64   // a block for each slot
 	stretches       []stretch
+	kernel          int // the fused one, or 0
 }
 
 // stretch is some vector code, and then the operation that has none, if any.
@@ -43,6 +46,15 @@ type stretch struct {
 
 // NewMachine returns a machine for the program, with no inputs or outputs set.
 func (p *Program) NewMachine() *Machine {
+	m := p.NewInterpreter()
+	if p.fused != nil && p.fused.Columns == p.inputs {
+		m.kernel = p.fused.kernel
+	}
+	return m
+}
+
+// NewInterpreter is [Program.NewMachine] for a machine that does not use the program's fused kernel.
+func (p *Program) NewInterpreter() *Machine {
 	columns := make([][]float64, p.inputs+p.outputs)
 	m := &Machine{Inputs: columns[:p.inputs:p.inputs], Outputs: columns[p.inputs:], columns: columns,
 		registers: alloc.Aligned(len(p.initial) * slot.Block)}
@@ -92,7 +104,10 @@ func (m *Machine) register(of int32) []float64 { return m.registers[of*slot.Bloc
 func (m *Machine) Run(n int) {
 	end := (n + slot.Group - 1) / slot.Group * slot.Group
 	for _, k := range m.needed {
-		_ = m.columns[k][:end] // the interpreter checks no bounds
+		_ = m.columns[k][:end] // the kernels check no bounds
+	}
+	if fused.Run(m.kernel, none.Values, 0, m.columns, n, 0) {
+		return
 	}
 	width := slot.Group // the registers pass one block from a stretch to the next
 	if len(m.stretches) == 1 {

@@ -24,14 +24,22 @@ const (
 	opExp
 	opExpm1
 	opExprel
-	opLog
 	opSinh
+	opCosh
 	opTanh
+	opLog
 	opLog1p
 	opAsinh
 	opSin
 	opCos
 	opAtan
+	opExp2 // Lower turns the six functions from opExp on into these, which are the same functions of a·ln 2
+	opExp2m1
+	opExprel2
+	opSinh2
+	opCosh2
+	opTanh2
+	opLogistic // 1/(c + b·2^a), also from Lower
 )
 
 // operation describes a primitive. In its texts a to d are the arguments, da to dd their derivatives, and y the result.
@@ -44,11 +52,11 @@ type operation struct {
 
 // The derivatives of roots and powers are infinite at 0. They are given as 0 there, since the argument is usually held
 // at 0 by a threshold.
-var operations = [...]operation{
+var operations = [opExp2]operation{
 	opAdd:    {derivative: "da + db", spice: "(%s + %s)"},
 	opSub:    {derivative: "da - db", spice: "(%s - %s)"},
 	opMul:    {derivative: "da*b + a*db", spice: "(%s*%s)"},
-	opDiv:    {derivative: "(da - y*db)/b", spice: "(%s/%s)"},
+	opDiv:    {derivative: "(da - y*db)*(1/b)", spice: "(%s/%s)"},
 	opIfLess: {derivative: "if(a < b, dc, dd)", spice: "((%s < %s) ? %s : %s)"},
 	opPow:    {derivative: "if(abs(a) > 0, y/a*b, b == 1)*da + y*log(abs(a))*db"},
 	opMin:    {derivative: "if(b < a, db, da)", spice: "min(%s, %s)"},
@@ -62,6 +70,7 @@ var operations = [...]operation{
 		"((abs(%[1]s) < 1e-8) ? 1 : (exp(min(%[1]s, 200)) - 1)/%[1]s)", exprel},
 	opLog:   {"log", "da/a", "ln(max(%s, 1e-300))", log},
 	opSinh:  {"sinh", "cosh(a)*da", "sinh(max(min(%s, 200), -200))", saturated(math.Sinh)},
+	opCosh:  {"cosh", "sinh(a)*da", "cosh(max(min(%s, 200), -200))", saturated(math.Cosh)},
 	opTanh:  {"tanh", "(1 - y*y)*da", "tanh(%s)", math.Tanh},
 	opLog1p: {"log1p", "da/(1 + a)", "ln(1 + %s)", math.Log1p},
 	opAsinh: {"asinh", "da/sqrt(1 + a*a)", "asinh(%s)", math.Asinh},
@@ -78,7 +87,6 @@ var formulas = map[string]struct {
 	"pow":     {2, "a^b"},
 	"ln":      {1, "log(a)"},
 	"log10":   {1, "log(a)/log(10)"},
-	"cosh":    {1, "0.5*(exp(abs(a)) + 1/exp(abs(a)))"},
 	"sigmoid": {1, "1/(1 + exp(-a))"},
 	"sign":    {1, "if(a > 0, 1, if(a < 0, -1, 0))"},
 	"step":    {1, "a >= 0"},
@@ -92,12 +100,7 @@ func saturated(f func(float64) float64) func(float64) float64 {
 	return func(x float64) float64 { return f(min(max(x, -maxExponent), maxExponent)) }
 }
 
-func exp(x float64) float64 {
-	if x < -maxExponent {
-		return 0
-	}
-	return math.Exp(min(x, maxExponent))
-}
+func exp(x float64) float64 { return math.Exp(min(x, maxExponent)) }
 
 func exprel(x float64) float64 {
 	if x = min(x, maxExponent); x == 0 {
@@ -135,45 +138,10 @@ func (o op) evaluate(x [4]float64) float64 {
 			return x[2]
 		}
 		return x[3]
+	case opLogistic:
+		return 1 / (x[2] + b*exp(a*math.Ln2))
+	case opExp2, opExp2m1, opExprel2, opSinh2, opCosh2, opTanh2:
+		return operations[o-opExp2+opExp].scalar(a * math.Ln2)
 	}
 	return operations[o].scalar(x[0])
-}
-
-// Lower rewrites expressions in the operations that are fast on vectors: powers become products or exponentials, and
-// division by parameters becomes multiplication.
-func Lower(roots ...*Node) []*Node {
-	return fold(roots, map[*Node]*Node{}, func(n *Node, args []*Node) *Node {
-		switch n = n.with(args); {
-		case n.op == opPow:
-			return lowerPower(n)
-		case n.op == opDiv && !n.fixed && n.args[1].fixed:
-			return n.scope().Must("a*(1/b)")
-		}
-		return n
-	})
-}
-
-func lowerPower(n *Node) *Node {
-	const maxProduct = 64
-	base, exponent := n.args[0], n.args[1]
-	switch k := exponent.value; {
-	case exponent.Is(0.5):
-		return apply(opSqrt, base)
-	case exponent.op == opConstant && k == math.Floor(k) && math.Abs(k) <= maxProduct:
-		product := n.graph.Constant(1)
-		for bits := int(math.Abs(k)); bits > 0; bits, base = bits/2, apply(opMul, base, base) {
-			if bits%2 == 1 {
-				product = apply(opMul, product, base)
-			}
-		}
-		if k < 0 {
-			return apply(opDiv, n.graph.Constant(1), product)
-		}
-		return product
-	}
-	if base.op == opMax && (base.args[0].Is(0) || base.args[1].Is(0)) || base.op == opAbs || base.op == opExp {
-		return n.scope().Must("exp(b*log(a))")
-	}
-	// A negative number has only whole powers, whose sign is their parity's.
-	return n.scope().Must("exp(b*log(abs(a)))*if(a < 0, if(b > floor(b), sqrt(-1), 1 - 2*(b - 2*floor(b/2))), 1)")
 }

@@ -9,12 +9,15 @@ type Program struct {
 	inputs, outputs int
 	initial         []float64 // the value of each slot that is a constant
 	used            []bool    // of each input
+	spans           []Range   // of each input
+	fused           *Fused    // nil unless the program is to be generated as one kernel
 }
 
 type instruction struct {
 	op   op
 	out  int32
 	args [4]int32
+	span Range // of the first argument
 }
 
 // Hoist returns the largest parts of the expressions that depend only on parameters, other than constants.
@@ -43,7 +46,7 @@ func Compile(inputs, outputs []*Node) *Program {
 		initial: make([]float64, len(inputs)+len(outputs))}
 	c := compiler{Program: p, uses: map[*Node]int{}, slots: map[*Node]int32{}, outputs: outputs}
 	for i, n := range inputs {
-		c.slots[n] = int32(i)
+		c.slots[n], p.spans = int32(i), append(p.spans, n.span)
 	}
 	c.count(outputs)
 	for i, n := range inputs {
@@ -51,7 +54,7 @@ func Compile(inputs, outputs []*Node) *Program {
 	}
 	for i, n := range outputs {
 		if from, to := c.emit(n), int32(len(inputs)+i); from != to {
-			p.code = append(p.code, instruction{opCopy, to, [4]int32{from}})
+			p.code = append(p.code, instruction{op: opCopy, out: to, args: [4]int32{from}})
 		}
 	}
 	return p
@@ -87,7 +90,7 @@ func (c *compiler) emit(n *Node) int32 {
 		return c.slots[n]
 	}
 	o, args := c.instructionFor(n)
-	in := instruction{op: o}
+	in := instruction{op: o, span: args[0].span}
 	for i, arg := range args {
 		in.args[i] = c.emit(arg)
 	}

@@ -12,8 +12,7 @@ func Spice(n *Node, names map[*Node]string) (text string, fits bool) {
 	for variable, name := range names {
 		known[variable] = name
 	}
-	// ngspice's own powers drop the sign of a negative base, so they are lowered like ours.
-	text = fold(Lower(n), known, func(n *Node, args []string) string {
+	text = fold([]*Node{ForSpice(n)}, known, func(n *Node, args []string) string {
 		if n.op == opConstant {
 			return spiceNumber(n.value)
 		}
@@ -27,6 +26,17 @@ func Spice(n *Node, names map[*Node]string) (text string, fits bool) {
 		return fmt.Sprintf(operations[n.op].spice, texts...)
 	})[0]
 	return text, !tooLong
+}
+
+// ForSpice rewrites an expression as [Spice] writes it. Powers go, since ngspice's drop the sign of a negative base, and
+// division by parameters becomes multiplication.
+func ForSpice(n *Node) *Node {
+	return fold(withoutPowers([]*Node{n}), map[*Node]*Node{}, func(n *Node, args []*Node) *Node {
+		if n = n.with(args); n.op == opDiv && !n.fixed && n.args[1].fixed {
+			return n.scope().Must("a*(1/b)")
+		}
+		return n
+	})[0]
 }
 
 func spiceNumber(x float64) string {

@@ -16,7 +16,7 @@ import (
 // by φ injected. The drop of μ across an edge is then the loss's derivative by a current added to that edge, from which
 // those by conductances, states and capacitances follow.
 
-// sums holds a group's derivatives of the loss. Those by states and parameters are in its pullback.
+// sums holds a group's derivatives of the loss. Those by states and parameters are in its bank.
 type sums struct {
 	byDuration                   []float64 // of each step
 	byConductance, byCapacitance []float64 // of each edge; the first only of the fixed ones
@@ -24,7 +24,6 @@ type sums struct {
 	// These belong to the step in hand.
 	byVoltage, byCurrent, change []float64
 	multiplier                   []float64 // μ
-	states                       [][]float64
 }
 
 // backward writes the gradient by each member's own inputs, and keeps that by the shared ones for addShared.
@@ -35,7 +34,7 @@ func (g *group) backward(ctx context.Context, run *Run, by Signals, gradient *In
 			byVoltage: g.edgeArray(), byCurrent: g.edgeArray(), change: g.edgeArray(), multiplier: g.nodeArray()}
 	}
 	s.byDuration = make([]float64, steps)
-	for _, sum := range slices.Concat(g.pullback.ByState, g.pullback.ByParameter,
+	for _, sum := range slices.Concat(g.bank.ByState, g.bank.ByParameter,
 		[][]float64{s.byConductance, s.byCapacitance, s.byBefore}) {
 		clear(sum[:cap(sum)])
 	}
@@ -44,7 +43,6 @@ func (g *group) backward(ctx context.Context, run *Run, by Signals, gradient *In
 			return err
 		}
 		if segment := step / g.tape.length; segment != g.tape.segment {
-			g.restore(g.tape.checkpoints, segment)
 			if err := g.runSegment(ctx, run, segment, false); err != nil {
 				return err
 			}
@@ -57,17 +55,15 @@ func (g *group) backward(ctx context.Context, run *Run, by Signals, gradient *In
 
 func (g *group) stepBack(run *Run, step int, by Signals, gradient *Inputs) {
 	s, dt, edges := &g.sums, run.inputs.Durations[step], &g.plan.Graph
-	var previous, potential []float64
-	potential, s.states = g.frame(g.tape.frames, step%g.tape.length+1, s.states)
-	previous, s.states = g.frame(g.tape.frames, step%g.tape.length, s.states)
-	j := g.bank.Junctions
-	j.State = s.states
+	potential, _ := g.frame(g.tape.frames, step%g.tape.length+1, g.next)
+	previous, states := g.frame(g.tape.frames, step%g.tape.length, g.bank.State)
+	g.bank.State = states
 	g.findVoltages(potential)
 
 	if run.inputs.Frozen {
 		clear(s.byVoltage)
 	} else {
-		s.byDuration[step] = g.pullback.PullStep(&j, dt, s.byVoltage)
+		s.byDuration[step] = g.bank.PullStep(dt, s.byVoltage)
 	}
 	if g.capacitance != nil {
 		junction.Add(g.perLane, s.byVoltage, s.byVoltage, s.byBefore)
@@ -76,7 +72,7 @@ func (g *group) stepBack(run *Run, step int, by Signals, gradient *Inputs) {
 	clear(g.injected)
 	junction.Inflows(g.injected, s.byVoltage, edges.A, edges.B, g.lanes)
 	g.injectLoss(run.rowOf[step], by)
-	g.assemble(g.pullback.Slope(&j))
+	g.assemble(g.bank.Slope())
 	g.solver.FactorSolve(g.matrix, s.multiplier, g.injected)
 	g.drops(s.byCurrent, s.multiplier)
 
@@ -92,7 +88,7 @@ func (g *group) stepBack(run *Run, step int, by Signals, gradient *Inputs) {
 			byCurrent[lane] = 0
 		}
 	}
-	g.pullback.PullCurrent(&j, s.byCurrent)
+	g.bank.PullCurrent(s.byCurrent)
 }
 
 // injectLoss puts the loss's derivatives by a row of signals into the adjoint system.
@@ -146,17 +142,14 @@ func (g *group) pullCapacitors(potential, previous []float64, dt float64) (byDt 
 // finishStart writes the gradient by the starting states and potentials. Where the models gave the states, it passes
 // that on to their parameters.
 func (g *group) finishStart(in, gradient *Inputs) {
-	p := g.pullback
+	p := g.bank
 	clear(g.injected)
 	junction.Inflows(g.injected, g.sums.byBefore, g.plan.Graph.A, g.plan.Graph.B, g.lanes)
-	starts := p.Start()
 	for lane := range g.members {
 		g.eachState(lane, func(k, i, at, place int) {
 			gradient.Start[g.first+lane][place] = p.ByState[k][at]
-			if _, isOwn := g.circuit.junctions.ownStartOf(k, i); in.Start == nil && !isOwn {
-				for key, sum := range p.ByParameter {
-					sum[at] += starts[k].Parameter[key][at] * p.ByState[k][at]
-				}
+			if _, isOwn := g.circuit.junctions.ownStartOf(k, i); in.Start != nil || isOwn {
+				p.ByState[k][at] = 0
 			}
 		})
 		for v, node := range g.nodeAt {
@@ -165,6 +158,7 @@ func (g *group) finishStart(in, gradient *Inputs) {
 			}
 		}
 	}
+	p.PullStart()
 }
 
 // addShared adds the group's part of the gradient by what all members share.
@@ -180,7 +174,7 @@ func (g *group) addShared(in Inputs, gradient *Inputs) {
 	addEdges(gradient.Capacitance, s.byCapacitance, g.junctions)
 	addEdges(gradient.GroundCapacitance, s.byCapacitance, g.grounded)
 	for k, into := range gradient.Parameters {
-		addEdges(into, g.pullback.ByParameter[k], g.junctions)
+		addEdges(into, g.bank.ByParameter[k], g.junctions)
 	}
 	for i, ohms := range in.Ohms {
 		gradient.Ohms[i] -= total(s.byConductance, int(g.resistors[i])) / (ohms * ohms)

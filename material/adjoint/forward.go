@@ -25,8 +25,11 @@ func (g *group) forward(ctx context.Context, run *Run) error {
 	}
 	g.loadBranches(in)
 	g.loadStart(in)
+	copy(g.tape.checkpoint(0), g.potential)
 	for segment := 0; segment*g.tape.length < len(in.Durations); segment++ {
-		g.save(g.tape.checkpoints, segment)
+		if segment > 0 {
+			copy(g.tape.checkpoint(segment), g.tape.frames[g.tape.length*g.tape.size:])
+		}
 		if err := g.runSegment(ctx, run, segment, true); err != nil {
 			return err
 		}
@@ -46,24 +49,33 @@ func (g *group) forward(ctx context.Context, run *Run) error {
 	return nil
 }
 
-// runSegment takes a segment's steps from the present state, and puts their frames on the tape.
+// runSegment takes a segment's steps from its checkpoint, and puts their frames on the tape.
 func (g *group) runSegment(ctx context.Context, run *Run, segment int, read bool) error {
 	in, first := &run.inputs, segment*g.tape.length
 	end := min(first+g.tape.length, len(in.Durations))
 	g.tape.segment = none
+	copy(g.tape.frames, g.tape.checkpoint(segment))
+	potential, states := g.frame(g.tape.frames, 0, g.bank.State)
+	g.bank.State = states
+	copy(g.potential, potential)
 	for step := first; step < end; step++ {
-		g.save(g.tape.frames, step-first)
 		if err := cmp.Or(ctx.Err(), g.solve(in, step)); err != nil {
 			return err
 		}
 		if row := run.rowOf[step]; read && row != none {
 			g.read(run, step, row)
 		}
+		potential, g.next = g.frame(g.tape.frames, step-first+1, g.next)
+		copy(potential, g.potential)
 		if dt := in.Durations[step]; dt > 0 && !in.Frozen {
-			g.pullback.Advance(&g.bank.Junctions, dt)
+			g.bank.Advance(g.next, dt)
+		} else {
+			for k, state := range g.bank.State {
+				copy(g.next[k], state)
+			}
 		}
+		copy(g.bank.State, g.next)
 	}
-	g.save(g.tape.frames, end-first)
 	g.tape.segment = segment
 	return nil
 }

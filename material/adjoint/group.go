@@ -2,6 +2,7 @@ package adjoint
 
 import (
 	"math"
+	"slices"
 
 	"example.org/materio/internal/capacity"
 	"example.org/materio/internal/simd/junction"
@@ -22,10 +23,10 @@ type group struct {
 	solver                *sparse.Solver
 	perLane               junction.Table
 
-	bank     *device.Bank
-	pullback *device.Pullback
-	version  int         // of the junctions that these two have
-	starts   [][]float64 // the models' own states
+	bank    *device.Pullback // its states are those of a frame on the tape
+	next    [][]float64      // the states of the frame after that
+	version int              // of the junctions that the bank has
+	starts  [][]float64      // the models' own states
 
 	fixedConductance []float64 // of each of the layout's fixed edges
 	capacitance      []float64 // of each edge; nil in a run without capacitors
@@ -76,34 +77,23 @@ func (g *group) clearFixed(array []float64) {
 	}
 }
 
-// loadJunctions brings the bank and the pullback up to date with the circuit's models.
+// loadJunctions brings the bank up to date with the circuit's models.
 func (g *group) loadJunctions() (err error) {
-	j, size := g.circuit.junctions, len(g.tangent)
+	j := g.circuit.junctions
 	if g.version == j.version {
 		return nil
 	}
-	if g.pullback == nil {
-		if g.pullback, err = device.NewPullback(size, j.keys, j.models[0]); err != nil {
+	if g.bank == nil || len(j.models) == 1 {
+		if g.bank, err = device.NewPullback(len(g.tangent), j.keys, j.models[0]); err != nil {
 			return err
 		}
+		g.starts = slices.Clone(g.bank.State)
 	}
-	if g.bank = device.NewBank(size, j.models[0]); len(j.models) > 1 {
-		g.bank = device.NewVariedBank(size, j.models[0])
+	copy(g.bank.State, g.starts)
+	for i := 0; i < len(j.models) && len(j.models) > 1; i++ {
+		g.bank.Set(int(g.junctions[i])*g.lanes, int(g.junctions[i]+1)*g.lanes, j.models[i])
 	}
-	for i, edge := range g.junctions {
-		for at := int(edge) * g.lanes; at < int(edge+1)*g.lanes; at++ {
-			if len(j.models) > 1 {
-				g.bank.Set(at, j.models[i])
-			}
-			if j.version > 1 || len(j.models) > 1 {
-				g.pullback.Set(at, j.models[i%len(j.models)])
-			}
-		}
-	}
-	g.starts, g.version = nil, j.version
-	for _, state := range g.bank.State {
-		g.starts = append(g.starts, append([]float64(nil), state...))
-	}
+	g.version = j.version
 	return nil
 }
 
@@ -147,6 +137,7 @@ func (g *group) eachState(lane int, do func(state, junction, at, place int)) {
 
 // loadStart sets the states and potentials before the first step.
 func (g *group) loadStart(in *Inputs) {
+	_, g.bank.State = g.frame(g.tape.checkpoints, 0, g.bank.State)
 	for k, state := range g.bank.State {
 		copy(state, g.starts[k])
 	}
@@ -202,20 +193,5 @@ func (g *group) frame(memory []float64, i int, states [][]float64) (potential []
 	return memory[:len(g.potential):cap(g.potential)], states
 }
 
-// save writes the present potentials and states to frame i of some memory.
-func (g *group) save(memory []float64, i int) {
-	var room [4][]float64
-	potential, states := g.frame(memory, i, room[:])
-	copy(potential, g.potential)
-	for k, state := range states {
-		copy(state, g.bank.State[k])
-	}
-}
-
-func (g *group) restore(memory []float64, i int) {
-	potential, states := g.frame(memory, i, nil)
-	copy(g.potential, potential)
-	for k, state := range states {
-		copy(g.bank.State[k], state)
-	}
-}
+// checkpoint returns the memory of the frame at which a segment starts.
+func (t *tape) checkpoint(segment int) []float64 { return t.checkpoints[segment*t.size:][:t.size] }

@@ -1,13 +1,5 @@
 package device
 
-import (
-	"math"
-	"sync"
-
-	"example.org/materio/internal/simd/junction"
-	"example.org/materio/internal/simd/junction/slot"
-)
-
 // RateBalance is the potentiation-depression rate-balance model (Montano, Milano and Ricciardi, 2022,
 // doi:10.1088/2634-4386/ac4d86). Each step is exact at a constant voltage:
 //
@@ -23,27 +15,22 @@ type RateBalance struct {
 	G0   float64 `key:"g0" default:"0" min:"0" max:"1" help:"initial state"`
 }
 
-// Law implements [Model].
-func (*RateBalance) Law() Law { return balanceLaw() }
+// BalanceKeys lists the parameters of the rate balance other than its start. A [Pullback] by these, in this order, has
+// kernels of its own.
+func BalanceKeys() []string { return []string{"g_min", "g_max", "kp0", "eta_p", "kd0", "eta_d"} }
 
-var balanceLaw = sync.OnceValue(func() Law {
-	return builtIn[RateBalance](description{
-		conductance: "g_min + (g_max - g_min)*g",
-		states: []stateText{{name: "g", start: "g0", low: "0", high: "1",
-			rate: "kp0*exp(eta_p*abs(V))*(1 - g) - kd0*exp(-eta_d*abs(V))*g"}},
-	}).tuned(Law{Name: "rate-balance", AnyStep: true,
-		Conduct: func(j *Junctions) { junction.Balance(j.table, j.State[0], j.Conductance) },
-		Advance: func(j *Junctions, dt float64) { junction.AdvanceBalance(j.table, j.State[0], j.Voltage, dt) }})
+var rateBalance = builtIn[RateBalance](Law{Name: "rate-balance"}, description{safe: true,
+	conductance: "g_min + (g_max - g_min)*g", on: "sqrt(g_min*g_max)",
+	fitted:      BalanceKeys(),
+	definitions: map[string]string{"kp": "kp0*exp(eta_p*abs(V))", "kd": "kd0*exp(-eta_d*abs(V))"},
+	states:      []stateText{{name: "g", start: "g0", low: "0", high: "1", rate: "kp - (kp + kd)*g"}},
 })
 
+// Law implements [Model].
+func (*RateBalance) Law() Law { return rateBalance().law }
+
 // Junction implements [Model].
-func (r *RateBalance) Junction() Junction {
-	return Junction{Start: []float64{r.G0}, OnLevel: math.Sqrt(r.GMin * r.GMax), Coefficients: []float64{
-		slot.BalanceKp: r.Kp0, slot.BalanceKd: r.Kd0,
-		slot.BalanceEtaP: r.EtaP * math.Log2E, slot.BalanceEtaD: -r.EtaD * math.Log2E,
-		slot.BalanceLeast: r.GMin, slot.BalanceRange: r.GMax - r.GMin,
-	}}
-}
+func (r *RateBalance) Junction() Junction { return rateBalance().junctionOf(r) }
 
 // Consistent implements [Model].
 func (r *RateBalance) Consistent() error { return needBelow("g_min", r.GMin, "g_max", r.GMax) }

@@ -2,7 +2,6 @@ package device
 
 import (
 	"cmp"
-	"sync"
 
 	"example.org/materio/fault"
 )
@@ -22,12 +21,12 @@ func (c *Compact) Consistent() error {
 	return nil
 }
 
-// compact compiles the law of the model T from its current and rate as texts of v and x.
-func compact[T any](name, citation, current, rate string, definitions map[string]string) *compiled {
+// compact is [builtIn] for a model whose current and rate are texts of v and x.
+func compact[T any](name, citation, current, rate string, definitions map[string]string) func() *compiled {
 	definitions["v"] = "polarity*V"
-	s := builtIn[T](description{current: "polarity*(" + current + ")", definitions: definitions,
+	return builtIn[T](Law{Name: name, Polar: true, Citation: citation}, description{
+		current: "polarity*(" + current + ")", definitions: definitions,
 		states: []stateText{{name: "x", rate: rate, start: "x0", low: "0", high: "1"}}})
-	return compile(Law{Name: name, Polar: true, Citation: citation, Netlist: s.netlist(nil)}, s)
 }
 
 // DynamicMemdiode is the dynamic memdiode model (Aguirre, Suñé and Miranda, Micromachines 13, 330, 2022) without
@@ -47,13 +46,11 @@ type DynamicMemdiode struct {
 	Compact
 }
 
-var dynamicMemdiode = sync.OnceValue(func() *compiled {
-	return compact[DynamicMemdiode]("dynamic-memdiode",
-		"Aguirre, Suñé and Miranda, Micromachines 13, 330 (2022), doi:10.3390/mi13020330",
-		"(i_off + (i_on - i_off)*x)*(expm1(beta*av) - expm1((beta - 1)*av))",
-		"((v >= 0) - x)*exp(if(v >= 0, eta_set*(v - v_set), -eta_reset*x^gamma*(v + v_reset)))/tau0",
-		map[string]string{"av": "(a_off + (a_on - a_off)*x)*v"})
-})
+var dynamicMemdiode = compact[DynamicMemdiode]("dynamic-memdiode",
+	"Aguirre, Suñé and Miranda, Micromachines 13, 330 (2022), doi:10.3390/mi13020330",
+	"(i_off + (i_on - i_off)*x)*(expm1(beta*av) - expm1((beta - 1)*av))",
+	"((v >= 0) - x)*exp(if(v >= 0, eta_set*(v - v_set), -eta_reset*x^gamma*(v + v_reset)))/tau0",
+	map[string]string{"av": "(a_off + (a_on - a_off)*x)*v"})
 
 // Law implements [Model].
 func (*DynamicMemdiode) Law() Law { return dynamicMemdiode().law }
@@ -83,19 +80,17 @@ type Yakopcic struct {
 	Compact
 }
 
-var yakopcic = sync.OnceValue(func() *compiled {
-	definitions := map[string]string{
+var yakopcic = compact[Yakopcic]("yakopcic",
+	"Yakopcic and others, IEEE Trans. Comput.-Aided Des. 32, 1201 (2013)",
+	"x*if(v >= 0, g_on_p, g_on_n)*sinh(if(v >= 0, b_on_p, b_on_n)*v)"+
+		" + (1 - x)*if(v >= 0, g_off_p, g_off_n)*sinh(if(v >= 0, b_off_p, b_off_n)*v)",
+	"speed*window",
+	map[string]string{
 		"room":   "if(v >= 0, 1 - x, x)",
 		"edge":   "if(v >= 0, 1 - knee_p, 1 - knee_n)",
-		"window": "if(room >= edge, 1, exp(alpha*(room - edge))*room/edge)",
+		"window": "if(room >= edge, 1, exp(if(v >= 0, alpha_p, alpha_n)*(room - edge))*room*(1/edge))",
 		"speed":  "if(v >= 0, a_p, -a_n)*max(exp(abs(v)) - if(v >= 0, exp(vt_p), exp(vt_n)), 0)",
-	}
-	for _, name := range []string{"g_on", "g_off", "b_on", "b_off", "alpha"} {
-		definitions[name] = "if(v >= 0, " + name + "_p, " + name + "_n)"
-	}
-	return compact[Yakopcic]("yakopcic", "Yakopcic and others, IEEE Trans. Comput.-Aided Des. 32, 1201 (2013)",
-		"x*g_on*sinh(b_on*v) + (1 - x)*g_off*sinh(b_off*v)", "speed*window", definitions)
-})
+	})
 
 // Law implements [Model].
 func (*Yakopcic) Law() Law { return yakopcic().law }
@@ -123,18 +118,16 @@ type Stanford struct {
 	Compact
 }
 
-var stanford = sync.OnceValue(func() *compiled {
-	return compact[Stanford]("stanford",
-		"Jiang and others, IEEE Trans. Electron Devices 63, 1884 (2016), doi:10.1109/TED.2016.2545412",
-		"i0*exp(gap*(-1/g0))*sinh(v/v0)",
-		"if(gamma*abs(v) < f_min*thickness, 0, speed*sinh(gamma*v*(a0/(thickness*kT))))",
-		map[string]string{
-			"gap":   "gap_max - (gap_max - gap_min)*x",
-			"gamma": "if(v >= 0, gamma_set, gamma_reset) - beta*(gap/1e-9)^3",
-			"speed": "velocity*exp(-ea/kT)/(gap_max - gap_min)",
-			"kT":    "8.617333262e-5*temperature", // in eV
-		})
-})
+var stanford = compact[Stanford]("stanford",
+	"Jiang and others, IEEE Trans. Electron Devices 63, 1884 (2016), doi:10.1109/TED.2016.2545412",
+	"i0*exp(gap*(-1/g0))*sinh(v/v0)",
+	"if(gamma*abs(v) < f_min*thickness, 0, speed*sinh(gamma*v*(a0/(thickness*kT))))",
+	map[string]string{
+		"gap":   "gap_max - (gap_max - gap_min)*x",
+		"gamma": "if(v >= 0, gamma_set, gamma_reset) - beta*(gap/1e-9)^3",
+		"speed": "velocity*exp(-ea/kT)/(gap_max - gap_min)",
+		"kT":    "8.617333262e-5*temperature", // in eV
+	})
 
 // Law implements [Model].
 func (*Stanford) Law() Law { return stanford().law }
@@ -162,13 +155,11 @@ type VTEAM struct {
 	Compact
 }
 
-var vteam = sync.OnceValue(func() *compiled {
-	return compact[VTEAM]("vteam", "Kvatinsky, Ramadan, Friedman and Kolodny, IEEE Trans. Circuits Syst. II 62, 786 "+
-		"(2015), doi:10.1109/TCSII.2015.2433536",
-		"v*(exp(x*log(r_off/r_on))/r_off)",
-		"if(v > 0, k_set, -k_reset)*excess^if(v > 0, alpha_set, alpha_reset)",
-		map[string]string{"excess": "max(v*if(v > 0, 1/v_set, -1/v_reset) - 1, 0)"})
-})
+var vteam = compact[VTEAM]("vteam", "Kvatinsky, Ramadan, Friedman and Kolodny, IEEE Trans. Circuits Syst. II 62, 786 "+
+	"(2015), doi:10.1109/TCSII.2015.2433536",
+	"v*(exp(x*log(r_off/r_on))/r_off)",
+	"if(v > 0, k_set, -k_reset)*excess^if(v > 0, alpha_set, alpha_reset)",
+	map[string]string{"excess": "max(v*if(v > 0, 1/v_set, -1/v_reset) - 1, 0)"})
 
 // Law implements [Model].
 func (*VTEAM) Law() Law { return vteam().law }

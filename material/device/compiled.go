@@ -3,6 +3,7 @@ package device
 import (
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -17,32 +18,61 @@ import (
 type compiled struct {
 	law      Law
 	junction *expr.Program // from the parameters to the starts, the on level and the coefficients
+	// A law has one of these.
+	wholeStep *routine
+	substeps  *integrator
+
+	pullbacks sync.Map // for each list of keys, a function that compiles the routines once
 }
 
-// describe completes a law with what its description says, other than its kernels.
-func (s *symbols) describe(law Law) Law {
-	law.description, law.Jumps = s.description, s.jumps()
-	s.limitsProgram = s.ofParameters(s.start, s.low, s.high, s.scale, s.sensitivity)
-	for _, state := range s.states {
-		law.States = append(law.States, state.name)
-	}
-	return law
-}
-
+// compile completes a law with what its description says.
 func compile(law Law, s *symbols) *compiled {
-	c, out := &compiler{symbols: s}, &compiled{law: s.describe(law)}
-	out.law.AnyStep = true
-	// A value that no circuit can use becomes NaN, which one sum finds.
-	conductance := s.conductance
-	if s.linear {
-		conductance = s.formula("if(a > 0, a, sqrt(-1))", conductance)
-	} else {
-		out.law.Current = out.current(c.ofStates(s.current, s.usableSlope()))
+	c, out := &compiler{symbols: s, law: law.Name}, &compiled{}
+	law.description, law.Jumps, law.AnyStep = s.description, s.jumps(), true
+	for _, state := range s.states {
+		law.States, law.AnyStep = append(law.States, state.name), law.AnyStep && state.loss == ""
 	}
-	out.law.Conduct, out.law.Advance = out.conduct(c.ofStates(conductance)), out.advance(c)
-	out.law.AdvanceRounded = out.advanceRounded(c)
-	out.junction = s.ofParameters(s.start, []*expr.Node{s.on}, c.coefficients)
+	// The step comes first, so that laws with the same one number its coefficients alike, and share its kernel.
+	if next := c.wholeStep(); next != nil {
+		out.wholeStep = c.fuse("step", c.ofStates(next...))
+	} else {
+		out.substeps = c.integrator(c.substeps(), c.voltage)
+		for k, attempt := range out.substeps.attempts {
+			c.fuse([]string{"step", "quiet step"}[k], attempt)
+		}
+	}
+	if s.explicit != nil {
+		law.StepLimit = s.stepLimit(law.Name)
+	}
+	law.Advance = func(j *Junctions, dt float64) { out.advance(j, j.State, dt) }
+	law.AdvanceRounded = out.advanceRounded(c)
+	// A value that no circuit can use becomes NaN, which one sum finds.
+	conductance, slope := s.conductance, s.current.By(s.voltage)
+	if !s.safe {
+		if slope = s.usableSlope(); s.linear {
+			conductance = s.formula("if(a > 0, a, sqrt(-1))", conductance)
+		}
+	}
+	if law.Conduct = out.conduct(c.fuse("conductance", c.routine(s.x, []*expr.Node{conductance}))); !s.linear {
+		law.Current = out.current(c.fuse("current", c.ofStates(s.current, slope)))
+	}
+	out.law, out.junction = law, s.ofParameters(s.start, []*expr.Node{s.on}, c.coefficients)
+	s.limitsProgram, s.compiled = s.ofParameters(s.start, s.low, s.high, s.scale, s.sensitivity), out
 	return out
+}
+
+// stepLimit returns a [Law.StepLimit] that rejects a step that spans too many of an explicit law's time constants.
+func (s *symbols) stepLimit(name string) func(model Model, voltage, dt float64) error {
+	keys, program := s.parameters, expr.Compile(append([]*expr.Node{s.voltage, s.dt}, s.parameter...), expr.Lower(
+		s.formula("min(a, b)*c", s.dt, s.scope.Must(s.explicit.settled), s.scope.Must(s.explicit.fastest))))
+	return func(model Model, voltage, dt float64) error {
+		const most = 1e7
+		if spanned := program.Values(append([]float64{voltage, dt}, valuesOf(model, keys)...)...)[0]; spanned > most {
+			return fault.Inputf("a step of %g s at %g V spans %.3g of the %s's shortest time constants, "+
+				"past the limit of %g; shorten the step, or slow the fastest rate", dt, voltage, spanned, name, most)
+		}
+		return nil
+	}
 }
 
 // usableSlope returns dI/dV where it is positive, and NaN where it is negative. Newton's method cannot start from a
@@ -53,8 +83,9 @@ func (s *symbols) usableSlope() *expr.Node {
 
 func (c *compiled) conduct(r *routine) func(*Junctions) {
 	return func(j *Junctions) {
-		r.run(j, 0, j.Conductance)
-		if c.law.Linear() {
+		var room columnRoom
+		r.run(j.table, 0, len(j.State[0]), append(append(room[:0], j.State...), j.Conductance))
+		if c.law.Current == nil {
 			c.check(j, j.Conductance, "a conductance that is not a positive number",
 				"keep it positive over the states' ranges, as by adding a small leak")
 		} else {
@@ -67,26 +98,26 @@ const cureNaN = "keep roots, logarithms and divisors in their domains, with max 
 
 func (c *compiled) current(r *routine) func(j *Junctions, current, slope []float64) {
 	return func(j *Junctions, current, slope []float64) {
-		r.run(j, 0, current, slope)
+		r.onStates(j, 0, current, slope)
 		c.check(j, slope[:len(j.Voltage)], "a negative slope dI/dV", "the current must not fall as the voltage rises")
 		c.check(j, current[:len(j.Voltage)], "a current that is NaN or infinite", cureNaN)
 	}
 }
 
-func (c *compiled) advance(from *compiler) func(j *Junctions, dt float64) {
-	if next := from.exactStep(); next != nil {
-		r := from.ofStates(next...)
-		return func(j *Junctions, dt float64) {
-			r.run(j, dt, j.State...)
-			for k, state := range j.State {
-				for i := range unusable(j, state) {
-					c.report(j, i, "a rate of "+c.law.States[k]+" that is NaN or infinite", cureNaN)
-				}
-			}
+// advance puts the states after dt into next, which may be the states themselves.
+func (c *compiled) advance(j *Junctions, next [][]float64, dt float64) {
+	if c.wholeStep == nil {
+		c.integrate(c.substeps, j, next, dt, j.Voltage)
+		return
+	}
+	if c.wholeStep.onStates(j, dt, next...); c.law.description.safe {
+		return
+	}
+	for k, state := range next {
+		for i := range unusable(j, state) {
+			c.report(j, next, i, "a rate of "+c.law.States[k]+" that is NaN or infinite", cureNaN)
 		}
 	}
-	integrate := c.integrate(from, from.rate, from.voltage)
-	return func(j *Junctions, dt float64) { integrate(j, dt, nil) }
 }
 
 // advanceRounded returns [Law.AdvanceRounded].
@@ -98,23 +129,18 @@ func (c *compiled) advanceRounded(from *compiler) func(j *Junctions, dt float64,
 	if slices.Equal(rates, from.rate) {
 		return nil
 	}
-	return c.integrate(from, rates, from.voltage, width)
+	step := from.substep(from.heldVoltage(rates), from.graph.Constant(defaultTolerance))
+	in := from.integrator([]substep{step}, from.voltage, width)
+	return func(j *Junctions, dt float64, width []float64) { c.integrate(in, j, j.State, dt, j.Voltage, width) }
 }
 
-// integrate returns a function that advances the states at the given rates. held is the voltage, and any width.
-func (c *compiled) integrate(
-	from *compiler, rates []*expr.Node, held ...*expr.Node,
-) func(j *Junctions, dt float64, width []float64) {
-	step := from.substep(from.heldVoltage(rates), from.graph.Constant(defaultTolerance))
-	in := from.integrator(step, from.x, step.next, held)
-	return func(j *Junctions, dt float64, width []float64) {
-		in.advance(j.table, j.State, [][]float64{j.Voltage, width}[:len(held)], dt, func(i int) {
-			if !notFinite(j.Voltage[i]) && !notFinite(j.State[0][i]) {
-				c.report(j, i, "a rate that is NaN, or too abrupt to follow,",
-					cureNaN+", and smooth a rate's jumps in a state, as with tanh(x/1e-6) for sign(x)")
-			}
-		})
-	}
+func (c *compiled) integrate(in *integrator, j *Junctions, next [][]float64, dt float64, held ...[]float64) {
+	in.advance(j, next, held, dt, func(i int) {
+		if !notFinite(j.Voltage[i]) && !notFinite(next[0][i]) {
+			c.report(j, next, i, "a rate that is NaN, or too abrupt to follow,",
+				cureNaN+", and smooth a rate's jumps in a state, as with tanh(x/1e-6) for sign(x)")
+		}
+	})
 }
 
 func notFinite(x float64) bool { return x-x != 0 }
@@ -135,16 +161,19 @@ func unusable(j *Junctions, values []float64) func(yield func(int) bool) {
 
 // check reports the junctions whose value is not finite, unless that only follows from an earlier fault.
 func (c *compiled) check(j *Junctions, values []float64, problem, cure string) {
+	if c.law.description.safe {
+		return
+	}
 	for i := range unusable(j, values) {
 		if !slices.ContainsFunc(j.State, func(state []float64) bool { return notFinite(state[i]) }) {
-			c.report(j, i, problem, cure)
+			c.report(j, j.State, i, problem, cure)
 		}
 	}
 }
 
-func (c *compiled) report(j *Junctions, i int, problem, cure string) {
+func (c *compiled) report(j *Junctions, states [][]float64, i int, problem, cure string) {
 	found := &lawFault{law: &c.law, problem: problem, cure: cure, voltage: j.Voltage[i]}
-	for _, state := range j.State {
+	for _, state := range states {
 		found.states = append(found.states, state[i])
 	}
 	j.faults.Lock()
@@ -205,19 +234,24 @@ func (c *compiled) junctionOf(model Model) Junction {
 	return Junction{Start: values[:states], OnLevel: values[states], Coefficients: values[states+1:]}
 }
 
-// builtIn returns the parsed description of the model T, whose parameters are its keys.
-func builtIn[T any](d description) *symbols {
-	for _, p := range Parameters(any(new(T)).(Model)) {
-		d.parameters = append(d.parameters, p.Key)
-	}
-	return d.mustParse()
+// builtIn returns a function that compiles the law of the model T once. The description's parameters are T's keys.
+func builtIn[T any](law Law, d description) func() *compiled {
+	return sync.OnceValue(func() *compiled {
+		for _, p := range declaredParameters(reflect.TypeFor[T]()) {
+			d.parameters, d.ranges = append(d.parameters, p.Key), append(d.ranges, expr.Range{Low: p.Min, High: p.Max})
+		}
+		s := d.mustParse()
+		law.Netlist = s.netlist(nil)
+		return compile(law, s)
+	})
 }
 
-// tuned completes a built-in law that has kernels of its own. They fuse and rearrange the description's operations,
-// and tests hold them to it.
-func (s *symbols) tuned(law Law) Law {
-	law.Netlist = s.netlist(nil)
-	return s.describe(law)
+func describedLaw(model Model, wanted string) (*description, error) {
+	law := model.Law()
+	if law.description == nil {
+		return nil, fault.Inputf("model %s is written in Go, so it has no %s; give it as equations", law.Name, wanted)
+	}
+	return law.description, nil
 }
 
 // ErrorScales returns, for each state of a model, about how much a change of 1 in it changes the logarithm of the

@@ -3,6 +3,7 @@ package device
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"example.org/materio/fault"
@@ -17,14 +18,31 @@ type description struct {
 	definitions          map[string]string
 	states               []stateText
 	parameters           []string
-	limitsProgram        *expr.Program // set once the text has become a law
+	ranges               []expr.Range // of each parameter, in a built-in law
+	fitted               []string     // keys whose derivatives are often wanted, in this order, and so get fused kernels
+	explicit             *explicitText
+	// safe says that the parameters' bounds keep every value finite, so that none need be checked.
+	safe bool
+
+	// These are set once the text has become a law.
+	limitsProgram *expr.Program
+	compiled      *compiled
 }
 
-// stateText describes a state. Only name and rate must be given.
+// explicitText has a law stepped by [symbols.explicitStep], which is cheap where a bound on the rates is known.
+type explicitText struct {
+	fastest string // a bound on the inverse of the shortest time constant
+	// The rates have become linear, each in its own state, where quiet is 1 and after the time settled.
+	quiet, settled string
+}
+
+// stateText describes a state. It needs a name, and a rate or else a source and a loss.
 type stateText struct {
 	name, rate, start, low, high, scale string
-	step                                string // the state after dt at a constant voltage, where that is known
-	sensitivity                         string // about |d ln G/d state|; by default 1/scale
+	step                                string   // the state after dt at a constant voltage, where that is known
+	sensitivity                         string   // about |d ln G/d state|; by default 1/scale
+	source, loss                        string   // the rate is source − loss·state, and is stepped by [symbols.midpointStep]
+	kinks                               []string // the values of the state at which a rate has a kink, for an explicit step
 }
 
 // readVoltage is the voltage, in V, at which I/V is the conductance of a nonlinear law.
@@ -33,9 +51,11 @@ const readVoltage = 0.1
 // symbols is a parsed description. Like its graph, it serves one goroutine.
 type symbols struct {
 	*description
-	graph       *expr.Graph
-	voltage, dt *expr.Node
-	parameter   []*expr.Node
+	graph               *expr.Graph
+	scope               expr.Scope
+	voltage, dt         *expr.Node
+	parameter           []*expr.Node
+	left, wanted, whole *expr.Node // in a substep: the time left, the length to try, and that of the whole step
 	// Each of these has an entry for each state, and step's are nil where none was given.
 	x, rate, step, start, low, high, scale, sensitivity []*expr.Node
 
@@ -46,7 +66,6 @@ type symbols struct {
 // reader parses the texts of a description, and keeps the first mistake.
 type reader struct {
 	*symbols
-	scope    expr.Scope
 	pending  map[string]definition // those not yet parsed
 	underway []string
 	err      error
@@ -55,9 +74,10 @@ type reader struct {
 type definition struct{ key, text string }
 
 func (d *description) parse() (*symbols, error) {
-	r := reader{scope: expr.NewScope(), pending: map[string]definition{}}
+	r := reader{symbols: &symbols{description: d, scope: expr.NewScope()}, pending: map[string]definition{}}
 	g := r.scope.Graph
-	r.symbols = &symbols{description: d, graph: g, voltage: g.Variable(), dt: g.Variable()}
+	r.graph, r.voltage, r.dt = g, g.Variable(), g.Variable().Within(expr.Range{High: math.Inf(1)})
+	r.left, r.wanted, r.whole = g.Variable(), g.Variable(), g.Variable()
 	r.scope.Names["V"], r.pending["I"] = r.voltage, definition{"current", d.current}
 	if d.conductance != "" {
 		r.pending["G"], r.pending["I"] = definition{"conductance", d.conductance},
@@ -65,6 +85,9 @@ func (d *description) parse() (*symbols, error) {
 	}
 	for _, name := range d.parameters {
 		r.parameter = append(r.parameter, r.declare(name, g.Parameter()))
+	}
+	for k, allowed := range d.ranges {
+		r.parameter[k].Within(allowed)
 	}
 	for _, state := range d.states {
 		r.x = append(r.x, r.declare(state.name, g.Variable()))
@@ -80,7 +103,9 @@ func (d *description) parse() (*symbols, error) {
 		r.readState(state)
 	}
 	r.chooseScales()
-	if r.on = r.defaultOnLevel(); d.on != "" {
+	if d.on == "" {
+		r.on = r.defaultOnLevel()
+	} else {
 		r.on = r.readFixed("on", d.on)
 	}
 	return r.symbols, r.err
@@ -160,6 +185,9 @@ func (r *reader) readConductance() {
 
 func (r *reader) readState(state stateText) {
 	key := "state." + state.name
+	if state.loss != "" {
+		state.rate = "(" + state.source + ") - (" + state.loss + ")*" + state.name
+	}
 	r.rate = append(r.rate, r.read(key+".rate", state.rate))
 	start := r.scope.Names[state.name+startSuffix]
 	if start == nil {

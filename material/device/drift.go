@@ -1,13 +1,5 @@
 package device
 
-import (
-	"math"
-	"sync"
-
-	"example.org/materio/internal/simd/junction"
-	"example.org/materio/internal/simd/junction/slot"
-)
-
 // Drift is the linear ion drift memristor (Strukov and others, Nature 453, 2008) with a decay term. It uses Biolek's
 // window function, which lets x leave either end of [0, 1]:
 //
@@ -21,25 +13,20 @@ type Drift struct {
 	X0   float64 `key:"x0" default:"0.1" min:"0" max:"1" help:"initial state"`
 }
 
-// Law implements [Model].
-func (*Drift) Law() Law { return driftLaw() }
-
-var driftLaw = sync.OnceValue(func() Law {
-	return builtIn[Drift](description{
-		conductance: "1/(r_on*x + r_off*(1 - x))",
-		states: []stateText{{name: "x", start: "x0", low: "0", high: "1",
-			rate: "k*I*if(V > 0, 1 - x^2, x*(2 - x)) - x/tau"}},
-	}).tuned(Law{Name: "drift", Polar: true,
-		Conduct: func(j *Junctions) { junction.Drift(j.table, j.State[0], j.Conductance) },
-		Advance: func(j *Junctions, dt float64) { junction.AdvanceDrift(j.table, j.State[0], j.Voltage, dt) }})
+// The window is (1 + x)·(1 − x) for a positive current and (2 − x)·x for a negative one, which splits the rate into a
+// source and a loss.
+var drift = builtIn[Drift](Law{Name: "drift", Polar: true}, description{safe: true,
+	conductance: "1/(r_on*x + r_off*(1 - x))", on: "1/sqrt(r_on*r_off)",
+	definitions: map[string]string{"up": "max(k*I, 0)", "gain": "up + up*x"},
+	states: []stateText{{name: "x", start: "x0", low: "0", high: "1",
+		source: "gain", loss: "gain + 1/tau + (up - k*I)*(2 - x)"}},
 })
 
+// Law implements [Model].
+func (*Drift) Law() Law { return drift().law }
+
 // Junction implements [Model].
-func (d *Drift) Junction() Junction {
-	return Junction{Start: []float64{d.X0}, OnLevel: 1 / math.Sqrt(d.ROn*d.ROff), Coefficients: []float64{
-		slot.DriftOn: d.ROn, slot.DriftOff: d.ROff, slot.DriftK: d.K, slot.DriftLoss: 1 / d.Tau,
-	}}
-}
+func (d *Drift) Junction() Junction { return drift().junctionOf(d) }
 
 // Consistent implements [Model].
 func (d *Drift) Consistent() error { return needBelow("r_on", d.ROn, "r_off", d.ROff) }

@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"sync"
 
 	"example.org/materio/cite"
-	"example.org/materio/internal/simd/junction"
-	"example.org/materio/internal/simd/junction/slot"
 )
 
 // Filament holds the parameters that the filament junctions share. Their state λ starts at 0 and takes Euler steps:
@@ -31,29 +28,19 @@ func (f *Filament) consistent(maximum float64) error {
 		needAtMost("critical", f.Critical, "maximum", maximum))
 }
 
-func (f *Filament) junction(maximum float64) Junction {
-	return Junction{Start: []float64{0}, OnLevel: f.Critical, Coefficients: []float64{
-		slot.FilamentSet: f.VSet, slot.FilamentNegative: -f.VSet, slot.FilamentReset: f.VReset,
-		slot.FilamentDecay: f.Decay, slot.FilamentMaximum: maximum, slot.FilamentCritical: f.Critical,
-		slot.FilamentOff: 1 / f.ROff, slot.FilamentOn: 1 / f.ROn,
-	}}
-}
-
-// filamentLaw returns the law of the model T, whose conductance is the given text of size = |λ|/critical.
-func filamentLaw[T any](name, conductance, sensitivity string, conduct func(junction.Table, []float64, []float64)) Law {
-	return builtIn[T](description{
-		conductance: conductance,
+// filament is [builtIn] for a filament junction. Without an on level for its conductance, it is on from |λ| = critical.
+// The step rounds the growth before adding it, as the published simulations do.
+func filament[T any](name, conductance, on, sensitivity string) func() *compiled {
+	return builtIn[T](Law{Name: name, OnByState: on == "", Citation: cite.InformationDynamics}, description{safe: true,
+		conductance: conductance, on: cmp.Or(on, "critical"),
 		definitions: map[string]string{
-			"size":   "abs(lambda)/critical",
 			"growth": "V - clamp(V, -v_set, v_set)",
 			"loss":   "decay*max(v_reset - abs(V), 0)",
 		},
 		states: []stateText{{name: "lambda", low: "-maximum", high: "maximum", scale: "critical",
 			sensitivity: sensitivity, rate: "growth - sign(lambda)*loss",
-			step: "clamp(lambda + dt*growth - min(dt*loss, max(-dt*loss, lambda)), -maximum, maximum)"}},
-	}).tuned(Law{Name: name, AnyStep: true, OnByState: true, Citation: cite.InformationDynamics,
-		Conduct: func(j *Junctions) { conduct(j.table, j.State[0], j.Conductance) },
-		Advance: func(j *Junctions, dt float64) { junction.GrowFilament(j.table, j.State[0], j.Voltage, dt) }})
+			step: "clamp(lambda - (min(dt*loss, max(-dt*loss, lambda)) - dt*growth), -maximum, maximum)"}},
+	})
 }
 
 // Binary is the filament junction as a switch: G = 1/r_on from |λ| ≥ critical, and 1/r_off below.
@@ -62,15 +49,13 @@ type Binary struct {
 	Maximum float64 `key:"maximum" default:"0.15" above:"0" unit:"V·s" help:"largest filament state"`
 }
 
-// Law implements [Model].
-func (*Binary) Law() Law { return binaryLaw() }
+var binarySwitch = filament[Binary]("binary", "if(abs(lambda) >= critical, 1/r_on, 1/r_off)", "", "")
 
-var binaryLaw = sync.OnceValue(func() Law {
-	return filamentLaw[Binary]("binary", "if(size >= 1, 1/r_on, 1/r_off)", "", junction.Binary)
-})
+// Law implements [Model].
+func (*Binary) Law() Law { return binarySwitch().law }
 
 // Junction implements [Model].
-func (b *Binary) Junction() Junction { return b.junction(b.Maximum) }
+func (b *Binary) Junction() Junction { return binarySwitch().junctionOf(b) }
 
 // Consistent implements [Model].
 func (b *Binary) Consistent() error { return b.consistent(b.Maximum) }
@@ -92,28 +77,15 @@ const (
 	TunnelJ1      = 4.71307e-5 // J1
 )
 
-// Law implements [Model].
-func (*Tunnelling) Law() Law { return tunnellingLaw() }
+var tunnelling = filament[Tunnelling]("tunnelling", fmt.Sprintf("1/r_off + 1/(r_on + %v*%[2]s^2*exp(%[3]v*%[2]s))",
+	2*TunnelGap*TunnelGap/(TunnelArea*math.Sqrt(TunnelBarrier)*TunnelJ1), "max(1 - abs(lambda)/critical, 0)",
+	TunnelC0*TunnelBarrier*TunnelBarrier*TunnelGap), "", "40/critical")
 
-var tunnellingLaw = sync.OnceValue(func() Law {
-	conductance := fmt.Sprintf("1/r_off + 1/(r_on + %v*%[2]s^2*exp(%[3]v*%[2]s))",
-		2*TunnelGap*TunnelGap/(TunnelArea*math.Sqrt(TunnelBarrier)*TunnelJ1), "max(1 - size, 0)",
-		TunnelC0*TunnelBarrier*TunnelBarrier*TunnelGap)
-	return filamentLaw[Tunnelling]("tunnelling", conductance, "40/critical", junction.Tunnelling)
-})
+// Law implements [Model].
+func (*Tunnelling) Law() Law { return tunnelling().law }
 
 // Junction implements [Model].
-func (t *Tunnelling) Junction() Junction {
-	// With t = doublings·d, the tunnel resistance is k·t²·2^t.
-	const doublings = TunnelC0 * TunnelBarrier * TunnelBarrier * math.Log2E
-	k := 2 / (TunnelArea * math.Sqrt(TunnelBarrier) * TunnelJ1 * doublings * doublings)
-	j := t.junction(t.Maximum)
-	j.Coefficients = append(j.Coefficients, make([]float64, 2)...)
-	j.Coefficients[slot.FilamentOn] = 1 / k
-	j.Coefficients[slot.TunnelSlope] = doublings * TunnelGap / t.Critical
-	j.Coefficients[slot.TunnelSeries] = t.ROn / k
-	return j
-}
+func (t *Tunnelling) Junction() Junction { return tunnelling().junctionOf(t) }
 
 // Consistent implements [Model].
 func (t *Tunnelling) Consistent() error { return t.consistent(t.Maximum) }
@@ -126,21 +98,14 @@ type Quantised struct {
 	Maximum float64 `key:"maximum" default:"0.55" above:"0" unit:"V·s" help:"largest filament state; it sets the number of quanta"`
 }
 
-// Law implements [Model].
-func (*Quantised) Law() Law { return quantisedLaw() }
+var quantised = filament[Quantised]("quantised", "max(1/r_off, floor(abs(lambda)/critical)/r_on)",
+	"sqrt(floor(maximum/critical)/(r_on*r_off))", "")
 
-var quantisedLaw = sync.OnceValue(func() Law {
-	law := filamentLaw[Quantised]("quantised", "max(1/r_off, floor(size)/r_on)", "", junction.Quantised)
-	law.OnByState = false
-	return law
-})
+// Law implements [Model].
+func (*Quantised) Law() Law { return quantised().law }
 
 // Junction implements [Model].
-func (q *Quantised) Junction() Junction {
-	j := q.junction(q.Maximum)
-	j.OnLevel = math.Sqrt(math.Floor(q.Maximum/q.Critical) / (q.ROn * q.ROff))
-	return j
-}
+func (q *Quantised) Junction() Junction { return quantised().junctionOf(q) }
 
 // Consistent implements [Model].
 func (q *Quantised) Consistent() error { return q.consistent(q.Maximum) }

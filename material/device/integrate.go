@@ -1,6 +1,7 @@
 package device
 
 import (
+	"math"
 	"slices"
 
 	"example.org/materio/internal/expr"
@@ -8,32 +9,48 @@ import (
 
 // This file turns a law's rates into the formulas of one step in time. Package expr evaluates them.
 
-// exactStep returns the states after dt at a constant voltage, or nil if there is no closed form. There is one when
-// each rate f is affine in its own state x, with slope J, and reads no other state:
-//
-//	x + f·dt·(e^(J·dt) − 1)/(J·dt)
-func (s *symbols) exactStep() []*expr.Node {
+// wholeStep returns the states after dt at a constant voltage, or nil if the law needs substeps. It needs none where
+// the description gives a step, or a source and a loss, or where each rate is affine in its own state and reads no other.
+func (s *symbols) wholeStep() []*expr.Node {
 	next := slices.Clone(s.step)
 	for k, rate := range s.rate {
-		if next[k] != nil {
-			continue
-		}
-		if rate.Degree(s.x[k]) == expr.Nonlinear || rate.Uses(slices.Concat(s.x[:k], s.x[k+1:])...) {
+		switch {
+		case next[k] != nil:
+		case s.states[k].loss != "":
+			next[k] = s.midpointStep(k)
+		case rate.Degree(s.x[k]) == expr.Nonlinear || rate.Uses(slices.Concat(s.x[:k], s.x[k+1:])...):
 			return nil
+		default:
+			next[k] = s.relax(k, rate, rate.By(s.x[k]))
 		}
-		next[k] = s.settle(k, s.formula("a + b*(d*exprel(c*d))", s.x[k], rate, rate.By(s.x[k]), s.dt))
 	}
 	return next
+}
+
+// relax returns state k after dt, if its rate is f now and is affine in it, with slope J:
+//
+//	x + f·dt·(e^(J·dt) − 1)/(J·dt)
+func (s *symbols) relax(k int, rate, slope *expr.Node) *expr.Node {
+	return s.settle(k, s.formula("a + (b*d)*exprel(c*d)", s.x[k], rate, slope, s.dt))
+}
+
+// midpointStep relaxes a state exactly under the source and loss of the step's midpoint, which a semi-implicit half
+// step finds. It is of second order, and as neither is negative, the state cannot overshoot at any dt.
+func (s *symbols) midpointStep(k int) *expr.Node {
+	x, source, loss := s.x[k], s.scope.Must(s.states[k].source), s.scope.Must(s.states[k].loss)
+	middle := s.formula("(a + b*d/2)/(1 + c*d/2)", x, source, loss, s.dt)
+	source, loss = substitute(source, x, middle), s.formula("max(a, 0)", substitute(loss, x, middle))
+	return s.relax(k, s.formula("a - b*c", source, loss, x), s.formula("-a", loss))
 }
 
 func (s *symbols) clamp(k int, x *expr.Node) *expr.Node {
 	return s.formula("clamp(a, b, c)", x, s.low[k], s.high[k])
 }
 
-// settle clamps a state, and rounds it so that it never decays to a slow subnormal number.
-func (s *symbols) settle(k int, x *expr.Node) *expr.Node {
-	return s.clamp(k, s.formula("a + 1e-100 - 1e-100", x))
-}
+// flush rounds a number so that it never decays to a slow subnormal one.
+func (s *symbols) flush(x *expr.Node) *expr.Node { return s.formula("a + 1e-100 - 1e-100", x) }
+
+func (s *symbols) settle(k int, x *expr.Node) *expr.Node { return s.clamp(k, s.flush(x)) }
 
 // confine returns a rate of state k without the part that would take it out of its range.
 func (s *symbols) confine(k int, rate *expr.Node) *expr.Node {
@@ -79,6 +96,49 @@ func (s *symbols) substep(f flow, tolerance *expr.Node) substep {
 		return s.exponentialStep(f, tolerance)
 	}
 	return s.rosenbrockStep(f, tolerance)
+}
+
+// explicitStep is a step of the classical Runge-Kutta method, a tenth of the shortest time constant long. It stops short
+// of a kink, where the method loses its order, until that is so near that a tiny step crosses it.
+func (s *symbols) explicitStep() substep {
+	const maxVoltage = 1e4 // bounds the number of steps; the current has overflowed long before
+	texts := expr.Substitute(append([]*expr.Node{s.scope.Must(s.explicit.fastest)}, s.rate...), []*expr.Node{s.voltage},
+		[]*expr.Node{s.formula("clamp(a, -b, b)", s.voltage, s.graph.Constant(maxVoltage))})
+	usual, rates := s.formula("0.1/a", texts[0]), texts[1:]
+	step := substep{longest: usual, error: s.graph.Constant(0), last: s.graph.Constant(0)}
+	for k, state := range s.states {
+		for _, kink := range state.kinks {
+			time := s.formula("(a - b)*(0.9/c)", s.scope.Must(kink), s.x[k], rates[k])
+			step.longest = s.formula("min(a, if(b > 0, min(b, c), c))", step.longest, time, usual)
+		}
+	}
+	step.longest = s.formula("max(a, b/64)", step.longest, usual)
+	slopes, sum := rates, slices.Clone(rates)
+	for _, stage := range [][2]string{{"a + b*c/2", "a + 2*b"}, {"a + b*c/2", "a + 2*b"}, {"a + b*c", "a + b"}} {
+		trial := make([]*expr.Node, len(s.x))
+		for k, x := range s.x {
+			trial[k] = s.formula(stage[0], x, slopes[k], s.dt)
+		}
+		slopes = expr.Substitute(rates, s.x, trial)
+		for k := range sum {
+			sum[k] = s.formula(stage[1], sum[k], slopes[k])
+		}
+	}
+	for k, x := range s.x {
+		step.next = append(step.next, s.settle(k, s.formula("a + b*c/6", x, sum[k], s.dt)))
+	}
+	return step
+}
+
+// quietStep takes all the time that is left at once, but only where an explicit law's rates have become linear. elapsed
+// is the time since the voltage changed.
+func (s *symbols) quietStep(elapsed *expr.Node) substep {
+	step := substep{longest: s.graph.Constant(math.Inf(1)), last: s.graph.Constant(0),
+		error: s.formula("if(a < b, 1 - c, 0)", elapsed, s.scope.Must(s.explicit.settled), s.scope.Must(s.explicit.quiet))}
+	for k, rate := range s.rate {
+		step.next = append(step.next, s.relax(k, rate, rate.By(s.x[k])))
+	}
+	return step
 }
 
 // allowedError is relative down to 1e-4 of the state's scale, since a conductance often spans that many decades.

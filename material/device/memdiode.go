@@ -1,13 +1,7 @@
 package device
 
 import (
-	"math"
-	"sync"
-
 	"example.org/materio/cite"
-	"example.org/materio/fault"
-	"example.org/materio/internal/simd/junction"
-	"example.org/materio/internal/simd/junction/slot"
 )
 
 // Memdiode is a second-order halide perovskite synapse, with a long-term weight w, ionic polarisation x and recent
@@ -46,68 +40,30 @@ const (
 	MemdiodeU
 )
 
-// Law implements [Model].
-func (*Memdiode) Law() Law { return memdiodeLaw() }
-
-var memdiodeLaw = sync.OnceValue(func() Law {
-	const w, x, u = MemdiodeW, MemdiodeX, MemdiodeU
-	return builtIn[Memdiode](description{
-		conductance: "(g_min + (g_max - g_min)*w)*(1 + b*u)",
-		current: "G*(expm1(V/v_forward) - expm1(-V/v_reverse))" +
-			"*(v_read/(expm1(v_read/v_forward) - expm1(-v_read/v_reverse)))",
-		states: []stateText{
-			w: {name: "w", start: "w0", low: "0", high: "1",
-				rate: "u*(kp*(1 - w)*max(x - theta_p, 0) - km*w*max(-x - theta_m, 0))"},
-			x: {name: "x", low: "-1", high: "1", scale: "1",
-				rate: "r0*(1 + c*u)*(V - abs(V)*x) - x*if(x > 0, 1/tau_p, 1/tau_m)"},
-			u: {name: "u", low: "0", high: "1", rate: "ru*abs(V)*(1 - u) - u/tau_u"},
-		},
-	}).tuned(Law{Name: "memdiode", Polar: true, AnyStep: true, Citation: cite.Memdiode, StepLimit: memdiodeStepLimit,
-		Conduct: func(j *Junctions) { junction.Memdiode(j.table, j.State[u], j.State[w], j.Conductance) },
-		Advance: func(j *Junctions, dt float64) {
-			junction.AdvanceMemdiode(j.table, j.State[x], j.State[u], j.State[w], j.Voltage, dt)
-		},
-		Current: func(j *Junctions, current, slope []float64) {
-			junction.MemdiodeCurrent(j.table, j.Conductance, j.Voltage, current, slope)
-		}})
+var memdiode = builtIn[Memdiode](Law{Name: "memdiode", Polar: true, Citation: cite.Memdiode}, description{
+	safe:        true,
+	conductance: "(g_min + (g_max - g_min)*w)*(1 + b*u)", on: "sqrt(g_min*g_max)",
+	current: "G*(expm1(V/v_forward) - expm1(-V/v_reverse))" +
+		"*(v_read/(expm1(v_read/v_forward) - expm1(-v_read/v_reverse)))",
+	states: []stateText{
+		MemdiodeW: {name: "w", start: "w0", low: "0", high: "1",
+			rate: "u*(kp*(1 - w)*max(x - theta_p, 0) - km*w*max(-theta_m - x, 0))"},
+		MemdiodeX: {name: "x", low: "-1", high: "1", scale: "1", kinks: []string{"0", "theta_p", "-theta_m"},
+			rate: "r0*(1 + c*u)*(V - abs(V)*x) - x*if(x > 0, 1/tau_p, 1/tau_m)"},
+		MemdiodeU: {name: "u", low: "0", high: "1", rate: "ru*abs(V) - (ru*abs(V) + 1/tau_u)*u"},
+	},
+	explicit: &explicitText{
+		fastest: "abs(V)*(r0*(1 + c) + ru) + (1/tau_u + 1/min(tau_p, tau_m) + max(kp, km))",
+		quiet:   "max(abs(V), x - theta_p, -theta_m - x) <= 0",
+		settled: "30*(tau_u + max(tau_p, tau_m))",
+	},
 })
 
+// Law implements [Model].
+func (*Memdiode) Law() Law { return memdiode().law }
+
 // Junction implements [Model].
-func (m *Memdiode) Junction() Junction {
-	return Junction{Start: []float64{MemdiodeW: m.W0, MemdiodeU: 0},
-		OnLevel: math.Sqrt(m.GMin * m.GMax), Coefficients: []float64{
-			slot.DiodeR0: m.R0, slot.DiodeC: m.C, slot.DiodeLossP: 1 / m.TauP, slot.DiodeLossM: 1 / m.TauM,
-			slot.DiodeRu: m.Ru, slot.DiodeLossU: 1 / m.TauU,
-			slot.DiodeThetaP: m.ThetaP, slot.DiodeThetaM: -m.ThetaM, slot.DiodeKp: m.Kp, slot.DiodeKm: m.Km,
-			slot.DiodeIdleRate: m.idleRate(),
-			slot.DiodeSettled:  m.settlingTime(),
-			slot.DiodeLeast:    m.GMin, slot.DiodeRange: m.GMax - m.GMin, slot.DiodeB: m.B,
-			slot.DiodeForward: 1 / m.VForward, slot.DiodeReverse: -1 / m.VReverse,
-			slot.DiodeScale: m.VRead / (math.Expm1(m.VRead/m.VForward) - math.Expm1(-m.VRead/m.VReverse)),
-		}}
-}
-
-func (m *Memdiode) idleRate() float64 { return 1/min(m.TauP, m.TauM) + max(m.Kp, m.Km) }
-
-func (m *Memdiode) settlingTime() float64 {
-	const timeConstants = 30
-	return timeConstants * (m.TauU + max(m.TauP, m.TauM))
-}
-
-// memdiodeStepLimit rejects a step that spans too many of the model's shortest time constants.
-func memdiodeStepLimit(model Model, voltage, dt float64) error {
-	const most = 1e7
-	m, is := model.(*Memdiode)
-	if !is { // a user's model that borrows this law
-		return nil
-	}
-	fastestRate := math.Abs(voltage)*(m.R0*(1+m.C)+m.Ru) + 1/m.TauU + m.idleRate()
-	if spanned := min(dt, m.settlingTime()) * fastestRate; spanned > most {
-		return fault.Inputf("a step of %g s at %g V spans %.3g of the memdiode's shortest time constants, "+
-			"past the limit of %g; shorten the step, or slow the fastest rate", dt, voltage, spanned, most)
-	}
-	return nil
-}
+func (m *Memdiode) Junction() Junction { return memdiode().junctionOf(m) }
 
 // Consistent implements [Model].
 func (m *Memdiode) Consistent() error {

@@ -109,7 +109,7 @@ func (w *netlistWriter) node(prefix string, start *expr.Node) *expr.Node {
 
 // source writes a behavioural current source, after the parts that ngspice need compute only once.
 func (w *netlistWriter) source(element string, current *expr.Node) {
-	current = expr.Lower(current)[0]
+	current = expr.ForSpice(current)
 	names := map[*expr.Node]string{}
 	for _, part := range expr.Hoist(current) {
 		if w.names[part] == "" {

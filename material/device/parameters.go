@@ -30,14 +30,19 @@ func Parameters(model Model) []Parameter {
 		return nil
 	}
 	list := slices.Clone(declaredParameters(value.Type()))
-	for i, p := range list {
-		if field := value.FieldByIndex(p.field); p.Discrete {
-			list[i].Value = float64(field.Int())
-		} else {
-			list[i].Value = field.Float()
-		}
+	for i := range list {
+		list[i].Value = list[i].in(value)
 	}
 	return list
+}
+
+// in reads the parameter from a model's struct.
+func (p *Parameter) in(model reflect.Value) float64 {
+	field := model.FieldByIndex(p.field)
+	if p.Discrete {
+		return float64(field.Int())
+	}
+	return field.Float()
 }
 
 var declaredParameters = param.Memoised(func(model reflect.Type) (list []Parameter) {
@@ -115,14 +120,26 @@ func keysOf(parameters []Parameter) []string {
 // valuesOf returns the values of the parameters that a description names. A model that borrows a law may have others,
 // and one that it lacks is NaN.
 func valuesOf(model Model, keys []string) []float64 {
-	parameters, values := Parameters(model), make([]float64, len(keys))
+	values, fields := make([]float64, len(keys)), reflect.Indirect(reflect.ValueOf(model))
+	var parameters []Parameter
+	_, typed := model.(*Equations)
+	if typed {
+		parameters = Parameters(model)
+	} else if fields.Kind() == reflect.Struct {
+		parameters = declaredParameters(fields.Type()) // without a copy, as this runs for each junction of a spread
+	}
 	for i, key := range keys {
-		if i < len(parameters) && parameters[i].Key == key {
-			values[i] = parameters[i].Value
-		} else if k := slices.Index(keysOf(parameters), key); k >= 0 {
-			values[i] = parameters[k].Value
-		} else {
+		k := i
+		if k >= len(parameters) || parameters[k].Key != key {
+			k = slices.Index(keysOf(parameters), key)
+		}
+		switch {
+		case k < 0:
 			values[i] = math.NaN()
+		case typed:
+			values[i] = parameters[k].Value
+		default:
+			values[i] = parameters[k].in(fields)
 		}
 	}
 	return values

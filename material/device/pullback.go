@@ -1,101 +1,221 @@
 package device
 
 import (
+	"slices"
+	"strings"
+	"sync"
+
 	"gonum.org/v1/gonum/floats"
 
 	"example.org/materio/fault"
+	"example.org/materio/internal/expr"
 	"example.org/materio/internal/simd/junction"
 )
 
-// Pullback carries the derivatives of a loss backwards through a law, as an adjoint method needs. Its methods take all
-// the junctions of a bank that has the same models. It serves one goroutine.
+// Pullback is a bank that can also carry the derivatives of a loss backwards through its law, as an adjoint method
+// needs. They are exact for the steps that [Law.Advance] takes, and at a threshold or a clamp they are those of the
+// branch taken. The slices given to its methods are from [Array]. It serves one goroutine.
 type Pullback struct {
-	*Derivatives
+	*Bank
 	// ByState and ByParameter hold the derivative of the loss by each state and each parameter of each junction.
 	ByState, ByParameter [][]float64
 
-	law     Law
-	balance bool // the rate-balance law, with no parameters asked for, has kernels of its own
-	partial Partials
-	before  [][]float64
+	*pullRoutines
+	ownTable junction.Table // the coefficients of those routines
+	partials [][]float64    // dI/dV, and the current's derivatives by the states and the parameters
+	// These serve a chunk of a step.
+	byDt, unfinished []float64
+	columns          [][]float64
+
+	replay *replay
 }
 
-// NewPullback is [NewDerivatives] for a Pullback. It refuses a law that has no useful gradient.
-func NewPullback(size int, keys []string, models ...Model) (*Pullback, error) {
-	law := models[0].Law()
+// pullRoutines are what a law needs to go backwards, with the derivatives by some parameters.
+type pullRoutines struct {
+	stepBack, slopes, startBack *routine
+	attempts                    []*routine // the pullback of each of the integrator's
+	coefficients                *expr.Program
+}
+
+// NewPullback returns size junctions of a model that has passed [Check]. keys names the parameters whose derivatives are
+// wanted. It refuses a law that has no useful gradient.
+func NewPullback(size int, keys []string, model Model) (*Pullback, error) {
+	law := model.Law()
 	if law.Jumps {
 		return nil, fault.Inputf("model %s has no useful gradient, since its conductance jumps; "+
 			"choose a smooth model such as rate-balance, or use materio search", law.Name)
 	}
-	d, err := NewDerivatives(size, keys, models...)
+	text, err := describedLaw(model, "derivatives")
 	if err != nil {
 		return nil, err
 	}
-	return &Pullback{Derivatives: d, ByState: arrays(d.states, size), ByParameter: arrays(len(keys), size), law: law,
-		balance: len(keys) == 0 && law.Identity() == balanceLaw().Identity(),
-		before:  arrays(d.states, size)}, nil
+	for _, key := range keys {
+		if p, err := Find(model, key); err != nil {
+			return nil, err
+		} else if p.Discrete || !slices.Contains(text.parameters, key) {
+			return nil, fault.Inputf("model %s has no derivative by %s; leave it fixed", law.Name, key)
+		}
+	}
+	compile, _ := text.compiled.pullbacks.LoadOrStore(strings.Join(keys, " "),
+		sync.OnceValue(func() *pullRoutines { return text.compilePullback(keys) }))
+	states, scratch := len(law.States), expr.Columns(2)
+	p := &Pullback{Bank: NewBank(size, model), ByState: arrays(states, size), ByParameter: arrays(len(keys), size),
+		pullRoutines: compile.(func() *pullRoutines)(), partials: arrays(1+states+len(keys), size),
+		byDt: scratch[0], unfinished: scratch[1]}
+	values := p.coefficients.Values(valuesOf(WithDefaults(model), text.parameters)...)
+	p.ownTable.Values = newTable(Group, len(values)).Values
+	fillTable(p.ownTable, 0, Group, values)
+	return p, nil
 }
 
-// Advance takes the step that [Pullback.PullStep] differentiates. Where a law has no closed form, that is more accurate
-// than [Law.Advance]. The states of a junction that cannot take it become NaN.
-func (p *Pullback) Advance(j *Junctions, dt float64) {
-	if p.exactStep != nil {
-		p.law.Advance(j, dt)
-	} else {
-		p.plainSubsteps.advance(p.table, j.State, [][]float64{j.Voltage}, dt, func(int) {})
+func arrays(count, size int) [][]float64 {
+	list := make([][]float64, count)
+	for i := range list {
+		list[i] = Array(size)
+	}
+	return list
+}
+
+func (d *description) compilePullback(keys []string) *pullRoutines {
+	c, r := &compiler{symbols: d.mustParse()}, &pullRoutines{}
+	if len(keys) == 0 {
+		c.law = d.compiled.law.Name
+	} else if slices.Equal(keys, d.fitted) {
+		c.law = d.compiled.law.Name + " fitted"
+	}
+	var parameters []*expr.Node
+	for _, key := range keys {
+		parameters = append(parameters, c.parameter[slices.Index(d.parameters, key)])
+	}
+	byState, byParameter := c.variables(len(c.x)), c.variables(len(keys))
+	r.stepBack = c.fuse("step back", c.pullStep(parameters, byState, byParameter))
+	slopes := partials(c.current, slices.Concat([]*expr.Node{c.voltage}, c.x, parameters))
+	if slopes[0] = c.formula("max(a, 1e-15)", slopes[0]); c.linear { // the solver needs a positive one, even for V³
+		slopes[0] = c.conductance
+	}
+	r.slopes = c.fuse("slopes", c.ofStates(slopes...))
+	r.startBack = c.routine(slices.Concat(byState, byParameter), c.sums(byParameter, expr.Pull(c.start, byState, parameters)))
+	if d.compiled.substeps != nil {
+		for _, step := range c.substeps() {
+			r.attempts = append(r.attempts, c.pullAttempt(step, parameters))
+		}
+	}
+	r.coefficients = c.ofParameters(c.coefficients)
+	return r
+}
+
+func (s *symbols) variables(count int) []*expr.Node {
+	list := make([]*expr.Node, count)
+	for k := range list {
+		list[k] = s.graph.Variable()
+	}
+	return list
+}
+
+func (s *symbols) sums(a, b []*expr.Node) []*expr.Node {
+	list := make([]*expr.Node, len(a))
+	for k := range list {
+		list[k] = s.formula("a + b", a[k], b[k])
+	}
+	return list
+}
+
+// pullStep compiles the step backwards of the junctions that need only one substep. Its inputs are the voltage, the
+// states, byState and byParameter. Its outputs are the last two, the derivatives by the voltage and by dt, and for a
+// law with substeps a 1 for each junction that needs more, which it leaves as it is.
+func (c *compiler) pullStep(parameters, byState, byParameter []*expr.Node) *routine {
+	next := c.wholeStep()
+	var unfinished []*expr.Node
+	if next == nil {
+		step := c.substeps()[0]
+		unfinished = []*expr.Node{c.formula("if(a < 1, b < c, 1)", step.error, step.longest, c.dt)}
+		for k, x := range c.x {
+			next = append(next, c.formula("if(a > 0, b, c)", unfinished[0], x, step.next[k]))
+		}
+	}
+	by := expr.Pull(next, byState, slices.Concat(c.x, parameters, []*expr.Node{c.voltage, c.dt}))
+	for k := range c.x {
+		by[k] = c.flush(by[k])
+	}
+	copy(by[len(c.x):], c.sums(byParameter, by[len(c.x):]))
+	return c.routine(slices.Concat([]*expr.Node{c.voltage}, c.x, byState, byParameter), append(by, unfinished...))
+}
+
+func fillTable(table junction.Table, first, end int, values []float64) {
+	for i := first; i < end; i++ {
+		own := entries(table, i)
+		for k, x := range values {
+			own[k*Group] = x
+		}
 	}
 }
 
-// PullStep takes ByState from the end of a step to its start, where the junctions were as in j. It adds to
+// Set gives junctions [first, end) their own parameters and initial states.
+func (p *Pullback) Set(first, end int, model Model) {
+	for _, table := range []*junction.Table{&p.table, &p.ownTable} {
+		if table.Stride == 0 {
+			*table = junction.Table{Values: slices.Repeat(table.Values, cap(p.Voltage)/Group), Stride: len(table.Values)}
+			table.Values = append(Array(len(table.Values))[:0], table.Values...)
+		}
+	}
+	own := model.Junction()
+	for i := first; i < end; i++ {
+		p.describe(i, own)
+		p.start(i, own)
+	}
+	fillTable(p.ownTable, first, end, p.coefficients.Values(valuesOf(model, p.Law.description.parameters)...))
+}
+
+// Advance puts the states after dt into next, and leaves the bank's as they are.
+func (p *Pullback) Advance(next [][]float64, dt float64) {
+	p.Law.description.compiled.advance(&p.Junctions, next, dt)
+}
+
+// PullStep takes ByState from the end of a step to its start, where the states and voltages were the bank's. It adds to
 // ByParameter, sets byVoltage, and returns the derivative by dt, summed over the junctions.
-func (p *Pullback) PullStep(j *Junctions, dt float64, byVoltage []float64) (byDt float64) {
-	if p.balance {
-		return junction.PullBalanceStep(j.table, p.ByState[0], byVoltage, j.State[0], j.Voltage, dt)
+func (p *Pullback) PullStep(dt float64, byVoltage []float64) (byDt float64) {
+	for first := 0; first < len(byVoltage); first += expr.Chunk {
+		n, columns := min(len(byVoltage)-first, expr.Chunk), append(p.columns[:0], p.Voltage[first:])
+		for _, list := range [...][][]float64{p.State, p.ByState, p.ByParameter, p.ByState, p.ByParameter} {
+			for _, column := range list {
+				columns = append(columns, column[first:])
+			}
+		}
+		if p.columns = append(columns, byVoltage[first:], p.byDt); p.attempts != nil {
+			p.columns = append(p.columns, p.unfinished)
+		}
+		p.stepBack.run(from(p.ownTable, first), dt, n, p.columns)
+		byDt += floats.Sum(p.byDt[:n])
+		if p.attempts != nil && floats.Sum(p.unfinished[:n]) > 0 {
+			p.postpone(first, n)
+		}
 	}
-	for _, sum := range p.before {
-		clear(sum)
+	if p.replay != nil {
+		byDt += p.pullSubsteps(dt, byVoltage)
 	}
-	clear(byVoltage)
-	for k, next := range p.Step(j.Voltage, j.State, dt) {
-		p.pull(next, p.ByState[k], p.before)
-		junction.MulAdd(p.table, byVoltage, next.Voltage, p.ByState[k], byVoltage)
-		byDt += floats.Dot(next.Dt, p.ByState[k])
-	}
-	p.ByState, p.before = p.before, p.ByState
 	return byDt
 }
 
 // Slope returns dI/dV of each junction. The caller may change the slice.
-func (p *Pullback) Slope(j *Junctions) []float64 {
-	if !p.balance {
-		p.partial = p.Current(j.Voltage, j.State)
-	}
-	if p.law.Linear() {
-		p.law.Conduct(j)
-		return j.Conductance
-	}
-	for i, slope := range p.partial.Voltage {
-		p.partial.Voltage[i] = max(slope, 1e-15) // the solver needs a positive one, even where V³ has none
-	}
-	return p.partial.Voltage
+func (p *Pullback) Slope() []float64 {
+	j := Junctions{State: p.State, Voltage: p.Voltage, table: p.ownTable}
+	p.slopes.onStates(&j, 0, p.partials...)
+	return p.partials[0]
 }
 
 // PullCurrent adds to ByState and ByParameter what the derivative by each current passes back. It must follow
-// [Pullback.Slope] of the same junctions.
-func (p *Pullback) PullCurrent(j *Junctions, byCurrent []float64) {
-	if p.balance {
-		junction.PullBalanceCurrent(j.table, p.ByState[0], byCurrent, j.Voltage)
-	} else {
-		p.pull(p.partial, byCurrent, p.ByState)
+// [Pullback.Slope] of the same states and voltages.
+func (p *Pullback) PullCurrent(byCurrent []float64) {
+	partials := p.partials[1:]
+	for _, sums := range [...][][]float64{p.ByState, p.ByParameter} {
+		for k, sum := range sums {
+			junction.MulAdd(p.ownTable, sum, partials[k], byCurrent, sum)
+		}
+		partials = partials[len(sums):]
 	}
 }
 
-// pull applies the chain rule to a quantity's derivatives by the states and the parameters.
-func (p *Pullback) pull(quantity Partials, byQuantity []float64, byState [][]float64) {
-	for k, sum := range byState {
-		junction.MulAdd(p.table, sum, quantity.State[k], byQuantity, sum)
-	}
-	for k, sum := range p.ByParameter {
-		junction.MulAdd(p.table, sum, quantity.Parameter[k], byQuantity, sum)
-	}
+// PullStart adds to ByParameter what ByState passes back through the models' initial states.
+func (p *Pullback) PullStart() {
+	p.startBack.run(p.ownTable, 0, len(p.Voltage), slices.Concat(p.ByState, p.ByParameter, p.ByParameter))
 }

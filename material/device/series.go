@@ -289,9 +289,12 @@ func (d *description) compileSeries() (setUp, attempt *expr.Program) {
 	}
 	outputs = append(outputs, accept(v.Must("if(h < left, last, 1)"), s.graph.Constant(0)), last)
 	length := s.formula("min(min(a, b), c)", carried[seriesLeft], carried[seriesWanted], step.longest)
-	r := s.routine(slices.Concat(carried, s.x, s.held),
+	attempt = s.program(slices.Concat(carried, s.x, s.held),
 		expr.Substitute(outputs, []*expr.Node{s.dt}, []*expr.Node{length}))
-	return s.ofParameters(s.start, s.coefficients), r.program
+	if inputs, _ := attempt.Size(); d.ranges != nil && !d.safe { // the compact models, where a fit spends its time
+		attempt.Fuse(d.compiled.law.Name+" series", inputs)
+	}
+	return s.ofParameters(s.start, s.coefficients), attempt
 }
 
 // stepStates integrates the states with the share as a function of them, and returns the current and the share at the

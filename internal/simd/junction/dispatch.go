@@ -4,114 +4,6 @@ package junction
 
 import "example.org/materio/internal/simd"
 
-// GrowFilament takes one Euler step of the filament.
-func GrowFilament(table Table, state, voltage []float64, dt float64) {
-	if simd.Vectors() {
-		growFilamentVector(table.Values, table.Stride, state, voltage, dt)
-	} else {
-		growFilamentPortable(table.Values, table.Stride, state, voltage, dt)
-	}
-}
-
-// Tunnelling gives the conductance across a gap.
-func Tunnelling(table Table, state, conductance []float64) {
-	if simd.Vectors() {
-		tunnellingVector(table.Values, table.Stride, state, conductance)
-	} else {
-		tunnellingPortable(table.Values, table.Stride, state, conductance)
-	}
-}
-
-// Binary gives the conductance of a switch.
-func Binary(table Table, state, conductance []float64) {
-	if simd.Vectors() {
-		binaryVector(table.Values, table.Stride, state, conductance)
-	} else {
-		binaryPortable(table.Values, table.Stride, state, conductance)
-	}
-}
-
-// Quantised gives a conductance of whole quanta.
-func Quantised(table Table, state, conductance []float64) {
-	if simd.Vectors() {
-		quantisedVector(table.Values, table.Stride, state, conductance)
-	} else {
-		quantisedPortable(table.Values, table.Stride, state, conductance)
-	}
-}
-
-// BalanceRates gives kp and kp + kd.
-func BalanceRates(table Table, rise, rate, voltage []float64) {
-	if simd.Vectors() {
-		balanceRatesVector(table.Values, table.Stride, rise, rate, voltage)
-	} else {
-		balanceRatesPortable(table.Values, table.Stride, rise, rate, voltage)
-	}
-}
-
-// RelaxBalance steps the rate balance exactly.
-func RelaxBalance(table Table, state, rise, rate []float64, dt float64) {
-	if simd.Vectors() {
-		relaxBalanceVector(table.Values, table.Stride, state, rise, rate, dt)
-	} else {
-		relaxBalancePortable(table.Values, table.Stride, state, rise, rate, dt)
-	}
-}
-
-// Balance gives the rate-balance conductance.
-func Balance(table Table, state, conductance []float64) {
-	if simd.Vectors() {
-		balanceVector(table.Values, table.Stride, state, conductance)
-	} else {
-		balancePortable(table.Values, table.Stride, state, conductance)
-	}
-}
-
-// AdvanceDrift takes a second-order step of ion drift.
-func AdvanceDrift(table Table, state, voltage []float64, dt float64) {
-	if simd.Vectors() {
-		advanceDriftVector(table.Values, table.Stride, state, voltage, dt)
-	} else {
-		advanceDriftPortable(table.Values, table.Stride, state, voltage, dt)
-	}
-}
-
-// Drift gives the drift conductance.
-func Drift(table Table, state, conductance []float64) {
-	if simd.Vectors() {
-		driftVector(table.Values, table.Stride, state, conductance)
-	} else {
-		driftPortable(table.Values, table.Stride, state, conductance)
-	}
-}
-
-// AdvanceMemdiode integrates the memdiode over any time.
-func AdvanceMemdiode(table Table, x, u, w, voltage []float64, dt float64) {
-	if simd.Vectors() {
-		advanceMemdiodeVector(table.Values, table.Stride, x, u, w, voltage, dt)
-	} else {
-		advanceMemdiodePortable(table.Values, table.Stride, x, u, w, voltage, dt)
-	}
-}
-
-// Memdiode gives the conductance at the read voltage.
-func Memdiode(table Table, u, w, conductance []float64) {
-	if simd.Vectors() {
-		memdiodeVector(table.Values, table.Stride, u, w, conductance)
-	} else {
-		memdiodePortable(table.Values, table.Stride, u, w, conductance)
-	}
-}
-
-// MemdiodeCurrent gives I and dI/dV.
-func MemdiodeCurrent(table Table, conductance, voltage, current, slope []float64) {
-	if simd.Vectors() {
-		memdiodeCurrentVector(table.Values, table.Stride, conductance, voltage, current, slope)
-	} else {
-		memdiodeCurrentPortable(table.Values, table.Stride, conductance, voltage, current, slope)
-	}
-}
-
 // Scale multiplies x by gain.
 func Scale(table Table, x, gain []float64) {
 	if simd.Vectors() {
@@ -283,7 +175,7 @@ func Abs(table Table, out, a []float64) {
 	}
 }
 
-// Exp sets out to e^a, which is 0 below e^−600 and stays at e^600 above it.
+// Exp sets out to 2^a, which is 0 below 2^−1022.5 and stays at e^600 above that.
 func Exp(table Table, out, a []float64) {
 	if simd.Vectors() {
 		expVector(table.Values, table.Stride, out, a)
@@ -292,7 +184,7 @@ func Exp(table Table, out, a []float64) {
 	}
 }
 
-// Expm1 sets out to e^a − 1.
+// Expm1 sets out to 2^a − 1.
 func Expm1(table Table, out, a []float64) {
 	if simd.Vectors() {
 		expm1Vector(table.Values, table.Stride, out, a)
@@ -301,7 +193,7 @@ func Expm1(table Table, out, a []float64) {
 	}
 }
 
-// Exprel sets out to (e^a − 1)/a, which is 1 at 0.
+// Exprel sets out to (2^a − 1)/(a·ln 2), which is 1 at 0.
 func Exprel(table Table, out, a []float64) {
 	if simd.Vectors() {
 		exprelVector(table.Values, table.Stride, out, a)
@@ -310,7 +202,7 @@ func Exprel(table Table, out, a []float64) {
 	}
 }
 
-// Sinh sets out to sinh a.
+// Sinh sets out to sinh(a·ln 2).
 func Sinh(table Table, out, a []float64) {
 	if simd.Vectors() {
 		sinhVector(table.Values, table.Stride, out, a)
@@ -319,12 +211,30 @@ func Sinh(table Table, out, a []float64) {
 	}
 }
 
-// Tanh sets out to tanh a.
+// Cosh sets out to cosh(a·ln 2).
+func Cosh(table Table, out, a []float64) {
+	if simd.Vectors() {
+		coshVector(table.Values, table.Stride, out, a)
+	} else {
+		coshPortable(table.Values, table.Stride, out, a)
+	}
+}
+
+// Tanh sets out to tanh(a·ln 2).
 func Tanh(table Table, out, a []float64) {
 	if simd.Vectors() {
 		tanhVector(table.Values, table.Stride, out, a)
 	} else {
 		tanhPortable(table.Values, table.Stride, out, a)
+	}
+}
+
+// Logistic sets out to 1/(c + b·2^a), with one division.
+func Logistic(table Table, out, a, b, c []float64) {
+	if simd.Vectors() {
+		logisticVector(table.Values, table.Stride, out, a, b, c)
+	} else {
+		logisticPortable(table.Values, table.Stride, out, a, b, c)
 	}
 }
 
@@ -364,55 +274,30 @@ func Defect(table Table, intercept, conductance, tangent, voltage []float64) {
 	}
 }
 
-// BalanceDecay gives −q, where q = (1 − e^(−rate·dt))/rate, and 1/rate.
-func BalanceDecay(table Table, minusQ, perRate, rate []float64, dt float64) {
-	if simd.Vectors() {
-		balanceDecayVector(table.Values, table.Stride, minusQ, perRate, rate, dt)
-	} else {
-		balanceDecayPortable(table.Values, table.Stride, minusQ, perRate, rate, dt)
-	}
-}
-
-// PullBalance is the last part of [PullBalanceStep].
-func PullBalance(table Table, byState, byVoltage, byDt, state, voltage, rise, rate []float64, dt float64) {
-	if simd.Vectors() {
-		pullBalanceVector(table.Values, table.Stride, byState, byVoltage, byDt, state, voltage, rise, rate, dt)
-	} else {
-		pullBalancePortable(table.Values, table.Stride, byState, byVoltage, byDt, state, voltage, rise, rate, dt)
-	}
-}
-
-// PullBalanceCurrent adds to byState what the rate-balance current passes back.
-func PullBalanceCurrent(table Table, byState, byCurrent, voltage []float64) {
-	if simd.Vectors() {
-		pullBalanceCurrentVector(table.Values, table.Stride, byState, byCurrent, voltage)
-	} else {
-		pullBalanceCurrentPortable(table.Values, table.Stride, byState, byCurrent, voltage)
-	}
-}
-
 // The codes of an [Instruction], which does what the kernel of that name does.
 const (
-	ReadCode   = 0
-	WriteCode  = 1
-	AddCode    = 2
-	SubCode    = 4
-	MulCode    = 6
-	DivCode    = 8
-	MinCode    = 10
-	MaxCode    = 12
-	MulAddCode = 14
-	MulSubCode = 17
-	FloorCode  = 20
-	SqrtCode   = 21
-	IfLessCode = 22
-	AbsCode    = 26
-	ExpCode    = 27
-	Expm1Code  = 28
-	ExprelCode = 29
-	SinhCode   = 30
-	TanhCode   = 31
-	LogCode    = 32
+	ReadCode     = 0
+	WriteCode    = 1
+	AddCode      = 2
+	SubCode      = 4
+	MulCode      = 6
+	DivCode      = 8
+	MinCode      = 10
+	MaxCode      = 12
+	MulAddCode   = 14
+	MulSubCode   = 17
+	FloorCode    = 20
+	SqrtCode     = 21
+	IfLessCode   = 22
+	AbsCode      = 26
+	ExpCode      = 27
+	Expm1Code    = 28
+	ExprelCode   = 29
+	SinhCode     = 30
+	CoshCode     = 31
+	TanhCode     = 32
+	LogisticCode = 33
+	LogCode      = 36
 )
 
 var portableInstructions = [...]func(out []float64, x *[4][]float64){
@@ -445,6 +330,10 @@ var portableInstructions = [...]func(out []float64, x *[4][]float64){
 	28: func(out []float64, x *[4][]float64) { expm1Portable(noTable, 0, out, x[0]) },
 	29: func(out []float64, x *[4][]float64) { exprelPortable(noTable, 0, out, x[0]) },
 	30: func(out []float64, x *[4][]float64) { sinhPortable(noTable, 0, out, x[0]) },
-	31: func(out []float64, x *[4][]float64) { tanhPortable(noTable, 0, out, x[0]) },
-	32: func(out []float64, x *[4][]float64) { logPortable(noTable, 0, out, x[0]) },
+	31: func(out []float64, x *[4][]float64) { coshPortable(noTable, 0, out, x[0]) },
+	32: func(out []float64, x *[4][]float64) { tanhPortable(noTable, 0, out, x[0]) },
+	33: func(out []float64, x *[4][]float64) { logisticPortable(noTable, 0, out, x[0], x[1], x[2]) },
+	34: func(out []float64, x *[4][]float64) { logisticPortable(noTable, 0, out, x[0], x[1], x[2]) },
+	35: func(out []float64, x *[4][]float64) { logisticPortable(noTable, 0, out, x[0], x[1], x[2]) },
+	36: func(out []float64, x *[4][]float64) { logPortable(noTable, 0, out, x[0]) },
 }

@@ -1,5 +1,5 @@
-// Package junction holds the vector kernels of the junction laws. The generator describes each law once,
-// and emits its portable and vector forms.
+// Package junction holds the vector kernels that run over a circuit's junctions, and those that interpret typed
+// equations. The generator describes each once, and emits its portable and vector forms.
 //
 // A kernel processes as many junctions as its first array holds, and may continue to the end of the last [slot.Group],
 // so every array needs that much capacity. A junction's result never depends on its index or on other junctions.

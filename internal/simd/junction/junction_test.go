@@ -38,7 +38,7 @@ func results(kernel any, seed uint64) []float64 {
 	return slices.Concat(arrays...)
 }
 
-// The laws are tested against their equations in package device. This tests the back ends against plain Go.
+// This tests the back ends against plain Go.
 func TestEveryKernelAgreesWithItsPortableForm(t *testing.T) {
 	for name, kernel := range allKernels {
 		for seed := range uint64(3) {

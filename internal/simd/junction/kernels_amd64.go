@@ -15,42 +15,6 @@ func inflowsLanesAVX2(drop, potential []float64, a, b []int32)
 func interpretAVX2(code []Instruction, registers []float64, columns [][]float64, first, end int)
 
 //go:noescape
-func growFilamentAVX2(values []float64, stride int, state, voltage []float64, dt float64)
-
-//go:noescape
-func tunnellingAVX2(values []float64, stride int, state, conductance []float64)
-
-//go:noescape
-func binaryAVX2(values []float64, stride int, state, conductance []float64)
-
-//go:noescape
-func quantisedAVX2(values []float64, stride int, state, conductance []float64)
-
-//go:noescape
-func balanceRatesAVX2(values []float64, stride int, rise, rate, voltage []float64)
-
-//go:noescape
-func relaxBalanceAVX2(values []float64, stride int, state, rise, rate []float64, dt float64)
-
-//go:noescape
-func balanceAVX2(values []float64, stride int, state, conductance []float64)
-
-//go:noescape
-func advanceDriftAVX2(values []float64, stride int, state, voltage []float64, dt float64)
-
-//go:noescape
-func driftAVX2(values []float64, stride int, state, conductance []float64)
-
-//go:noescape
-func advanceMemdiodeAVX2(values []float64, stride int, x, u, w, voltage []float64, dt float64)
-
-//go:noescape
-func memdiodeAVX2(values []float64, stride int, u, w, conductance []float64)
-
-//go:noescape
-func memdiodeCurrentAVX2(values []float64, stride int, conductance, voltage, current, slope []float64)
-
-//go:noescape
 func scaleAVX2(values []float64, stride int, x, gain []float64)
 
 //go:noescape
@@ -120,7 +84,13 @@ func exprelAVX2(values []float64, stride int, out, a []float64)
 func sinhAVX2(values []float64, stride int, out, a []float64)
 
 //go:noescape
+func coshAVX2(values []float64, stride int, out, a []float64)
+
+//go:noescape
 func tanhAVX2(values []float64, stride int, out, a []float64)
+
+//go:noescape
+func logisticAVX2(values []float64, stride int, out, a, b, c []float64)
 
 //go:noescape
 func logAVX2(values []float64, stride int, out, a []float64)
@@ -135,15 +105,6 @@ func distanceAVX2(values []float64, stride int, state, otherState, conductance, 
 func defectAVX2(values []float64, stride int, intercept, conductance, tangent, voltage []float64)
 
 //go:noescape
-func balanceDecayAVX2(values []float64, stride int, minusQ, perRate, rate []float64, dt float64)
-
-//go:noescape
-func pullBalanceAVX2(values []float64, stride int, byState, byVoltage, byDt, state, voltage, rise, rate []float64, dt float64)
-
-//go:noescape
-func pullBalanceCurrentAVX2(values []float64, stride int, byState, byCurrent, voltage []float64)
-
-//go:noescape
 func dropsSingleAVX512(drop, potential []float64, a, b []int32)
 
 //go:noescape
@@ -154,42 +115,6 @@ func inflowsLanesAVX512(drop, potential []float64, a, b []int32)
 
 //go:noescape
 func interpretAVX512(code []Instruction, registers []float64, columns [][]float64, first, end int)
-
-//go:noescape
-func growFilamentAVX512(values []float64, stride int, state, voltage []float64, dt float64)
-
-//go:noescape
-func tunnellingAVX512(values []float64, stride int, state, conductance []float64)
-
-//go:noescape
-func binaryAVX512(values []float64, stride int, state, conductance []float64)
-
-//go:noescape
-func quantisedAVX512(values []float64, stride int, state, conductance []float64)
-
-//go:noescape
-func balanceRatesAVX512(values []float64, stride int, rise, rate, voltage []float64)
-
-//go:noescape
-func relaxBalanceAVX512(values []float64, stride int, state, rise, rate []float64, dt float64)
-
-//go:noescape
-func balanceAVX512(values []float64, stride int, state, conductance []float64)
-
-//go:noescape
-func advanceDriftAVX512(values []float64, stride int, state, voltage []float64, dt float64)
-
-//go:noescape
-func driftAVX512(values []float64, stride int, state, conductance []float64)
-
-//go:noescape
-func advanceMemdiodeAVX512(values []float64, stride int, x, u, w, voltage []float64, dt float64)
-
-//go:noescape
-func memdiodeAVX512(values []float64, stride int, u, w, conductance []float64)
-
-//go:noescape
-func memdiodeCurrentAVX512(values []float64, stride int, conductance, voltage, current, slope []float64)
 
 //go:noescape
 func scaleAVX512(values []float64, stride int, x, gain []float64)
@@ -261,7 +186,13 @@ func exprelAVX512(values []float64, stride int, out, a []float64)
 func sinhAVX512(values []float64, stride int, out, a []float64)
 
 //go:noescape
+func coshAVX512(values []float64, stride int, out, a []float64)
+
+//go:noescape
 func tanhAVX512(values []float64, stride int, out, a []float64)
+
+//go:noescape
+func logisticAVX512(values []float64, stride int, out, a, b, c []float64)
 
 //go:noescape
 func logAVX512(values []float64, stride int, out, a []float64)
@@ -276,15 +207,6 @@ func distanceAVX512(values []float64, stride int, state, otherState, conductance
 func defectAVX512(values []float64, stride int, intercept, conductance, tangent, voltage []float64)
 
 //go:noescape
-func balanceDecayAVX512(values []float64, stride int, minusQ, perRate, rate []float64, dt float64)
-
-//go:noescape
-func pullBalanceAVX512(values []float64, stride int, byState, byVoltage, byDt, state, voltage, rise, rate []float64, dt float64)
-
-//go:noescape
-func pullBalanceCurrentAVX512(values []float64, stride int, byState, byCurrent, voltage []float64)
-
-//go:noescape
 func dropsSingleVector(drop, potential []float64, a, b []int32)
 
 //go:noescape
@@ -295,42 +217,6 @@ func inflowsLanesVector(drop, potential []float64, a, b []int32)
 
 //go:noescape
 func interpretVector(code []Instruction, registers []float64, columns [][]float64, first, end int)
-
-//go:noescape
-func growFilamentVector(values []float64, stride int, state, voltage []float64, dt float64)
-
-//go:noescape
-func tunnellingVector(values []float64, stride int, state, conductance []float64)
-
-//go:noescape
-func binaryVector(values []float64, stride int, state, conductance []float64)
-
-//go:noescape
-func quantisedVector(values []float64, stride int, state, conductance []float64)
-
-//go:noescape
-func balanceRatesVector(values []float64, stride int, rise, rate, voltage []float64)
-
-//go:noescape
-func relaxBalanceVector(values []float64, stride int, state, rise, rate []float64, dt float64)
-
-//go:noescape
-func balanceVector(values []float64, stride int, state, conductance []float64)
-
-//go:noescape
-func advanceDriftVector(values []float64, stride int, state, voltage []float64, dt float64)
-
-//go:noescape
-func driftVector(values []float64, stride int, state, conductance []float64)
-
-//go:noescape
-func advanceMemdiodeVector(values []float64, stride int, x, u, w, voltage []float64, dt float64)
-
-//go:noescape
-func memdiodeVector(values []float64, stride int, u, w, conductance []float64)
-
-//go:noescape
-func memdiodeCurrentVector(values []float64, stride int, conductance, voltage, current, slope []float64)
 
 //go:noescape
 func scaleVector(values []float64, stride int, x, gain []float64)
@@ -402,7 +288,13 @@ func exprelVector(values []float64, stride int, out, a []float64)
 func sinhVector(values []float64, stride int, out, a []float64)
 
 //go:noescape
+func coshVector(values []float64, stride int, out, a []float64)
+
+//go:noescape
 func tanhVector(values []float64, stride int, out, a []float64)
+
+//go:noescape
+func logisticVector(values []float64, stride int, out, a, b, c []float64)
 
 //go:noescape
 func logVector(values []float64, stride int, out, a []float64)
@@ -415,12 +307,3 @@ func distanceVector(values []float64, stride int, state, otherState, conductance
 
 //go:noescape
 func defectVector(values []float64, stride int, intercept, conductance, tangent, voltage []float64)
-
-//go:noescape
-func balanceDecayVector(values []float64, stride int, minusQ, perRate, rate []float64, dt float64)
-
-//go:noescape
-func pullBalanceVector(values []float64, stride int, byState, byVoltage, byDt, state, voltage, rise, rate []float64, dt float64)
-
-//go:noescape
-func pullBalanceCurrentVector(values []float64, stride int, byState, byCurrent, voltage []float64)

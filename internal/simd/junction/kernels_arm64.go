@@ -15,42 +15,6 @@ func inflowsLanesNEON(drop, potential []float64, a, b []int32)
 func interpretNEON(code []Instruction, registers []float64, columns [][]float64, first, end int)
 
 //go:noescape
-func growFilamentNEON(values []float64, stride int, state, voltage []float64, dt float64)
-
-//go:noescape
-func tunnellingNEON(values []float64, stride int, state, conductance []float64)
-
-//go:noescape
-func binaryNEON(values []float64, stride int, state, conductance []float64)
-
-//go:noescape
-func quantisedNEON(values []float64, stride int, state, conductance []float64)
-
-//go:noescape
-func balanceRatesNEON(values []float64, stride int, rise, rate, voltage []float64)
-
-//go:noescape
-func relaxBalanceNEON(values []float64, stride int, state, rise, rate []float64, dt float64)
-
-//go:noescape
-func balanceNEON(values []float64, stride int, state, conductance []float64)
-
-//go:noescape
-func advanceDriftNEON(values []float64, stride int, state, voltage []float64, dt float64)
-
-//go:noescape
-func driftNEON(values []float64, stride int, state, conductance []float64)
-
-//go:noescape
-func advanceMemdiodeNEON(values []float64, stride int, x, u, w, voltage []float64, dt float64)
-
-//go:noescape
-func memdiodeNEON(values []float64, stride int, u, w, conductance []float64)
-
-//go:noescape
-func memdiodeCurrentNEON(values []float64, stride int, conductance, voltage, current, slope []float64)
-
-//go:noescape
 func scaleNEON(values []float64, stride int, x, gain []float64)
 
 //go:noescape
@@ -120,7 +84,13 @@ func exprelNEON(values []float64, stride int, out, a []float64)
 func sinhNEON(values []float64, stride int, out, a []float64)
 
 //go:noescape
+func coshNEON(values []float64, stride int, out, a []float64)
+
+//go:noescape
 func tanhNEON(values []float64, stride int, out, a []float64)
+
+//go:noescape
+func logisticNEON(values []float64, stride int, out, a, b, c []float64)
 
 //go:noescape
 func logNEON(values []float64, stride int, out, a []float64)
@@ -135,15 +105,6 @@ func distanceNEON(values []float64, stride int, state, otherState, conductance, 
 func defectNEON(values []float64, stride int, intercept, conductance, tangent, voltage []float64)
 
 //go:noescape
-func balanceDecayNEON(values []float64, stride int, minusQ, perRate, rate []float64, dt float64)
-
-//go:noescape
-func pullBalanceNEON(values []float64, stride int, byState, byVoltage, byDt, state, voltage, rise, rate []float64, dt float64)
-
-//go:noescape
-func pullBalanceCurrentNEON(values []float64, stride int, byState, byCurrent, voltage []float64)
-
-//go:noescape
 func dropsSingleVector(drop, potential []float64, a, b []int32)
 
 //go:noescape
@@ -154,42 +115,6 @@ func inflowsLanesVector(drop, potential []float64, a, b []int32)
 
 //go:noescape
 func interpretVector(code []Instruction, registers []float64, columns [][]float64, first, end int)
-
-//go:noescape
-func growFilamentVector(values []float64, stride int, state, voltage []float64, dt float64)
-
-//go:noescape
-func tunnellingVector(values []float64, stride int, state, conductance []float64)
-
-//go:noescape
-func binaryVector(values []float64, stride int, state, conductance []float64)
-
-//go:noescape
-func quantisedVector(values []float64, stride int, state, conductance []float64)
-
-//go:noescape
-func balanceRatesVector(values []float64, stride int, rise, rate, voltage []float64)
-
-//go:noescape
-func relaxBalanceVector(values []float64, stride int, state, rise, rate []float64, dt float64)
-
-//go:noescape
-func balanceVector(values []float64, stride int, state, conductance []float64)
-
-//go:noescape
-func advanceDriftVector(values []float64, stride int, state, voltage []float64, dt float64)
-
-//go:noescape
-func driftVector(values []float64, stride int, state, conductance []float64)
-
-//go:noescape
-func advanceMemdiodeVector(values []float64, stride int, x, u, w, voltage []float64, dt float64)
-
-//go:noescape
-func memdiodeVector(values []float64, stride int, u, w, conductance []float64)
-
-//go:noescape
-func memdiodeCurrentVector(values []float64, stride int, conductance, voltage, current, slope []float64)
 
 //go:noescape
 func scaleVector(values []float64, stride int, x, gain []float64)
@@ -261,7 +186,13 @@ func exprelVector(values []float64, stride int, out, a []float64)
 func sinhVector(values []float64, stride int, out, a []float64)
 
 //go:noescape
+func coshVector(values []float64, stride int, out, a []float64)
+
+//go:noescape
 func tanhVector(values []float64, stride int, out, a []float64)
+
+//go:noescape
+func logisticVector(values []float64, stride int, out, a, b, c []float64)
 
 //go:noescape
 func logVector(values []float64, stride int, out, a []float64)
@@ -274,12 +205,3 @@ func distanceVector(values []float64, stride int, state, otherState, conductance
 
 //go:noescape
 func defectVector(values []float64, stride int, intercept, conductance, tangent, voltage []float64)
-
-//go:noescape
-func balanceDecayVector(values []float64, stride int, minusQ, perRate, rate []float64, dt float64)
-
-//go:noescape
-func pullBalanceVector(values []float64, stride int, byState, byVoltage, byDt, state, voltage, rise, rate []float64, dt float64)
-
-//go:noescape
-func pullBalanceCurrentVector(values []float64, stride int, byState, byCurrent, voltage []float64)

@@ -4,95 +4,71 @@
 
 DATA constantsNEON<>+0(SB)/8, $0x8000000000000000
 DATA constantsNEON<>+8(SB)/8, $0x8000000000000000
-DATA constantsNEON<>+16(SB)/8, $0xc082c00000000000
-DATA constantsNEON<>+24(SB)/8, $0xc082c00000000000
-DATA constantsNEON<>+32(SB)/8, $0x4082c00000000000
-DATA constantsNEON<>+40(SB)/8, $0x4082c00000000000
-DATA constantsNEON<>+48(SB)/8, $0x3ff71547652b82fe
-DATA constantsNEON<>+56(SB)/8, $0x3ff71547652b82fe
-DATA constantsNEON<>+64(SB)/8, $0x43380000000003ff
-DATA constantsNEON<>+72(SB)/8, $0x43380000000003ff
-DATA constantsNEON<>+80(SB)/8, $0x408b516657bb4dd9
-DATA constantsNEON<>+88(SB)/8, $0x408b516657bb4dd9
-DATA constantsNEON<>+96(SB)/8, $0x40effba9bb91a456
-DATA constantsNEON<>+104(SB)/8, $0x40effba9bb91a456
-DATA constantsNEON<>+112(SB)/8, $0x4045a3f2eed8cace
-DATA constantsNEON<>+120(SB)/8, $0x4045a3f2eed8cace
-DATA constantsNEON<>+128(SB)/8, $0x40c3b4abed3155c1
-DATA constantsNEON<>+136(SB)/8, $0x40c3b4abed3155c1
-DATA constantsNEON<>+144(SB)/8, $0x4107122681b22aad
-DATA constantsNEON<>+152(SB)/8, $0x4107122681b22aad
-DATA constantsNEON<>+160(SB)/8, $0x0000000000000000
-DATA constantsNEON<>+168(SB)/8, $0x0000000000000000
-DATA constantsNEON<>+176(SB)/8, $0x3ff0000000000000
-DATA constantsNEON<>+184(SB)/8, $0x3ff0000000000000
-DATA constantsNEON<>+192(SB)/8, $0x2b2bff2ee48e0530
-DATA constantsNEON<>+200(SB)/8, $0x2b2bff2ee48e0530
-DATA constantsNEON<>+208(SB)/8, $0x3fe0000000000000
-DATA constantsNEON<>+216(SB)/8, $0x3fe0000000000000
-DATA constantsNEON<>+224(SB)/8, $0x4000000000000000
-DATA constantsNEON<>+232(SB)/8, $0x4000000000000000
-DATA constantsNEON<>+240(SB)/8, $0x0020000000000000
-DATA constantsNEON<>+248(SB)/8, $0x0020000000000000
-DATA constantsNEON<>+256(SB)/8, $0x7fc0000000000000
-DATA constantsNEON<>+264(SB)/8, $0x7fc0000000000000
-DATA constantsNEON<>+272(SB)/8, $0x3ff6a09e667f3bcd
-DATA constantsNEON<>+280(SB)/8, $0x3ff6a09e667f3bcd
-DATA constantsNEON<>+288(SB)/8, $0x4330000000000000
-DATA constantsNEON<>+296(SB)/8, $0x4330000000000000
-DATA constantsNEON<>+304(SB)/8, $0x43300000000003ff
-DATA constantsNEON<>+312(SB)/8, $0x43300000000003ff
-DATA constantsNEON<>+320(SB)/8, $0x3fbaf286bca1af28
-DATA constantsNEON<>+328(SB)/8, $0x3fbaf286bca1af28
-DATA constantsNEON<>+336(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constantsNEON<>+344(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constantsNEON<>+352(SB)/8, $0x3fc1111111111111
-DATA constantsNEON<>+360(SB)/8, $0x3fc1111111111111
-DATA constantsNEON<>+368(SB)/8, $0x3fc3b13b13b13b14
-DATA constantsNEON<>+376(SB)/8, $0x3fc3b13b13b13b14
-DATA constantsNEON<>+384(SB)/8, $0x3fc745d1745d1746
-DATA constantsNEON<>+392(SB)/8, $0x3fc745d1745d1746
-DATA constantsNEON<>+400(SB)/8, $0x3fcc71c71c71c71c
-DATA constantsNEON<>+408(SB)/8, $0x3fcc71c71c71c71c
-DATA constantsNEON<>+416(SB)/8, $0x3fd2492492492492
-DATA constantsNEON<>+424(SB)/8, $0x3fd2492492492492
-DATA constantsNEON<>+432(SB)/8, $0x3fd999999999999a
-DATA constantsNEON<>+440(SB)/8, $0x3fd999999999999a
-DATA constantsNEON<>+448(SB)/8, $0x3fe5555555555555
-DATA constantsNEON<>+456(SB)/8, $0x3fe5555555555555
-DATA constantsNEON<>+464(SB)/8, $0x7e37e43c8800759c
-DATA constantsNEON<>+472(SB)/8, $0x7e37e43c8800759c
-DATA constantsNEON<>+480(SB)/8, $0x3fe62e42fefa39ef
-DATA constantsNEON<>+488(SB)/8, $0x3fe62e42fefa39ef
-DATA constantsNEON<>+496(SB)/8, $0xfe37e43c8800759c
-DATA constantsNEON<>+504(SB)/8, $0xfe37e43c8800759c
-DATA constantsNEON<>+512(SB)/8, $0x8010000000000000
-DATA constantsNEON<>+520(SB)/8, $0x8010000000000000
-DATA constantsNEON<>+528(SB)/8, $0x4072c00000000000
-DATA constantsNEON<>+536(SB)/8, $0x4072c00000000000
-DATA constantsNEON<>+544(SB)/8, $0xc072c00000000000
-DATA constantsNEON<>+552(SB)/8, $0xc072c00000000000
-DATA constantsNEON<>+560(SB)/8, $0xbff71547652b82fe
-DATA constantsNEON<>+568(SB)/8, $0xbff71547652b82fe
-DATA constantsNEON<>+576(SB)/8, $0xc08f400000000000
-DATA constantsNEON<>+584(SB)/8, $0xc08f400000000000
-DATA constantsNEON<>+592(SB)/8, $0x39b4484bfeebc2a0
-DATA constantsNEON<>+600(SB)/8, $0x39b4484bfeebc2a0
-DATA constantsNEON<>+608(SB)/8, $0x40c3880000000000
-DATA constantsNEON<>+616(SB)/8, $0x40c3880000000000
-DATA constantsNEON<>+624(SB)/8, $0x3fb999999999999a
-DATA constantsNEON<>+632(SB)/8, $0x3fb999999999999a
-DATA constantsNEON<>+640(SB)/8, $0x3feccccccccccccd
-DATA constantsNEON<>+648(SB)/8, $0x3feccccccccccccd
-DATA constantsNEON<>+656(SB)/8, $0x3f90000000000000
-DATA constantsNEON<>+664(SB)/8, $0x3f90000000000000
-DATA constantsNEON<>+672(SB)/8, $0x3fc5555555555555
-DATA constantsNEON<>+680(SB)/8, $0x3fc5555555555555
-DATA constantsNEON<>+688(SB)/8, $0xc08fe00000000000
-DATA constantsNEON<>+696(SB)/8, $0xc08fe00000000000
-DATA constantsNEON<>+704(SB)/8, $0x408fe00000000000
-DATA constantsNEON<>+712(SB)/8, $0x408fe00000000000
-GLOBL constantsNEON<>(SB), RODATA|NOPTR, $720
+DATA constantsNEON<>+16(SB)/8, $0x408b0cefaa8efd82
+DATA constantsNEON<>+24(SB)/8, $0x408b0cefaa8efd82
+DATA constantsNEON<>+32(SB)/8, $0xc08ff80000000000
+DATA constantsNEON<>+40(SB)/8, $0xc08ff80000000000
+DATA constantsNEON<>+48(SB)/8, $0x43380000000003ff
+DATA constantsNEON<>+56(SB)/8, $0x43380000000003ff
+DATA constantsNEON<>+64(SB)/8, $0x408b516657bb4dd9
+DATA constantsNEON<>+72(SB)/8, $0x408b516657bb4dd9
+DATA constantsNEON<>+80(SB)/8, $0x40effba9bb91a456
+DATA constantsNEON<>+88(SB)/8, $0x40effba9bb91a456
+DATA constantsNEON<>+96(SB)/8, $0x4045a3f2eed8cace
+DATA constantsNEON<>+104(SB)/8, $0x4045a3f2eed8cace
+DATA constantsNEON<>+112(SB)/8, $0x40c3b4abed3155c1
+DATA constantsNEON<>+120(SB)/8, $0x40c3b4abed3155c1
+DATA constantsNEON<>+128(SB)/8, $0x4107122681b22aad
+DATA constantsNEON<>+136(SB)/8, $0x4107122681b22aad
+DATA constantsNEON<>+144(SB)/8, $0x3ff0000000000000
+DATA constantsNEON<>+152(SB)/8, $0x3ff0000000000000
+DATA constantsNEON<>+160(SB)/8, $0x2b2bff2ee48e0530
+DATA constantsNEON<>+168(SB)/8, $0x2b2bff2ee48e0530
+DATA constantsNEON<>+176(SB)/8, $0x3fe62e42fefa39ef
+DATA constantsNEON<>+184(SB)/8, $0x3fe62e42fefa39ef
+DATA constantsNEON<>+192(SB)/8, $0x3fe0000000000000
+DATA constantsNEON<>+200(SB)/8, $0x3fe0000000000000
+DATA constantsNEON<>+208(SB)/8, $0x4000000000000000
+DATA constantsNEON<>+216(SB)/8, $0x4000000000000000
+DATA constantsNEON<>+224(SB)/8, $0x0020000000000000
+DATA constantsNEON<>+232(SB)/8, $0x0020000000000000
+DATA constantsNEON<>+240(SB)/8, $0x7fc0000000000000
+DATA constantsNEON<>+248(SB)/8, $0x7fc0000000000000
+DATA constantsNEON<>+256(SB)/8, $0x3ff6a09e667f3bcd
+DATA constantsNEON<>+264(SB)/8, $0x3ff6a09e667f3bcd
+DATA constantsNEON<>+272(SB)/8, $0x4330000000000000
+DATA constantsNEON<>+280(SB)/8, $0x4330000000000000
+DATA constantsNEON<>+288(SB)/8, $0x43300000000003ff
+DATA constantsNEON<>+296(SB)/8, $0x43300000000003ff
+DATA constantsNEON<>+304(SB)/8, $0x3fbaf286bca1af28
+DATA constantsNEON<>+312(SB)/8, $0x3fbaf286bca1af28
+DATA constantsNEON<>+320(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constantsNEON<>+328(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constantsNEON<>+336(SB)/8, $0x3fc1111111111111
+DATA constantsNEON<>+344(SB)/8, $0x3fc1111111111111
+DATA constantsNEON<>+352(SB)/8, $0x3fc3b13b13b13b14
+DATA constantsNEON<>+360(SB)/8, $0x3fc3b13b13b13b14
+DATA constantsNEON<>+368(SB)/8, $0x3fc745d1745d1746
+DATA constantsNEON<>+376(SB)/8, $0x3fc745d1745d1746
+DATA constantsNEON<>+384(SB)/8, $0x3fcc71c71c71c71c
+DATA constantsNEON<>+392(SB)/8, $0x3fcc71c71c71c71c
+DATA constantsNEON<>+400(SB)/8, $0x3fd2492492492492
+DATA constantsNEON<>+408(SB)/8, $0x3fd2492492492492
+DATA constantsNEON<>+416(SB)/8, $0x3fd999999999999a
+DATA constantsNEON<>+424(SB)/8, $0x3fd999999999999a
+DATA constantsNEON<>+432(SB)/8, $0x3fe5555555555555
+DATA constantsNEON<>+440(SB)/8, $0x3fe5555555555555
+DATA constantsNEON<>+448(SB)/8, $0xfe37e43c8800759c
+DATA constantsNEON<>+456(SB)/8, $0xfe37e43c8800759c
+DATA constantsNEON<>+464(SB)/8, $0x8010000000000000
+DATA constantsNEON<>+472(SB)/8, $0x8010000000000000
+DATA constantsNEON<>+480(SB)/8, $0x7ff8000000000001
+DATA constantsNEON<>+488(SB)/8, $0x7ff8000000000001
+DATA constantsNEON<>+496(SB)/8, $0x0000000000000000
+DATA constantsNEON<>+504(SB)/8, $0x0000000000000000
+DATA constantsNEON<>+512(SB)/8, $0x7e37e43c8800759c
+DATA constantsNEON<>+520(SB)/8, $0x7e37e43c8800759c
+GLOBL constantsNEON<>(SB), RODATA|NOPTR, $528
 
 TEXT ·dropsSingleNEON(SB), NOSPLIT, $0-96
 	MOVD drop_base+0(FP), R0
@@ -207,7 +183,7 @@ l2:
 l1:
 	RET
 
-TEXT ·interpretNEON(SB), 0, $832-88
+TEXT ·interpretNEON(SB), 0, $320-88
 	ADD $72, RSP, R0
 	AND $-64, R0
 	MOVD $constantsNEON<>(SB), R1
@@ -995,7 +971,7 @@ l53:
 l51:
 	JMP l49
 l50:
-	CMP $27, R8
+	CMP $29, R8
 	BGE l56
 	CMP $26, R8
 	BGE l58
@@ -1049,6 +1025,8 @@ l50:
 	VMOV V15.B16, V7.B16
 	JMP l55
 l58:
+	CMP $27, R8
+	BGE l60
 	FMOVQ 0(R1), F8
 	WORD $0x4e681c00 // bic v0.16b, v0.16b, v8.16b
 	WORD $0x4e681c21 // bic v1.16b, v1.16b, v8.16b
@@ -1067,271 +1045,48 @@ l58:
 	ADD R8<<3, R3, R8
 	FSTPQ (F4, F5), 64(R8)
 	FSTPQ (F6, F7), 96(R8)
-l57:
 	JMP l55
-l56:
-	CMP $30, R8
-	BGE l60
+l60:
 	CMP $28, R8
 	BGE l62
-	FSTPQ (F0, F1), 0(R0)
-	FSTPQ (F2, F3), 32(R0)
-	FMOVQ 16(R1), F0
-	FLDPQ 0(R0), (F1, F2)
-	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
-	WORD $0x4e62f402 // fmax v2.2d, v0.2d, v2.2d
-	FLDPQ 32(R0), (F3, F8)
-	WORD $0x4e63f403 // fmax v3.2d, v0.2d, v3.2d
-	WORD $0x4e68f400 // fmax v0.2d, v0.2d, v8.2d
-	FMOVQ 32(R1), F8
+	FMOVQ 16(R1), F8
+	WORD $0x4ee0f500 // fmin v0.2d, v8.2d, v0.2d
 	WORD $0x4ee1f501 // fmin v1.2d, v8.2d, v1.2d
 	WORD $0x4ee2f502 // fmin v2.2d, v8.2d, v2.2d
 	WORD $0x4ee3f503 // fmin v3.2d, v8.2d, v3.2d
-	WORD $0x4ee0f500 // fmin v0.2d, v8.2d, v0.2d
-	FMOVQ 48(R1), F8
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x4e618828 // frintn v8.2d, v1.2d
-	WORD $0x4e618849 // frintn v9.2d, v2.2d
-	WORD $0x4e61886a // frintn v10.2d, v3.2d
-	WORD $0x4e61880b // frintn v11.2d, v0.2d
-	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
-	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
-	WORD $0x4eead463 // fsub v3.2d, v3.2d, v10.2d
-	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
-	FMOVQ 64(R1), F12
-	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
-	VSHL $52, V8.D2, V8.D2
-	VSHL $52, V9.D2, V9.D2
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
-	VSHL $52, V10.D2, V10.D2
-	VSHL $52, V11.D2, V11.D2
-	WORD $0x6e61dc2c // fmul v12.2d, v1.2d, v1.2d
-	WORD $0x6e62dc4d // fmul v13.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6e // fmul v14.2d, v3.2d, v3.2d
-	WORD $0x6e60dc0f // fmul v15.2d, v0.2d, v0.2d
-	FMOVQ 80(R1), F16
-	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
-	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
-	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
-	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
-	FMOVQ 96(R1), F20
-	VMOV V20.B16, V21.B16
-	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
-	VMOV V20.B16, V17.B16
-	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
-	VMOV V20.B16, V18.B16
-	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
-	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
-	WORD $0x6e61dea1 // fmul v1.2d, v21.2d, v1.2d
-	WORD $0x6e62de22 // fmul v2.2d, v17.2d, v2.2d
-	WORD $0x6e63de43 // fmul v3.2d, v18.2d, v3.2d
-	WORD $0x6e60de80 // fmul v0.2d, v20.2d, v0.2d
-	FMOVQ 112(R1), F16
-	FMOVQ 128(R1), F17
-	VMOV V17.B16, V18.B16
-	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
-	VMOV V17.B16, V19.B16
-	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
-	VMOV V17.B16, V20.B16
-	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
-	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 144(R1), F16
-	VMOV V16.B16, V21.B16
-	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
-	VMOV V16.B16, V12.B16
-	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
-	VMOV V16.B16, V13.B16
-	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
-	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
-	WORD $0x4e61d6ae // fadd v14.2d, v21.2d, v1.2d
-	WORD $0x4e62d58f // fadd v15.2d, v12.2d, v2.2d
-	WORD $0x4e63d5b1 // fadd v17.2d, v13.2d, v3.2d
-	WORD $0x4e60d612 // fadd v18.2d, v16.2d, v0.2d
-	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
-	WORD $0x6e69dde9 // fmul v9.2d, v15.2d, v9.2d
-	WORD $0x6e6ade2a // fmul v10.2d, v17.2d, v10.2d
-	WORD $0x6e6bde4b // fmul v11.2d, v18.2d, v11.2d
-	WORD $0x4ee1d6a1 // fsub v1.2d, v21.2d, v1.2d
-	WORD $0x4ee2d582 // fsub v2.2d, v12.2d, v2.2d
-	WORD $0x4ee3d5a3 // fsub v3.2d, v13.2d, v3.2d
-	WORD $0x4ee0d600 // fsub v0.2d, v16.2d, v0.2d
-	WORD $0x6e61fd08 // fdiv v8.2d, v8.2d, v1.2d
-	WORD $0x6e62fd22 // fdiv v2.2d, v9.2d, v2.2d
-	WORD $0x6e63fd49 // fdiv v9.2d, v10.2d, v3.2d
-	WORD $0x6e60fd6a // fdiv v10.2d, v11.2d, v0.2d
-	FMOVQ 16(R1), F3
-	FMOVQ 160(R1), F11
-	FLDPQ 0(R0), (F0, F1)
-	WORD $0x6ee0e460 // fcmgt v0.2d, v3.2d, v0.2d
-	WORD $0x6ee1e461 // fcmgt v1.2d, v3.2d, v1.2d
-	VBSL V8.B16, V11.B16, V0.B16
-	VBSL V2.B16, V11.B16, V1.B16
-	FLDPQ 32(R0), (F2, F8)
-	WORD $0x6ee2e462 // fcmgt v2.2d, v3.2d, v2.2d
-	WORD $0x6ee8e463 // fcmgt v3.2d, v3.2d, v8.2d
-	VBSL V9.B16, V11.B16, V2.B16
-	VBSL V10.B16, V11.B16, V3.B16
-	MOVWU 4(R7), R8
-	ADD R8<<3, R3, R8
-	FSTPQ (F0, F1), 0(R8)
-	FSTPQ (F2, F3), 32(R8)
-	FSTPQ (F4, F5), 64(R0)
-	FSTPQ (F6, F7), 96(R0)
-	FMOVQ 16(R1), F4
-	FLDPQ 64(R0), (F5, F6)
-	WORD $0x4e65f485 // fmax v5.2d, v4.2d, v5.2d
-	WORD $0x4e66f486 // fmax v6.2d, v4.2d, v6.2d
-	FLDPQ 96(R0), (F7, F8)
-	WORD $0x4e67f487 // fmax v7.2d, v4.2d, v7.2d
-	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
 	FMOVQ 32(R1), F8
-	WORD $0x4ee5f505 // fmin v5.2d, v8.2d, v5.2d
-	WORD $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
-	WORD $0x4ee7f507 // fmin v7.2d, v8.2d, v7.2d
-	WORD $0x4ee4f504 // fmin v4.2d, v8.2d, v4.2d
-	FMOVQ 48(R1), F8
-	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x4e6188a8 // frintn v8.2d, v5.2d
-	WORD $0x4e6188c9 // frintn v9.2d, v6.2d
-	WORD $0x4e6188ea // frintn v10.2d, v7.2d
-	WORD $0x4e61888b // frintn v11.2d, v4.2d
-	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
-	WORD $0x4ee9d4c6 // fsub v6.2d, v6.2d, v9.2d
-	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
-	WORD $0x4eebd484 // fsub v4.2d, v4.2d, v11.2d
-	FMOVQ 64(R1), F12
-	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
-	VSHL $52, V8.D2, V8.D2
-	VSHL $52, V9.D2, V9.D2
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
-	VSHL $52, V10.D2, V10.D2
-	VSHL $52, V11.D2, V11.D2
-	WORD $0x6e65dcac // fmul v12.2d, v5.2d, v5.2d
-	WORD $0x6e66dccd // fmul v13.2d, v6.2d, v6.2d
-	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
-	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
-	FMOVQ 80(R1), F16
-	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
-	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
-	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
-	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
-	FMOVQ 96(R1), F20
-	VMOV V20.B16, V21.B16
-	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
-	VMOV V20.B16, V17.B16
-	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
-	VMOV V20.B16, V18.B16
-	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
-	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
-	WORD $0x6e65dea5 // fmul v5.2d, v21.2d, v5.2d
-	WORD $0x6e66de26 // fmul v6.2d, v17.2d, v6.2d
-	WORD $0x6e67de47 // fmul v7.2d, v18.2d, v7.2d
-	WORD $0x6e64de84 // fmul v4.2d, v20.2d, v4.2d
-	FMOVQ 112(R1), F16
-	FMOVQ 128(R1), F17
-	VMOV V17.B16, V18.B16
-	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
-	VMOV V17.B16, V19.B16
-	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
-	VMOV V17.B16, V20.B16
-	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
-	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 144(R1), F16
-	VMOV V16.B16, V21.B16
-	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
-	VMOV V16.B16, V12.B16
-	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
-	VMOV V16.B16, V13.B16
-	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
-	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
-	WORD $0x4e65d6ae // fadd v14.2d, v21.2d, v5.2d
-	WORD $0x4e66d58f // fadd v15.2d, v12.2d, v6.2d
-	WORD $0x4e67d5b1 // fadd v17.2d, v13.2d, v7.2d
-	WORD $0x4e64d612 // fadd v18.2d, v16.2d, v4.2d
-	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
-	WORD $0x6e69dde9 // fmul v9.2d, v15.2d, v9.2d
-	WORD $0x6e6ade2a // fmul v10.2d, v17.2d, v10.2d
-	WORD $0x6e6bde4b // fmul v11.2d, v18.2d, v11.2d
-	WORD $0x4ee5d6a5 // fsub v5.2d, v21.2d, v5.2d
-	WORD $0x4ee6d586 // fsub v6.2d, v12.2d, v6.2d
-	WORD $0x4ee7d5a7 // fsub v7.2d, v13.2d, v7.2d
-	WORD $0x4ee4d604 // fsub v4.2d, v16.2d, v4.2d
-	WORD $0x6e65fd08 // fdiv v8.2d, v8.2d, v5.2d
-	WORD $0x6e66fd26 // fdiv v6.2d, v9.2d, v6.2d
-	WORD $0x6e67fd49 // fdiv v9.2d, v10.2d, v7.2d
-	WORD $0x6e64fd6a // fdiv v10.2d, v11.2d, v4.2d
-	FMOVQ 16(R1), F7
-	FMOVQ 160(R1), F11
-	FLDPQ 64(R0), (F4, F5)
-	WORD $0x6ee4e4e4 // fcmgt v4.2d, v7.2d, v4.2d
-	WORD $0x6ee5e4e5 // fcmgt v5.2d, v7.2d, v5.2d
-	VBSL V8.B16, V11.B16, V4.B16
-	VBSL V6.B16, V11.B16, V5.B16
-	FLDPQ 96(R0), (F6, F8)
-	WORD $0x6ee6e4e6 // fcmgt v6.2d, v7.2d, v6.2d
-	WORD $0x6ee8e4e7 // fcmgt v7.2d, v7.2d, v8.2d
-	VBSL V9.B16, V11.B16, V6.B16
-	VBSL V10.B16, V11.B16, V7.B16
-	MOVWU 4(R7), R8
-	ADD R8<<3, R3, R8
-	FSTPQ (F4, F5), 64(R8)
-	FSTPQ (F6, F7), 96(R8)
-	JMP l59
-l62:
-	CMP $29, R8
-	BGE l64
-	FMOVQ 16(R1), F8
 	WORD $0x4e60f500 // fmax v0.2d, v8.2d, v0.2d
 	WORD $0x4e61f501 // fmax v1.2d, v8.2d, v1.2d
 	WORD $0x4e62f502 // fmax v2.2d, v8.2d, v2.2d
 	WORD $0x4e63f503 // fmax v3.2d, v8.2d, v3.2d
-	FMOVQ 32(R1), F8
-	WORD $0x4ee0f500 // fmin v0.2d, v8.2d, v0.2d
-	WORD $0x4ee1f501 // fmin v1.2d, v8.2d, v1.2d
-	WORD $0x4ee2f502 // fmin v2.2d, v8.2d, v2.2d
-	WORD $0x4ee3f503 // fmin v3.2d, v8.2d, v3.2d
 	FMOVQ 48(R1), F8
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	WORD $0x4e618808 // frintn v8.2d, v0.2d
-	WORD $0x4e618829 // frintn v9.2d, v1.2d
-	WORD $0x4e61884a // frintn v10.2d, v2.2d
-	WORD $0x4e61886b // frintn v11.2d, v3.2d
-	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
-	WORD $0x4ee9d421 // fsub v1.2d, v1.2d, v9.2d
-	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
-	WORD $0x4eebd463 // fsub v3.2d, v3.2d, v11.2d
-	FMOVQ 64(R1), F12
-	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
-	VSHL $52, V8.D2, V8.D2
+	WORD $0x4e68d409 // fadd v9.2d, v0.2d, v8.2d
+	WORD $0x4e68d42a // fadd v10.2d, v1.2d, v8.2d
+	WORD $0x4e68d44b // fadd v11.2d, v2.2d, v8.2d
+	WORD $0x4e68d468 // fadd v8.2d, v3.2d, v8.2d
+	FMOVQ 48(R1), F12
+	WORD $0x4eecd52d // fsub v13.2d, v9.2d, v12.2d
+	WORD $0x4eecd54e // fsub v14.2d, v10.2d, v12.2d
+	WORD $0x4eecd56f // fsub v15.2d, v11.2d, v12.2d
+	WORD $0x4eecd50c // fsub v12.2d, v8.2d, v12.2d
+	WORD $0x4eedd400 // fsub v0.2d, v0.2d, v13.2d
+	WORD $0x4eeed421 // fsub v1.2d, v1.2d, v14.2d
+	WORD $0x4eefd442 // fsub v2.2d, v2.2d, v15.2d
+	WORD $0x4eecd463 // fsub v3.2d, v3.2d, v12.2d
 	VSHL $52, V9.D2, V9.D2
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
 	VSHL $52, V10.D2, V10.D2
 	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V8.D2, V8.D2
 	WORD $0x6e60dc0c // fmul v12.2d, v0.2d, v0.2d
 	WORD $0x6e61dc2d // fmul v13.2d, v1.2d, v1.2d
 	WORD $0x6e62dc4e // fmul v14.2d, v2.2d, v2.2d
 	WORD $0x6e63dc6f // fmul v15.2d, v3.2d, v3.2d
-	FMOVQ 80(R1), F16
+	FMOVQ 64(R1), F16
 	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
 	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
 	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
 	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
-	FMOVQ 96(R1), F20
+	FMOVQ 80(R1), F20
 	VMOV V20.B16, V21.B16
 	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
 	VMOV V20.B16, V17.B16
@@ -1343,8 +1098,8 @@ l62:
 	WORD $0x6e61de21 // fmul v1.2d, v17.2d, v1.2d
 	WORD $0x6e62de42 // fmul v2.2d, v18.2d, v2.2d
 	WORD $0x6e63de83 // fmul v3.2d, v20.2d, v3.2d
-	FMOVQ 112(R1), F16
-	FMOVQ 128(R1), F17
+	FMOVQ 96(R1), F16
+	FMOVQ 112(R1), F17
 	VMOV V17.B16, V18.B16
 	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
 	VMOV V17.B16, V19.B16
@@ -1352,7 +1107,7 @@ l62:
 	VMOV V17.B16, V20.B16
 	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
 	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 144(R1), F16
+	FMOVQ 128(R1), F16
 	VMOV V16.B16, V21.B16
 	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
 	VMOV V16.B16, V12.B16
@@ -1360,73 +1115,64 @@ l62:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
 	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
-	WORD $0x4ee0d6ae // fsub v14.2d, v21.2d, v0.2d
-	WORD $0x4ee1d58f // fsub v15.2d, v12.2d, v1.2d
-	WORD $0x4ee2d5b1 // fsub v17.2d, v13.2d, v2.2d
-	WORD $0x4ee3d612 // fsub v18.2d, v16.2d, v3.2d
-	FMOVQ 176(R1), F19
-	WORD $0x4ef3d514 // fsub v20.2d, v8.2d, v19.2d
-	WORD $0x4ef3d536 // fsub v22.2d, v9.2d, v19.2d
-	WORD $0x4ef3d557 // fsub v23.2d, v10.2d, v19.2d
-	WORD $0x4ef3d573 // fsub v19.2d, v11.2d, v19.2d
-	WORD $0x4e60cd00 // fmla v0.2d, v8.2d, v0.2d
-	WORD $0x4e61cd21 // fmla v1.2d, v9.2d, v1.2d
-	WORD $0x4e62cd42 // fmla v2.2d, v10.2d, v2.2d
-	WORD $0x4e63cd63 // fmla v3.2d, v11.2d, v3.2d
-	WORD $0x4e75ce80 // fmla v0.2d, v20.2d, v21.2d
-	WORD $0x4e6ccec1 // fmla v1.2d, v22.2d, v12.2d
-	WORD $0x4e6dcee2 // fmla v2.2d, v23.2d, v13.2d
-	WORD $0x4e70ce63 // fmla v3.2d, v19.2d, v16.2d
-	WORD $0x6e6efc00 // fdiv v0.2d, v0.2d, v14.2d
-	WORD $0x6e6ffc21 // fdiv v1.2d, v1.2d, v15.2d
-	WORD $0x6e71fc42 // fdiv v2.2d, v2.2d, v17.2d
-	WORD $0x6e72fc63 // fdiv v3.2d, v3.2d, v18.2d
+	WORD $0x4e60d6ae // fadd v14.2d, v21.2d, v0.2d
+	WORD $0x4e61d58f // fadd v15.2d, v12.2d, v1.2d
+	WORD $0x4e62d5b1 // fadd v17.2d, v13.2d, v2.2d
+	WORD $0x4e63d612 // fadd v18.2d, v16.2d, v3.2d
+	WORD $0x6e69ddc9 // fmul v9.2d, v14.2d, v9.2d
+	WORD $0x6e6addea // fmul v10.2d, v15.2d, v10.2d
+	WORD $0x6e6bde2b // fmul v11.2d, v17.2d, v11.2d
+	WORD $0x6e68de48 // fmul v8.2d, v18.2d, v8.2d
+	WORD $0x4ee0d6a0 // fsub v0.2d, v21.2d, v0.2d
+	WORD $0x4ee1d581 // fsub v1.2d, v12.2d, v1.2d
+	WORD $0x4ee2d5a2 // fsub v2.2d, v13.2d, v2.2d
+	WORD $0x4ee3d603 // fsub v3.2d, v16.2d, v3.2d
+	WORD $0x6e60fd20 // fdiv v0.2d, v9.2d, v0.2d
+	WORD $0x6e61fd41 // fdiv v1.2d, v10.2d, v1.2d
+	WORD $0x6e62fd62 // fdiv v2.2d, v11.2d, v2.2d
+	WORD $0x6e63fd03 // fdiv v3.2d, v8.2d, v3.2d
 	MOVWU 4(R7), R8
 	ADD R8<<3, R3, R8
 	FSTPQ (F0, F1), 0(R8)
 	FSTPQ (F2, F3), 32(R8)
 	FMOVQ 16(R1), F8
-	WORD $0x4e64f504 // fmax v4.2d, v8.2d, v4.2d
-	WORD $0x4e65f505 // fmax v5.2d, v8.2d, v5.2d
-	WORD $0x4e66f506 // fmax v6.2d, v8.2d, v6.2d
-	WORD $0x4e67f507 // fmax v7.2d, v8.2d, v7.2d
-	FMOVQ 32(R1), F8
 	WORD $0x4ee4f504 // fmin v4.2d, v8.2d, v4.2d
 	WORD $0x4ee5f505 // fmin v5.2d, v8.2d, v5.2d
 	WORD $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
 	WORD $0x4ee7f507 // fmin v7.2d, v8.2d, v7.2d
+	FMOVQ 32(R1), F8
+	WORD $0x4e64f504 // fmax v4.2d, v8.2d, v4.2d
+	WORD $0x4e65f505 // fmax v5.2d, v8.2d, v5.2d
+	WORD $0x4e66f506 // fmax v6.2d, v8.2d, v6.2d
+	WORD $0x4e67f507 // fmax v7.2d, v8.2d, v7.2d
 	FMOVQ 48(R1), F8
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-	WORD $0x4e618888 // frintn v8.2d, v4.2d
-	WORD $0x4e6188a9 // frintn v9.2d, v5.2d
-	WORD $0x4e6188ca // frintn v10.2d, v6.2d
-	WORD $0x4e6188eb // frintn v11.2d, v7.2d
-	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
-	WORD $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
-	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
-	FMOVQ 64(R1), F12
-	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
-	VSHL $52, V8.D2, V8.D2
+	WORD $0x4e68d489 // fadd v9.2d, v4.2d, v8.2d
+	WORD $0x4e68d4aa // fadd v10.2d, v5.2d, v8.2d
+	WORD $0x4e68d4cb // fadd v11.2d, v6.2d, v8.2d
+	WORD $0x4e68d4e8 // fadd v8.2d, v7.2d, v8.2d
+	FMOVQ 48(R1), F12
+	WORD $0x4eecd52d // fsub v13.2d, v9.2d, v12.2d
+	WORD $0x4eecd54e // fsub v14.2d, v10.2d, v12.2d
+	WORD $0x4eecd56f // fsub v15.2d, v11.2d, v12.2d
+	WORD $0x4eecd50c // fsub v12.2d, v8.2d, v12.2d
+	WORD $0x4eedd484 // fsub v4.2d, v4.2d, v13.2d
+	WORD $0x4eeed4a5 // fsub v5.2d, v5.2d, v14.2d
+	WORD $0x4eefd4c6 // fsub v6.2d, v6.2d, v15.2d
+	WORD $0x4eecd4e7 // fsub v7.2d, v7.2d, v12.2d
 	VSHL $52, V9.D2, V9.D2
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
 	VSHL $52, V10.D2, V10.D2
 	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V8.D2, V8.D2
 	WORD $0x6e64dc8c // fmul v12.2d, v4.2d, v4.2d
 	WORD $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
 	WORD $0x6e66dcce // fmul v14.2d, v6.2d, v6.2d
 	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
-	FMOVQ 80(R1), F16
+	FMOVQ 64(R1), F16
 	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
 	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
 	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
 	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
-	FMOVQ 96(R1), F20
+	FMOVQ 80(R1), F20
 	VMOV V20.B16, V21.B16
 	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
 	VMOV V20.B16, V17.B16
@@ -1438,8 +1184,8 @@ l62:
 	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
 	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
 	WORD $0x6e67de87 // fmul v7.2d, v20.2d, v7.2d
-	FMOVQ 112(R1), F16
-	FMOVQ 128(R1), F17
+	FMOVQ 96(R1), F16
+	FMOVQ 112(R1), F17
 	VMOV V17.B16, V18.B16
 	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
 	VMOV V17.B16, V19.B16
@@ -1447,7 +1193,7 @@ l62:
 	VMOV V17.B16, V20.B16
 	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
 	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 144(R1), F16
+	FMOVQ 128(R1), F16
 	VMOV V16.B16, V21.B16
 	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
 	VMOV V16.B16, V12.B16
@@ -1455,45 +1201,241 @@ l62:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
 	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
-	WORD $0x4ee4d6ae // fsub v14.2d, v21.2d, v4.2d
-	WORD $0x4ee5d58f // fsub v15.2d, v12.2d, v5.2d
-	WORD $0x4ee6d5b1 // fsub v17.2d, v13.2d, v6.2d
-	WORD $0x4ee7d612 // fsub v18.2d, v16.2d, v7.2d
-	FMOVQ 176(R1), F19
-	WORD $0x4ef3d514 // fsub v20.2d, v8.2d, v19.2d
-	WORD $0x4ef3d536 // fsub v22.2d, v9.2d, v19.2d
-	WORD $0x4ef3d557 // fsub v23.2d, v10.2d, v19.2d
-	WORD $0x4ef3d573 // fsub v19.2d, v11.2d, v19.2d
-	WORD $0x4e64cd04 // fmla v4.2d, v8.2d, v4.2d
-	WORD $0x4e65cd25 // fmla v5.2d, v9.2d, v5.2d
-	WORD $0x4e66cd46 // fmla v6.2d, v10.2d, v6.2d
-	WORD $0x4e67cd67 // fmla v7.2d, v11.2d, v7.2d
-	WORD $0x4e75ce84 // fmla v4.2d, v20.2d, v21.2d
-	WORD $0x4e6ccec5 // fmla v5.2d, v22.2d, v12.2d
-	WORD $0x4e6dcee6 // fmla v6.2d, v23.2d, v13.2d
-	WORD $0x4e70ce67 // fmla v7.2d, v19.2d, v16.2d
-	WORD $0x6e6efc84 // fdiv v4.2d, v4.2d, v14.2d
-	WORD $0x6e6ffca5 // fdiv v5.2d, v5.2d, v15.2d
-	WORD $0x6e71fcc6 // fdiv v6.2d, v6.2d, v17.2d
-	WORD $0x6e72fce7 // fdiv v7.2d, v7.2d, v18.2d
+	WORD $0x4e64d6ae // fadd v14.2d, v21.2d, v4.2d
+	WORD $0x4e65d58f // fadd v15.2d, v12.2d, v5.2d
+	WORD $0x4e66d5b1 // fadd v17.2d, v13.2d, v6.2d
+	WORD $0x4e67d612 // fadd v18.2d, v16.2d, v7.2d
+	WORD $0x6e69ddc9 // fmul v9.2d, v14.2d, v9.2d
+	WORD $0x6e6addea // fmul v10.2d, v15.2d, v10.2d
+	WORD $0x6e6bde2b // fmul v11.2d, v17.2d, v11.2d
+	WORD $0x6e68de48 // fmul v8.2d, v18.2d, v8.2d
+	WORD $0x4ee4d6a4 // fsub v4.2d, v21.2d, v4.2d
+	WORD $0x4ee5d585 // fsub v5.2d, v12.2d, v5.2d
+	WORD $0x4ee6d5a6 // fsub v6.2d, v13.2d, v6.2d
+	WORD $0x4ee7d607 // fsub v7.2d, v16.2d, v7.2d
+	WORD $0x6e64fd24 // fdiv v4.2d, v9.2d, v4.2d
+	WORD $0x6e65fd45 // fdiv v5.2d, v10.2d, v5.2d
+	WORD $0x6e66fd66 // fdiv v6.2d, v11.2d, v6.2d
+	WORD $0x6e67fd07 // fdiv v7.2d, v8.2d, v7.2d
 	MOVWU 4(R7), R8
 	ADD R8<<3, R3, R8
 	FSTPQ (F4, F5), 64(R8)
 	FSTPQ (F6, F7), 96(R8)
-	JMP l59
-l64:
+	JMP l55
+l62:
+	FMOVQ 16(R1), F8
+	WORD $0x4ee0f500 // fmin v0.2d, v8.2d, v0.2d
+	WORD $0x4ee1f501 // fmin v1.2d, v8.2d, v1.2d
+	WORD $0x4ee2f502 // fmin v2.2d, v8.2d, v2.2d
+	WORD $0x4ee3f503 // fmin v3.2d, v8.2d, v3.2d
+	FMOVQ 32(R1), F8
+	WORD $0x4e60f500 // fmax v0.2d, v8.2d, v0.2d
+	WORD $0x4e61f501 // fmax v1.2d, v8.2d, v1.2d
+	WORD $0x4e62f502 // fmax v2.2d, v8.2d, v2.2d
+	WORD $0x4e63f503 // fmax v3.2d, v8.2d, v3.2d
+	FMOVQ 48(R1), F8
+	WORD $0x4e68d409 // fadd v9.2d, v0.2d, v8.2d
+	WORD $0x4e68d42a // fadd v10.2d, v1.2d, v8.2d
+	WORD $0x4e68d44b // fadd v11.2d, v2.2d, v8.2d
+	WORD $0x4e68d468 // fadd v8.2d, v3.2d, v8.2d
+	FMOVQ 48(R1), F12
+	WORD $0x4eecd52d // fsub v13.2d, v9.2d, v12.2d
+	WORD $0x4eecd54e // fsub v14.2d, v10.2d, v12.2d
+	WORD $0x4eecd56f // fsub v15.2d, v11.2d, v12.2d
+	WORD $0x4eecd50c // fsub v12.2d, v8.2d, v12.2d
+	WORD $0x4eedd400 // fsub v0.2d, v0.2d, v13.2d
+	WORD $0x4eeed421 // fsub v1.2d, v1.2d, v14.2d
+	WORD $0x4eefd442 // fsub v2.2d, v2.2d, v15.2d
+	WORD $0x4eecd463 // fsub v3.2d, v3.2d, v12.2d
+	VSHL $52, V9.D2, V9.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V8.D2, V8.D2
+	WORD $0x6e60dc0c // fmul v12.2d, v0.2d, v0.2d
+	WORD $0x6e61dc2d // fmul v13.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4e // fmul v14.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6f // fmul v15.2d, v3.2d, v3.2d
+	FMOVQ 64(R1), F16
+	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
+	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
+	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
+	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	FMOVQ 80(R1), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
+	VMOV V20.B16, V17.B16
+	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
+	VMOV V20.B16, V18.B16
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
+	WORD $0x6e60dea0 // fmul v0.2d, v21.2d, v0.2d
+	WORD $0x6e61de21 // fmul v1.2d, v17.2d, v1.2d
+	WORD $0x6e62de42 // fmul v2.2d, v18.2d, v2.2d
+	WORD $0x6e63de83 // fmul v3.2d, v20.2d, v3.2d
+	FMOVQ 96(R1), F16
+	FMOVQ 112(R1), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
+	VMOV V17.B16, V19.B16
+	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 128(R1), F16
+	VMOV V16.B16, V21.B16
+	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
+	VMOV V16.B16, V12.B16
+	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
+	VMOV V16.B16, V13.B16
+	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	FMOVQ 144(R1), F14
+	WORD $0x4eeed52f // fsub v15.2d, v9.2d, v14.2d
+	WORD $0x4eeed551 // fsub v17.2d, v10.2d, v14.2d
+	WORD $0x4eeed572 // fsub v18.2d, v11.2d, v14.2d
+	WORD $0x4eeed50e // fsub v14.2d, v8.2d, v14.2d
+	VMOV V0.B16, V19.B16
+	WORD $0x4e60cd33 // fmla v19.2d, v9.2d, v0.2d
+	VMOV V1.B16, V9.B16
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
+	VMOV V2.B16, V10.B16
+	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
+	VMOV V3.B16, V11.B16
+	WORD $0x4e63cd0b // fmla v11.2d, v8.2d, v3.2d
+	WORD $0x4e75cdf3 // fmla v19.2d, v15.2d, v21.2d
+	WORD $0x4e6cce29 // fmla v9.2d, v17.2d, v12.2d
+	WORD $0x4e6dce4a // fmla v10.2d, v18.2d, v13.2d
+	WORD $0x4e70cdcb // fmla v11.2d, v14.2d, v16.2d
+	WORD $0x4ee0d6a0 // fsub v0.2d, v21.2d, v0.2d
+	WORD $0x4ee1d581 // fsub v1.2d, v12.2d, v1.2d
+	WORD $0x4ee2d5a2 // fsub v2.2d, v13.2d, v2.2d
+	WORD $0x4ee3d603 // fsub v3.2d, v16.2d, v3.2d
+	WORD $0x6e60fe60 // fdiv v0.2d, v19.2d, v0.2d
+	WORD $0x6e61fd21 // fdiv v1.2d, v9.2d, v1.2d
+	WORD $0x6e62fd42 // fdiv v2.2d, v10.2d, v2.2d
+	WORD $0x6e63fd63 // fdiv v3.2d, v11.2d, v3.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	FMOVQ 16(R1), F8
+	WORD $0x4ee4f504 // fmin v4.2d, v8.2d, v4.2d
+	WORD $0x4ee5f505 // fmin v5.2d, v8.2d, v5.2d
+	WORD $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
+	WORD $0x4ee7f507 // fmin v7.2d, v8.2d, v7.2d
+	FMOVQ 32(R1), F8
+	WORD $0x4e64f504 // fmax v4.2d, v8.2d, v4.2d
+	WORD $0x4e65f505 // fmax v5.2d, v8.2d, v5.2d
+	WORD $0x4e66f506 // fmax v6.2d, v8.2d, v6.2d
+	WORD $0x4e67f507 // fmax v7.2d, v8.2d, v7.2d
+	FMOVQ 48(R1), F8
+	WORD $0x4e68d489 // fadd v9.2d, v4.2d, v8.2d
+	WORD $0x4e68d4aa // fadd v10.2d, v5.2d, v8.2d
+	WORD $0x4e68d4cb // fadd v11.2d, v6.2d, v8.2d
+	WORD $0x4e68d4e8 // fadd v8.2d, v7.2d, v8.2d
+	FMOVQ 48(R1), F12
+	WORD $0x4eecd52d // fsub v13.2d, v9.2d, v12.2d
+	WORD $0x4eecd54e // fsub v14.2d, v10.2d, v12.2d
+	WORD $0x4eecd56f // fsub v15.2d, v11.2d, v12.2d
+	WORD $0x4eecd50c // fsub v12.2d, v8.2d, v12.2d
+	WORD $0x4eedd484 // fsub v4.2d, v4.2d, v13.2d
+	WORD $0x4eeed4a5 // fsub v5.2d, v5.2d, v14.2d
+	WORD $0x4eefd4c6 // fsub v6.2d, v6.2d, v15.2d
+	WORD $0x4eecd4e7 // fsub v7.2d, v7.2d, v12.2d
+	VSHL $52, V9.D2, V9.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V8.D2, V8.D2
+	WORD $0x6e64dc8c // fmul v12.2d, v4.2d, v4.2d
+	WORD $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
+	WORD $0x6e66dcce // fmul v14.2d, v6.2d, v6.2d
+	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
+	FMOVQ 64(R1), F16
+	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
+	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
+	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
+	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	FMOVQ 80(R1), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
+	VMOV V20.B16, V17.B16
+	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
+	VMOV V20.B16, V18.B16
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
+	WORD $0x6e64dea4 // fmul v4.2d, v21.2d, v4.2d
+	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
+	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
+	WORD $0x6e67de87 // fmul v7.2d, v20.2d, v7.2d
+	FMOVQ 96(R1), F16
+	FMOVQ 112(R1), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
+	VMOV V17.B16, V19.B16
+	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 128(R1), F16
+	VMOV V16.B16, V21.B16
+	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
+	VMOV V16.B16, V12.B16
+	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
+	VMOV V16.B16, V13.B16
+	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	FMOVQ 144(R1), F14
+	WORD $0x4eeed52f // fsub v15.2d, v9.2d, v14.2d
+	WORD $0x4eeed551 // fsub v17.2d, v10.2d, v14.2d
+	WORD $0x4eeed572 // fsub v18.2d, v11.2d, v14.2d
+	WORD $0x4eeed50e // fsub v14.2d, v8.2d, v14.2d
+	VMOV V4.B16, V19.B16
+	WORD $0x4e64cd33 // fmla v19.2d, v9.2d, v4.2d
+	VMOV V5.B16, V9.B16
+	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
+	VMOV V6.B16, V10.B16
+	WORD $0x4e66cd6a // fmla v10.2d, v11.2d, v6.2d
+	VMOV V7.B16, V11.B16
+	WORD $0x4e67cd0b // fmla v11.2d, v8.2d, v7.2d
+	WORD $0x4e75cdf3 // fmla v19.2d, v15.2d, v21.2d
+	WORD $0x4e6cce29 // fmla v9.2d, v17.2d, v12.2d
+	WORD $0x4e6dce4a // fmla v10.2d, v18.2d, v13.2d
+	WORD $0x4e70cdcb // fmla v11.2d, v14.2d, v16.2d
+	WORD $0x4ee4d6a4 // fsub v4.2d, v21.2d, v4.2d
+	WORD $0x4ee5d585 // fsub v5.2d, v12.2d, v5.2d
+	WORD $0x4ee6d5a6 // fsub v6.2d, v13.2d, v6.2d
+	WORD $0x4ee7d607 // fsub v7.2d, v16.2d, v7.2d
+	WORD $0x6e64fe64 // fdiv v4.2d, v19.2d, v4.2d
+	WORD $0x6e65fd25 // fdiv v5.2d, v9.2d, v5.2d
+	WORD $0x6e66fd46 // fdiv v6.2d, v10.2d, v6.2d
+	WORD $0x6e67fd67 // fdiv v7.2d, v11.2d, v7.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+l61:
+l59:
+l57:
+	JMP l55
+l56:
+	CMP $33, R8
+	BGE l64
+	CMP $31, R8
+	BGE l66
+	CMP $30, R8
+	BGE l68
 	FMOVQ 0(R1), F8
 	WORD $0x4e681c09 // bic v9.16b, v0.16b, v8.16b
 	WORD $0x4e681c2a // bic v10.16b, v1.16b, v8.16b
 	WORD $0x4e681c4b // bic v11.16b, v2.16b, v8.16b
 	WORD $0x4e681c68 // bic v8.16b, v3.16b, v8.16b
-	FMOVQ 32(R1), F12
+	FMOVQ 16(R1), F12
 	WORD $0x4ee0f580 // fmin v0.2d, v12.2d, v0.2d
 	WORD $0x4ee1f581 // fmin v1.2d, v12.2d, v1.2d
 	WORD $0x4ee2f582 // fmin v2.2d, v12.2d, v2.2d
 	WORD $0x4ee3f583 // fmin v3.2d, v12.2d, v3.2d
-	FMOVQ 192(R1), F12
-	FMOVQ 192(R1), F13
+	FMOVQ 160(R1), F12
+	FMOVQ 160(R1), F13
 	WORD $0x6ee9e589 // fcmgt v9.2d, v12.2d, v9.2d
 	WORD $0x6eeae58a // fcmgt v10.2d, v12.2d, v10.2d
 	VBSL V0.B16, V13.B16, V9.B16
@@ -1502,107 +1444,101 @@ l64:
 	WORD $0x6ee8e581 // fcmgt v1.2d, v12.2d, v8.2d
 	VBSL V2.B16, V13.B16, V0.B16
 	VBSL V3.B16, V13.B16, V1.B16
-	FSTPQ (F9, F10), 128(R0)
-	FSTPQ (F0, F1), 160(R0)
-	FMOVQ 16(R1), F0
-	FLDPQ 128(R0), (F1, F2)
-	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
-	WORD $0x4e62f402 // fmax v2.2d, v0.2d, v2.2d
-	FLDPQ 160(R0), (F3, F8)
-	WORD $0x4e63f403 // fmax v3.2d, v0.2d, v3.2d
-	WORD $0x4e68f400 // fmax v0.2d, v0.2d, v8.2d
-	FMOVQ 32(R1), F8
-	WORD $0x4ee1f501 // fmin v1.2d, v8.2d, v1.2d
-	WORD $0x4ee2f502 // fmin v2.2d, v8.2d, v2.2d
-	WORD $0x4ee3f503 // fmin v3.2d, v8.2d, v3.2d
-	WORD $0x4ee0f500 // fmin v0.2d, v8.2d, v0.2d
-	FMOVQ 48(R1), F8
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x4e618828 // frintn v8.2d, v1.2d
-	WORD $0x4e618849 // frintn v9.2d, v2.2d
-	WORD $0x4e61886a // frintn v10.2d, v3.2d
-	WORD $0x4e61880b // frintn v11.2d, v0.2d
-	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
-	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
-	WORD $0x4eead463 // fsub v3.2d, v3.2d, v10.2d
-	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
-	FMOVQ 64(R1), F12
-	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
-	VSHL $52, V8.D2, V8.D2
-	VSHL $52, V9.D2, V9.D2
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
-	VSHL $52, V10.D2, V10.D2
-	VSHL $52, V11.D2, V11.D2
-	WORD $0x6e61dc2c // fmul v12.2d, v1.2d, v1.2d
-	WORD $0x6e62dc4d // fmul v13.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6e // fmul v14.2d, v3.2d, v3.2d
-	WORD $0x6e60dc0f // fmul v15.2d, v0.2d, v0.2d
-	FMOVQ 80(R1), F16
-	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
-	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
-	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
-	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	FMOVQ 32(R1), F2
+	WORD $0x4e69f443 // fmax v3.2d, v2.2d, v9.2d
+	WORD $0x4e6af448 // fmax v8.2d, v2.2d, v10.2d
+	WORD $0x4e60f44b // fmax v11.2d, v2.2d, v0.2d
+	WORD $0x4e61f442 // fmax v2.2d, v2.2d, v1.2d
+	FMOVQ 48(R1), F12
+	WORD $0x4e6cd46d // fadd v13.2d, v3.2d, v12.2d
+	WORD $0x4e6cd50e // fadd v14.2d, v8.2d, v12.2d
+	WORD $0x4e6cd56f // fadd v15.2d, v11.2d, v12.2d
+	WORD $0x4e6cd44c // fadd v12.2d, v2.2d, v12.2d
+	FMOVQ 48(R1), F16
+	WORD $0x4ef0d5b1 // fsub v17.2d, v13.2d, v16.2d
+	WORD $0x4ef0d5d2 // fsub v18.2d, v14.2d, v16.2d
+	WORD $0x4ef0d5f3 // fsub v19.2d, v15.2d, v16.2d
+	WORD $0x4ef0d590 // fsub v16.2d, v12.2d, v16.2d
+	WORD $0x4ef1d463 // fsub v3.2d, v3.2d, v17.2d
+	WORD $0x4ef2d508 // fsub v8.2d, v8.2d, v18.2d
+	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
+	WORD $0x4ef0d442 // fsub v2.2d, v2.2d, v16.2d
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	VSHL $52, V15.D2, V15.D2
+	VSHL $52, V12.D2, V12.D2
+	WORD $0x6e63dc70 // fmul v16.2d, v3.2d, v3.2d
+	WORD $0x6e68dd11 // fmul v17.2d, v8.2d, v8.2d
+	WORD $0x6e6bdd72 // fmul v18.2d, v11.2d, v11.2d
+	WORD $0x6e62dc53 // fmul v19.2d, v2.2d, v2.2d
+	FMOVQ 64(R1), F20
+	WORD $0x4e74d615 // fadd v21.2d, v16.2d, v20.2d
+	WORD $0x4e74d636 // fadd v22.2d, v17.2d, v20.2d
+	WORD $0x4e74d657 // fadd v23.2d, v18.2d, v20.2d
+	WORD $0x4e74d674 // fadd v20.2d, v19.2d, v20.2d
+	FMOVQ 80(R1), F24
+	VMOV V24.B16, V25.B16
+	WORD $0x4e70ceb9 // fmla v25.2d, v21.2d, v16.2d
+	VMOV V24.B16, V21.B16
+	WORD $0x4e71ced5 // fmla v21.2d, v22.2d, v17.2d
+	VMOV V24.B16, V22.B16
+	WORD $0x4e72cef6 // fmla v22.2d, v23.2d, v18.2d
+	WORD $0x4e73ce98 // fmla v24.2d, v20.2d, v19.2d
+	WORD $0x6e63df23 // fmul v3.2d, v25.2d, v3.2d
+	WORD $0x6e68dea8 // fmul v8.2d, v21.2d, v8.2d
+	WORD $0x6e6bdecb // fmul v11.2d, v22.2d, v11.2d
+	WORD $0x6e62df02 // fmul v2.2d, v24.2d, v2.2d
 	FMOVQ 96(R1), F20
-	VMOV V20.B16, V21.B16
-	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
+	FMOVQ 112(R1), F21
+	VMOV V21.B16, V22.B16
+	WORD $0x4e70ce96 // fmla v22.2d, v20.2d, v16.2d
+	VMOV V21.B16, V23.B16
+	WORD $0x4e71ce97 // fmla v23.2d, v20.2d, v17.2d
+	VMOV V21.B16, V24.B16
+	WORD $0x4e72ce98 // fmla v24.2d, v20.2d, v18.2d
+	WORD $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
+	FMOVQ 128(R1), F20
+	VMOV V20.B16, V25.B16
+	WORD $0x4e70ced9 // fmla v25.2d, v22.2d, v16.2d
+	VMOV V20.B16, V16.B16
+	WORD $0x4e71cef0 // fmla v16.2d, v23.2d, v17.2d
 	VMOV V20.B16, V17.B16
-	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
-	VMOV V20.B16, V18.B16
-	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
-	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
-	WORD $0x6e61dea1 // fmul v1.2d, v21.2d, v1.2d
-	WORD $0x6e62de22 // fmul v2.2d, v17.2d, v2.2d
-	WORD $0x6e63de43 // fmul v3.2d, v18.2d, v3.2d
-	WORD $0x6e60de90 // fmul v16.2d, v20.2d, v0.2d
-	FMOVQ 112(R1), F0
-	FMOVQ 128(R1), F17
-	VMOV V17.B16, V18.B16
-	WORD $0x4e6ccc12 // fmla v18.2d, v0.2d, v12.2d
-	VMOV V17.B16, V19.B16
-	WORD $0x4e6dcc13 // fmla v19.2d, v0.2d, v13.2d
-	VMOV V17.B16, V20.B16
-	WORD $0x4e6ecc14 // fmla v20.2d, v0.2d, v14.2d
-	WORD $0x4e6fcc11 // fmla v17.2d, v0.2d, v15.2d
-	FMOVQ 144(R1), F0
-	VMOV V0.B16, V21.B16
-	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
-	VMOV V0.B16, V12.B16
-	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
-	VMOV V0.B16, V13.B16
-	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
-	WORD $0x4e6fce20 // fmla v0.2d, v17.2d, v15.2d
-	WORD $0x4ee1d6ae // fsub v14.2d, v21.2d, v1.2d
-	WORD $0x4ee2d58f // fsub v15.2d, v12.2d, v2.2d
-	WORD $0x4ee3d5b1 // fsub v17.2d, v13.2d, v3.2d
-	WORD $0x4ef0d412 // fsub v18.2d, v0.2d, v16.2d
-	FMOVQ 176(R1), F19
-	WORD $0x4ef3d514 // fsub v20.2d, v8.2d, v19.2d
-	WORD $0x4ef3d536 // fsub v22.2d, v9.2d, v19.2d
-	WORD $0x4ef3d557 // fsub v23.2d, v10.2d, v19.2d
-	WORD $0x4ef3d573 // fsub v19.2d, v11.2d, v19.2d
-	WORD $0x4e61cd01 // fmla v1.2d, v8.2d, v1.2d
-	WORD $0x4e62cd22 // fmla v2.2d, v9.2d, v2.2d
-	WORD $0x4e63cd43 // fmla v3.2d, v10.2d, v3.2d
-	WORD $0x4e70cd70 // fmla v16.2d, v11.2d, v16.2d
-	WORD $0x4e75ce81 // fmla v1.2d, v20.2d, v21.2d
-	WORD $0x4e6ccec2 // fmla v2.2d, v22.2d, v12.2d
-	WORD $0x4e6dcee3 // fmla v3.2d, v23.2d, v13.2d
-	WORD $0x4e60ce70 // fmla v16.2d, v19.2d, v0.2d
-	FLDPQ 128(R0), (F0, F8)
-	WORD $0x6e60ddc0 // fmul v0.2d, v14.2d, v0.2d
-	WORD $0x6e68dde8 // fmul v8.2d, v15.2d, v8.2d
-	FLDPQ 160(R0), (F9, F10)
-	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
-	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
-	WORD $0x6e60fc20 // fdiv v0.2d, v1.2d, v0.2d
-	WORD $0x6e68fc41 // fdiv v1.2d, v2.2d, v8.2d
-	WORD $0x6e69fc62 // fdiv v2.2d, v3.2d, v9.2d
-	WORD $0x6e6afe03 // fdiv v3.2d, v16.2d, v10.2d
+	WORD $0x4e72cf11 // fmla v17.2d, v24.2d, v18.2d
+	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
+	FMOVQ 144(R1), F18
+	WORD $0x4ef2d5b3 // fsub v19.2d, v13.2d, v18.2d
+	WORD $0x4ef2d5d5 // fsub v21.2d, v14.2d, v18.2d
+	WORD $0x4ef2d5f6 // fsub v22.2d, v15.2d, v18.2d
+	WORD $0x4ef2d592 // fsub v18.2d, v12.2d, v18.2d
+	VMOV V3.B16, V23.B16
+	WORD $0x4e63cdb7 // fmla v23.2d, v13.2d, v3.2d
+	VMOV V8.B16, V13.B16
+	WORD $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
+	VMOV V11.B16, V14.B16
+	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
+	VMOV V2.B16, V15.B16
+	WORD $0x4e62cd8f // fmla v15.2d, v12.2d, v2.2d
+	WORD $0x4e79ce77 // fmla v23.2d, v19.2d, v25.2d
+	WORD $0x4e70cead // fmla v13.2d, v21.2d, v16.2d
+	WORD $0x4e71cece // fmla v14.2d, v22.2d, v17.2d
+	WORD $0x4e74ce4f // fmla v15.2d, v18.2d, v20.2d
+	WORD $0x4ee3d723 // fsub v3.2d, v25.2d, v3.2d
+	WORD $0x4ee8d608 // fsub v8.2d, v16.2d, v8.2d
+	WORD $0x4eebd62b // fsub v11.2d, v17.2d, v11.2d
+	WORD $0x4ee2d682 // fsub v2.2d, v20.2d, v2.2d
+	FMOVQ 176(R1), F12
+	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
+	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e60dd69 // fmul v9.2d, v11.2d, v0.2d
+	WORD $0x6e61dc4a // fmul v10.2d, v2.2d, v1.2d
+	WORD $0x6e63fee0 // fdiv v0.2d, v23.2d, v3.2d
+	WORD $0x6e68fda1 // fdiv v1.2d, v13.2d, v8.2d
+	WORD $0x6e69fdc2 // fdiv v2.2d, v14.2d, v9.2d
+	WORD $0x6e6afde3 // fdiv v3.2d, v15.2d, v10.2d
 	MOVWU 4(R7), R8
 	ADD R8<<3, R3, R8
 	FSTPQ (F0, F1), 0(R8)
@@ -1612,13 +1548,13 @@ l64:
 	WORD $0x4e681caa // bic v10.16b, v5.16b, v8.16b
 	WORD $0x4e681ccb // bic v11.16b, v6.16b, v8.16b
 	WORD $0x4e681ce8 // bic v8.16b, v7.16b, v8.16b
-	FMOVQ 32(R1), F12
+	FMOVQ 16(R1), F12
 	WORD $0x4ee4f584 // fmin v4.2d, v12.2d, v4.2d
 	WORD $0x4ee5f585 // fmin v5.2d, v12.2d, v5.2d
 	WORD $0x4ee6f586 // fmin v6.2d, v12.2d, v6.2d
 	WORD $0x4ee7f587 // fmin v7.2d, v12.2d, v7.2d
-	FMOVQ 192(R1), F12
-	FMOVQ 192(R1), F13
+	FMOVQ 160(R1), F12
+	FMOVQ 160(R1), F13
 	WORD $0x6ee9e589 // fcmgt v9.2d, v12.2d, v9.2d
 	WORD $0x6eeae58a // fcmgt v10.2d, v12.2d, v10.2d
 	VBSL V4.B16, V13.B16, V9.B16
@@ -1627,433 +1563,396 @@ l64:
 	WORD $0x6ee8e585 // fcmgt v5.2d, v12.2d, v8.2d
 	VBSL V6.B16, V13.B16, V4.B16
 	VBSL V7.B16, V13.B16, V5.B16
-	FSTPQ (F9, F10), 192(R0)
-	FSTPQ (F4, F5), 224(R0)
-	FMOVQ 16(R1), F4
-	FLDPQ 192(R0), (F5, F6)
-	WORD $0x4e65f485 // fmax v5.2d, v4.2d, v5.2d
-	WORD $0x4e66f486 // fmax v6.2d, v4.2d, v6.2d
-	FLDPQ 224(R0), (F7, F8)
-	WORD $0x4e67f487 // fmax v7.2d, v4.2d, v7.2d
-	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
-	FMOVQ 32(R1), F8
-	WORD $0x4ee5f505 // fmin v5.2d, v8.2d, v5.2d
-	WORD $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
-	WORD $0x4ee7f507 // fmin v7.2d, v8.2d, v7.2d
-	WORD $0x4ee4f504 // fmin v4.2d, v8.2d, v4.2d
-	FMOVQ 48(R1), F8
-	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x4e6188a8 // frintn v8.2d, v5.2d
-	WORD $0x4e6188c9 // frintn v9.2d, v6.2d
-	WORD $0x4e6188ea // frintn v10.2d, v7.2d
-	WORD $0x4e61888b // frintn v11.2d, v4.2d
-	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
-	WORD $0x4ee9d4c6 // fsub v6.2d, v6.2d, v9.2d
-	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
-	WORD $0x4eebd484 // fsub v4.2d, v4.2d, v11.2d
-	FMOVQ 64(R1), F12
-	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
-	VSHL $52, V8.D2, V8.D2
-	VSHL $52, V9.D2, V9.D2
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
-	VSHL $52, V10.D2, V10.D2
-	VSHL $52, V11.D2, V11.D2
-	WORD $0x6e65dcac // fmul v12.2d, v5.2d, v5.2d
-	WORD $0x6e66dccd // fmul v13.2d, v6.2d, v6.2d
-	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
-	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
-	FMOVQ 80(R1), F16
-	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
-	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
-	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
-	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	FMOVQ 32(R1), F6
+	WORD $0x4e69f4c7 // fmax v7.2d, v6.2d, v9.2d
+	WORD $0x4e6af4c8 // fmax v8.2d, v6.2d, v10.2d
+	WORD $0x4e64f4cb // fmax v11.2d, v6.2d, v4.2d
+	WORD $0x4e65f4c6 // fmax v6.2d, v6.2d, v5.2d
+	FMOVQ 48(R1), F12
+	WORD $0x4e6cd4ed // fadd v13.2d, v7.2d, v12.2d
+	WORD $0x4e6cd50e // fadd v14.2d, v8.2d, v12.2d
+	WORD $0x4e6cd56f // fadd v15.2d, v11.2d, v12.2d
+	WORD $0x4e6cd4cc // fadd v12.2d, v6.2d, v12.2d
+	FMOVQ 48(R1), F16
+	WORD $0x4ef0d5b1 // fsub v17.2d, v13.2d, v16.2d
+	WORD $0x4ef0d5d2 // fsub v18.2d, v14.2d, v16.2d
+	WORD $0x4ef0d5f3 // fsub v19.2d, v15.2d, v16.2d
+	WORD $0x4ef0d590 // fsub v16.2d, v12.2d, v16.2d
+	WORD $0x4ef1d4e7 // fsub v7.2d, v7.2d, v17.2d
+	WORD $0x4ef2d508 // fsub v8.2d, v8.2d, v18.2d
+	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
+	WORD $0x4ef0d4c6 // fsub v6.2d, v6.2d, v16.2d
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	VSHL $52, V15.D2, V15.D2
+	VSHL $52, V12.D2, V12.D2
+	WORD $0x6e67dcf0 // fmul v16.2d, v7.2d, v7.2d
+	WORD $0x6e68dd11 // fmul v17.2d, v8.2d, v8.2d
+	WORD $0x6e6bdd72 // fmul v18.2d, v11.2d, v11.2d
+	WORD $0x6e66dcd3 // fmul v19.2d, v6.2d, v6.2d
+	FMOVQ 64(R1), F20
+	WORD $0x4e74d615 // fadd v21.2d, v16.2d, v20.2d
+	WORD $0x4e74d636 // fadd v22.2d, v17.2d, v20.2d
+	WORD $0x4e74d657 // fadd v23.2d, v18.2d, v20.2d
+	WORD $0x4e74d674 // fadd v20.2d, v19.2d, v20.2d
+	FMOVQ 80(R1), F24
+	VMOV V24.B16, V25.B16
+	WORD $0x4e70ceb9 // fmla v25.2d, v21.2d, v16.2d
+	VMOV V24.B16, V21.B16
+	WORD $0x4e71ced5 // fmla v21.2d, v22.2d, v17.2d
+	VMOV V24.B16, V22.B16
+	WORD $0x4e72cef6 // fmla v22.2d, v23.2d, v18.2d
+	WORD $0x4e73ce98 // fmla v24.2d, v20.2d, v19.2d
+	WORD $0x6e67df27 // fmul v7.2d, v25.2d, v7.2d
+	WORD $0x6e68dea8 // fmul v8.2d, v21.2d, v8.2d
+	WORD $0x6e6bdecb // fmul v11.2d, v22.2d, v11.2d
+	WORD $0x6e66df06 // fmul v6.2d, v24.2d, v6.2d
 	FMOVQ 96(R1), F20
-	VMOV V20.B16, V21.B16
-	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
+	FMOVQ 112(R1), F21
+	VMOV V21.B16, V22.B16
+	WORD $0x4e70ce96 // fmla v22.2d, v20.2d, v16.2d
+	VMOV V21.B16, V23.B16
+	WORD $0x4e71ce97 // fmla v23.2d, v20.2d, v17.2d
+	VMOV V21.B16, V24.B16
+	WORD $0x4e72ce98 // fmla v24.2d, v20.2d, v18.2d
+	WORD $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
+	FMOVQ 128(R1), F20
+	VMOV V20.B16, V25.B16
+	WORD $0x4e70ced9 // fmla v25.2d, v22.2d, v16.2d
+	VMOV V20.B16, V16.B16
+	WORD $0x4e71cef0 // fmla v16.2d, v23.2d, v17.2d
 	VMOV V20.B16, V17.B16
-	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
-	VMOV V20.B16, V18.B16
-	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
-	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
-	WORD $0x6e65dea5 // fmul v5.2d, v21.2d, v5.2d
-	WORD $0x6e66de26 // fmul v6.2d, v17.2d, v6.2d
-	WORD $0x6e67de47 // fmul v7.2d, v18.2d, v7.2d
-	WORD $0x6e64de90 // fmul v16.2d, v20.2d, v4.2d
-	FMOVQ 112(R1), F4
-	FMOVQ 128(R1), F17
-	VMOV V17.B16, V18.B16
-	WORD $0x4e6ccc92 // fmla v18.2d, v4.2d, v12.2d
-	VMOV V17.B16, V19.B16
-	WORD $0x4e6dcc93 // fmla v19.2d, v4.2d, v13.2d
-	VMOV V17.B16, V20.B16
-	WORD $0x4e6ecc94 // fmla v20.2d, v4.2d, v14.2d
-	WORD $0x4e6fcc91 // fmla v17.2d, v4.2d, v15.2d
-	FMOVQ 144(R1), F4
-	VMOV V4.B16, V21.B16
-	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
-	VMOV V4.B16, V12.B16
-	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
-	VMOV V4.B16, V13.B16
-	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
-	WORD $0x4e6fce24 // fmla v4.2d, v17.2d, v15.2d
-	WORD $0x4ee5d6ae // fsub v14.2d, v21.2d, v5.2d
-	WORD $0x4ee6d58f // fsub v15.2d, v12.2d, v6.2d
-	WORD $0x4ee7d5b1 // fsub v17.2d, v13.2d, v7.2d
-	WORD $0x4ef0d492 // fsub v18.2d, v4.2d, v16.2d
-	FMOVQ 176(R1), F19
-	WORD $0x4ef3d514 // fsub v20.2d, v8.2d, v19.2d
-	WORD $0x4ef3d536 // fsub v22.2d, v9.2d, v19.2d
-	WORD $0x4ef3d557 // fsub v23.2d, v10.2d, v19.2d
-	WORD $0x4ef3d573 // fsub v19.2d, v11.2d, v19.2d
-	WORD $0x4e65cd05 // fmla v5.2d, v8.2d, v5.2d
-	WORD $0x4e66cd26 // fmla v6.2d, v9.2d, v6.2d
-	WORD $0x4e67cd47 // fmla v7.2d, v10.2d, v7.2d
-	WORD $0x4e70cd70 // fmla v16.2d, v11.2d, v16.2d
-	WORD $0x4e75ce85 // fmla v5.2d, v20.2d, v21.2d
-	WORD $0x4e6ccec6 // fmla v6.2d, v22.2d, v12.2d
-	WORD $0x4e6dcee7 // fmla v7.2d, v23.2d, v13.2d
-	WORD $0x4e64ce70 // fmla v16.2d, v19.2d, v4.2d
-	FLDPQ 192(R0), (F4, F8)
-	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
-	WORD $0x6e68dde8 // fmul v8.2d, v15.2d, v8.2d
-	FLDPQ 224(R0), (F9, F10)
-	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
-	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
-	WORD $0x6e64fca4 // fdiv v4.2d, v5.2d, v4.2d
-	WORD $0x6e68fcc5 // fdiv v5.2d, v6.2d, v8.2d
-	WORD $0x6e69fce6 // fdiv v6.2d, v7.2d, v9.2d
-	WORD $0x6e6afe07 // fdiv v7.2d, v16.2d, v10.2d
+	WORD $0x4e72cf11 // fmla v17.2d, v24.2d, v18.2d
+	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
+	FMOVQ 144(R1), F18
+	WORD $0x4ef2d5b3 // fsub v19.2d, v13.2d, v18.2d
+	WORD $0x4ef2d5d5 // fsub v21.2d, v14.2d, v18.2d
+	WORD $0x4ef2d5f6 // fsub v22.2d, v15.2d, v18.2d
+	WORD $0x4ef2d592 // fsub v18.2d, v12.2d, v18.2d
+	VMOV V7.B16, V23.B16
+	WORD $0x4e67cdb7 // fmla v23.2d, v13.2d, v7.2d
+	VMOV V8.B16, V13.B16
+	WORD $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
+	VMOV V11.B16, V14.B16
+	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
+	VMOV V6.B16, V15.B16
+	WORD $0x4e66cd8f // fmla v15.2d, v12.2d, v6.2d
+	WORD $0x4e79ce77 // fmla v23.2d, v19.2d, v25.2d
+	WORD $0x4e70cead // fmla v13.2d, v21.2d, v16.2d
+	WORD $0x4e71cece // fmla v14.2d, v22.2d, v17.2d
+	WORD $0x4e74ce4f // fmla v15.2d, v18.2d, v20.2d
+	WORD $0x4ee7d727 // fsub v7.2d, v25.2d, v7.2d
+	WORD $0x4ee8d608 // fsub v8.2d, v16.2d, v8.2d
+	WORD $0x4eebd62b // fsub v11.2d, v17.2d, v11.2d
+	WORD $0x4ee6d686 // fsub v6.2d, v20.2d, v6.2d
+	FMOVQ 176(R1), F12
+	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	WORD $0x6e6cdca5 // fmul v5.2d, v5.2d, v12.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e64dd69 // fmul v9.2d, v11.2d, v4.2d
+	WORD $0x6e65dcca // fmul v10.2d, v6.2d, v5.2d
+	WORD $0x6e67fee4 // fdiv v4.2d, v23.2d, v7.2d
+	WORD $0x6e68fda5 // fdiv v5.2d, v13.2d, v8.2d
+	WORD $0x6e69fdc6 // fdiv v6.2d, v14.2d, v9.2d
+	WORD $0x6e6afde7 // fdiv v7.2d, v15.2d, v10.2d
 	MOVWU 4(R7), R8
 	ADD R8<<3, R3, R8
 	FSTPQ (F4, F5), 64(R8)
 	FSTPQ (F6, F7), 96(R8)
-l63:
-l61:
-	JMP l59
-l60:
-	CMP $31, R8
-	BGE l66
-	FSTPQ (F0, F1), 256(R0)
-	FSTPQ (F2, F3), 288(R0)
-	FMOVQ 0(R1), F0
-	FLDPQ 256(R0), (F1, F2)
-	WORD $0x4e601c21 // bic v1.16b, v1.16b, v0.16b
-	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
-	FLDPQ 288(R0), (F3, F8)
-	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
-	WORD $0x4e601d00 // bic v0.16b, v8.16b, v0.16b
-	FMOVQ 16(R1), F8
-	WORD $0x4e61f501 // fmax v1.2d, v8.2d, v1.2d
-	WORD $0x4e62f502 // fmax v2.2d, v8.2d, v2.2d
-	WORD $0x4e63f503 // fmax v3.2d, v8.2d, v3.2d
-	WORD $0x4e60f500 // fmax v0.2d, v8.2d, v0.2d
-	FMOVQ 32(R1), F8
-	WORD $0x4ee1f501 // fmin v1.2d, v8.2d, v1.2d
-	WORD $0x4ee2f502 // fmin v2.2d, v8.2d, v2.2d
-	WORD $0x4ee3f503 // fmin v3.2d, v8.2d, v3.2d
-	WORD $0x4ee0f500 // fmin v0.2d, v8.2d, v0.2d
-	FMOVQ 48(R1), F8
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x4e618828 // frintn v8.2d, v1.2d
-	WORD $0x4e618849 // frintn v9.2d, v2.2d
-	WORD $0x4e61886a // frintn v10.2d, v3.2d
-	WORD $0x4e61880b // frintn v11.2d, v0.2d
-	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
-	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
-	WORD $0x4eead463 // fsub v3.2d, v3.2d, v10.2d
-	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
-	FMOVQ 64(R1), F12
-	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
-	VSHL $52, V8.D2, V8.D2
-	VSHL $52, V9.D2, V9.D2
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
-	VSHL $52, V10.D2, V10.D2
-	VSHL $52, V11.D2, V11.D2
-	WORD $0x6e61dc2c // fmul v12.2d, v1.2d, v1.2d
-	WORD $0x6e62dc4d // fmul v13.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6e // fmul v14.2d, v3.2d, v3.2d
-	WORD $0x6e60dc0f // fmul v15.2d, v0.2d, v0.2d
-	FMOVQ 80(R1), F16
-	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
-	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
-	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
-	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	JMP l63
+l68:
+	FMOVQ 0(R1), F8
+	WORD $0x4e681c09 // bic v9.16b, v0.16b, v8.16b
+	WORD $0x4e681c2a // bic v10.16b, v1.16b, v8.16b
+	WORD $0x4e681c4b // bic v11.16b, v2.16b, v8.16b
+	WORD $0x4e681c68 // bic v8.16b, v3.16b, v8.16b
+	FMOVQ 16(R1), F12
+	WORD $0x4ee9f589 // fmin v9.2d, v12.2d, v9.2d
+	WORD $0x4eeaf58a // fmin v10.2d, v12.2d, v10.2d
+	WORD $0x4eebf58b // fmin v11.2d, v12.2d, v11.2d
+	WORD $0x4ee8f588 // fmin v8.2d, v12.2d, v8.2d
+	FMOVQ 48(R1), F12
+	WORD $0x4e6cd52d // fadd v13.2d, v9.2d, v12.2d
+	WORD $0x4e6cd54e // fadd v14.2d, v10.2d, v12.2d
+	WORD $0x4e6cd56f // fadd v15.2d, v11.2d, v12.2d
+	WORD $0x4e6cd50c // fadd v12.2d, v8.2d, v12.2d
+	FMOVQ 48(R1), F16
+	WORD $0x4ef0d5b1 // fsub v17.2d, v13.2d, v16.2d
+	WORD $0x4ef0d5d2 // fsub v18.2d, v14.2d, v16.2d
+	WORD $0x4ef0d5f3 // fsub v19.2d, v15.2d, v16.2d
+	WORD $0x4ef0d590 // fsub v16.2d, v12.2d, v16.2d
+	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
+	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	VSHL $52, V15.D2, V15.D2
+	VSHL $52, V12.D2, V12.D2
+	WORD $0x6e69dd30 // fmul v16.2d, v9.2d, v9.2d
+	WORD $0x6e6add51 // fmul v17.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd72 // fmul v18.2d, v11.2d, v11.2d
+	WORD $0x6e68dd13 // fmul v19.2d, v8.2d, v8.2d
+	FMOVQ 64(R1), F20
+	WORD $0x4e74d615 // fadd v21.2d, v16.2d, v20.2d
+	WORD $0x4e74d636 // fadd v22.2d, v17.2d, v20.2d
+	WORD $0x4e74d657 // fadd v23.2d, v18.2d, v20.2d
+	WORD $0x4e74d674 // fadd v20.2d, v19.2d, v20.2d
+	FMOVQ 80(R1), F24
+	VMOV V24.B16, V25.B16
+	WORD $0x4e70ceb9 // fmla v25.2d, v21.2d, v16.2d
+	VMOV V24.B16, V21.B16
+	WORD $0x4e71ced5 // fmla v21.2d, v22.2d, v17.2d
+	VMOV V24.B16, V22.B16
+	WORD $0x4e72cef6 // fmla v22.2d, v23.2d, v18.2d
+	WORD $0x4e73ce98 // fmla v24.2d, v20.2d, v19.2d
+	WORD $0x6e69df29 // fmul v9.2d, v25.2d, v9.2d
+	WORD $0x6e6adeaa // fmul v10.2d, v21.2d, v10.2d
+	WORD $0x6e6bdecb // fmul v11.2d, v22.2d, v11.2d
+	WORD $0x6e68df08 // fmul v8.2d, v24.2d, v8.2d
 	FMOVQ 96(R1), F20
-	VMOV V20.B16, V21.B16
-	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
+	FMOVQ 112(R1), F21
+	VMOV V21.B16, V22.B16
+	WORD $0x4e70ce96 // fmla v22.2d, v20.2d, v16.2d
+	VMOV V21.B16, V23.B16
+	WORD $0x4e71ce97 // fmla v23.2d, v20.2d, v17.2d
+	VMOV V21.B16, V24.B16
+	WORD $0x4e72ce98 // fmla v24.2d, v20.2d, v18.2d
+	WORD $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
+	FMOVQ 128(R1), F20
+	VMOV V20.B16, V25.B16
+	WORD $0x4e70ced9 // fmla v25.2d, v22.2d, v16.2d
+	VMOV V20.B16, V16.B16
+	WORD $0x4e71cef0 // fmla v16.2d, v23.2d, v17.2d
 	VMOV V20.B16, V17.B16
-	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
-	VMOV V20.B16, V18.B16
-	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
-	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
-	WORD $0x6e61dea1 // fmul v1.2d, v21.2d, v1.2d
-	WORD $0x6e62de22 // fmul v2.2d, v17.2d, v2.2d
-	WORD $0x6e63de43 // fmul v3.2d, v18.2d, v3.2d
-	WORD $0x6e60de80 // fmul v0.2d, v20.2d, v0.2d
-	FMOVQ 112(R1), F16
-	FMOVQ 128(R1), F17
-	VMOV V17.B16, V18.B16
-	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
-	VMOV V17.B16, V19.B16
-	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
-	VMOV V17.B16, V20.B16
-	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
-	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 144(R1), F16
-	VMOV V16.B16, V21.B16
-	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
-	VMOV V16.B16, V12.B16
-	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
-	VMOV V16.B16, V13.B16
-	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
-	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
-	WORD $0x4ee1d6ae // fsub v14.2d, v21.2d, v1.2d
-	WORD $0x4ee2d58f // fsub v15.2d, v12.2d, v2.2d
-	WORD $0x4ee3d5b1 // fsub v17.2d, v13.2d, v3.2d
-	WORD $0x4ee0d612 // fsub v18.2d, v16.2d, v0.2d
-	FMOVQ 176(R1), F19
-	WORD $0x4ef3d514 // fsub v20.2d, v8.2d, v19.2d
-	WORD $0x4ef3d536 // fsub v22.2d, v9.2d, v19.2d
-	WORD $0x4ef3d557 // fsub v23.2d, v10.2d, v19.2d
-	WORD $0x4ef3d573 // fsub v19.2d, v11.2d, v19.2d
-	WORD $0x4e61cd01 // fmla v1.2d, v8.2d, v1.2d
-	WORD $0x4e62cd22 // fmla v2.2d, v9.2d, v2.2d
-	WORD $0x4e63cd43 // fmla v3.2d, v10.2d, v3.2d
-	WORD $0x4e60cd60 // fmla v0.2d, v11.2d, v0.2d
-	WORD $0x4e75ce81 // fmla v1.2d, v20.2d, v21.2d
-	WORD $0x4e6ccec2 // fmla v2.2d, v22.2d, v12.2d
-	WORD $0x4e6dcee3 // fmla v3.2d, v23.2d, v13.2d
-	WORD $0x4e70ce60 // fmla v0.2d, v19.2d, v16.2d
-	WORD $0x6e6efc21 // fdiv v1.2d, v1.2d, v14.2d
-	WORD $0x6e6ffc42 // fdiv v2.2d, v2.2d, v15.2d
-	WORD $0x6e71fc63 // fdiv v3.2d, v3.2d, v17.2d
-	WORD $0x6e72fc00 // fdiv v0.2d, v0.2d, v18.2d
-	FMOVQ 176(R1), F8
-	WORD $0x4e68d429 // fadd v9.2d, v1.2d, v8.2d
-	WORD $0x4e68d44a // fadd v10.2d, v2.2d, v8.2d
-	WORD $0x4e68d46b // fadd v11.2d, v3.2d, v8.2d
-	WORD $0x4e68d408 // fadd v8.2d, v0.2d, v8.2d
-	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
-	WORD $0x6e6afc4a // fdiv v10.2d, v2.2d, v10.2d
-	WORD $0x6e6bfc6b // fdiv v11.2d, v3.2d, v11.2d
-	WORD $0x6e68fc08 // fdiv v8.2d, v0.2d, v8.2d
-	WORD $0x4e61d521 // fadd v1.2d, v9.2d, v1.2d
-	WORD $0x4e62d542 // fadd v2.2d, v10.2d, v2.2d
-	WORD $0x4e63d563 // fadd v3.2d, v11.2d, v3.2d
-	WORD $0x4e60d500 // fadd v0.2d, v8.2d, v0.2d
-	FMOVQ 208(R1), F8
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	WORD $0x6e68dc08 // fmul v8.2d, v0.2d, v8.2d
-	FMOVQ 0(R1), F9
-	FLDPQ 256(R0), (F0, F10)
-	VAND V9.B16, V0.B16, V0.B16
-	VAND V9.B16, V10.B16, V10.B16
-	VORR V1.B16, V0.B16, V0.B16
-	VORR V2.B16, V10.B16, V1.B16
-	FLDPQ 288(R0), (F2, F10)
-	VAND V9.B16, V2.B16, V2.B16
-	VAND V9.B16, V10.B16, V9.B16
-	VORR V3.B16, V2.B16, V2.B16
-	VORR V8.B16, V9.B16, V3.B16
+	WORD $0x4e72cf11 // fmla v17.2d, v24.2d, v18.2d
+	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
+	FMOVQ 144(R1), F18
+	WORD $0x4ef2d5b3 // fsub v19.2d, v13.2d, v18.2d
+	WORD $0x4ef2d5d5 // fsub v21.2d, v14.2d, v18.2d
+	WORD $0x4ef2d5f6 // fsub v22.2d, v15.2d, v18.2d
+	WORD $0x4ef2d592 // fsub v18.2d, v12.2d, v18.2d
+	VMOV V9.B16, V23.B16
+	WORD $0x4e69cdb7 // fmla v23.2d, v13.2d, v9.2d
+	VMOV V10.B16, V13.B16
+	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
+	VMOV V11.B16, V14.B16
+	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
+	VMOV V8.B16, V15.B16
+	WORD $0x4e68cd8f // fmla v15.2d, v12.2d, v8.2d
+	WORD $0x4e79ce77 // fmla v23.2d, v19.2d, v25.2d
+	WORD $0x4e70cead // fmla v13.2d, v21.2d, v16.2d
+	WORD $0x4e71cece // fmla v14.2d, v22.2d, v17.2d
+	WORD $0x4e74ce4f // fmla v15.2d, v18.2d, v20.2d
+	WORD $0x4ee9d729 // fsub v9.2d, v25.2d, v9.2d
+	WORD $0x4eead60a // fsub v10.2d, v16.2d, v10.2d
+	WORD $0x4eebd62b // fsub v11.2d, v17.2d, v11.2d
+	WORD $0x4ee8d688 // fsub v8.2d, v20.2d, v8.2d
+	WORD $0x6e69fee9 // fdiv v9.2d, v23.2d, v9.2d
+	WORD $0x6e6afdaa // fdiv v10.2d, v13.2d, v10.2d
+	WORD $0x6e6bfdcb // fdiv v11.2d, v14.2d, v11.2d
+	WORD $0x6e68fde8 // fdiv v8.2d, v15.2d, v8.2d
+	FMOVQ 144(R1), F12
+	WORD $0x4e6cd52d // fadd v13.2d, v9.2d, v12.2d
+	WORD $0x4e6cd54e // fadd v14.2d, v10.2d, v12.2d
+	WORD $0x4e6cd56f // fadd v15.2d, v11.2d, v12.2d
+	WORD $0x4e6cd50c // fadd v12.2d, v8.2d, v12.2d
+	FMOVQ 192(R1), F16
+	WORD $0x6e6dfe0d // fdiv v13.2d, v16.2d, v13.2d
+	WORD $0x6e6efe0e // fdiv v14.2d, v16.2d, v14.2d
+	WORD $0x6e6ffe0f // fdiv v15.2d, v16.2d, v15.2d
+	WORD $0x6e6cfe0c // fdiv v12.2d, v16.2d, v12.2d
+	FMOVQ 192(R1), F16
+	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4e70d5ef // fadd v15.2d, v15.2d, v16.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
+	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
+	WORD $0x6e6bddeb // fmul v11.2d, v15.2d, v11.2d
+	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
+	FMOVQ 0(R1), F12
+	VAND V12.B16, V0.B16, V0.B16
+	VAND V12.B16, V1.B16, V1.B16
+	VORR V9.B16, V0.B16, V0.B16
+	VORR V10.B16, V1.B16, V1.B16
+	VAND V12.B16, V2.B16, V2.B16
+	VAND V12.B16, V3.B16, V3.B16
+	VORR V11.B16, V2.B16, V2.B16
+	VORR V8.B16, V3.B16, V3.B16
 	MOVWU 4(R7), R8
 	ADD R8<<3, R3, R8
 	FSTPQ (F0, F1), 0(R8)
 	FSTPQ (F2, F3), 32(R8)
-	FSTPQ (F4, F5), 320(R0)
-	FSTPQ (F6, F7), 352(R0)
-	FMOVQ 0(R1), F4
-	FLDPQ 320(R0), (F5, F6)
-	WORD $0x4e641ca5 // bic v5.16b, v5.16b, v4.16b
-	WORD $0x4e641cc6 // bic v6.16b, v6.16b, v4.16b
-	FLDPQ 352(R0), (F7, F8)
-	WORD $0x4e641ce7 // bic v7.16b, v7.16b, v4.16b
-	WORD $0x4e641d04 // bic v4.16b, v8.16b, v4.16b
-	FMOVQ 16(R1), F8
-	WORD $0x4e65f505 // fmax v5.2d, v8.2d, v5.2d
-	WORD $0x4e66f506 // fmax v6.2d, v8.2d, v6.2d
-	WORD $0x4e67f507 // fmax v7.2d, v8.2d, v7.2d
-	WORD $0x4e64f504 // fmax v4.2d, v8.2d, v4.2d
-	FMOVQ 32(R1), F8
-	WORD $0x4ee5f505 // fmin v5.2d, v8.2d, v5.2d
-	WORD $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
-	WORD $0x4ee7f507 // fmin v7.2d, v8.2d, v7.2d
-	WORD $0x4ee4f504 // fmin v4.2d, v8.2d, v4.2d
-	FMOVQ 48(R1), F8
-	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x4e6188a8 // frintn v8.2d, v5.2d
-	WORD $0x4e6188c9 // frintn v9.2d, v6.2d
-	WORD $0x4e6188ea // frintn v10.2d, v7.2d
-	WORD $0x4e61888b // frintn v11.2d, v4.2d
-	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
-	WORD $0x4ee9d4c6 // fsub v6.2d, v6.2d, v9.2d
-	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
-	WORD $0x4eebd484 // fsub v4.2d, v4.2d, v11.2d
-	FMOVQ 64(R1), F12
-	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
-	VSHL $52, V8.D2, V8.D2
-	VSHL $52, V9.D2, V9.D2
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
-	VSHL $52, V10.D2, V10.D2
-	VSHL $52, V11.D2, V11.D2
-	WORD $0x6e65dcac // fmul v12.2d, v5.2d, v5.2d
-	WORD $0x6e66dccd // fmul v13.2d, v6.2d, v6.2d
-	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
-	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
-	FMOVQ 80(R1), F16
-	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
-	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
-	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
-	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	FMOVQ 0(R1), F8
+	WORD $0x4e681c89 // bic v9.16b, v4.16b, v8.16b
+	WORD $0x4e681caa // bic v10.16b, v5.16b, v8.16b
+	WORD $0x4e681ccb // bic v11.16b, v6.16b, v8.16b
+	WORD $0x4e681ce8 // bic v8.16b, v7.16b, v8.16b
+	FMOVQ 16(R1), F12
+	WORD $0x4ee9f589 // fmin v9.2d, v12.2d, v9.2d
+	WORD $0x4eeaf58a // fmin v10.2d, v12.2d, v10.2d
+	WORD $0x4eebf58b // fmin v11.2d, v12.2d, v11.2d
+	WORD $0x4ee8f588 // fmin v8.2d, v12.2d, v8.2d
+	FMOVQ 48(R1), F12
+	WORD $0x4e6cd52d // fadd v13.2d, v9.2d, v12.2d
+	WORD $0x4e6cd54e // fadd v14.2d, v10.2d, v12.2d
+	WORD $0x4e6cd56f // fadd v15.2d, v11.2d, v12.2d
+	WORD $0x4e6cd50c // fadd v12.2d, v8.2d, v12.2d
+	FMOVQ 48(R1), F16
+	WORD $0x4ef0d5b1 // fsub v17.2d, v13.2d, v16.2d
+	WORD $0x4ef0d5d2 // fsub v18.2d, v14.2d, v16.2d
+	WORD $0x4ef0d5f3 // fsub v19.2d, v15.2d, v16.2d
+	WORD $0x4ef0d590 // fsub v16.2d, v12.2d, v16.2d
+	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
+	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	VSHL $52, V15.D2, V15.D2
+	VSHL $52, V12.D2, V12.D2
+	WORD $0x6e69dd30 // fmul v16.2d, v9.2d, v9.2d
+	WORD $0x6e6add51 // fmul v17.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd72 // fmul v18.2d, v11.2d, v11.2d
+	WORD $0x6e68dd13 // fmul v19.2d, v8.2d, v8.2d
+	FMOVQ 64(R1), F20
+	WORD $0x4e74d615 // fadd v21.2d, v16.2d, v20.2d
+	WORD $0x4e74d636 // fadd v22.2d, v17.2d, v20.2d
+	WORD $0x4e74d657 // fadd v23.2d, v18.2d, v20.2d
+	WORD $0x4e74d674 // fadd v20.2d, v19.2d, v20.2d
+	FMOVQ 80(R1), F24
+	VMOV V24.B16, V25.B16
+	WORD $0x4e70ceb9 // fmla v25.2d, v21.2d, v16.2d
+	VMOV V24.B16, V21.B16
+	WORD $0x4e71ced5 // fmla v21.2d, v22.2d, v17.2d
+	VMOV V24.B16, V22.B16
+	WORD $0x4e72cef6 // fmla v22.2d, v23.2d, v18.2d
+	WORD $0x4e73ce98 // fmla v24.2d, v20.2d, v19.2d
+	WORD $0x6e69df29 // fmul v9.2d, v25.2d, v9.2d
+	WORD $0x6e6adeaa // fmul v10.2d, v21.2d, v10.2d
+	WORD $0x6e6bdecb // fmul v11.2d, v22.2d, v11.2d
+	WORD $0x6e68df08 // fmul v8.2d, v24.2d, v8.2d
 	FMOVQ 96(R1), F20
-	VMOV V20.B16, V21.B16
-	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
+	FMOVQ 112(R1), F21
+	VMOV V21.B16, V22.B16
+	WORD $0x4e70ce96 // fmla v22.2d, v20.2d, v16.2d
+	VMOV V21.B16, V23.B16
+	WORD $0x4e71ce97 // fmla v23.2d, v20.2d, v17.2d
+	VMOV V21.B16, V24.B16
+	WORD $0x4e72ce98 // fmla v24.2d, v20.2d, v18.2d
+	WORD $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
+	FMOVQ 128(R1), F20
+	VMOV V20.B16, V25.B16
+	WORD $0x4e70ced9 // fmla v25.2d, v22.2d, v16.2d
+	VMOV V20.B16, V16.B16
+	WORD $0x4e71cef0 // fmla v16.2d, v23.2d, v17.2d
 	VMOV V20.B16, V17.B16
-	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
-	VMOV V20.B16, V18.B16
-	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
-	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
-	WORD $0x6e65dea5 // fmul v5.2d, v21.2d, v5.2d
-	WORD $0x6e66de26 // fmul v6.2d, v17.2d, v6.2d
-	WORD $0x6e67de47 // fmul v7.2d, v18.2d, v7.2d
-	WORD $0x6e64de84 // fmul v4.2d, v20.2d, v4.2d
-	FMOVQ 112(R1), F16
-	FMOVQ 128(R1), F17
-	VMOV V17.B16, V18.B16
-	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
-	VMOV V17.B16, V19.B16
-	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
-	VMOV V17.B16, V20.B16
-	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
-	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 144(R1), F16
-	VMOV V16.B16, V21.B16
-	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
-	VMOV V16.B16, V12.B16
-	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
-	VMOV V16.B16, V13.B16
-	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
-	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
-	WORD $0x4ee5d6ae // fsub v14.2d, v21.2d, v5.2d
-	WORD $0x4ee6d58f // fsub v15.2d, v12.2d, v6.2d
-	WORD $0x4ee7d5b1 // fsub v17.2d, v13.2d, v7.2d
-	WORD $0x4ee4d612 // fsub v18.2d, v16.2d, v4.2d
-	FMOVQ 176(R1), F19
-	WORD $0x4ef3d514 // fsub v20.2d, v8.2d, v19.2d
-	WORD $0x4ef3d536 // fsub v22.2d, v9.2d, v19.2d
-	WORD $0x4ef3d557 // fsub v23.2d, v10.2d, v19.2d
-	WORD $0x4ef3d573 // fsub v19.2d, v11.2d, v19.2d
-	WORD $0x4e65cd05 // fmla v5.2d, v8.2d, v5.2d
-	WORD $0x4e66cd26 // fmla v6.2d, v9.2d, v6.2d
-	WORD $0x4e67cd47 // fmla v7.2d, v10.2d, v7.2d
-	WORD $0x4e64cd64 // fmla v4.2d, v11.2d, v4.2d
-	WORD $0x4e75ce85 // fmla v5.2d, v20.2d, v21.2d
-	WORD $0x4e6ccec6 // fmla v6.2d, v22.2d, v12.2d
-	WORD $0x4e6dcee7 // fmla v7.2d, v23.2d, v13.2d
-	WORD $0x4e70ce64 // fmla v4.2d, v19.2d, v16.2d
-	WORD $0x6e6efca5 // fdiv v5.2d, v5.2d, v14.2d
-	WORD $0x6e6ffcc6 // fdiv v6.2d, v6.2d, v15.2d
-	WORD $0x6e71fce7 // fdiv v7.2d, v7.2d, v17.2d
-	WORD $0x6e72fc84 // fdiv v4.2d, v4.2d, v18.2d
-	FMOVQ 176(R1), F8
-	WORD $0x4e68d4a9 // fadd v9.2d, v5.2d, v8.2d
-	WORD $0x4e68d4ca // fadd v10.2d, v6.2d, v8.2d
-	WORD $0x4e68d4eb // fadd v11.2d, v7.2d, v8.2d
-	WORD $0x4e68d488 // fadd v8.2d, v4.2d, v8.2d
-	WORD $0x6e69fca9 // fdiv v9.2d, v5.2d, v9.2d
-	WORD $0x6e6afcca // fdiv v10.2d, v6.2d, v10.2d
-	WORD $0x6e6bfceb // fdiv v11.2d, v7.2d, v11.2d
-	WORD $0x6e68fc88 // fdiv v8.2d, v4.2d, v8.2d
-	WORD $0x4e65d525 // fadd v5.2d, v9.2d, v5.2d
-	WORD $0x4e66d546 // fadd v6.2d, v10.2d, v6.2d
-	WORD $0x4e67d567 // fadd v7.2d, v11.2d, v7.2d
-	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
-	FMOVQ 208(R1), F8
-	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
-	FMOVQ 0(R1), F9
-	FLDPQ 320(R0), (F4, F10)
-	VAND V9.B16, V4.B16, V4.B16
-	VAND V9.B16, V10.B16, V10.B16
-	VORR V5.B16, V4.B16, V4.B16
-	VORR V6.B16, V10.B16, V5.B16
-	FLDPQ 352(R0), (F6, F10)
-	VAND V9.B16, V6.B16, V6.B16
-	VAND V9.B16, V10.B16, V9.B16
-	VORR V7.B16, V6.B16, V6.B16
-	VORR V8.B16, V9.B16, V7.B16
+	WORD $0x4e72cf11 // fmla v17.2d, v24.2d, v18.2d
+	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
+	FMOVQ 144(R1), F18
+	WORD $0x4ef2d5b3 // fsub v19.2d, v13.2d, v18.2d
+	WORD $0x4ef2d5d5 // fsub v21.2d, v14.2d, v18.2d
+	WORD $0x4ef2d5f6 // fsub v22.2d, v15.2d, v18.2d
+	WORD $0x4ef2d592 // fsub v18.2d, v12.2d, v18.2d
+	VMOV V9.B16, V23.B16
+	WORD $0x4e69cdb7 // fmla v23.2d, v13.2d, v9.2d
+	VMOV V10.B16, V13.B16
+	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
+	VMOV V11.B16, V14.B16
+	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
+	VMOV V8.B16, V15.B16
+	WORD $0x4e68cd8f // fmla v15.2d, v12.2d, v8.2d
+	WORD $0x4e79ce77 // fmla v23.2d, v19.2d, v25.2d
+	WORD $0x4e70cead // fmla v13.2d, v21.2d, v16.2d
+	WORD $0x4e71cece // fmla v14.2d, v22.2d, v17.2d
+	WORD $0x4e74ce4f // fmla v15.2d, v18.2d, v20.2d
+	WORD $0x4ee9d729 // fsub v9.2d, v25.2d, v9.2d
+	WORD $0x4eead60a // fsub v10.2d, v16.2d, v10.2d
+	WORD $0x4eebd62b // fsub v11.2d, v17.2d, v11.2d
+	WORD $0x4ee8d688 // fsub v8.2d, v20.2d, v8.2d
+	WORD $0x6e69fee9 // fdiv v9.2d, v23.2d, v9.2d
+	WORD $0x6e6afdaa // fdiv v10.2d, v13.2d, v10.2d
+	WORD $0x6e6bfdcb // fdiv v11.2d, v14.2d, v11.2d
+	WORD $0x6e68fde8 // fdiv v8.2d, v15.2d, v8.2d
+	FMOVQ 144(R1), F12
+	WORD $0x4e6cd52d // fadd v13.2d, v9.2d, v12.2d
+	WORD $0x4e6cd54e // fadd v14.2d, v10.2d, v12.2d
+	WORD $0x4e6cd56f // fadd v15.2d, v11.2d, v12.2d
+	WORD $0x4e6cd50c // fadd v12.2d, v8.2d, v12.2d
+	FMOVQ 192(R1), F16
+	WORD $0x6e6dfe0d // fdiv v13.2d, v16.2d, v13.2d
+	WORD $0x6e6efe0e // fdiv v14.2d, v16.2d, v14.2d
+	WORD $0x6e6ffe0f // fdiv v15.2d, v16.2d, v15.2d
+	WORD $0x6e6cfe0c // fdiv v12.2d, v16.2d, v12.2d
+	FMOVQ 192(R1), F16
+	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4e70d5ef // fadd v15.2d, v15.2d, v16.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
+	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
+	WORD $0x6e6bddeb // fmul v11.2d, v15.2d, v11.2d
+	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
+	FMOVQ 0(R1), F12
+	VAND V12.B16, V4.B16, V4.B16
+	VAND V12.B16, V5.B16, V5.B16
+	VORR V9.B16, V4.B16, V4.B16
+	VORR V10.B16, V5.B16, V5.B16
+	VAND V12.B16, V6.B16, V6.B16
+	VAND V12.B16, V7.B16, V7.B16
+	VORR V11.B16, V6.B16, V6.B16
+	VORR V8.B16, V7.B16, V7.B16
 	MOVWU 4(R7), R8
 	ADD R8<<3, R3, R8
 	FSTPQ (F4, F5), 64(R8)
 	FSTPQ (F6, F7), 96(R8)
-	JMP l65
+l67:
+	JMP l63
 l66:
 	CMP $32, R8
-	BGE l68
-	WORD $0x4e60d400 // fadd v0.2d, v0.2d, v0.2d
-	WORD $0x4e61d421 // fadd v1.2d, v1.2d, v1.2d
-	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
-	WORD $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
+	BGE l70
+	FMOVQ 0(R1), F8
+	WORD $0x4e681c00 // bic v0.16b, v0.16b, v8.16b
+	WORD $0x4e681c21 // bic v1.16b, v1.16b, v8.16b
+	WORD $0x4e681c42 // bic v2.16b, v2.16b, v8.16b
+	WORD $0x4e681c63 // bic v3.16b, v3.16b, v8.16b
 	FMOVQ 16(R1), F8
-	WORD $0x4e60f500 // fmax v0.2d, v8.2d, v0.2d
-	WORD $0x4e61f501 // fmax v1.2d, v8.2d, v1.2d
-	WORD $0x4e62f502 // fmax v2.2d, v8.2d, v2.2d
-	WORD $0x4e63f503 // fmax v3.2d, v8.2d, v3.2d
-	FMOVQ 32(R1), F8
 	WORD $0x4ee0f500 // fmin v0.2d, v8.2d, v0.2d
 	WORD $0x4ee1f501 // fmin v1.2d, v8.2d, v1.2d
 	WORD $0x4ee2f502 // fmin v2.2d, v8.2d, v2.2d
 	WORD $0x4ee3f503 // fmin v3.2d, v8.2d, v3.2d
 	FMOVQ 48(R1), F8
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	WORD $0x4e618808 // frintn v8.2d, v0.2d
-	WORD $0x4e618829 // frintn v9.2d, v1.2d
-	WORD $0x4e61884a // frintn v10.2d, v2.2d
-	WORD $0x4e61886b // frintn v11.2d, v3.2d
-	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
-	WORD $0x4ee9d421 // fsub v1.2d, v1.2d, v9.2d
-	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
-	WORD $0x4eebd463 // fsub v3.2d, v3.2d, v11.2d
-	FMOVQ 64(R1), F12
-	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
-	VSHL $52, V8.D2, V8.D2
+	WORD $0x4e68d409 // fadd v9.2d, v0.2d, v8.2d
+	WORD $0x4e68d42a // fadd v10.2d, v1.2d, v8.2d
+	WORD $0x4e68d44b // fadd v11.2d, v2.2d, v8.2d
+	WORD $0x4e68d468 // fadd v8.2d, v3.2d, v8.2d
+	FMOVQ 48(R1), F12
+	WORD $0x4eecd52d // fsub v13.2d, v9.2d, v12.2d
+	WORD $0x4eecd54e // fsub v14.2d, v10.2d, v12.2d
+	WORD $0x4eecd56f // fsub v15.2d, v11.2d, v12.2d
+	WORD $0x4eecd50c // fsub v12.2d, v8.2d, v12.2d
+	WORD $0x4eedd400 // fsub v0.2d, v0.2d, v13.2d
+	WORD $0x4eeed421 // fsub v1.2d, v1.2d, v14.2d
+	WORD $0x4eefd442 // fsub v2.2d, v2.2d, v15.2d
+	WORD $0x4eecd463 // fsub v3.2d, v3.2d, v12.2d
 	VSHL $52, V9.D2, V9.D2
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
 	VSHL $52, V10.D2, V10.D2
 	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V8.D2, V8.D2
 	WORD $0x6e60dc0c // fmul v12.2d, v0.2d, v0.2d
 	WORD $0x6e61dc2d // fmul v13.2d, v1.2d, v1.2d
 	WORD $0x6e62dc4e // fmul v14.2d, v2.2d, v2.2d
 	WORD $0x6e63dc6f // fmul v15.2d, v3.2d, v3.2d
-	FMOVQ 80(R1), F16
+	FMOVQ 64(R1), F16
 	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
 	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
 	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
 	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
-	FMOVQ 96(R1), F20
+	FMOVQ 80(R1), F20
 	VMOV V20.B16, V21.B16
 	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
 	VMOV V20.B16, V17.B16
@@ -2065,8 +1964,8 @@ l66:
 	WORD $0x6e61de21 // fmul v1.2d, v17.2d, v1.2d
 	WORD $0x6e62de42 // fmul v2.2d, v18.2d, v2.2d
 	WORD $0x6e63de83 // fmul v3.2d, v20.2d, v3.2d
-	FMOVQ 112(R1), F16
-	FMOVQ 128(R1), F17
+	FMOVQ 96(R1), F16
+	FMOVQ 112(R1), F17
 	VMOV V17.B16, V18.B16
 	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
 	VMOV V17.B16, V19.B16
@@ -2074,7 +1973,7 @@ l66:
 	VMOV V17.B16, V20.B16
 	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
 	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 144(R1), F16
+	FMOVQ 128(R1), F16
 	VMOV V16.B16, V21.B16
 	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
 	VMOV V16.B16, V12.B16
@@ -2082,86 +1981,93 @@ l66:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
 	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
-	WORD $0x4ee0d6ae // fsub v14.2d, v21.2d, v0.2d
-	WORD $0x4ee1d58f // fsub v15.2d, v12.2d, v1.2d
-	WORD $0x4ee2d5b1 // fsub v17.2d, v13.2d, v2.2d
-	WORD $0x4ee3d612 // fsub v18.2d, v16.2d, v3.2d
-	FMOVQ 176(R1), F19
-	WORD $0x4ef3d514 // fsub v20.2d, v8.2d, v19.2d
-	WORD $0x4ef3d536 // fsub v22.2d, v9.2d, v19.2d
-	WORD $0x4ef3d557 // fsub v23.2d, v10.2d, v19.2d
-	WORD $0x4ef3d573 // fsub v19.2d, v11.2d, v19.2d
-	WORD $0x4e60cd00 // fmla v0.2d, v8.2d, v0.2d
-	WORD $0x4e61cd21 // fmla v1.2d, v9.2d, v1.2d
-	WORD $0x4e62cd42 // fmla v2.2d, v10.2d, v2.2d
-	WORD $0x4e63cd63 // fmla v3.2d, v11.2d, v3.2d
-	WORD $0x4e75ce80 // fmla v0.2d, v20.2d, v21.2d
-	WORD $0x4e6ccec1 // fmla v1.2d, v22.2d, v12.2d
-	WORD $0x4e6dcee2 // fmla v2.2d, v23.2d, v13.2d
-	WORD $0x4e70ce63 // fmla v3.2d, v19.2d, v16.2d
-	FMOVQ 224(R1), F8
-	VMOV V0.B16, V9.B16
-	WORD $0x4e68cdc9 // fmla v9.2d, v14.2d, v8.2d
-	VMOV V1.B16, V10.B16
-	WORD $0x4e68cdea // fmla v10.2d, v15.2d, v8.2d
-	VMOV V2.B16, V11.B16
-	WORD $0x4e68ce2b // fmla v11.2d, v17.2d, v8.2d
-	VMOV V3.B16, V12.B16
-	WORD $0x4e68ce4c // fmla v12.2d, v18.2d, v8.2d
-	WORD $0x6e69fc00 // fdiv v0.2d, v0.2d, v9.2d
-	WORD $0x6e6afc21 // fdiv v1.2d, v1.2d, v10.2d
-	WORD $0x6e6bfc42 // fdiv v2.2d, v2.2d, v11.2d
-	WORD $0x6e6cfc63 // fdiv v3.2d, v3.2d, v12.2d
+	FMOVQ 144(R1), F14
+	WORD $0x4eeed52f // fsub v15.2d, v9.2d, v14.2d
+	WORD $0x4eeed551 // fsub v17.2d, v10.2d, v14.2d
+	WORD $0x4eeed572 // fsub v18.2d, v11.2d, v14.2d
+	WORD $0x4eeed50e // fsub v14.2d, v8.2d, v14.2d
+	VMOV V0.B16, V19.B16
+	WORD $0x4e60cd33 // fmla v19.2d, v9.2d, v0.2d
+	VMOV V1.B16, V9.B16
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
+	VMOV V2.B16, V10.B16
+	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
+	VMOV V3.B16, V11.B16
+	WORD $0x4e63cd0b // fmla v11.2d, v8.2d, v3.2d
+	WORD $0x4e75cdf3 // fmla v19.2d, v15.2d, v21.2d
+	WORD $0x4e6cce29 // fmla v9.2d, v17.2d, v12.2d
+	WORD $0x4e6dce4a // fmla v10.2d, v18.2d, v13.2d
+	WORD $0x4e70cdcb // fmla v11.2d, v14.2d, v16.2d
+	WORD $0x4ee0d6a0 // fsub v0.2d, v21.2d, v0.2d
+	WORD $0x4ee1d581 // fsub v1.2d, v12.2d, v1.2d
+	WORD $0x4ee2d5a2 // fsub v2.2d, v13.2d, v2.2d
+	WORD $0x4ee3d603 // fsub v3.2d, v16.2d, v3.2d
+	WORD $0x6e60fe68 // fdiv v8.2d, v19.2d, v0.2d
+	WORD $0x6e61fd29 // fdiv v9.2d, v9.2d, v1.2d
+	WORD $0x6e62fd4a // fdiv v10.2d, v10.2d, v2.2d
+	WORD $0x6e63fd6b // fdiv v11.2d, v11.2d, v3.2d
+	FMOVQ 144(R1), F0
+	WORD $0x4e60d501 // fadd v1.2d, v8.2d, v0.2d
+	WORD $0x4e60d522 // fadd v2.2d, v9.2d, v0.2d
+	WORD $0x4e60d543 // fadd v3.2d, v10.2d, v0.2d
+	WORD $0x4e60d56c // fadd v12.2d, v11.2d, v0.2d
+	FMOVQ 192(R1), F13
+	WORD $0x6e61fda0 // fdiv v0.2d, v13.2d, v1.2d
+	WORD $0x6e62fda1 // fdiv v1.2d, v13.2d, v2.2d
+	WORD $0x6e63fda2 // fdiv v2.2d, v13.2d, v3.2d
+	WORD $0x6e6cfda3 // fdiv v3.2d, v13.2d, v12.2d
+	FMOVQ 144(R1), F12
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
+	FMOVQ 192(R1), F12
+	WORD $0x4e6ccd00 // fmla v0.2d, v8.2d, v12.2d
+	WORD $0x4e6ccd21 // fmla v1.2d, v9.2d, v12.2d
+	WORD $0x4e6ccd42 // fmla v2.2d, v10.2d, v12.2d
+	WORD $0x4e6ccd63 // fmla v3.2d, v11.2d, v12.2d
 	MOVWU 4(R7), R8
 	ADD R8<<3, R3, R8
 	FSTPQ (F0, F1), 0(R8)
 	FSTPQ (F2, F3), 32(R8)
-	WORD $0x4e64d484 // fadd v4.2d, v4.2d, v4.2d
-	WORD $0x4e65d4a5 // fadd v5.2d, v5.2d, v5.2d
-	WORD $0x4e66d4c6 // fadd v6.2d, v6.2d, v6.2d
-	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
+	FMOVQ 0(R1), F8
+	WORD $0x4e681c84 // bic v4.16b, v4.16b, v8.16b
+	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4e681cc6 // bic v6.16b, v6.16b, v8.16b
+	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
 	FMOVQ 16(R1), F8
-	WORD $0x4e64f504 // fmax v4.2d, v8.2d, v4.2d
-	WORD $0x4e65f505 // fmax v5.2d, v8.2d, v5.2d
-	WORD $0x4e66f506 // fmax v6.2d, v8.2d, v6.2d
-	WORD $0x4e67f507 // fmax v7.2d, v8.2d, v7.2d
-	FMOVQ 32(R1), F8
 	WORD $0x4ee4f504 // fmin v4.2d, v8.2d, v4.2d
 	WORD $0x4ee5f505 // fmin v5.2d, v8.2d, v5.2d
 	WORD $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
 	WORD $0x4ee7f507 // fmin v7.2d, v8.2d, v7.2d
 	FMOVQ 48(R1), F8
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-	WORD $0x4e618888 // frintn v8.2d, v4.2d
-	WORD $0x4e6188a9 // frintn v9.2d, v5.2d
-	WORD $0x4e6188ca // frintn v10.2d, v6.2d
-	WORD $0x4e6188eb // frintn v11.2d, v7.2d
-	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
-	WORD $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
-	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
-	FMOVQ 64(R1), F12
-	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
-	VSHL $52, V8.D2, V8.D2
+	WORD $0x4e68d489 // fadd v9.2d, v4.2d, v8.2d
+	WORD $0x4e68d4aa // fadd v10.2d, v5.2d, v8.2d
+	WORD $0x4e68d4cb // fadd v11.2d, v6.2d, v8.2d
+	WORD $0x4e68d4e8 // fadd v8.2d, v7.2d, v8.2d
+	FMOVQ 48(R1), F12
+	WORD $0x4eecd52d // fsub v13.2d, v9.2d, v12.2d
+	WORD $0x4eecd54e // fsub v14.2d, v10.2d, v12.2d
+	WORD $0x4eecd56f // fsub v15.2d, v11.2d, v12.2d
+	WORD $0x4eecd50c // fsub v12.2d, v8.2d, v12.2d
+	WORD $0x4eedd484 // fsub v4.2d, v4.2d, v13.2d
+	WORD $0x4eeed4a5 // fsub v5.2d, v5.2d, v14.2d
+	WORD $0x4eefd4c6 // fsub v6.2d, v6.2d, v15.2d
+	WORD $0x4eecd4e7 // fsub v7.2d, v7.2d, v12.2d
 	VSHL $52, V9.D2, V9.D2
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
 	VSHL $52, V10.D2, V10.D2
 	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V8.D2, V8.D2
 	WORD $0x6e64dc8c // fmul v12.2d, v4.2d, v4.2d
 	WORD $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
 	WORD $0x6e66dcce // fmul v14.2d, v6.2d, v6.2d
 	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
-	FMOVQ 80(R1), F16
+	FMOVQ 64(R1), F16
 	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
 	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
 	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
 	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
-	FMOVQ 96(R1), F20
+	FMOVQ 80(R1), F20
 	VMOV V20.B16, V21.B16
 	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
 	VMOV V20.B16, V17.B16
@@ -2173,8 +2079,8 @@ l66:
 	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
 	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
 	WORD $0x6e67de87 // fmul v7.2d, v20.2d, v7.2d
-	FMOVQ 112(R1), F16
-	FMOVQ 128(R1), F17
+	FMOVQ 96(R1), F16
+	FMOVQ 112(R1), F17
 	VMOV V17.B16, V18.B16
 	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
 	VMOV V17.B16, V19.B16
@@ -2182,7 +2088,452 @@ l66:
 	VMOV V17.B16, V20.B16
 	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
 	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 144(R1), F16
+	FMOVQ 128(R1), F16
+	VMOV V16.B16, V21.B16
+	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
+	VMOV V16.B16, V12.B16
+	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
+	VMOV V16.B16, V13.B16
+	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	FMOVQ 144(R1), F14
+	WORD $0x4eeed52f // fsub v15.2d, v9.2d, v14.2d
+	WORD $0x4eeed551 // fsub v17.2d, v10.2d, v14.2d
+	WORD $0x4eeed572 // fsub v18.2d, v11.2d, v14.2d
+	WORD $0x4eeed50e // fsub v14.2d, v8.2d, v14.2d
+	VMOV V4.B16, V19.B16
+	WORD $0x4e64cd33 // fmla v19.2d, v9.2d, v4.2d
+	VMOV V5.B16, V9.B16
+	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
+	VMOV V6.B16, V10.B16
+	WORD $0x4e66cd6a // fmla v10.2d, v11.2d, v6.2d
+	VMOV V7.B16, V11.B16
+	WORD $0x4e67cd0b // fmla v11.2d, v8.2d, v7.2d
+	WORD $0x4e75cdf3 // fmla v19.2d, v15.2d, v21.2d
+	WORD $0x4e6cce29 // fmla v9.2d, v17.2d, v12.2d
+	WORD $0x4e6dce4a // fmla v10.2d, v18.2d, v13.2d
+	WORD $0x4e70cdcb // fmla v11.2d, v14.2d, v16.2d
+	WORD $0x4ee4d6a4 // fsub v4.2d, v21.2d, v4.2d
+	WORD $0x4ee5d585 // fsub v5.2d, v12.2d, v5.2d
+	WORD $0x4ee6d5a6 // fsub v6.2d, v13.2d, v6.2d
+	WORD $0x4ee7d607 // fsub v7.2d, v16.2d, v7.2d
+	WORD $0x6e64fe68 // fdiv v8.2d, v19.2d, v4.2d
+	WORD $0x6e65fd29 // fdiv v9.2d, v9.2d, v5.2d
+	WORD $0x6e66fd4a // fdiv v10.2d, v10.2d, v6.2d
+	WORD $0x6e67fd6b // fdiv v11.2d, v11.2d, v7.2d
+	FMOVQ 144(R1), F4
+	WORD $0x4e64d505 // fadd v5.2d, v8.2d, v4.2d
+	WORD $0x4e64d526 // fadd v6.2d, v9.2d, v4.2d
+	WORD $0x4e64d547 // fadd v7.2d, v10.2d, v4.2d
+	WORD $0x4e64d56c // fadd v12.2d, v11.2d, v4.2d
+	FMOVQ 192(R1), F13
+	WORD $0x6e65fda4 // fdiv v4.2d, v13.2d, v5.2d
+	WORD $0x6e66fda5 // fdiv v5.2d, v13.2d, v6.2d
+	WORD $0x6e67fda6 // fdiv v6.2d, v13.2d, v7.2d
+	WORD $0x6e6cfda7 // fdiv v7.2d, v13.2d, v12.2d
+	FMOVQ 144(R1), F12
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
+	FMOVQ 192(R1), F12
+	WORD $0x4e6ccd04 // fmla v4.2d, v8.2d, v12.2d
+	WORD $0x4e6ccd25 // fmla v5.2d, v9.2d, v12.2d
+	WORD $0x4e6ccd46 // fmla v6.2d, v10.2d, v12.2d
+	WORD $0x4e6ccd67 // fmla v7.2d, v11.2d, v12.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+	JMP l63
+l70:
+	WORD $0x4e60d400 // fadd v0.2d, v0.2d, v0.2d
+	WORD $0x4e61d421 // fadd v1.2d, v1.2d, v1.2d
+	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
+	WORD $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
+	FMOVQ 16(R1), F8
+	WORD $0x4ee0f500 // fmin v0.2d, v8.2d, v0.2d
+	WORD $0x4ee1f501 // fmin v1.2d, v8.2d, v1.2d
+	WORD $0x4ee2f502 // fmin v2.2d, v8.2d, v2.2d
+	WORD $0x4ee3f503 // fmin v3.2d, v8.2d, v3.2d
+	FMOVQ 32(R1), F8
+	WORD $0x4e60f500 // fmax v0.2d, v8.2d, v0.2d
+	WORD $0x4e61f501 // fmax v1.2d, v8.2d, v1.2d
+	WORD $0x4e62f502 // fmax v2.2d, v8.2d, v2.2d
+	WORD $0x4e63f503 // fmax v3.2d, v8.2d, v3.2d
+	FMOVQ 48(R1), F8
+	WORD $0x4e68d409 // fadd v9.2d, v0.2d, v8.2d
+	WORD $0x4e68d42a // fadd v10.2d, v1.2d, v8.2d
+	WORD $0x4e68d44b // fadd v11.2d, v2.2d, v8.2d
+	WORD $0x4e68d468 // fadd v8.2d, v3.2d, v8.2d
+	FMOVQ 48(R1), F12
+	WORD $0x4eecd52d // fsub v13.2d, v9.2d, v12.2d
+	WORD $0x4eecd54e // fsub v14.2d, v10.2d, v12.2d
+	WORD $0x4eecd56f // fsub v15.2d, v11.2d, v12.2d
+	WORD $0x4eecd50c // fsub v12.2d, v8.2d, v12.2d
+	WORD $0x4eedd400 // fsub v0.2d, v0.2d, v13.2d
+	WORD $0x4eeed421 // fsub v1.2d, v1.2d, v14.2d
+	WORD $0x4eefd442 // fsub v2.2d, v2.2d, v15.2d
+	WORD $0x4eecd463 // fsub v3.2d, v3.2d, v12.2d
+	VSHL $52, V9.D2, V9.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V8.D2, V8.D2
+	WORD $0x6e60dc0c // fmul v12.2d, v0.2d, v0.2d
+	WORD $0x6e61dc2d // fmul v13.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4e // fmul v14.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6f // fmul v15.2d, v3.2d, v3.2d
+	FMOVQ 64(R1), F16
+	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
+	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
+	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
+	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	FMOVQ 80(R1), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
+	VMOV V20.B16, V17.B16
+	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
+	VMOV V20.B16, V18.B16
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
+	WORD $0x6e60dea0 // fmul v0.2d, v21.2d, v0.2d
+	WORD $0x6e61de21 // fmul v1.2d, v17.2d, v1.2d
+	WORD $0x6e62de42 // fmul v2.2d, v18.2d, v2.2d
+	WORD $0x6e63de83 // fmul v3.2d, v20.2d, v3.2d
+	FMOVQ 96(R1), F16
+	FMOVQ 112(R1), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
+	VMOV V17.B16, V19.B16
+	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 128(R1), F16
+	VMOV V16.B16, V21.B16
+	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
+	VMOV V16.B16, V12.B16
+	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
+	VMOV V16.B16, V13.B16
+	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	FMOVQ 144(R1), F14
+	WORD $0x4eeed52f // fsub v15.2d, v9.2d, v14.2d
+	WORD $0x4eeed551 // fsub v17.2d, v10.2d, v14.2d
+	WORD $0x4eeed572 // fsub v18.2d, v11.2d, v14.2d
+	WORD $0x4eeed50e // fsub v14.2d, v8.2d, v14.2d
+	VMOV V0.B16, V19.B16
+	WORD $0x4e60cd33 // fmla v19.2d, v9.2d, v0.2d
+	VMOV V1.B16, V9.B16
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
+	VMOV V2.B16, V10.B16
+	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
+	VMOV V3.B16, V11.B16
+	WORD $0x4e63cd0b // fmla v11.2d, v8.2d, v3.2d
+	WORD $0x4e75cdf3 // fmla v19.2d, v15.2d, v21.2d
+	WORD $0x4e6cce29 // fmla v9.2d, v17.2d, v12.2d
+	WORD $0x4e6dce4a // fmla v10.2d, v18.2d, v13.2d
+	WORD $0x4e70cdcb // fmla v11.2d, v14.2d, v16.2d
+	WORD $0x4ee0d6a0 // fsub v0.2d, v21.2d, v0.2d
+	WORD $0x4ee1d581 // fsub v1.2d, v12.2d, v1.2d
+	WORD $0x4ee2d5a2 // fsub v2.2d, v13.2d, v2.2d
+	WORD $0x4ee3d603 // fsub v3.2d, v16.2d, v3.2d
+	FMOVQ 208(R1), F8
+	VMOV V19.B16, V12.B16
+	WORD $0x4e68cc0c // fmla v12.2d, v0.2d, v8.2d
+	VMOV V9.B16, V13.B16
+	WORD $0x4e68cc2d // fmla v13.2d, v1.2d, v8.2d
+	VMOV V10.B16, V14.B16
+	WORD $0x4e68cc4e // fmla v14.2d, v2.2d, v8.2d
+	VMOV V11.B16, V15.B16
+	WORD $0x4e68cc6f // fmla v15.2d, v3.2d, v8.2d
+	WORD $0x6e6cfe60 // fdiv v0.2d, v19.2d, v12.2d
+	WORD $0x6e6dfd21 // fdiv v1.2d, v9.2d, v13.2d
+	WORD $0x6e6efd42 // fdiv v2.2d, v10.2d, v14.2d
+	WORD $0x6e6ffd63 // fdiv v3.2d, v11.2d, v15.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	WORD $0x4e64d484 // fadd v4.2d, v4.2d, v4.2d
+	WORD $0x4e65d4a5 // fadd v5.2d, v5.2d, v5.2d
+	WORD $0x4e66d4c6 // fadd v6.2d, v6.2d, v6.2d
+	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
+	FMOVQ 16(R1), F8
+	WORD $0x4ee4f504 // fmin v4.2d, v8.2d, v4.2d
+	WORD $0x4ee5f505 // fmin v5.2d, v8.2d, v5.2d
+	WORD $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
+	WORD $0x4ee7f507 // fmin v7.2d, v8.2d, v7.2d
+	FMOVQ 32(R1), F8
+	WORD $0x4e64f504 // fmax v4.2d, v8.2d, v4.2d
+	WORD $0x4e65f505 // fmax v5.2d, v8.2d, v5.2d
+	WORD $0x4e66f506 // fmax v6.2d, v8.2d, v6.2d
+	WORD $0x4e67f507 // fmax v7.2d, v8.2d, v7.2d
+	FMOVQ 48(R1), F8
+	WORD $0x4e68d489 // fadd v9.2d, v4.2d, v8.2d
+	WORD $0x4e68d4aa // fadd v10.2d, v5.2d, v8.2d
+	WORD $0x4e68d4cb // fadd v11.2d, v6.2d, v8.2d
+	WORD $0x4e68d4e8 // fadd v8.2d, v7.2d, v8.2d
+	FMOVQ 48(R1), F12
+	WORD $0x4eecd52d // fsub v13.2d, v9.2d, v12.2d
+	WORD $0x4eecd54e // fsub v14.2d, v10.2d, v12.2d
+	WORD $0x4eecd56f // fsub v15.2d, v11.2d, v12.2d
+	WORD $0x4eecd50c // fsub v12.2d, v8.2d, v12.2d
+	WORD $0x4eedd484 // fsub v4.2d, v4.2d, v13.2d
+	WORD $0x4eeed4a5 // fsub v5.2d, v5.2d, v14.2d
+	WORD $0x4eefd4c6 // fsub v6.2d, v6.2d, v15.2d
+	WORD $0x4eecd4e7 // fsub v7.2d, v7.2d, v12.2d
+	VSHL $52, V9.D2, V9.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V8.D2, V8.D2
+	WORD $0x6e64dc8c // fmul v12.2d, v4.2d, v4.2d
+	WORD $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
+	WORD $0x6e66dcce // fmul v14.2d, v6.2d, v6.2d
+	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
+	FMOVQ 64(R1), F16
+	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
+	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
+	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
+	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	FMOVQ 80(R1), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
+	VMOV V20.B16, V17.B16
+	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
+	VMOV V20.B16, V18.B16
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
+	WORD $0x6e64dea4 // fmul v4.2d, v21.2d, v4.2d
+	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
+	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
+	WORD $0x6e67de87 // fmul v7.2d, v20.2d, v7.2d
+	FMOVQ 96(R1), F16
+	FMOVQ 112(R1), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
+	VMOV V17.B16, V19.B16
+	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 128(R1), F16
+	VMOV V16.B16, V21.B16
+	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
+	VMOV V16.B16, V12.B16
+	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
+	VMOV V16.B16, V13.B16
+	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	FMOVQ 144(R1), F14
+	WORD $0x4eeed52f // fsub v15.2d, v9.2d, v14.2d
+	WORD $0x4eeed551 // fsub v17.2d, v10.2d, v14.2d
+	WORD $0x4eeed572 // fsub v18.2d, v11.2d, v14.2d
+	WORD $0x4eeed50e // fsub v14.2d, v8.2d, v14.2d
+	VMOV V4.B16, V19.B16
+	WORD $0x4e64cd33 // fmla v19.2d, v9.2d, v4.2d
+	VMOV V5.B16, V9.B16
+	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
+	VMOV V6.B16, V10.B16
+	WORD $0x4e66cd6a // fmla v10.2d, v11.2d, v6.2d
+	VMOV V7.B16, V11.B16
+	WORD $0x4e67cd0b // fmla v11.2d, v8.2d, v7.2d
+	WORD $0x4e75cdf3 // fmla v19.2d, v15.2d, v21.2d
+	WORD $0x4e6cce29 // fmla v9.2d, v17.2d, v12.2d
+	WORD $0x4e6dce4a // fmla v10.2d, v18.2d, v13.2d
+	WORD $0x4e70cdcb // fmla v11.2d, v14.2d, v16.2d
+	WORD $0x4ee4d6a4 // fsub v4.2d, v21.2d, v4.2d
+	WORD $0x4ee5d585 // fsub v5.2d, v12.2d, v5.2d
+	WORD $0x4ee6d5a6 // fsub v6.2d, v13.2d, v6.2d
+	WORD $0x4ee7d607 // fsub v7.2d, v16.2d, v7.2d
+	FMOVQ 208(R1), F8
+	VMOV V19.B16, V12.B16
+	WORD $0x4e68cc8c // fmla v12.2d, v4.2d, v8.2d
+	VMOV V9.B16, V13.B16
+	WORD $0x4e68ccad // fmla v13.2d, v5.2d, v8.2d
+	VMOV V10.B16, V14.B16
+	WORD $0x4e68ccce // fmla v14.2d, v6.2d, v8.2d
+	VMOV V11.B16, V15.B16
+	WORD $0x4e68ccef // fmla v15.2d, v7.2d, v8.2d
+	WORD $0x6e6cfe64 // fdiv v4.2d, v19.2d, v12.2d
+	WORD $0x6e6dfd25 // fdiv v5.2d, v9.2d, v13.2d
+	WORD $0x6e6efd46 // fdiv v6.2d, v10.2d, v14.2d
+	WORD $0x6e6ffd67 // fdiv v7.2d, v11.2d, v15.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+l69:
+l65:
+	JMP l63
+l64:
+	CMP $35, R8
+	BGE l72
+	CMP $34, R8
+	BGE l74
+	MOVWU 12(R7), R8
+	MOVWU 16(R7), R9
+	FMOVQ 16(R1), F8
+	WORD $0x4ee0f500 // fmin v0.2d, v8.2d, v0.2d
+	WORD $0x4ee1f501 // fmin v1.2d, v8.2d, v1.2d
+	WORD $0x4ee2f502 // fmin v2.2d, v8.2d, v2.2d
+	WORD $0x4ee3f503 // fmin v3.2d, v8.2d, v3.2d
+	FMOVQ 32(R1), F8
+	WORD $0x4e60f500 // fmax v0.2d, v8.2d, v0.2d
+	WORD $0x4e61f501 // fmax v1.2d, v8.2d, v1.2d
+	WORD $0x4e62f502 // fmax v2.2d, v8.2d, v2.2d
+	WORD $0x4e63f503 // fmax v3.2d, v8.2d, v3.2d
+	FMOVQ 48(R1), F8
+	WORD $0x4e68d409 // fadd v9.2d, v0.2d, v8.2d
+	WORD $0x4e68d42a // fadd v10.2d, v1.2d, v8.2d
+	WORD $0x4e68d44b // fadd v11.2d, v2.2d, v8.2d
+	WORD $0x4e68d468 // fadd v8.2d, v3.2d, v8.2d
+	FMOVQ 48(R1), F12
+	WORD $0x4eecd52d // fsub v13.2d, v9.2d, v12.2d
+	WORD $0x4eecd54e // fsub v14.2d, v10.2d, v12.2d
+	WORD $0x4eecd56f // fsub v15.2d, v11.2d, v12.2d
+	WORD $0x4eecd50c // fsub v12.2d, v8.2d, v12.2d
+	WORD $0x4eedd400 // fsub v0.2d, v0.2d, v13.2d
+	WORD $0x4eeed421 // fsub v1.2d, v1.2d, v14.2d
+	WORD $0x4eefd442 // fsub v2.2d, v2.2d, v15.2d
+	WORD $0x4eecd463 // fsub v3.2d, v3.2d, v12.2d
+	VSHL $52, V9.D2, V9.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V8.D2, V8.D2
+	WORD $0x6e60dc0c // fmul v12.2d, v0.2d, v0.2d
+	WORD $0x6e61dc2d // fmul v13.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4e // fmul v14.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6f // fmul v15.2d, v3.2d, v3.2d
+	FMOVQ 64(R1), F16
+	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
+	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
+	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
+	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	FMOVQ 80(R1), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
+	VMOV V20.B16, V17.B16
+	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
+	VMOV V20.B16, V18.B16
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
+	WORD $0x6e60dea0 // fmul v0.2d, v21.2d, v0.2d
+	WORD $0x6e61de21 // fmul v1.2d, v17.2d, v1.2d
+	WORD $0x6e62de42 // fmul v2.2d, v18.2d, v2.2d
+	WORD $0x6e63de83 // fmul v3.2d, v20.2d, v3.2d
+	FMOVQ 96(R1), F16
+	FMOVQ 112(R1), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
+	VMOV V17.B16, V19.B16
+	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 128(R1), F16
+	VMOV V16.B16, V21.B16
+	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
+	VMOV V16.B16, V12.B16
+	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
+	VMOV V16.B16, V13.B16
+	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	WORD $0x4ee0d6ae // fsub v14.2d, v21.2d, v0.2d
+	WORD $0x4ee1d58f // fsub v15.2d, v12.2d, v1.2d
+	WORD $0x4ee2d5b1 // fsub v17.2d, v13.2d, v2.2d
+	WORD $0x4ee3d612 // fsub v18.2d, v16.2d, v3.2d
+	WORD $0x4e60d6a0 // fadd v0.2d, v21.2d, v0.2d
+	WORD $0x4e61d581 // fadd v1.2d, v12.2d, v1.2d
+	WORD $0x4e62d5a2 // fadd v2.2d, v13.2d, v2.2d
+	WORD $0x4e63d603 // fadd v3.2d, v16.2d, v3.2d
+	ADD R8<<3, R3, R8
+	FLDPQ 0(R8), (F12, F13)
+	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
+	WORD $0x6e6addaa // fmul v10.2d, v13.2d, v10.2d
+	FLDPQ 32(R8), (F12, F13)
+	WORD $0x6e6bdd8b // fmul v11.2d, v12.2d, v11.2d
+	WORD $0x6e68dda8 // fmul v8.2d, v13.2d, v8.2d
+	ADD R9<<3, R3, R8
+	FLDPQ 0(R8), (F12, F13)
+	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
+	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
+	FLDPQ 32(R8), (F16, F19)
+	WORD $0x6e70de30 // fmul v16.2d, v17.2d, v16.2d
+	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
+	WORD $0x4e69cc0c // fmla v12.2d, v0.2d, v9.2d
+	WORD $0x4e6acc2d // fmla v13.2d, v1.2d, v10.2d
+	WORD $0x4e6bcc50 // fmla v16.2d, v2.2d, v11.2d
+	WORD $0x4e68cc73 // fmla v19.2d, v3.2d, v8.2d
+	WORD $0x6e6cfdc0 // fdiv v0.2d, v14.2d, v12.2d
+	WORD $0x6e6dfde1 // fdiv v1.2d, v15.2d, v13.2d
+	WORD $0x6e70fe22 // fdiv v2.2d, v17.2d, v16.2d
+	WORD $0x6e73fe43 // fdiv v3.2d, v18.2d, v19.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	MOVWU 12(R7), R8
+	MOVWU 16(R7), R9
+	FMOVQ 16(R1), F8
+	WORD $0x4ee4f504 // fmin v4.2d, v8.2d, v4.2d
+	WORD $0x4ee5f505 // fmin v5.2d, v8.2d, v5.2d
+	WORD $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
+	WORD $0x4ee7f507 // fmin v7.2d, v8.2d, v7.2d
+	FMOVQ 32(R1), F8
+	WORD $0x4e64f504 // fmax v4.2d, v8.2d, v4.2d
+	WORD $0x4e65f505 // fmax v5.2d, v8.2d, v5.2d
+	WORD $0x4e66f506 // fmax v6.2d, v8.2d, v6.2d
+	WORD $0x4e67f507 // fmax v7.2d, v8.2d, v7.2d
+	FMOVQ 48(R1), F8
+	WORD $0x4e68d489 // fadd v9.2d, v4.2d, v8.2d
+	WORD $0x4e68d4aa // fadd v10.2d, v5.2d, v8.2d
+	WORD $0x4e68d4cb // fadd v11.2d, v6.2d, v8.2d
+	WORD $0x4e68d4e8 // fadd v8.2d, v7.2d, v8.2d
+	FMOVQ 48(R1), F12
+	WORD $0x4eecd52d // fsub v13.2d, v9.2d, v12.2d
+	WORD $0x4eecd54e // fsub v14.2d, v10.2d, v12.2d
+	WORD $0x4eecd56f // fsub v15.2d, v11.2d, v12.2d
+	WORD $0x4eecd50c // fsub v12.2d, v8.2d, v12.2d
+	WORD $0x4eedd484 // fsub v4.2d, v4.2d, v13.2d
+	WORD $0x4eeed4a5 // fsub v5.2d, v5.2d, v14.2d
+	WORD $0x4eefd4c6 // fsub v6.2d, v6.2d, v15.2d
+	WORD $0x4eecd4e7 // fsub v7.2d, v7.2d, v12.2d
+	VSHL $52, V9.D2, V9.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V8.D2, V8.D2
+	WORD $0x6e64dc8c // fmul v12.2d, v4.2d, v4.2d
+	WORD $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
+	WORD $0x6e66dcce // fmul v14.2d, v6.2d, v6.2d
+	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
+	FMOVQ 64(R1), F16
+	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
+	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
+	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
+	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	FMOVQ 80(R1), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
+	VMOV V20.B16, V17.B16
+	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
+	VMOV V20.B16, V18.B16
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
+	WORD $0x6e64dea4 // fmul v4.2d, v21.2d, v4.2d
+	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
+	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
+	WORD $0x6e67de87 // fmul v7.2d, v20.2d, v7.2d
+	FMOVQ 96(R1), F16
+	FMOVQ 112(R1), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
+	VMOV V17.B16, V19.B16
+	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 128(R1), F16
 	VMOV V16.B16, V21.B16
 	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
 	VMOV V16.B16, V12.B16
@@ -2194,85 +2545,500 @@ l66:
 	WORD $0x4ee5d58f // fsub v15.2d, v12.2d, v5.2d
 	WORD $0x4ee6d5b1 // fsub v17.2d, v13.2d, v6.2d
 	WORD $0x4ee7d612 // fsub v18.2d, v16.2d, v7.2d
-	FMOVQ 176(R1), F19
-	WORD $0x4ef3d514 // fsub v20.2d, v8.2d, v19.2d
-	WORD $0x4ef3d536 // fsub v22.2d, v9.2d, v19.2d
-	WORD $0x4ef3d557 // fsub v23.2d, v10.2d, v19.2d
-	WORD $0x4ef3d573 // fsub v19.2d, v11.2d, v19.2d
-	WORD $0x4e64cd04 // fmla v4.2d, v8.2d, v4.2d
-	WORD $0x4e65cd25 // fmla v5.2d, v9.2d, v5.2d
-	WORD $0x4e66cd46 // fmla v6.2d, v10.2d, v6.2d
-	WORD $0x4e67cd67 // fmla v7.2d, v11.2d, v7.2d
-	WORD $0x4e75ce84 // fmla v4.2d, v20.2d, v21.2d
-	WORD $0x4e6ccec5 // fmla v5.2d, v22.2d, v12.2d
-	WORD $0x4e6dcee6 // fmla v6.2d, v23.2d, v13.2d
-	WORD $0x4e70ce67 // fmla v7.2d, v19.2d, v16.2d
-	FMOVQ 224(R1), F8
-	VMOV V4.B16, V9.B16
-	WORD $0x4e68cdc9 // fmla v9.2d, v14.2d, v8.2d
-	VMOV V5.B16, V10.B16
-	WORD $0x4e68cdea // fmla v10.2d, v15.2d, v8.2d
-	VMOV V6.B16, V11.B16
-	WORD $0x4e68ce2b // fmla v11.2d, v17.2d, v8.2d
-	VMOV V7.B16, V12.B16
-	WORD $0x4e68ce4c // fmla v12.2d, v18.2d, v8.2d
-	WORD $0x6e69fc84 // fdiv v4.2d, v4.2d, v9.2d
-	WORD $0x6e6afca5 // fdiv v5.2d, v5.2d, v10.2d
-	WORD $0x6e6bfcc6 // fdiv v6.2d, v6.2d, v11.2d
-	WORD $0x6e6cfce7 // fdiv v7.2d, v7.2d, v12.2d
+	WORD $0x4e64d6a4 // fadd v4.2d, v21.2d, v4.2d
+	WORD $0x4e65d585 // fadd v5.2d, v12.2d, v5.2d
+	WORD $0x4e66d5a6 // fadd v6.2d, v13.2d, v6.2d
+	WORD $0x4e67d607 // fadd v7.2d, v16.2d, v7.2d
+	ADD R8<<3, R3, R8
+	FLDPQ 64(R8), (F12, F13)
+	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
+	WORD $0x6e6addaa // fmul v10.2d, v13.2d, v10.2d
+	FLDPQ 96(R8), (F12, F13)
+	WORD $0x6e6bdd8b // fmul v11.2d, v12.2d, v11.2d
+	WORD $0x6e68dda8 // fmul v8.2d, v13.2d, v8.2d
+	ADD R9<<3, R3, R8
+	FLDPQ 64(R8), (F12, F13)
+	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
+	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
+	FLDPQ 96(R8), (F16, F19)
+	WORD $0x6e70de30 // fmul v16.2d, v17.2d, v16.2d
+	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
+	WORD $0x4e69cc8c // fmla v12.2d, v4.2d, v9.2d
+	WORD $0x4e6accad // fmla v13.2d, v5.2d, v10.2d
+	WORD $0x4e6bccd0 // fmla v16.2d, v6.2d, v11.2d
+	WORD $0x4e68ccf3 // fmla v19.2d, v7.2d, v8.2d
+	WORD $0x6e6cfdc4 // fdiv v4.2d, v14.2d, v12.2d
+	WORD $0x6e6dfde5 // fdiv v5.2d, v15.2d, v13.2d
+	WORD $0x6e70fe26 // fdiv v6.2d, v17.2d, v16.2d
+	WORD $0x6e73fe47 // fdiv v7.2d, v18.2d, v19.2d
 	MOVWU 4(R7), R8
 	ADD R8<<3, R3, R8
 	FSTPQ (F4, F5), 64(R8)
 	FSTPQ (F6, F7), 96(R8)
-	JMP l67
-l68:
-	FSTPQ (F0, F1), 384(R0)
-	FSTPQ (F2, F3), 416(R0)
+	JMP l71
+l74:
+	MOVWU 8(R7), R8
+	MOVWU 16(R7), R9
+	FMOVQ 16(R1), F8
+	ADD R8<<3, R3, R8
+	FLDPQ 0(R8), (F9, F10)
+	WORD $0x4ee9f509 // fmin v9.2d, v8.2d, v9.2d
+	WORD $0x4eeaf50a // fmin v10.2d, v8.2d, v10.2d
+	FLDPQ 32(R8), (F11, F12)
+	WORD $0x4eebf50b // fmin v11.2d, v8.2d, v11.2d
+	WORD $0x4eecf508 // fmin v8.2d, v8.2d, v12.2d
+	FMOVQ 32(R1), F12
+	WORD $0x4e69f589 // fmax v9.2d, v12.2d, v9.2d
+	WORD $0x4e6af58a // fmax v10.2d, v12.2d, v10.2d
+	WORD $0x4e6bf58b // fmax v11.2d, v12.2d, v11.2d
+	WORD $0x4e68f588 // fmax v8.2d, v12.2d, v8.2d
+	FMOVQ 48(R1), F12
+	WORD $0x4e6cd52d // fadd v13.2d, v9.2d, v12.2d
+	WORD $0x4e6cd54e // fadd v14.2d, v10.2d, v12.2d
+	WORD $0x4e6cd56f // fadd v15.2d, v11.2d, v12.2d
+	WORD $0x4e6cd50c // fadd v12.2d, v8.2d, v12.2d
+	FMOVQ 48(R1), F16
+	WORD $0x4ef0d5b1 // fsub v17.2d, v13.2d, v16.2d
+	WORD $0x4ef0d5d2 // fsub v18.2d, v14.2d, v16.2d
+	WORD $0x4ef0d5f3 // fsub v19.2d, v15.2d, v16.2d
+	WORD $0x4ef0d590 // fsub v16.2d, v12.2d, v16.2d
+	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
+	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	VSHL $52, V15.D2, V15.D2
+	VSHL $52, V12.D2, V12.D2
+	WORD $0x6e69dd30 // fmul v16.2d, v9.2d, v9.2d
+	WORD $0x6e6add51 // fmul v17.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd72 // fmul v18.2d, v11.2d, v11.2d
+	WORD $0x6e68dd13 // fmul v19.2d, v8.2d, v8.2d
+	FMOVQ 64(R1), F20
+	WORD $0x4e74d615 // fadd v21.2d, v16.2d, v20.2d
+	WORD $0x4e74d636 // fadd v22.2d, v17.2d, v20.2d
+	WORD $0x4e74d657 // fadd v23.2d, v18.2d, v20.2d
+	WORD $0x4e74d674 // fadd v20.2d, v19.2d, v20.2d
+	FMOVQ 80(R1), F24
+	VMOV V24.B16, V25.B16
+	WORD $0x4e70ceb9 // fmla v25.2d, v21.2d, v16.2d
+	VMOV V24.B16, V21.B16
+	WORD $0x4e71ced5 // fmla v21.2d, v22.2d, v17.2d
+	VMOV V24.B16, V22.B16
+	WORD $0x4e72cef6 // fmla v22.2d, v23.2d, v18.2d
+	WORD $0x4e73ce98 // fmla v24.2d, v20.2d, v19.2d
+	WORD $0x6e69df29 // fmul v9.2d, v25.2d, v9.2d
+	WORD $0x6e6adeaa // fmul v10.2d, v21.2d, v10.2d
+	WORD $0x6e6bdecb // fmul v11.2d, v22.2d, v11.2d
+	WORD $0x6e68df08 // fmul v8.2d, v24.2d, v8.2d
+	FMOVQ 96(R1), F20
+	FMOVQ 112(R1), F21
+	VMOV V21.B16, V22.B16
+	WORD $0x4e70ce96 // fmla v22.2d, v20.2d, v16.2d
+	VMOV V21.B16, V23.B16
+	WORD $0x4e71ce97 // fmla v23.2d, v20.2d, v17.2d
+	VMOV V21.B16, V24.B16
+	WORD $0x4e72ce98 // fmla v24.2d, v20.2d, v18.2d
+	WORD $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
+	FMOVQ 128(R1), F20
+	VMOV V20.B16, V25.B16
+	WORD $0x4e70ced9 // fmla v25.2d, v22.2d, v16.2d
+	VMOV V20.B16, V16.B16
+	WORD $0x4e71cef0 // fmla v16.2d, v23.2d, v17.2d
+	VMOV V20.B16, V17.B16
+	WORD $0x4e72cf11 // fmla v17.2d, v24.2d, v18.2d
+	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
+	WORD $0x4ee9d732 // fsub v18.2d, v25.2d, v9.2d
+	WORD $0x4eead613 // fsub v19.2d, v16.2d, v10.2d
+	WORD $0x4eebd635 // fsub v21.2d, v17.2d, v11.2d
+	WORD $0x4ee8d696 // fsub v22.2d, v20.2d, v8.2d
+	WORD $0x4e69d729 // fadd v9.2d, v25.2d, v9.2d
+	WORD $0x4e6ad60a // fadd v10.2d, v16.2d, v10.2d
+	WORD $0x4e6bd62b // fadd v11.2d, v17.2d, v11.2d
+	WORD $0x4e68d688 // fadd v8.2d, v20.2d, v8.2d
+	WORD $0x6e6ddc00 // fmul v0.2d, v0.2d, v13.2d
+	WORD $0x6e6edc21 // fmul v1.2d, v1.2d, v14.2d
+	WORD $0x6e6fdc42 // fmul v2.2d, v2.2d, v15.2d
+	WORD $0x6e6cdc63 // fmul v3.2d, v3.2d, v12.2d
+	ADD R9<<3, R3, R8
+	FLDPQ 0(R8), (F12, F13)
+	WORD $0x6e6cde4c // fmul v12.2d, v18.2d, v12.2d
+	WORD $0x6e6dde6d // fmul v13.2d, v19.2d, v13.2d
+	FLDPQ 32(R8), (F14, F15)
+	WORD $0x6e6edeae // fmul v14.2d, v21.2d, v14.2d
+	WORD $0x6e6fdecf // fmul v15.2d, v22.2d, v15.2d
+	WORD $0x4e60cd2c // fmla v12.2d, v9.2d, v0.2d
+	WORD $0x4e61cd4d // fmla v13.2d, v10.2d, v1.2d
+	WORD $0x4e62cd6e // fmla v14.2d, v11.2d, v2.2d
+	WORD $0x4e63cd0f // fmla v15.2d, v8.2d, v3.2d
+	WORD $0x6e6cfe40 // fdiv v0.2d, v18.2d, v12.2d
+	WORD $0x6e6dfe61 // fdiv v1.2d, v19.2d, v13.2d
+	WORD $0x6e6efea2 // fdiv v2.2d, v21.2d, v14.2d
+	WORD $0x6e6ffec3 // fdiv v3.2d, v22.2d, v15.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	MOVWU 8(R7), R8
+	MOVWU 16(R7), R9
+	FMOVQ 16(R1), F8
+	ADD R8<<3, R3, R8
+	FLDPQ 64(R8), (F9, F10)
+	WORD $0x4ee9f509 // fmin v9.2d, v8.2d, v9.2d
+	WORD $0x4eeaf50a // fmin v10.2d, v8.2d, v10.2d
+	FLDPQ 96(R8), (F11, F12)
+	WORD $0x4eebf50b // fmin v11.2d, v8.2d, v11.2d
+	WORD $0x4eecf508 // fmin v8.2d, v8.2d, v12.2d
+	FMOVQ 32(R1), F12
+	WORD $0x4e69f589 // fmax v9.2d, v12.2d, v9.2d
+	WORD $0x4e6af58a // fmax v10.2d, v12.2d, v10.2d
+	WORD $0x4e6bf58b // fmax v11.2d, v12.2d, v11.2d
+	WORD $0x4e68f588 // fmax v8.2d, v12.2d, v8.2d
+	FMOVQ 48(R1), F12
+	WORD $0x4e6cd52d // fadd v13.2d, v9.2d, v12.2d
+	WORD $0x4e6cd54e // fadd v14.2d, v10.2d, v12.2d
+	WORD $0x4e6cd56f // fadd v15.2d, v11.2d, v12.2d
+	WORD $0x4e6cd50c // fadd v12.2d, v8.2d, v12.2d
+	FMOVQ 48(R1), F16
+	WORD $0x4ef0d5b1 // fsub v17.2d, v13.2d, v16.2d
+	WORD $0x4ef0d5d2 // fsub v18.2d, v14.2d, v16.2d
+	WORD $0x4ef0d5f3 // fsub v19.2d, v15.2d, v16.2d
+	WORD $0x4ef0d590 // fsub v16.2d, v12.2d, v16.2d
+	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
+	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	VSHL $52, V15.D2, V15.D2
+	VSHL $52, V12.D2, V12.D2
+	WORD $0x6e69dd30 // fmul v16.2d, v9.2d, v9.2d
+	WORD $0x6e6add51 // fmul v17.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd72 // fmul v18.2d, v11.2d, v11.2d
+	WORD $0x6e68dd13 // fmul v19.2d, v8.2d, v8.2d
+	FMOVQ 64(R1), F20
+	WORD $0x4e74d615 // fadd v21.2d, v16.2d, v20.2d
+	WORD $0x4e74d636 // fadd v22.2d, v17.2d, v20.2d
+	WORD $0x4e74d657 // fadd v23.2d, v18.2d, v20.2d
+	WORD $0x4e74d674 // fadd v20.2d, v19.2d, v20.2d
+	FMOVQ 80(R1), F24
+	VMOV V24.B16, V25.B16
+	WORD $0x4e70ceb9 // fmla v25.2d, v21.2d, v16.2d
+	VMOV V24.B16, V21.B16
+	WORD $0x4e71ced5 // fmla v21.2d, v22.2d, v17.2d
+	VMOV V24.B16, V22.B16
+	WORD $0x4e72cef6 // fmla v22.2d, v23.2d, v18.2d
+	WORD $0x4e73ce98 // fmla v24.2d, v20.2d, v19.2d
+	WORD $0x6e69df29 // fmul v9.2d, v25.2d, v9.2d
+	WORD $0x6e6adeaa // fmul v10.2d, v21.2d, v10.2d
+	WORD $0x6e6bdecb // fmul v11.2d, v22.2d, v11.2d
+	WORD $0x6e68df08 // fmul v8.2d, v24.2d, v8.2d
+	FMOVQ 96(R1), F20
+	FMOVQ 112(R1), F21
+	VMOV V21.B16, V22.B16
+	WORD $0x4e70ce96 // fmla v22.2d, v20.2d, v16.2d
+	VMOV V21.B16, V23.B16
+	WORD $0x4e71ce97 // fmla v23.2d, v20.2d, v17.2d
+	VMOV V21.B16, V24.B16
+	WORD $0x4e72ce98 // fmla v24.2d, v20.2d, v18.2d
+	WORD $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
+	FMOVQ 128(R1), F20
+	VMOV V20.B16, V25.B16
+	WORD $0x4e70ced9 // fmla v25.2d, v22.2d, v16.2d
+	VMOV V20.B16, V16.B16
+	WORD $0x4e71cef0 // fmla v16.2d, v23.2d, v17.2d
+	VMOV V20.B16, V17.B16
+	WORD $0x4e72cf11 // fmla v17.2d, v24.2d, v18.2d
+	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
+	WORD $0x4ee9d732 // fsub v18.2d, v25.2d, v9.2d
+	WORD $0x4eead613 // fsub v19.2d, v16.2d, v10.2d
+	WORD $0x4eebd635 // fsub v21.2d, v17.2d, v11.2d
+	WORD $0x4ee8d696 // fsub v22.2d, v20.2d, v8.2d
+	WORD $0x4e69d729 // fadd v9.2d, v25.2d, v9.2d
+	WORD $0x4e6ad60a // fadd v10.2d, v16.2d, v10.2d
+	WORD $0x4e6bd62b // fadd v11.2d, v17.2d, v11.2d
+	WORD $0x4e68d688 // fadd v8.2d, v20.2d, v8.2d
+	WORD $0x6e6ddc84 // fmul v4.2d, v4.2d, v13.2d
+	WORD $0x6e6edca5 // fmul v5.2d, v5.2d, v14.2d
+	WORD $0x6e6fdcc6 // fmul v6.2d, v6.2d, v15.2d
+	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
+	ADD R9<<3, R3, R8
+	FLDPQ 64(R8), (F12, F13)
+	WORD $0x6e6cde4c // fmul v12.2d, v18.2d, v12.2d
+	WORD $0x6e6dde6d // fmul v13.2d, v19.2d, v13.2d
+	FLDPQ 96(R8), (F14, F15)
+	WORD $0x6e6edeae // fmul v14.2d, v21.2d, v14.2d
+	WORD $0x6e6fdecf // fmul v15.2d, v22.2d, v15.2d
+	WORD $0x4e64cd2c // fmla v12.2d, v9.2d, v4.2d
+	WORD $0x4e65cd4d // fmla v13.2d, v10.2d, v5.2d
+	WORD $0x4e66cd6e // fmla v14.2d, v11.2d, v6.2d
+	WORD $0x4e67cd0f // fmla v15.2d, v8.2d, v7.2d
+	WORD $0x6e6cfe44 // fdiv v4.2d, v18.2d, v12.2d
+	WORD $0x6e6dfe65 // fdiv v5.2d, v19.2d, v13.2d
+	WORD $0x6e6efea6 // fdiv v6.2d, v21.2d, v14.2d
+	WORD $0x6e6ffec7 // fdiv v7.2d, v22.2d, v15.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+l73:
+	JMP l71
+l72:
+	CMP $36, R8
+	BGE l76
+	MOVWU 8(R7), R8
+	MOVWU 12(R7), R9
+	FMOVQ 16(R1), F8
+	ADD R8<<3, R3, R8
+	FLDPQ 0(R8), (F9, F10)
+	WORD $0x4ee9f509 // fmin v9.2d, v8.2d, v9.2d
+	WORD $0x4eeaf50a // fmin v10.2d, v8.2d, v10.2d
+	FLDPQ 32(R8), (F11, F12)
+	WORD $0x4eebf50b // fmin v11.2d, v8.2d, v11.2d
+	WORD $0x4eecf508 // fmin v8.2d, v8.2d, v12.2d
+	FMOVQ 32(R1), F12
+	WORD $0x4e69f589 // fmax v9.2d, v12.2d, v9.2d
+	WORD $0x4e6af58a // fmax v10.2d, v12.2d, v10.2d
+	WORD $0x4e6bf58b // fmax v11.2d, v12.2d, v11.2d
+	WORD $0x4e68f588 // fmax v8.2d, v12.2d, v8.2d
+	FMOVQ 48(R1), F12
+	WORD $0x4e6cd52d // fadd v13.2d, v9.2d, v12.2d
+	WORD $0x4e6cd54e // fadd v14.2d, v10.2d, v12.2d
+	WORD $0x4e6cd56f // fadd v15.2d, v11.2d, v12.2d
+	WORD $0x4e6cd50c // fadd v12.2d, v8.2d, v12.2d
+	FMOVQ 48(R1), F16
+	WORD $0x4ef0d5b1 // fsub v17.2d, v13.2d, v16.2d
+	WORD $0x4ef0d5d2 // fsub v18.2d, v14.2d, v16.2d
+	WORD $0x4ef0d5f3 // fsub v19.2d, v15.2d, v16.2d
+	WORD $0x4ef0d590 // fsub v16.2d, v12.2d, v16.2d
+	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
+	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	VSHL $52, V15.D2, V15.D2
+	VSHL $52, V12.D2, V12.D2
+	WORD $0x6e69dd30 // fmul v16.2d, v9.2d, v9.2d
+	WORD $0x6e6add51 // fmul v17.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd72 // fmul v18.2d, v11.2d, v11.2d
+	WORD $0x6e68dd13 // fmul v19.2d, v8.2d, v8.2d
+	FMOVQ 64(R1), F20
+	WORD $0x4e74d615 // fadd v21.2d, v16.2d, v20.2d
+	WORD $0x4e74d636 // fadd v22.2d, v17.2d, v20.2d
+	WORD $0x4e74d657 // fadd v23.2d, v18.2d, v20.2d
+	WORD $0x4e74d674 // fadd v20.2d, v19.2d, v20.2d
+	FMOVQ 80(R1), F24
+	VMOV V24.B16, V25.B16
+	WORD $0x4e70ceb9 // fmla v25.2d, v21.2d, v16.2d
+	VMOV V24.B16, V21.B16
+	WORD $0x4e71ced5 // fmla v21.2d, v22.2d, v17.2d
+	VMOV V24.B16, V22.B16
+	WORD $0x4e72cef6 // fmla v22.2d, v23.2d, v18.2d
+	WORD $0x4e73ce98 // fmla v24.2d, v20.2d, v19.2d
+	WORD $0x6e69df29 // fmul v9.2d, v25.2d, v9.2d
+	WORD $0x6e6adeaa // fmul v10.2d, v21.2d, v10.2d
+	WORD $0x6e6bdecb // fmul v11.2d, v22.2d, v11.2d
+	WORD $0x6e68df08 // fmul v8.2d, v24.2d, v8.2d
+	FMOVQ 96(R1), F20
+	FMOVQ 112(R1), F21
+	VMOV V21.B16, V22.B16
+	WORD $0x4e70ce96 // fmla v22.2d, v20.2d, v16.2d
+	VMOV V21.B16, V23.B16
+	WORD $0x4e71ce97 // fmla v23.2d, v20.2d, v17.2d
+	VMOV V21.B16, V24.B16
+	WORD $0x4e72ce98 // fmla v24.2d, v20.2d, v18.2d
+	WORD $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
+	FMOVQ 128(R1), F20
+	VMOV V20.B16, V25.B16
+	WORD $0x4e70ced9 // fmla v25.2d, v22.2d, v16.2d
+	VMOV V20.B16, V16.B16
+	WORD $0x4e71cef0 // fmla v16.2d, v23.2d, v17.2d
+	VMOV V20.B16, V17.B16
+	WORD $0x4e72cf11 // fmla v17.2d, v24.2d, v18.2d
+	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
+	WORD $0x4ee9d732 // fsub v18.2d, v25.2d, v9.2d
+	WORD $0x4eead613 // fsub v19.2d, v16.2d, v10.2d
+	WORD $0x4eebd635 // fsub v21.2d, v17.2d, v11.2d
+	WORD $0x4ee8d696 // fsub v22.2d, v20.2d, v8.2d
+	WORD $0x4e69d729 // fadd v9.2d, v25.2d, v9.2d
+	WORD $0x4e6ad60a // fadd v10.2d, v16.2d, v10.2d
+	WORD $0x4e6bd62b // fadd v11.2d, v17.2d, v11.2d
+	WORD $0x4e68d688 // fadd v8.2d, v20.2d, v8.2d
+	ADD R9<<3, R3, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e6dde0d // fmul v13.2d, v16.2d, v13.2d
+	WORD $0x6e6ede2e // fmul v14.2d, v17.2d, v14.2d
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e6fde0f // fmul v15.2d, v16.2d, v15.2d
+	WORD $0x6e6cde2c // fmul v12.2d, v17.2d, v12.2d
+	WORD $0x6e60de40 // fmul v0.2d, v18.2d, v0.2d
+	WORD $0x6e61de61 // fmul v1.2d, v19.2d, v1.2d
+	WORD $0x6e62dea2 // fmul v2.2d, v21.2d, v2.2d
+	WORD $0x6e63dec3 // fmul v3.2d, v22.2d, v3.2d
+	WORD $0x4e6dcd20 // fmla v0.2d, v9.2d, v13.2d
+	WORD $0x4e6ecd41 // fmla v1.2d, v10.2d, v14.2d
+	WORD $0x4e6fcd62 // fmla v2.2d, v11.2d, v15.2d
+	WORD $0x4e6ccd03 // fmla v3.2d, v8.2d, v12.2d
+	WORD $0x6e60fe40 // fdiv v0.2d, v18.2d, v0.2d
+	WORD $0x6e61fe61 // fdiv v1.2d, v19.2d, v1.2d
+	WORD $0x6e62fea2 // fdiv v2.2d, v21.2d, v2.2d
+	WORD $0x6e63fec3 // fdiv v3.2d, v22.2d, v3.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	MOVWU 8(R7), R8
+	MOVWU 12(R7), R9
+	FMOVQ 16(R1), F8
+	ADD R8<<3, R3, R8
+	FLDPQ 64(R8), (F9, F10)
+	WORD $0x4ee9f509 // fmin v9.2d, v8.2d, v9.2d
+	WORD $0x4eeaf50a // fmin v10.2d, v8.2d, v10.2d
+	FLDPQ 96(R8), (F11, F12)
+	WORD $0x4eebf50b // fmin v11.2d, v8.2d, v11.2d
+	WORD $0x4eecf508 // fmin v8.2d, v8.2d, v12.2d
+	FMOVQ 32(R1), F12
+	WORD $0x4e69f589 // fmax v9.2d, v12.2d, v9.2d
+	WORD $0x4e6af58a // fmax v10.2d, v12.2d, v10.2d
+	WORD $0x4e6bf58b // fmax v11.2d, v12.2d, v11.2d
+	WORD $0x4e68f588 // fmax v8.2d, v12.2d, v8.2d
+	FMOVQ 48(R1), F12
+	WORD $0x4e6cd52d // fadd v13.2d, v9.2d, v12.2d
+	WORD $0x4e6cd54e // fadd v14.2d, v10.2d, v12.2d
+	WORD $0x4e6cd56f // fadd v15.2d, v11.2d, v12.2d
+	WORD $0x4e6cd50c // fadd v12.2d, v8.2d, v12.2d
+	FMOVQ 48(R1), F16
+	WORD $0x4ef0d5b1 // fsub v17.2d, v13.2d, v16.2d
+	WORD $0x4ef0d5d2 // fsub v18.2d, v14.2d, v16.2d
+	WORD $0x4ef0d5f3 // fsub v19.2d, v15.2d, v16.2d
+	WORD $0x4ef0d590 // fsub v16.2d, v12.2d, v16.2d
+	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
+	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	VSHL $52, V15.D2, V15.D2
+	VSHL $52, V12.D2, V12.D2
+	WORD $0x6e69dd30 // fmul v16.2d, v9.2d, v9.2d
+	WORD $0x6e6add51 // fmul v17.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd72 // fmul v18.2d, v11.2d, v11.2d
+	WORD $0x6e68dd13 // fmul v19.2d, v8.2d, v8.2d
+	FMOVQ 64(R1), F20
+	WORD $0x4e74d615 // fadd v21.2d, v16.2d, v20.2d
+	WORD $0x4e74d636 // fadd v22.2d, v17.2d, v20.2d
+	WORD $0x4e74d657 // fadd v23.2d, v18.2d, v20.2d
+	WORD $0x4e74d674 // fadd v20.2d, v19.2d, v20.2d
+	FMOVQ 80(R1), F24
+	VMOV V24.B16, V25.B16
+	WORD $0x4e70ceb9 // fmla v25.2d, v21.2d, v16.2d
+	VMOV V24.B16, V21.B16
+	WORD $0x4e71ced5 // fmla v21.2d, v22.2d, v17.2d
+	VMOV V24.B16, V22.B16
+	WORD $0x4e72cef6 // fmla v22.2d, v23.2d, v18.2d
+	WORD $0x4e73ce98 // fmla v24.2d, v20.2d, v19.2d
+	WORD $0x6e69df29 // fmul v9.2d, v25.2d, v9.2d
+	WORD $0x6e6adeaa // fmul v10.2d, v21.2d, v10.2d
+	WORD $0x6e6bdecb // fmul v11.2d, v22.2d, v11.2d
+	WORD $0x6e68df08 // fmul v8.2d, v24.2d, v8.2d
+	FMOVQ 96(R1), F20
+	FMOVQ 112(R1), F21
+	VMOV V21.B16, V22.B16
+	WORD $0x4e70ce96 // fmla v22.2d, v20.2d, v16.2d
+	VMOV V21.B16, V23.B16
+	WORD $0x4e71ce97 // fmla v23.2d, v20.2d, v17.2d
+	VMOV V21.B16, V24.B16
+	WORD $0x4e72ce98 // fmla v24.2d, v20.2d, v18.2d
+	WORD $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
+	FMOVQ 128(R1), F20
+	VMOV V20.B16, V25.B16
+	WORD $0x4e70ced9 // fmla v25.2d, v22.2d, v16.2d
+	VMOV V20.B16, V16.B16
+	WORD $0x4e71cef0 // fmla v16.2d, v23.2d, v17.2d
+	VMOV V20.B16, V17.B16
+	WORD $0x4e72cf11 // fmla v17.2d, v24.2d, v18.2d
+	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
+	WORD $0x4ee9d732 // fsub v18.2d, v25.2d, v9.2d
+	WORD $0x4eead613 // fsub v19.2d, v16.2d, v10.2d
+	WORD $0x4eebd635 // fsub v21.2d, v17.2d, v11.2d
+	WORD $0x4ee8d696 // fsub v22.2d, v20.2d, v8.2d
+	WORD $0x4e69d729 // fadd v9.2d, v25.2d, v9.2d
+	WORD $0x4e6ad60a // fadd v10.2d, v16.2d, v10.2d
+	WORD $0x4e6bd62b // fadd v11.2d, v17.2d, v11.2d
+	WORD $0x4e68d688 // fadd v8.2d, v20.2d, v8.2d
+	ADD R9<<3, R3, R8
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6e6dde0d // fmul v13.2d, v16.2d, v13.2d
+	WORD $0x6e6ede2e // fmul v14.2d, v17.2d, v14.2d
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6e6fde0f // fmul v15.2d, v16.2d, v15.2d
+	WORD $0x6e6cde2c // fmul v12.2d, v17.2d, v12.2d
+	WORD $0x6e64de44 // fmul v4.2d, v18.2d, v4.2d
+	WORD $0x6e65de65 // fmul v5.2d, v19.2d, v5.2d
+	WORD $0x6e66dea6 // fmul v6.2d, v21.2d, v6.2d
+	WORD $0x6e67dec7 // fmul v7.2d, v22.2d, v7.2d
+	WORD $0x4e6dcd24 // fmla v4.2d, v9.2d, v13.2d
+	WORD $0x4e6ecd45 // fmla v5.2d, v10.2d, v14.2d
+	WORD $0x4e6fcd66 // fmla v6.2d, v11.2d, v15.2d
+	WORD $0x4e6ccd07 // fmla v7.2d, v8.2d, v12.2d
+	WORD $0x6e64fe44 // fdiv v4.2d, v18.2d, v4.2d
+	WORD $0x6e65fe65 // fdiv v5.2d, v19.2d, v5.2d
+	WORD $0x6e66fea6 // fdiv v6.2d, v21.2d, v6.2d
+	WORD $0x6e67fec7 // fdiv v7.2d, v22.2d, v7.2d
+	MOVWU 4(R7), R8
+	ADD R8<<3, R3, R8
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+	JMP l75
+l76:
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
 	FMOVQ 0(R1), F0
-	FLDPQ 384(R0), (F1, F2)
+	FLDPQ 0(R0), (F1, F2)
 	WORD $0x4e601c21 // bic v1.16b, v1.16b, v0.16b
 	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
-	FLDPQ 416(R0), (F3, F8)
+	FLDPQ 32(R0), (F3, F8)
 	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
 	WORD $0x4e601d00 // bic v0.16b, v8.16b, v0.16b
-	FMOVQ 240(R1), F8
+	FMOVQ 224(R1), F8
 	WORD $0x4e68f421 // fmax v1.2d, v1.2d, v8.2d
 	WORD $0x4e68f442 // fmax v2.2d, v2.2d, v8.2d
 	WORD $0x4e68f463 // fmax v3.2d, v3.2d, v8.2d
 	WORD $0x4e68f400 // fmax v0.2d, v0.2d, v8.2d
-	FMOVQ 256(R1), F8
+	FMOVQ 240(R1), F8
 	WORD $0x4ee8f421 // fmin v1.2d, v1.2d, v8.2d
 	WORD $0x4ee8f442 // fmin v2.2d, v2.2d, v8.2d
 	WORD $0x4ee8f463 // fmin v3.2d, v3.2d, v8.2d
 	WORD $0x4ee8f400 // fmin v0.2d, v0.2d, v8.2d
-	FMOVQ 272(R1), F8
+	FMOVQ 256(R1), F8
 	WORD $0x6e68dc29 // fmul v9.2d, v1.2d, v8.2d
 	WORD $0x6e68dc4a // fmul v10.2d, v2.2d, v8.2d
 	WORD $0x6e68dc6b // fmul v11.2d, v3.2d, v8.2d
 	WORD $0x6e68dc08 // fmul v8.2d, v0.2d, v8.2d
 	VUSHR $52, V9.D2, V9.D2
 	VUSHR $52, V10.D2, V10.D2
-	FMOVQ 288(R1), F12
+	FMOVQ 272(R1), F12
 	VORR V12.B16, V9.B16, V9.B16
 	VORR V12.B16, V10.B16, V10.B16
-	FMOVQ 304(R1), F12
+	FMOVQ 288(R1), F12
 	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
 	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
 	VUSHR $52, V11.D2, V11.D2
 	VUSHR $52, V8.D2, V8.D2
-	FMOVQ 288(R1), F12
+	FMOVQ 272(R1), F12
 	VORR V12.B16, V11.B16, V11.B16
 	VORR V12.B16, V8.B16, V8.B16
-	FMOVQ 304(R1), F12
+	FMOVQ 288(R1), F12
 	WORD $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
 	WORD $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
-	FMOVQ 64(R1), F12
+	FMOVQ 48(R1), F12
 	WORD $0x4e6cd52d // fadd v13.2d, v9.2d, v12.2d
 	WORD $0x4e6cd54e // fadd v14.2d, v10.2d, v12.2d
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
 	WORD $0x4e6cd56f // fadd v15.2d, v11.2d, v12.2d
 	WORD $0x4e6cd50c // fadd v12.2d, v8.2d, v12.2d
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
 	VSHL $52, V15.D2, V15.D2
 	VSHL $52, V12.D2, V12.D2
 	WORD $0x4eedd430 // fsub v16.2d, v1.2d, v13.2d
@@ -2291,8 +3057,8 @@ l68:
 	WORD $0x6e62dc4d // fmul v13.2d, v2.2d, v2.2d
 	WORD $0x6e63dc6e // fmul v14.2d, v3.2d, v3.2d
 	WORD $0x6e60dc0f // fmul v15.2d, v0.2d, v0.2d
-	FMOVQ 320(R1), F16
-	FMOVQ 336(R1), F17
+	FMOVQ 304(R1), F16
+	FMOVQ 320(R1), F17
 	VMOV V17.B16, V18.B16
 	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
 	VMOV V17.B16, V19.B16
@@ -2300,7 +3066,7 @@ l68:
 	VMOV V17.B16, V20.B16
 	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
 	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 352(R1), F16
+	FMOVQ 336(R1), F16
 	VMOV V16.B16, V21.B16
 	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
 	VMOV V16.B16, V18.B16
@@ -2308,7 +3074,7 @@ l68:
 	VMOV V16.B16, V19.B16
 	WORD $0x4e6ece93 // fmla v19.2d, v20.2d, v14.2d
 	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
-	FMOVQ 368(R1), F17
+	FMOVQ 352(R1), F17
 	VMOV V17.B16, V20.B16
 	WORD $0x4e6cceb4 // fmla v20.2d, v21.2d, v12.2d
 	VMOV V17.B16, V21.B16
@@ -2316,7 +3082,7 @@ l68:
 	VMOV V17.B16, V18.B16
 	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
 	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 384(R1), F16
+	FMOVQ 368(R1), F16
 	VMOV V16.B16, V19.B16
 	WORD $0x4e6cce93 // fmla v19.2d, v20.2d, v12.2d
 	VMOV V16.B16, V20.B16
@@ -2324,7 +3090,7 @@ l68:
 	VMOV V16.B16, V21.B16
 	WORD $0x4e6ece55 // fmla v21.2d, v18.2d, v14.2d
 	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
-	FMOVQ 400(R1), F17
+	FMOVQ 384(R1), F17
 	VMOV V17.B16, V18.B16
 	WORD $0x4e6cce72 // fmla v18.2d, v19.2d, v12.2d
 	VMOV V17.B16, V19.B16
@@ -2332,7 +3098,7 @@ l68:
 	VMOV V17.B16, V20.B16
 	WORD $0x4e6eceb4 // fmla v20.2d, v21.2d, v14.2d
 	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 416(R1), F16
+	FMOVQ 400(R1), F16
 	VMOV V16.B16, V21.B16
 	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
 	VMOV V16.B16, V18.B16
@@ -2340,7 +3106,7 @@ l68:
 	VMOV V16.B16, V19.B16
 	WORD $0x4e6ece93 // fmla v19.2d, v20.2d, v14.2d
 	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
-	FMOVQ 432(R1), F17
+	FMOVQ 416(R1), F17
 	VMOV V17.B16, V20.B16
 	WORD $0x4e6cceb4 // fmla v20.2d, v21.2d, v12.2d
 	VMOV V17.B16, V21.B16
@@ -2348,7 +3114,7 @@ l68:
 	VMOV V17.B16, V18.B16
 	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
 	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 448(R1), F16
+	FMOVQ 432(R1), F16
 	VMOV V16.B16, V19.B16
 	WORD $0x4e6cce93 // fmla v19.2d, v20.2d, v12.2d
 	VMOV V16.B16, V20.B16
@@ -2356,7 +3122,7 @@ l68:
 	VMOV V16.B16, V21.B16
 	WORD $0x4e6ece55 // fmla v21.2d, v18.2d, v14.2d
 	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
-	FMOVQ 224(R1), F17
+	FMOVQ 208(R1), F17
 	VMOV V17.B16, V18.B16
 	WORD $0x4e6cce72 // fmla v18.2d, v19.2d, v12.2d
 	VMOV V17.B16, V12.B16
@@ -2364,104 +3130,90 @@ l68:
 	VMOV V17.B16, V13.B16
 	WORD $0x4e6ecead // fmla v13.2d, v21.2d, v14.2d
 	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 464(R1), F14
-	FSTPQ (F14, F14), 448(R0)
-	FMOVQ 464(R1), F14
-	FSTPQ (F14, F14), 480(R0)
-	FMOVQ 464(R1), F14
-	FLDPQ 448(R0), (F15, F16)
-	WORD $0x6e6eddef // fmul v15.2d, v15.2d, v14.2d
-	WORD $0x6e6ede10 // fmul v16.2d, v16.2d, v14.2d
-	FLDPQ 480(R0), (F19, F20)
-	WORD $0x6e6ede73 // fmul v19.2d, v19.2d, v14.2d
-	WORD $0x6e6ede8e // fmul v14.2d, v20.2d, v14.2d
 	WORD $0x6e61de41 // fmul v1.2d, v18.2d, v1.2d
 	WORD $0x6e62dd82 // fmul v2.2d, v12.2d, v2.2d
 	WORD $0x6e63dda3 // fmul v3.2d, v13.2d, v3.2d
 	WORD $0x6e60de20 // fmul v0.2d, v17.2d, v0.2d
-	FMOVQ 480(R1), F12
+	FMOVQ 176(R1), F12
 	WORD $0x4e6ccd21 // fmla v1.2d, v9.2d, v12.2d
 	WORD $0x4e6ccd42 // fmla v2.2d, v10.2d, v12.2d
 	WORD $0x4e6ccd63 // fmla v3.2d, v11.2d, v12.2d
 	WORD $0x4e6ccd00 // fmla v0.2d, v8.2d, v12.2d
-	FMOVQ 240(R1), F8
-	FMOVQ 496(R1), F9
-	FLDPQ 384(R0), (F10, F11)
+	FMOVQ 224(R1), F8
+	FMOVQ 448(R1), F9
+	FLDPQ 0(R0), (F10, F11)
 	WORD $0x6eeae50a // fcmgt v10.2d, v8.2d, v10.2d
 	WORD $0x6eebe50b // fcmgt v11.2d, v8.2d, v11.2d
 	VBSL V1.B16, V9.B16, V10.B16
 	VBSL V2.B16, V9.B16, V11.B16
-	FLDPQ 416(R0), (F1, F2)
+	FLDPQ 32(R0), (F1, F2)
 	WORD $0x6ee1e50c // fcmgt v12.2d, v8.2d, v1.2d
 	WORD $0x6ee2e508 // fcmgt v8.2d, v8.2d, v2.2d
 	VBSL V3.B16, V9.B16, V12.B16
 	VBSL V0.B16, V9.B16, V8.B16
-	WORD $0x4eefd5e2 // fsub v2.2d, v15.2d, v15.2d
-	WORD $0x4ef0d603 // fsub v3.2d, v16.2d, v16.2d
-	WORD $0x4ef3d669 // fsub v9.2d, v19.2d, v19.2d
-	WORD $0x4eeed5cd // fsub v13.2d, v14.2d, v14.2d
-	FMOVQ 512(R1), F14
-	FLDPQ 384(R0), (F0, F1)
-	WORD $0x6eeee400 // fcmgt v0.2d, v0.2d, v14.2d
-	WORD $0x6eeee421 // fcmgt v1.2d, v1.2d, v14.2d
-	VBSL V2.B16, V10.B16, V0.B16
-	VBSL V3.B16, V11.B16, V1.B16
-	FLDPQ 416(R0), (F2, F3)
-	WORD $0x6eeee442 // fcmgt v2.2d, v2.2d, v14.2d
-	WORD $0x6eeee463 // fcmgt v3.2d, v3.2d, v14.2d
+	FMOVQ 464(R1), F3
+	FMOVQ 480(R1), F9
+	FLDPQ 0(R0), (F0, F1)
+	WORD $0x6ee3e400 // fcmgt v0.2d, v0.2d, v3.2d
+	WORD $0x6ee3e421 // fcmgt v1.2d, v1.2d, v3.2d
+	VBSL V9.B16, V10.B16, V0.B16
+	VBSL V9.B16, V11.B16, V1.B16
+	FLDPQ 32(R0), (F2, F10)
+	WORD $0x6ee3e442 // fcmgt v2.2d, v2.2d, v3.2d
+	WORD $0x6ee3e543 // fcmgt v3.2d, v10.2d, v3.2d
 	VBSL V9.B16, V12.B16, V2.B16
-	VBSL V13.B16, V8.B16, V3.B16
+	VBSL V9.B16, V8.B16, V3.B16
 	MOVWU 4(R7), R8
 	ADD R8<<3, R3, R8
 	FSTPQ (F0, F1), 0(R8)
 	FSTPQ (F2, F3), 32(R8)
-	FSTPQ (F4, F5), 512(R0)
-	FSTPQ (F6, F7), 544(R0)
+	FSTPQ (F4, F5), 64(R0)
+	FSTPQ (F6, F7), 96(R0)
 	FMOVQ 0(R1), F4
-	FLDPQ 512(R0), (F5, F6)
+	FLDPQ 64(R0), (F5, F6)
 	WORD $0x4e641ca5 // bic v5.16b, v5.16b, v4.16b
 	WORD $0x4e641cc6 // bic v6.16b, v6.16b, v4.16b
-	FLDPQ 544(R0), (F7, F8)
+	FLDPQ 96(R0), (F7, F8)
 	WORD $0x4e641ce7 // bic v7.16b, v7.16b, v4.16b
 	WORD $0x4e641d04 // bic v4.16b, v8.16b, v4.16b
-	FMOVQ 240(R1), F8
+	FMOVQ 224(R1), F8
 	WORD $0x4e68f4a5 // fmax v5.2d, v5.2d, v8.2d
 	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
 	WORD $0x4e68f4e7 // fmax v7.2d, v7.2d, v8.2d
 	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
-	FMOVQ 256(R1), F8
+	FMOVQ 240(R1), F8
 	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
 	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
 	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
 	WORD $0x4ee8f484 // fmin v4.2d, v4.2d, v8.2d
-	FMOVQ 272(R1), F8
+	FMOVQ 256(R1), F8
 	WORD $0x6e68dca9 // fmul v9.2d, v5.2d, v8.2d
 	WORD $0x6e68dcca // fmul v10.2d, v6.2d, v8.2d
 	WORD $0x6e68dceb // fmul v11.2d, v7.2d, v8.2d
 	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
 	VUSHR $52, V9.D2, V9.D2
 	VUSHR $52, V10.D2, V10.D2
-	FMOVQ 288(R1), F12
+	FMOVQ 272(R1), F12
 	VORR V12.B16, V9.B16, V9.B16
 	VORR V12.B16, V10.B16, V10.B16
-	FMOVQ 304(R1), F12
+	FMOVQ 288(R1), F12
 	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
 	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
 	VUSHR $52, V11.D2, V11.D2
 	VUSHR $52, V8.D2, V8.D2
-	FMOVQ 288(R1), F12
+	FMOVQ 272(R1), F12
 	VORR V12.B16, V11.B16, V11.B16
 	VORR V12.B16, V8.B16, V8.B16
-	FMOVQ 304(R1), F12
+	FMOVQ 288(R1), F12
 	WORD $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
 	WORD $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
-	FMOVQ 64(R1), F12
+	FMOVQ 48(R1), F12
 	WORD $0x4e6cd52d // fadd v13.2d, v9.2d, v12.2d
 	WORD $0x4e6cd54e // fadd v14.2d, v10.2d, v12.2d
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
 	WORD $0x4e6cd56f // fadd v15.2d, v11.2d, v12.2d
 	WORD $0x4e6cd50c // fadd v12.2d, v8.2d, v12.2d
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
 	VSHL $52, V15.D2, V15.D2
 	VSHL $52, V12.D2, V12.D2
 	WORD $0x4eedd4b0 // fsub v16.2d, v5.2d, v13.2d
@@ -2480,8 +3232,8 @@ l68:
 	WORD $0x6e66dccd // fmul v13.2d, v6.2d, v6.2d
 	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
 	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
-	FMOVQ 320(R1), F16
-	FMOVQ 336(R1), F17
+	FMOVQ 304(R1), F16
+	FMOVQ 320(R1), F17
 	VMOV V17.B16, V18.B16
 	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
 	VMOV V17.B16, V19.B16
@@ -2489,7 +3241,7 @@ l68:
 	VMOV V17.B16, V20.B16
 	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
 	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 352(R1), F16
+	FMOVQ 336(R1), F16
 	VMOV V16.B16, V21.B16
 	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
 	VMOV V16.B16, V18.B16
@@ -2497,7 +3249,7 @@ l68:
 	VMOV V16.B16, V19.B16
 	WORD $0x4e6ece93 // fmla v19.2d, v20.2d, v14.2d
 	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
-	FMOVQ 368(R1), F17
+	FMOVQ 352(R1), F17
 	VMOV V17.B16, V20.B16
 	WORD $0x4e6cceb4 // fmla v20.2d, v21.2d, v12.2d
 	VMOV V17.B16, V21.B16
@@ -2505,7 +3257,7 @@ l68:
 	VMOV V17.B16, V18.B16
 	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
 	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 384(R1), F16
+	FMOVQ 368(R1), F16
 	VMOV V16.B16, V19.B16
 	WORD $0x4e6cce93 // fmla v19.2d, v20.2d, v12.2d
 	VMOV V16.B16, V20.B16
@@ -2513,7 +3265,7 @@ l68:
 	VMOV V16.B16, V21.B16
 	WORD $0x4e6ece55 // fmla v21.2d, v18.2d, v14.2d
 	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
-	FMOVQ 400(R1), F17
+	FMOVQ 384(R1), F17
 	VMOV V17.B16, V18.B16
 	WORD $0x4e6cce72 // fmla v18.2d, v19.2d, v12.2d
 	VMOV V17.B16, V19.B16
@@ -2521,7 +3273,7 @@ l68:
 	VMOV V17.B16, V20.B16
 	WORD $0x4e6eceb4 // fmla v20.2d, v21.2d, v14.2d
 	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 416(R1), F16
+	FMOVQ 400(R1), F16
 	VMOV V16.B16, V21.B16
 	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
 	VMOV V16.B16, V18.B16
@@ -2529,7 +3281,7 @@ l68:
 	VMOV V16.B16, V19.B16
 	WORD $0x4e6ece93 // fmla v19.2d, v20.2d, v14.2d
 	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
-	FMOVQ 432(R1), F17
+	FMOVQ 416(R1), F17
 	VMOV V17.B16, V20.B16
 	WORD $0x4e6cceb4 // fmla v20.2d, v21.2d, v12.2d
 	VMOV V17.B16, V21.B16
@@ -2537,7 +3289,7 @@ l68:
 	VMOV V17.B16, V18.B16
 	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
 	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 448(R1), F16
+	FMOVQ 432(R1), F16
 	VMOV V16.B16, V19.B16
 	WORD $0x4e6cce93 // fmla v19.2d, v20.2d, v12.2d
 	VMOV V16.B16, V20.B16
@@ -2545,7 +3297,7 @@ l68:
 	VMOV V16.B16, V21.B16
 	WORD $0x4e6ece55 // fmla v21.2d, v18.2d, v14.2d
 	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
-	FMOVQ 224(R1), F17
+	FMOVQ 208(R1), F17
 	VMOV V17.B16, V18.B16
 	WORD $0x4e6cce72 // fmla v18.2d, v19.2d, v12.2d
 	VMOV V17.B16, V12.B16
@@ -2553,60 +3305,46 @@ l68:
 	VMOV V17.B16, V13.B16
 	WORD $0x4e6ecead // fmla v13.2d, v21.2d, v14.2d
 	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 464(R1), F14
-	FSTPQ (F14, F14), 576(R0)
-	FMOVQ 464(R1), F14
-	FSTPQ (F14, F14), 608(R0)
-	FMOVQ 464(R1), F14
-	FLDPQ 576(R0), (F15, F16)
-	WORD $0x6e6eddef // fmul v15.2d, v15.2d, v14.2d
-	WORD $0x6e6ede10 // fmul v16.2d, v16.2d, v14.2d
-	FLDPQ 608(R0), (F19, F20)
-	WORD $0x6e6ede73 // fmul v19.2d, v19.2d, v14.2d
-	WORD $0x6e6ede8e // fmul v14.2d, v20.2d, v14.2d
 	WORD $0x6e65de45 // fmul v5.2d, v18.2d, v5.2d
 	WORD $0x6e66dd86 // fmul v6.2d, v12.2d, v6.2d
 	WORD $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
 	WORD $0x6e64de24 // fmul v4.2d, v17.2d, v4.2d
-	FMOVQ 480(R1), F12
+	FMOVQ 176(R1), F12
 	WORD $0x4e6ccd25 // fmla v5.2d, v9.2d, v12.2d
 	WORD $0x4e6ccd46 // fmla v6.2d, v10.2d, v12.2d
 	WORD $0x4e6ccd67 // fmla v7.2d, v11.2d, v12.2d
 	WORD $0x4e6ccd04 // fmla v4.2d, v8.2d, v12.2d
-	FMOVQ 240(R1), F8
-	FMOVQ 496(R1), F9
-	FLDPQ 512(R0), (F10, F11)
+	FMOVQ 224(R1), F8
+	FMOVQ 448(R1), F9
+	FLDPQ 64(R0), (F10, F11)
 	WORD $0x6eeae50a // fcmgt v10.2d, v8.2d, v10.2d
 	WORD $0x6eebe50b // fcmgt v11.2d, v8.2d, v11.2d
 	VBSL V5.B16, V9.B16, V10.B16
 	VBSL V6.B16, V9.B16, V11.B16
-	FLDPQ 544(R0), (F5, F6)
+	FLDPQ 96(R0), (F5, F6)
 	WORD $0x6ee5e50c // fcmgt v12.2d, v8.2d, v5.2d
 	WORD $0x6ee6e508 // fcmgt v8.2d, v8.2d, v6.2d
 	VBSL V7.B16, V9.B16, V12.B16
 	VBSL V4.B16, V9.B16, V8.B16
-	WORD $0x4eefd5e6 // fsub v6.2d, v15.2d, v15.2d
-	WORD $0x4ef0d607 // fsub v7.2d, v16.2d, v16.2d
-	WORD $0x4ef3d669 // fsub v9.2d, v19.2d, v19.2d
-	WORD $0x4eeed5cd // fsub v13.2d, v14.2d, v14.2d
-	FMOVQ 512(R1), F14
-	FLDPQ 512(R0), (F4, F5)
-	WORD $0x6eeee484 // fcmgt v4.2d, v4.2d, v14.2d
-	WORD $0x6eeee4a5 // fcmgt v5.2d, v5.2d, v14.2d
-	VBSL V6.B16, V10.B16, V4.B16
-	VBSL V7.B16, V11.B16, V5.B16
-	FLDPQ 544(R0), (F6, F7)
-	WORD $0x6eeee4c6 // fcmgt v6.2d, v6.2d, v14.2d
-	WORD $0x6eeee4e7 // fcmgt v7.2d, v7.2d, v14.2d
+	FMOVQ 464(R1), F7
+	FMOVQ 480(R1), F9
+	FLDPQ 64(R0), (F4, F5)
+	WORD $0x6ee7e484 // fcmgt v4.2d, v4.2d, v7.2d
+	WORD $0x6ee7e4a5 // fcmgt v5.2d, v5.2d, v7.2d
+	VBSL V9.B16, V10.B16, V4.B16
+	VBSL V9.B16, V11.B16, V5.B16
+	FLDPQ 96(R0), (F6, F10)
+	WORD $0x6ee7e4c6 // fcmgt v6.2d, v6.2d, v7.2d
+	WORD $0x6ee7e547 // fcmgt v7.2d, v10.2d, v7.2d
 	VBSL V9.B16, V12.B16, V6.B16
-	VBSL V13.B16, V8.B16, V7.B16
+	VBSL V9.B16, V8.B16, V7.B16
 	MOVWU 4(R7), R8
 	ADD R8<<3, R3, R8
 	FSTPQ (F4, F5), 64(R8)
 	FSTPQ (F6, F7), 96(R8)
-l67:
-l65:
-l59:
+l75:
+l71:
+l63:
 l55:
 l49:
 l21:
@@ -2617,2247 +3355,6 @@ l5:
 	ADD $16, R2
 	CMP R6, R2
 	BLE l2
-l1:
-	RET
-
-TEXT ·growFilamentNEON(SB), 0, $224-88
-	MOVD $constantsNEON<>(SB), R0
-	ADD $72, RSP, R1
-	AND $-64, R1
-	MOVD $0, R2
-	MOVD state_base+32(FP), R3
-	MOVD voltage_base+56(FP), R4
-	MOVD values_base+0(FP), R5
-	MOVD stride+24(FP), R6
-	FMOVD dt+80(FP), F0
-	VDUP V0.D[0], V0.D2
-	FSTPQ (F0, F0), 0(R1)
-	MOVD state_len+40(FP), R7
-	CMP R7, R2
-	BGE l1
-l2:
-	MOVD R2, R8
-	LSR $4, R8
-	MUL R6, R8
-	MOVD R2, R9
-	AND $15, R9
-	ADD R9, R8
-	ADD R8<<3, R5, R8
-	ADD R2<<3, R4, R9
-	FLDPQ 0(R9), (F0, F1)
-	FLDPQ 32(R9), (F2, F3)
-	FLDPQ 0(R8), (F4, F5)
-	WORD $0x4ee4f404 // fmin v4.2d, v0.2d, v4.2d
-	WORD $0x4ee5f425 // fmin v5.2d, v1.2d, v5.2d
-	FLDPQ 32(R8), (F6, F7)
-	WORD $0x4ee6f446 // fmin v6.2d, v2.2d, v6.2d
-	WORD $0x4ee7f467 // fmin v7.2d, v3.2d, v7.2d
-	FLDPQ 128(R8), (F8, F9)
-	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
-	WORD $0x4e69f4a5 // fmax v5.2d, v5.2d, v9.2d
-	FLDPQ 160(R8), (F8, F9)
-	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
-	WORD $0x4e69f4e7 // fmax v7.2d, v7.2d, v9.2d
-	WORD $0x4ee4d404 // fsub v4.2d, v0.2d, v4.2d
-	WORD $0x4ee5d425 // fsub v5.2d, v1.2d, v5.2d
-	WORD $0x4ee6d446 // fsub v6.2d, v2.2d, v6.2d
-	WORD $0x4ee7d467 // fsub v7.2d, v3.2d, v7.2d
-	FLDPQ 0(R1), (F8, F9)
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	ADD R2<<3, R3, R9
-	FLDPQ 0(R9), (F8, F9)
-	FLDPQ 32(R9), (F10, F11)
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
-	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
-	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
-	FMOVQ 0(R0), F8
-	WORD $0x4e681c00 // bic v0.16b, v0.16b, v8.16b
-	WORD $0x4e681c21 // bic v1.16b, v1.16b, v8.16b
-	WORD $0x4e681c42 // bic v2.16b, v2.16b, v8.16b
-	WORD $0x4e681c63 // bic v3.16b, v3.16b, v8.16b
-	FLDPQ 256(R8), (F8, F9)
-	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
-	WORD $0x4ee9d421 // fsub v1.2d, v1.2d, v9.2d
-	FLDPQ 288(R8), (F8, F9)
-	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
-	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
-	FMOVQ 160(R0), F8
-	WORD $0x4ee8f400 // fmin v0.2d, v0.2d, v8.2d
-	WORD $0x4ee8f421 // fmin v1.2d, v1.2d, v8.2d
-	WORD $0x4ee8f442 // fmin v2.2d, v2.2d, v8.2d
-	WORD $0x4ee8f463 // fmin v3.2d, v3.2d, v8.2d
-	FLDPQ 0(R1), (F8, F9)
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
-	FMOVQ 0(R0), F8
-	WORD $0x4e681c89 // bic v9.16b, v4.16b, v8.16b
-	WORD $0x4e681caa // bic v10.16b, v5.16b, v8.16b
-	WORD $0x4e681ccb // bic v11.16b, v6.16b, v8.16b
-	WORD $0x4e681ce8 // bic v8.16b, v7.16b, v8.16b
-	FLDPQ 384(R8), (F12, F13)
-	WORD $0x4e6ccc09 // fmla v9.2d, v0.2d, v12.2d
-	WORD $0x4e6dcc2a // fmla v10.2d, v1.2d, v13.2d
-	FLDPQ 416(R8), (F0, F1)
-	WORD $0x4e60cc4b // fmla v11.2d, v2.2d, v0.2d
-	WORD $0x4e61cc68 // fmla v8.2d, v3.2d, v1.2d
-	FMOVQ 160(R0), F0
-	WORD $0x4e60f521 // fmax v1.2d, v9.2d, v0.2d
-	WORD $0x4e60f542 // fmax v2.2d, v10.2d, v0.2d
-	WORD $0x4e60f563 // fmax v3.2d, v11.2d, v0.2d
-	WORD $0x4e60f500 // fmax v0.2d, v8.2d, v0.2d
-	FLDPQ 512(R8), (F8, F9)
-	WORD $0x4ee8f421 // fmin v1.2d, v1.2d, v8.2d
-	WORD $0x4ee9f442 // fmin v2.2d, v2.2d, v9.2d
-	FLDPQ 544(R8), (F8, F9)
-	WORD $0x4ee8f463 // fmin v3.2d, v3.2d, v8.2d
-	WORD $0x4ee9f400 // fmin v0.2d, v0.2d, v9.2d
-	FMOVQ 0(R0), F8
-	VAND V8.B16, V4.B16, V4.B16
-	VAND V8.B16, V5.B16, V5.B16
-	VORR V1.B16, V4.B16, V1.B16
-	VORR V2.B16, V5.B16, V2.B16
-	VAND V8.B16, V6.B16, V4.B16
-	VAND V8.B16, V7.B16, V5.B16
-	VORR V3.B16, V4.B16, V3.B16
-	VORR V0.B16, V5.B16, V0.B16
-	FSTPQ (F1, F2), 0(R9)
-	FSTPQ (F3, F0), 32(R9)
-	ADD $8, R2
-	CMP R7, R2
-	BLT l2
-l1:
-	RET
-
-TEXT ·tunnellingNEON(SB), 0, $256-80
-	ADD $72, RSP, R0
-	AND $-64, R0
-	MOVD $constantsNEON<>(SB), R1
-	MOVD $0, R2
-	MOVD state_base+32(FP), R3
-	MOVD conductance_base+56(FP), R4
-	MOVD values_base+0(FP), R5
-	MOVD stride+24(FP), R6
-	MOVD state_len+40(FP), R7
-	CMP R7, R2
-	BGE l1
-l2:
-	MOVD R2, R8
-	LSR $4, R8
-	MUL R6, R8
-	MOVD R2, R9
-	AND $15, R9
-	ADD R9, R8
-	ADD R8<<3, R5, R8
-	ADD R2<<3, R3, R9
-	FLDPQ 0(R9), (F0, F1)
-	FLDPQ 32(R9), (F2, F3)
-	FMOVQ 0(R1), F4
-	WORD $0x4e641c00 // bic v0.16b, v0.16b, v4.16b
-	WORD $0x4e641c21 // bic v1.16b, v1.16b, v4.16b
-	WORD $0x4e641c42 // bic v2.16b, v2.16b, v4.16b
-	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
-	FLDPQ 640(R8), (F4, F5)
-	WORD $0x4ee0d480 // fsub v0.2d, v4.2d, v0.2d
-	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
-	FLDPQ 672(R8), (F4, F5)
-	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	WORD $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
-	FLDPQ 1024(R8), (F4, F5)
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	FLDPQ 1056(R8), (F4, F5)
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	FMOVQ 160(R1), F4
-	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
-	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
-	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
-	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
-	WORD $0x4e618804 // frintn v4.2d, v0.2d
-	WORD $0x4e618825 // frintn v5.2d, v1.2d
-	WORD $0x4e618846 // frintn v6.2d, v2.2d
-	WORD $0x4e618867 // frintn v7.2d, v3.2d
-	WORD $0x4ee4d408 // fsub v8.2d, v0.2d, v4.2d
-	WORD $0x4ee5d429 // fsub v9.2d, v1.2d, v5.2d
-	WORD $0x4ee6d44a // fsub v10.2d, v2.2d, v6.2d
-	WORD $0x4ee7d46b // fsub v11.2d, v3.2d, v7.2d
-	FMOVQ 64(R1), F12
-	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
-	WORD $0x4e6cd4a5 // fadd v5.2d, v5.2d, v12.2d
-	VSHL $52, V4.D2, V4.D2
-	VSHL $52, V5.D2, V5.D2
-	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
-	WORD $0x4e6cd4e7 // fadd v7.2d, v7.2d, v12.2d
-	VSHL $52, V6.D2, V6.D2
-	VSHL $52, V7.D2, V7.D2
-	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
-	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
-	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
-	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	FSTPQ (F0, F1), 0(R0)
-	FSTPQ (F2, F3), 32(R0)
-	WORD $0x6e68dd00 // fmul v0.2d, v8.2d, v8.2d
-	WORD $0x6e69dd21 // fmul v1.2d, v9.2d, v9.2d
-	WORD $0x6e6add42 // fmul v2.2d, v10.2d, v10.2d
-	WORD $0x6e6bdd63 // fmul v3.2d, v11.2d, v11.2d
-	FMOVQ 80(R1), F4
-	WORD $0x4e64d405 // fadd v5.2d, v0.2d, v4.2d
-	WORD $0x4e64d426 // fadd v6.2d, v1.2d, v4.2d
-	WORD $0x4e64d447 // fadd v7.2d, v2.2d, v4.2d
-	WORD $0x4e64d464 // fadd v4.2d, v3.2d, v4.2d
-	FMOVQ 96(R1), F12
-	VMOV V12.B16, V13.B16
-	WORD $0x4e60ccad // fmla v13.2d, v5.2d, v0.2d
-	VMOV V12.B16, V5.B16
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	VMOV V12.B16, V6.B16
-	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
-	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
-	WORD $0x6e68dda4 // fmul v4.2d, v13.2d, v8.2d
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	WORD $0x6e6bdd87 // fmul v7.2d, v12.2d, v11.2d
-	FMOVQ 112(R1), F8
-	FMOVQ 128(R1), F9
-	VMOV V9.B16, V10.B16
-	WORD $0x4e60cd0a // fmla v10.2d, v8.2d, v0.2d
-	VMOV V9.B16, V11.B16
-	WORD $0x4e61cd0b // fmla v11.2d, v8.2d, v1.2d
-	VMOV V9.B16, V12.B16
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x4e63cd09 // fmla v9.2d, v8.2d, v3.2d
-	FMOVQ 144(R1), F8
-	VMOV V8.B16, V13.B16
-	WORD $0x4e60cd4d // fmla v13.2d, v10.2d, v0.2d
-	VMOV V8.B16, V0.B16
-	WORD $0x4e61cd60 // fmla v0.2d, v11.2d, v1.2d
-	VMOV V8.B16, V1.B16
-	WORD $0x4e62cd81 // fmla v1.2d, v12.2d, v2.2d
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x4e64d5a2 // fadd v2.2d, v13.2d, v4.2d
-	WORD $0x4e65d403 // fadd v3.2d, v0.2d, v5.2d
-	WORD $0x4e66d429 // fadd v9.2d, v1.2d, v6.2d
-	WORD $0x4e67d50a // fadd v10.2d, v8.2d, v7.2d
-	WORD $0x4ee4d5a4 // fsub v4.2d, v13.2d, v4.2d
-	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
-	WORD $0x4ee6d421 // fsub v1.2d, v1.2d, v6.2d
-	WORD $0x4ee7d505 // fsub v5.2d, v8.2d, v7.2d
-	FLDPQ 0(R0), (F6, F7)
-	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	FLDPQ 32(R0), (F6, F7)
-	WORD $0x6e66dd26 // fmul v6.2d, v9.2d, v6.2d
-	WORD $0x6e67dd47 // fmul v7.2d, v10.2d, v7.2d
-	FLDPQ 1152(R8), (F8, F9)
-	WORD $0x4e68cc82 // fmla v2.2d, v4.2d, v8.2d
-	WORD $0x4e69cc03 // fmla v3.2d, v0.2d, v9.2d
-	FLDPQ 1184(R8), (F8, F9)
-	WORD $0x4e68cc26 // fmla v6.2d, v1.2d, v8.2d
-	WORD $0x4e69cca7 // fmla v7.2d, v5.2d, v9.2d
-	WORD $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
-	WORD $0x6e63fc00 // fdiv v0.2d, v0.2d, v3.2d
-	WORD $0x6e66fc21 // fdiv v1.2d, v1.2d, v6.2d
-	WORD $0x6e67fca3 // fdiv v3.2d, v5.2d, v7.2d
-	FLDPQ 896(R8), (F4, F5)
-	FLDPQ 768(R8), (F6, F7)
-	WORD $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
-	WORD $0x4e65cc07 // fmla v7.2d, v0.2d, v5.2d
-	FLDPQ 928(R8), (F0, F2)
-	FLDPQ 800(R8), (F4, F5)
-	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	ADD R2<<3, R4, R8
-	FSTPQ (F6, F7), 0(R8)
-	FSTPQ (F4, F5), 32(R8)
-	ADD $8, R2
-	CMP R7, R2
-	BLT l2
-l1:
-	RET
-
-TEXT ·binaryNEON(SB), NOSPLIT, $0-80
-	MOVD $constantsNEON<>(SB), R0
-	MOVD $0, R1
-	MOVD state_base+32(FP), R2
-	MOVD conductance_base+56(FP), R3
-	MOVD values_base+0(FP), R4
-	MOVD stride+24(FP), R5
-	MOVD state_len+40(FP), R6
-	CMP R6, R1
-	BGE l1
-l2:
-	MOVD R1, R7
-	LSR $4, R7
-	MUL R5, R7
-	MOVD R1, R8
-	AND $15, R8
-	ADD R8, R7
-	ADD R7<<3, R4, R7
-	ADD R1<<3, R2, R8
-	FLDPQ 0(R8), (F0, F1)
-	FLDPQ 32(R8), (F2, F3)
-	FMOVQ 0(R0), F4
-	WORD $0x4e641c00 // bic v0.16b, v0.16b, v4.16b
-	WORD $0x4e641c21 // bic v1.16b, v1.16b, v4.16b
-	WORD $0x4e641c42 // bic v2.16b, v2.16b, v4.16b
-	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
-	FLDPQ 640(R7), (F4, F5)
-	WORD $0x6ee0e480 // fcmgt v0.2d, v4.2d, v0.2d
-	WORD $0x6ee1e4a1 // fcmgt v1.2d, v5.2d, v1.2d
-	FLDPQ 768(R7), (F4, F5)
-	FLDPQ 896(R7), (F6, F7)
-	VBSL V6.B16, V4.B16, V0.B16
-	VBSL V7.B16, V5.B16, V1.B16
-	FLDPQ 672(R7), (F4, F5)
-	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
-	WORD $0x6ee3e4a3 // fcmgt v3.2d, v5.2d, v3.2d
-	FLDPQ 800(R7), (F4, F5)
-	FLDPQ 928(R7), (F6, F7)
-	VBSL V6.B16, V4.B16, V2.B16
-	VBSL V7.B16, V5.B16, V3.B16
-	ADD R1<<3, R3, R7
-	FSTPQ (F0, F1), 0(R7)
-	FSTPQ (F2, F3), 32(R7)
-	ADD $8, R1
-	CMP R6, R1
-	BLT l2
-l1:
-	RET
-
-TEXT ·quantisedNEON(SB), NOSPLIT, $0-80
-	MOVD $constantsNEON<>(SB), R0
-	MOVD $0, R1
-	MOVD state_base+32(FP), R2
-	MOVD conductance_base+56(FP), R3
-	MOVD values_base+0(FP), R4
-	MOVD stride+24(FP), R5
-	MOVD state_len+40(FP), R6
-	CMP R6, R1
-	BGE l1
-l2:
-	MOVD R1, R7
-	LSR $4, R7
-	MUL R5, R7
-	MOVD R1, R8
-	AND $15, R8
-	ADD R8, R7
-	ADD R7<<3, R4, R7
-	ADD R1<<3, R2, R8
-	FLDPQ 0(R8), (F0, F1)
-	FLDPQ 32(R8), (F2, F3)
-	FMOVQ 0(R0), F4
-	WORD $0x4e641c00 // bic v0.16b, v0.16b, v4.16b
-	WORD $0x4e641c21 // bic v1.16b, v1.16b, v4.16b
-	WORD $0x4e641c42 // bic v2.16b, v2.16b, v4.16b
-	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
-	FLDPQ 640(R7), (F4, F5)
-	WORD $0x6e64fc00 // fdiv v0.2d, v0.2d, v4.2d
-	WORD $0x6e65fc21 // fdiv v1.2d, v1.2d, v5.2d
-	FLDPQ 672(R7), (F4, F5)
-	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
-	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
-	WORD $0x4e619800 // frintm v0.2d, v0.2d
-	WORD $0x4e619821 // frintm v1.2d, v1.2d
-	WORD $0x4e619842 // frintm v2.2d, v2.2d
-	WORD $0x4e619863 // frintm v3.2d, v3.2d
-	FLDPQ 896(R7), (F4, F5)
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	FLDPQ 928(R7), (F4, F5)
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	FLDPQ 768(R7), (F4, F5)
-	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
-	WORD $0x4e65f421 // fmax v1.2d, v1.2d, v5.2d
-	FLDPQ 800(R7), (F4, F5)
-	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
-	WORD $0x4e65f463 // fmax v3.2d, v3.2d, v5.2d
-	ADD R1<<3, R3, R7
-	FSTPQ (F0, F1), 0(R7)
-	FSTPQ (F2, F3), 32(R7)
-	ADD $8, R1
-	CMP R6, R1
-	BLT l2
-l1:
-	RET
-
-TEXT ·balanceRatesNEON(SB), NOSPLIT, $0-104
-	MOVD $constantsNEON<>(SB), R0
-	MOVD $0, R1
-	MOVD rise_base+32(FP), R2
-	MOVD rate_base+56(FP), R3
-	MOVD voltage_base+80(FP), R4
-	MOVD values_base+0(FP), R5
-	MOVD stride+24(FP), R6
-	MOVD rise_len+40(FP), R7
-	CMP R7, R1
-	BGE l1
-l2:
-	MOVD R1, R8
-	LSR $4, R8
-	MUL R6, R8
-	MOVD R1, R9
-	AND $15, R9
-	ADD R9, R8
-	ADD R8<<3, R5, R8
-	ADD R1<<3, R4, R9
-	FLDPQ 0(R9), (F0, F1)
-	FLDPQ 32(R9), (F2, F3)
-	FMOVQ 0(R0), F4
-	WORD $0x4e641c00 // bic v0.16b, v0.16b, v4.16b
-	WORD $0x4e641c21 // bic v1.16b, v1.16b, v4.16b
-	WORD $0x4e641c42 // bic v2.16b, v2.16b, v4.16b
-	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
-	FLDPQ 256(R8), (F4, F5)
-	WORD $0x6e64dc04 // fmul v4.2d, v0.2d, v4.2d
-	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
-	FLDPQ 288(R8), (F6, F7)
-	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
-	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ 528(R0), F8
-	WORD $0x4ee8f484 // fmin v4.2d, v4.2d, v8.2d
-	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
-	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
-	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
-	WORD $0x4e618888 // frintn v8.2d, v4.2d
-	WORD $0x4e6188a9 // frintn v9.2d, v5.2d
-	WORD $0x4e6188ca // frintn v10.2d, v6.2d
-	WORD $0x4e6188eb // frintn v11.2d, v7.2d
-	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
-	WORD $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
-	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
-	FMOVQ 64(R0), F12
-	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
-	VSHL $52, V8.D2, V8.D2
-	VSHL $52, V9.D2, V9.D2
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
-	VSHL $52, V10.D2, V10.D2
-	VSHL $52, V11.D2, V11.D2
-	WORD $0x6e64dc8c // fmul v12.2d, v4.2d, v4.2d
-	WORD $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
-	WORD $0x6e66dcce // fmul v14.2d, v6.2d, v6.2d
-	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
-	FMOVQ 80(R0), F16
-	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
-	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
-	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
-	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
-	FMOVQ 96(R0), F20
-	VMOV V20.B16, V21.B16
-	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
-	VMOV V20.B16, V17.B16
-	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
-	VMOV V20.B16, V18.B16
-	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
-	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
-	WORD $0x6e64dea4 // fmul v4.2d, v21.2d, v4.2d
-	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
-	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
-	WORD $0x6e67de87 // fmul v7.2d, v20.2d, v7.2d
-	FMOVQ 112(R0), F16
-	FMOVQ 128(R0), F17
-	VMOV V17.B16, V18.B16
-	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
-	VMOV V17.B16, V19.B16
-	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
-	VMOV V17.B16, V20.B16
-	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
-	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 144(R0), F16
-	VMOV V16.B16, V21.B16
-	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
-	VMOV V16.B16, V12.B16
-	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
-	VMOV V16.B16, V13.B16
-	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
-	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
-	WORD $0x4e64d6ae // fadd v14.2d, v21.2d, v4.2d
-	WORD $0x4e65d58f // fadd v15.2d, v12.2d, v5.2d
-	WORD $0x4e66d5b1 // fadd v17.2d, v13.2d, v6.2d
-	WORD $0x4e67d612 // fadd v18.2d, v16.2d, v7.2d
-	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
-	WORD $0x6e69dde9 // fmul v9.2d, v15.2d, v9.2d
-	WORD $0x6e6ade2a // fmul v10.2d, v17.2d, v10.2d
-	WORD $0x6e6bde4b // fmul v11.2d, v18.2d, v11.2d
-	WORD $0x4ee4d6a4 // fsub v4.2d, v21.2d, v4.2d
-	WORD $0x4ee5d585 // fsub v5.2d, v12.2d, v5.2d
-	WORD $0x4ee6d5a6 // fsub v6.2d, v13.2d, v6.2d
-	WORD $0x4ee7d607 // fsub v7.2d, v16.2d, v7.2d
-	WORD $0x6e64fd04 // fdiv v4.2d, v8.2d, v4.2d
-	WORD $0x6e65fd25 // fdiv v5.2d, v9.2d, v5.2d
-	WORD $0x6e66fd46 // fdiv v6.2d, v10.2d, v6.2d
-	WORD $0x6e67fd67 // fdiv v7.2d, v11.2d, v7.2d
-	FLDPQ 0(R8), (F8, F9)
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	FLDPQ 32(R8), (F8, F9)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	ADD R1<<3, R2, R9
-	FSTPQ (F4, F5), 0(R9)
-	FSTPQ (F6, F7), 32(R9)
-	FLDPQ 384(R8), (F4, F5)
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	FLDPQ 416(R8), (F4, F5)
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	FMOVQ 544(R0), F4
-	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
-	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
-	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
-	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
-	WORD $0x4e618804 // frintn v4.2d, v0.2d
-	WORD $0x4e618825 // frintn v5.2d, v1.2d
-	WORD $0x4e618846 // frintn v6.2d, v2.2d
-	WORD $0x4e618867 // frintn v7.2d, v3.2d
-	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
-	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
-	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
-	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	FMOVQ 64(R0), F8
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
-	VSHL $52, V4.D2, V4.D2
-	VSHL $52, V5.D2, V5.D2
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
-	VSHL $52, V6.D2, V6.D2
-	VSHL $52, V7.D2, V7.D2
-	WORD $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
-	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
-	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
-	FMOVQ 80(R0), F12
-	WORD $0x4e6cd50d // fadd v13.2d, v8.2d, v12.2d
-	WORD $0x4e6cd52e // fadd v14.2d, v9.2d, v12.2d
-	WORD $0x4e6cd54f // fadd v15.2d, v10.2d, v12.2d
-	WORD $0x4e6cd56c // fadd v12.2d, v11.2d, v12.2d
-	FMOVQ 96(R0), F16
-	VMOV V16.B16, V17.B16
-	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
-	VMOV V16.B16, V13.B16
-	WORD $0x4e69cdcd // fmla v13.2d, v14.2d, v9.2d
-	VMOV V16.B16, V14.B16
-	WORD $0x4e6acdee // fmla v14.2d, v15.2d, v10.2d
-	WORD $0x4e6bcd90 // fmla v16.2d, v12.2d, v11.2d
-	WORD $0x6e60de20 // fmul v0.2d, v17.2d, v0.2d
-	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
-	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
-	WORD $0x6e63de03 // fmul v3.2d, v16.2d, v3.2d
-	FMOVQ 112(R0), F12
-	FMOVQ 128(R0), F13
-	VMOV V13.B16, V14.B16
-	WORD $0x4e68cd8e // fmla v14.2d, v12.2d, v8.2d
-	VMOV V13.B16, V15.B16
-	WORD $0x4e69cd8f // fmla v15.2d, v12.2d, v9.2d
-	VMOV V13.B16, V16.B16
-	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
-	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 144(R0), F12
-	VMOV V12.B16, V17.B16
-	WORD $0x4e68cdd1 // fmla v17.2d, v14.2d, v8.2d
-	VMOV V12.B16, V8.B16
-	WORD $0x4e69cde8 // fmla v8.2d, v15.2d, v9.2d
-	VMOV V12.B16, V9.B16
-	WORD $0x4e6ace09 // fmla v9.2d, v16.2d, v10.2d
-	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	WORD $0x4e60d62a // fadd v10.2d, v17.2d, v0.2d
-	WORD $0x4e61d50b // fadd v11.2d, v8.2d, v1.2d
-	WORD $0x4e62d52d // fadd v13.2d, v9.2d, v2.2d
-	WORD $0x4e63d58e // fadd v14.2d, v12.2d, v3.2d
-	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
-	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
-	WORD $0x6e66dda6 // fmul v6.2d, v13.2d, v6.2d
-	WORD $0x6e67ddc7 // fmul v7.2d, v14.2d, v7.2d
-	WORD $0x4ee0d620 // fsub v0.2d, v17.2d, v0.2d
-	WORD $0x4ee1d501 // fsub v1.2d, v8.2d, v1.2d
-	WORD $0x4ee2d522 // fsub v2.2d, v9.2d, v2.2d
-	WORD $0x4ee3d583 // fsub v3.2d, v12.2d, v3.2d
-	WORD $0x6e60fc80 // fdiv v0.2d, v4.2d, v0.2d
-	WORD $0x6e61fca1 // fdiv v1.2d, v5.2d, v1.2d
-	WORD $0x6e62fcc2 // fdiv v2.2d, v6.2d, v2.2d
-	WORD $0x6e63fce3 // fdiv v3.2d, v7.2d, v3.2d
-	FLDPQ 0(R9), (F4, F5)
-	FLDPQ 32(R9), (F6, F7)
-	FLDPQ 128(R8), (F8, F9)
-	WORD $0x4e68cc04 // fmla v4.2d, v0.2d, v8.2d
-	WORD $0x4e69cc25 // fmla v5.2d, v1.2d, v9.2d
-	FLDPQ 160(R8), (F0, F1)
-	WORD $0x4e60cc46 // fmla v6.2d, v2.2d, v0.2d
-	WORD $0x4e61cc67 // fmla v7.2d, v3.2d, v1.2d
-	ADD R1<<3, R3, R8
-	FSTPQ (F4, F5), 0(R8)
-	FSTPQ (F6, F7), 32(R8)
-	ADD $8, R1
-	CMP R7, R1
-	BLT l2
-l1:
-	RET
-
-TEXT ·relaxBalanceNEON(SB), 0, $224-112
-	MOVD $constantsNEON<>(SB), R0
-	ADD $72, RSP, R1
-	AND $-64, R1
-	MOVD $0, R2
-	MOVD state_base+32(FP), R3
-	MOVD rise_base+56(FP), R4
-	MOVD rate_base+80(FP), R5
-	MOVD values_base+0(FP), R6
-	MOVD stride+24(FP), R7
-	FMOVD dt+104(FP), F0
-	VDUP V0.D[0], V0.D2
-	FSTPQ (F0, F0), 0(R1)
-	MOVD state_len+40(FP), R8
-	CMP R8, R2
-	BGE l1
-l2:
-	MOVD R2, R9
-	LSR $4, R9
-	MUL R7, R9
-	MOVD R2, R10
-	AND $15, R10
-	ADD R10, R9
-	ADD R9<<3, R6, R9
-	ADD R2<<3, R3, R9
-	FLDPQ 0(R9), (F0, F1)
-	FLDPQ 32(R9), (F2, F3)
-	ADD R2<<3, R4, R10
-	FLDPQ 0(R10), (F4, F5)
-	FLDPQ 32(R10), (F6, F7)
-	ADD R2<<3, R5, R10
-	FLDPQ 0(R10), (F8, F9)
-	FLDPQ 32(R10), (F10, F11)
-	FMOVQ 192(R0), F12
-	WORD $0x4e6cf508 // fmax v8.2d, v8.2d, v12.2d
-	WORD $0x4e6cf529 // fmax v9.2d, v9.2d, v12.2d
-	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
-	WORD $0x4e6cf56b // fmax v11.2d, v11.2d, v12.2d
-	WORD $0x4ee0cd04 // fmls v4.2d, v8.2d, v0.2d
-	WORD $0x4ee1cd25 // fmls v5.2d, v9.2d, v1.2d
-	WORD $0x4ee2cd46 // fmls v6.2d, v10.2d, v2.2d
-	WORD $0x4ee3cd67 // fmls v7.2d, v11.2d, v3.2d
-	FLDPQ 0(R1), (F12, F13)
-	WORD $0x6e6cdd0e // fmul v14.2d, v8.2d, v12.2d
-	WORD $0x6e6ddd2f // fmul v15.2d, v9.2d, v13.2d
-	WORD $0x6e6cdd4c // fmul v12.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6d // fmul v13.2d, v11.2d, v13.2d
-	FMOVQ 560(R0), F16
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
-	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
-	WORD $0x6e70ddad // fmul v13.2d, v13.2d, v16.2d
-	FMOVQ 576(R0), F16
-	WORD $0x4e70f5ce // fmax v14.2d, v14.2d, v16.2d
-	WORD $0x4e70f5ef // fmax v15.2d, v15.2d, v16.2d
-	WORD $0x4e70f58c // fmax v12.2d, v12.2d, v16.2d
-	WORD $0x4e70f5ad // fmax v13.2d, v13.2d, v16.2d
-	WORD $0x4e6189d0 // frintn v16.2d, v14.2d
-	WORD $0x4e6189f1 // frintn v17.2d, v15.2d
-	WORD $0x4e618992 // frintn v18.2d, v12.2d
-	WORD $0x4e6189b3 // frintn v19.2d, v13.2d
-	WORD $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
-	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
-	WORD $0x4ef2d58c // fsub v12.2d, v12.2d, v18.2d
-	WORD $0x4ef3d5ad // fsub v13.2d, v13.2d, v19.2d
-	FMOVQ 64(R0), F20
-	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
-	WORD $0x4e74d631 // fadd v17.2d, v17.2d, v20.2d
-	VSHL $52, V16.D2, V16.D2
-	VSHL $52, V17.D2, V17.D2
-	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
-	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VSHL $52, V18.D2, V18.D2
-	VSHL $52, V19.D2, V19.D2
-	WORD $0x6e6eddd4 // fmul v20.2d, v14.2d, v14.2d
-	WORD $0x6e6fddf5 // fmul v21.2d, v15.2d, v15.2d
-	WORD $0x6e6cdd96 // fmul v22.2d, v12.2d, v12.2d
-	WORD $0x6e6dddb7 // fmul v23.2d, v13.2d, v13.2d
-	FMOVQ 80(R0), F24
-	WORD $0x4e78d699 // fadd v25.2d, v20.2d, v24.2d
-	WORD $0x4e78d6ba // fadd v26.2d, v21.2d, v24.2d
-	WORD $0x4e78d6db // fadd v27.2d, v22.2d, v24.2d
-	WORD $0x4e78d6f8 // fadd v24.2d, v23.2d, v24.2d
-	FMOVQ 96(R0), F28
-	VMOV V28.B16, V29.B16
-	WORD $0x4e74cf3d // fmla v29.2d, v25.2d, v20.2d
-	VMOV V28.B16, V25.B16
-	WORD $0x4e75cf59 // fmla v25.2d, v26.2d, v21.2d
-	VMOV V28.B16, V26.B16
-	WORD $0x4e76cf7a // fmla v26.2d, v27.2d, v22.2d
-	WORD $0x4e77cf1c // fmla v28.2d, v24.2d, v23.2d
-	WORD $0x6e6edfae // fmul v14.2d, v29.2d, v14.2d
-	WORD $0x6e6fdf2f // fmul v15.2d, v25.2d, v15.2d
-	WORD $0x6e6cdf4c // fmul v12.2d, v26.2d, v12.2d
-	WORD $0x6e6ddf8d // fmul v13.2d, v28.2d, v13.2d
-	FMOVQ 112(R0), F24
-	FMOVQ 128(R0), F25
-	VMOV V25.B16, V26.B16
-	WORD $0x4e74cf1a // fmla v26.2d, v24.2d, v20.2d
-	VMOV V25.B16, V27.B16
-	WORD $0x4e75cf1b // fmla v27.2d, v24.2d, v21.2d
-	VMOV V25.B16, V28.B16
-	WORD $0x4e76cf1c // fmla v28.2d, v24.2d, v22.2d
-	WORD $0x4e77cf19 // fmla v25.2d, v24.2d, v23.2d
-	FMOVQ 144(R0), F24
-	VMOV V24.B16, V29.B16
-	WORD $0x4e74cf5d // fmla v29.2d, v26.2d, v20.2d
-	VMOV V24.B16, V20.B16
-	WORD $0x4e75cf74 // fmla v20.2d, v27.2d, v21.2d
-	VMOV V24.B16, V21.B16
-	WORD $0x4e76cf95 // fmla v21.2d, v28.2d, v22.2d
-	WORD $0x4e77cf38 // fmla v24.2d, v25.2d, v23.2d
-	WORD $0x4eeed7b6 // fsub v22.2d, v29.2d, v14.2d
-	WORD $0x4eefd697 // fsub v23.2d, v20.2d, v15.2d
-	WORD $0x4eecd6b9 // fsub v25.2d, v21.2d, v12.2d
-	WORD $0x4eedd71a // fsub v26.2d, v24.2d, v13.2d
-	FMOVQ 176(R0), F27
-	WORD $0x4efbd61c // fsub v28.2d, v16.2d, v27.2d
-	WORD $0x4efbd63e // fsub v30.2d, v17.2d, v27.2d
-	WORD $0x4efbd65f // fsub v31.2d, v18.2d, v27.2d
-	WORD $0x4efbd67b // fsub v27.2d, v19.2d, v27.2d
-	WORD $0x4e6ece0e // fmla v14.2d, v16.2d, v14.2d
-	WORD $0x4e6fce2f // fmla v15.2d, v17.2d, v15.2d
-	WORD $0x4e6cce4c // fmla v12.2d, v18.2d, v12.2d
-	WORD $0x4e6dce6d // fmla v13.2d, v19.2d, v13.2d
-	WORD $0x4e7dcf8e // fmla v14.2d, v28.2d, v29.2d
-	WORD $0x4e74cfcf // fmla v15.2d, v30.2d, v20.2d
-	WORD $0x4e75cfec // fmla v12.2d, v31.2d, v21.2d
-	WORD $0x4e78cf6d // fmla v13.2d, v27.2d, v24.2d
-	WORD $0x6e68dec8 // fmul v8.2d, v22.2d, v8.2d
-	WORD $0x6e69dee9 // fmul v9.2d, v23.2d, v9.2d
-	WORD $0x6e6adf2a // fmul v10.2d, v25.2d, v10.2d
-	WORD $0x6e6bdf4b // fmul v11.2d, v26.2d, v11.2d
-	WORD $0x6e68fdc8 // fdiv v8.2d, v14.2d, v8.2d
-	WORD $0x6e69fde9 // fdiv v9.2d, v15.2d, v9.2d
-	WORD $0x6e6afd8a // fdiv v10.2d, v12.2d, v10.2d
-	WORD $0x6e6bfdab // fdiv v11.2d, v13.2d, v11.2d
-	WORD $0x4ee8cc80 // fmls v0.2d, v4.2d, v8.2d
-	WORD $0x4ee9cca1 // fmls v1.2d, v5.2d, v9.2d
-	WORD $0x4eeaccc2 // fmls v2.2d, v6.2d, v10.2d
-	WORD $0x4eebcce3 // fmls v3.2d, v7.2d, v11.2d
-	FMOVQ 160(R0), F4
-	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
-	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
-	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
-	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
-	FMOVQ 176(R0), F4
-	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
-	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
-	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
-	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
-	FSTPQ (F0, F1), 0(R9)
-	FSTPQ (F2, F3), 32(R9)
-	ADD $8, R2
-	CMP R8, R2
-	BLT l2
-l1:
-	RET
-
-TEXT ·balanceNEON(SB), NOSPLIT, $0-80
-	MOVD $0, R0
-	MOVD state_base+32(FP), R1
-	MOVD conductance_base+56(FP), R2
-	MOVD values_base+0(FP), R3
-	MOVD stride+24(FP), R4
-	MOVD state_len+40(FP), R5
-	CMP R5, R0
-	BGE l1
-l2:
-	MOVD R0, R6
-	LSR $4, R6
-	MUL R4, R6
-	MOVD R0, R7
-	AND $15, R7
-	ADD R7, R6
-	ADD R6<<3, R3, R6
-	ADD R0<<3, R1, R7
-	FLDPQ 0(R7), (F0, F1)
-	FLDPQ 32(R7), (F2, F3)
-	FLDPQ 640(R6), (F4, F5)
-	FLDPQ 512(R6), (F6, F7)
-	WORD $0x4e64cc06 // fmla v6.2d, v0.2d, v4.2d
-	WORD $0x4e65cc27 // fmla v7.2d, v1.2d, v5.2d
-	FLDPQ 672(R6), (F0, F1)
-	FLDPQ 544(R6), (F4, F5)
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	ADD R0<<3, R2, R6
-	FSTPQ (F6, F7), 0(R6)
-	FSTPQ (F4, F5), 32(R6)
-	ADD $8, R0
-	CMP R5, R0
-	BLT l2
-l1:
-	RET
-
-TEXT ·advanceDriftNEON(SB), 0, $352-88
-	MOVD $constantsNEON<>(SB), R0
-	ADD $72, RSP, R1
-	AND $-64, R1
-	MOVD $0, R2
-	MOVD state_base+32(FP), R3
-	MOVD voltage_base+56(FP), R4
-	MOVD values_base+0(FP), R5
-	MOVD stride+24(FP), R6
-	FMOVD dt+80(FP), F0
-	VDUP V0.D[0], V0.D2
-	FSTPQ (F0, F0), 0(R1)
-	MOVD state_len+40(FP), R7
-	CMP R7, R2
-	BGE l1
-l2:
-	MOVD R2, R8
-	LSR $4, R8
-	MUL R6, R8
-	MOVD R2, R9
-	AND $15, R9
-	ADD R9, R8
-	ADD R8<<3, R5, R8
-	ADD R2<<3, R4, R9
-	FLDPQ 0(R9), (F0, F1)
-	FLDPQ 32(R9), (F2, F3)
-	FLDPQ 256(R8), (F4, F5)
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	FLDPQ 288(R8), (F4, F5)
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	FSTPQ (F0, F1), 32(R1)
-	FSTPQ (F2, F3), 64(R1)
-	ADD R2<<3, R3, R9
-	FLDPQ 0(R9), (F0, F1)
-	FLDPQ 32(R9), (F2, F3)
-	FMOVQ 176(R0), F4
-	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
-	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
-	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
-	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
-	FLDPQ 128(R8), (F8, F9)
-	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
-	WORD $0x6e69dcc6 // fmul v6.2d, v6.2d, v9.2d
-	FLDPQ 160(R8), (F8, F9)
-	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-	WORD $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
-	FLDPQ 0(R8), (F8, F9)
-	WORD $0x4e68cc05 // fmla v5.2d, v0.2d, v8.2d
-	WORD $0x4e69cc26 // fmla v6.2d, v1.2d, v9.2d
-	FLDPQ 32(R8), (F8, F9)
-	WORD $0x4e68cc47 // fmla v7.2d, v2.2d, v8.2d
-	WORD $0x4e69cc64 // fmla v4.2d, v3.2d, v9.2d
-	FLDPQ 32(R1), (F8, F9)
-	WORD $0x6e65fd05 // fdiv v5.2d, v8.2d, v5.2d
-	WORD $0x6e66fd26 // fdiv v6.2d, v9.2d, v6.2d
-	FLDPQ 64(R1), (F8, F9)
-	WORD $0x6e67fd07 // fdiv v7.2d, v8.2d, v7.2d
-	WORD $0x6e64fd24 // fdiv v4.2d, v9.2d, v4.2d
-	FMOVQ 160(R0), F8
-	WORD $0x4e68f4a9 // fmax v9.2d, v5.2d, v8.2d
-	WORD $0x4e68f4ca // fmax v10.2d, v6.2d, v8.2d
-	WORD $0x4e68f4eb // fmax v11.2d, v7.2d, v8.2d
-	WORD $0x4e68f488 // fmax v8.2d, v4.2d, v8.2d
-	VMOV V9.B16, V12.B16
-	WORD $0x4e60cd2c // fmla v12.2d, v9.2d, v0.2d
-	VMOV V10.B16, V13.B16
-	WORD $0x4e61cd4d // fmla v13.2d, v10.2d, v1.2d
-	VMOV V11.B16, V14.B16
-	WORD $0x4e62cd6e // fmla v14.2d, v11.2d, v2.2d
-	VMOV V8.B16, V15.B16
-	WORD $0x4e63cd0f // fmla v15.2d, v8.2d, v3.2d
-	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
-	WORD $0x4ee6d546 // fsub v6.2d, v10.2d, v6.2d
-	WORD $0x4ee7d567 // fsub v7.2d, v11.2d, v7.2d
-	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
-	FMOVQ 224(R0), F8
-	WORD $0x4ee0d509 // fsub v9.2d, v8.2d, v0.2d
-	WORD $0x4ee1d50a // fsub v10.2d, v8.2d, v1.2d
-	WORD $0x4ee2d50b // fsub v11.2d, v8.2d, v2.2d
-	WORD $0x4ee3d508 // fsub v8.2d, v8.2d, v3.2d
-	FLDPQ 384(R8), (F16, F17)
-	WORD $0x4e70d590 // fadd v16.2d, v12.2d, v16.2d
-	WORD $0x4e71d5b1 // fadd v17.2d, v13.2d, v17.2d
-	FLDPQ 416(R8), (F18, F19)
-	WORD $0x4e72d5d2 // fadd v18.2d, v14.2d, v18.2d
-	WORD $0x4e73d5f3 // fadd v19.2d, v15.2d, v19.2d
-	WORD $0x4e69ccb0 // fmla v16.2d, v5.2d, v9.2d
-	WORD $0x4e6accd1 // fmla v17.2d, v6.2d, v10.2d
-	WORD $0x4e6bccf2 // fmla v18.2d, v7.2d, v11.2d
-	WORD $0x4e68cc93 // fmla v19.2d, v4.2d, v8.2d
-	FLDPQ 0(R1), (F4, F5)
-	FMOVQ 208(R0), F6
-	WORD $0x6e66dc87 // fmul v7.2d, v4.2d, v6.2d
-	WORD $0x6e66dca8 // fmul v8.2d, v5.2d, v6.2d
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	VMOV V0.B16, V6.B16
-	WORD $0x4e67cd86 // fmla v6.2d, v12.2d, v7.2d
-	VMOV V1.B16, V9.B16
-	WORD $0x4e68cda9 // fmla v9.2d, v13.2d, v8.2d
-	VMOV V2.B16, V10.B16
-	WORD $0x4e64cdca // fmla v10.2d, v14.2d, v4.2d
-	VMOV V3.B16, V11.B16
-	WORD $0x4e65cdeb // fmla v11.2d, v15.2d, v5.2d
-	FMOVQ 176(R0), F12
-	VMOV V12.B16, V13.B16
-	WORD $0x4e67ce0d // fmla v13.2d, v16.2d, v7.2d
-	VMOV V12.B16, V7.B16
-	WORD $0x4e68ce27 // fmla v7.2d, v17.2d, v8.2d
-	VMOV V12.B16, V8.B16
-	WORD $0x4e64ce48 // fmla v8.2d, v18.2d, v4.2d
-	WORD $0x4e65ce6c // fmla v12.2d, v19.2d, v5.2d
-	WORD $0x6e6dfcc4 // fdiv v4.2d, v6.2d, v13.2d
-	WORD $0x6e67fd25 // fdiv v5.2d, v9.2d, v7.2d
-	WORD $0x6e68fd46 // fdiv v6.2d, v10.2d, v8.2d
-	WORD $0x6e6cfd67 // fdiv v7.2d, v11.2d, v12.2d
-	FMOVQ 176(R0), F8
-	WORD $0x4ee4d509 // fsub v9.2d, v8.2d, v4.2d
-	WORD $0x4ee5d50a // fsub v10.2d, v8.2d, v5.2d
-	WORD $0x4ee6d50b // fsub v11.2d, v8.2d, v6.2d
-	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
-	FLDPQ 128(R8), (F12, F13)
-	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
-	WORD $0x6e6ddd4a // fmul v10.2d, v10.2d, v13.2d
-	FLDPQ 160(R8), (F12, F13)
-	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
-	WORD $0x6e6ddd08 // fmul v8.2d, v8.2d, v13.2d
-	FLDPQ 0(R8), (F12, F13)
-	WORD $0x4e6ccc89 // fmla v9.2d, v4.2d, v12.2d
-	WORD $0x4e6dccaa // fmla v10.2d, v5.2d, v13.2d
-	FLDPQ 32(R8), (F12, F13)
-	WORD $0x4e6ccccb // fmla v11.2d, v6.2d, v12.2d
-	WORD $0x4e6dcce8 // fmla v8.2d, v7.2d, v13.2d
-	FLDPQ 32(R1), (F12, F13)
-	WORD $0x6e69fd89 // fdiv v9.2d, v12.2d, v9.2d
-	WORD $0x6e6afdaa // fdiv v10.2d, v13.2d, v10.2d
-	FLDPQ 64(R1), (F12, F13)
-	WORD $0x6e6bfd8b // fdiv v11.2d, v12.2d, v11.2d
-	WORD $0x6e68fda8 // fdiv v8.2d, v13.2d, v8.2d
-	FMOVQ 160(R0), F12
-	WORD $0x4e6cf52d // fmax v13.2d, v9.2d, v12.2d
-	WORD $0x4e6cf54e // fmax v14.2d, v10.2d, v12.2d
-	WORD $0x4e6cf56f // fmax v15.2d, v11.2d, v12.2d
-	WORD $0x4e6cf50c // fmax v12.2d, v8.2d, v12.2d
-	VMOV V13.B16, V16.B16
-	WORD $0x4e64cdb0 // fmla v16.2d, v13.2d, v4.2d
-	VMOV V14.B16, V17.B16
-	WORD $0x4e65cdd1 // fmla v17.2d, v14.2d, v5.2d
-	VMOV V15.B16, V18.B16
-	WORD $0x4e66cdf2 // fmla v18.2d, v15.2d, v6.2d
-	VMOV V12.B16, V19.B16
-	WORD $0x4e67cd93 // fmla v19.2d, v12.2d, v7.2d
-	WORD $0x4ee9d5a9 // fsub v9.2d, v13.2d, v9.2d
-	WORD $0x4eead5ca // fsub v10.2d, v14.2d, v10.2d
-	WORD $0x4eebd5eb // fsub v11.2d, v15.2d, v11.2d
-	WORD $0x4ee8d588 // fsub v8.2d, v12.2d, v8.2d
-	FMOVQ 224(R0), F12
-	WORD $0x4ee4d584 // fsub v4.2d, v12.2d, v4.2d
-	WORD $0x4ee5d585 // fsub v5.2d, v12.2d, v5.2d
-	WORD $0x4ee6d586 // fsub v6.2d, v12.2d, v6.2d
-	WORD $0x4ee7d587 // fsub v7.2d, v12.2d, v7.2d
-	FLDPQ 384(R8), (F12, F13)
-	WORD $0x4e6cd60c // fadd v12.2d, v16.2d, v12.2d
-	WORD $0x4e6dd62d // fadd v13.2d, v17.2d, v13.2d
-	FLDPQ 416(R8), (F14, F15)
-	WORD $0x4e6ed64e // fadd v14.2d, v18.2d, v14.2d
-	WORD $0x4e6fd66f // fadd v15.2d, v19.2d, v15.2d
-	WORD $0x4e64cd2c // fmla v12.2d, v9.2d, v4.2d
-	WORD $0x4e65cd4d // fmla v13.2d, v10.2d, v5.2d
-	WORD $0x4e66cd6e // fmla v14.2d, v11.2d, v6.2d
-	WORD $0x4e67cd0f // fmla v15.2d, v8.2d, v7.2d
-	FSTPQ (F0, F1), 96(R1)
-	FSTPQ (F2, F3), 128(R1)
-	FMOVQ 192(R0), F0
-	WORD $0x4e60f581 // fmax v1.2d, v12.2d, v0.2d
-	WORD $0x4e60f5a2 // fmax v2.2d, v13.2d, v0.2d
-	WORD $0x4e60f5c3 // fmax v3.2d, v14.2d, v0.2d
-	WORD $0x4e60f5e0 // fmax v0.2d, v15.2d, v0.2d
-	FLDPQ 96(R1), (F4, F5)
-	WORD $0x4ee4cc30 // fmls v16.2d, v1.2d, v4.2d
-	WORD $0x4ee5cc51 // fmls v17.2d, v2.2d, v5.2d
-	FLDPQ 128(R1), (F4, F5)
-	WORD $0x4ee4cc72 // fmls v18.2d, v3.2d, v4.2d
-	WORD $0x4ee5cc13 // fmls v19.2d, v0.2d, v5.2d
-	FLDPQ 0(R1), (F4, F5)
-	WORD $0x6e64dc26 // fmul v6.2d, v1.2d, v4.2d
-	WORD $0x6e65dc47 // fmul v7.2d, v2.2d, v5.2d
-	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
-	FMOVQ 560(R0), F8
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
-	FMOVQ 576(R0), F8
-	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
-	WORD $0x4e68f4e7 // fmax v7.2d, v7.2d, v8.2d
-	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
-	WORD $0x4e68f4a5 // fmax v5.2d, v5.2d, v8.2d
-	WORD $0x4e6188c8 // frintn v8.2d, v6.2d
-	WORD $0x4e6188e9 // frintn v9.2d, v7.2d
-	WORD $0x4e61888a // frintn v10.2d, v4.2d
-	WORD $0x4e6188ab // frintn v11.2d, v5.2d
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
-	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
-	WORD $0x4eebd4a5 // fsub v5.2d, v5.2d, v11.2d
-	FMOVQ 64(R0), F12
-	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
-	VSHL $52, V8.D2, V8.D2
-	VSHL $52, V9.D2, V9.D2
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
-	VSHL $52, V10.D2, V10.D2
-	VSHL $52, V11.D2, V11.D2
-	WORD $0x6e66dccc // fmul v12.2d, v6.2d, v6.2d
-	WORD $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
-	WORD $0x6e64dc8e // fmul v14.2d, v4.2d, v4.2d
-	WORD $0x6e65dcaf // fmul v15.2d, v5.2d, v5.2d
-	FMOVQ 80(R0), F20
-	WORD $0x4e74d595 // fadd v21.2d, v12.2d, v20.2d
-	WORD $0x4e74d5b6 // fadd v22.2d, v13.2d, v20.2d
-	WORD $0x4e74d5d7 // fadd v23.2d, v14.2d, v20.2d
-	WORD $0x4e74d5f4 // fadd v20.2d, v15.2d, v20.2d
-	FMOVQ 96(R0), F24
-	VMOV V24.B16, V25.B16
-	WORD $0x4e6cceb9 // fmla v25.2d, v21.2d, v12.2d
-	VMOV V24.B16, V21.B16
-	WORD $0x4e6dced5 // fmla v21.2d, v22.2d, v13.2d
-	VMOV V24.B16, V22.B16
-	WORD $0x4e6ecef6 // fmla v22.2d, v23.2d, v14.2d
-	WORD $0x4e6fce98 // fmla v24.2d, v20.2d, v15.2d
-	WORD $0x6e66df26 // fmul v6.2d, v25.2d, v6.2d
-	WORD $0x6e67dea7 // fmul v7.2d, v21.2d, v7.2d
-	WORD $0x6e64dec4 // fmul v4.2d, v22.2d, v4.2d
-	WORD $0x6e65df05 // fmul v5.2d, v24.2d, v5.2d
-	FMOVQ 112(R0), F20
-	FMOVQ 128(R0), F21
-	VMOV V21.B16, V22.B16
-	WORD $0x4e6cce96 // fmla v22.2d, v20.2d, v12.2d
-	VMOV V21.B16, V23.B16
-	WORD $0x4e6dce97 // fmla v23.2d, v20.2d, v13.2d
-	VMOV V21.B16, V24.B16
-	WORD $0x4e6ece98 // fmla v24.2d, v20.2d, v14.2d
-	WORD $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
-	FMOVQ 144(R0), F20
-	VMOV V20.B16, V25.B16
-	WORD $0x4e6cced9 // fmla v25.2d, v22.2d, v12.2d
-	VMOV V20.B16, V12.B16
-	WORD $0x4e6dceec // fmla v12.2d, v23.2d, v13.2d
-	VMOV V20.B16, V13.B16
-	WORD $0x4e6ecf0d // fmla v13.2d, v24.2d, v14.2d
-	WORD $0x4e6fceb4 // fmla v20.2d, v21.2d, v15.2d
-	WORD $0x4ee6d72e // fsub v14.2d, v25.2d, v6.2d
-	WORD $0x4ee7d58f // fsub v15.2d, v12.2d, v7.2d
-	WORD $0x4ee4d5b5 // fsub v21.2d, v13.2d, v4.2d
-	WORD $0x4ee5d696 // fsub v22.2d, v20.2d, v5.2d
-	FMOVQ 176(R0), F23
-	WORD $0x4ef7d518 // fsub v24.2d, v8.2d, v23.2d
-	WORD $0x4ef7d53a // fsub v26.2d, v9.2d, v23.2d
-	WORD $0x4ef7d55b // fsub v27.2d, v10.2d, v23.2d
-	WORD $0x4ef7d577 // fsub v23.2d, v11.2d, v23.2d
-	WORD $0x4e66cd06 // fmla v6.2d, v8.2d, v6.2d
-	WORD $0x4e67cd27 // fmla v7.2d, v9.2d, v7.2d
-	WORD $0x4e64cd44 // fmla v4.2d, v10.2d, v4.2d
-	WORD $0x4e65cd65 // fmla v5.2d, v11.2d, v5.2d
-	WORD $0x4e79cf06 // fmla v6.2d, v24.2d, v25.2d
-	WORD $0x4e6ccf47 // fmla v7.2d, v26.2d, v12.2d
-	WORD $0x4e6dcf64 // fmla v4.2d, v27.2d, v13.2d
-	WORD $0x4e74cee5 // fmla v5.2d, v23.2d, v20.2d
-	WORD $0x6e61ddc1 // fmul v1.2d, v14.2d, v1.2d
-	WORD $0x6e62dde2 // fmul v2.2d, v15.2d, v2.2d
-	WORD $0x6e63dea3 // fmul v3.2d, v21.2d, v3.2d
-	WORD $0x6e60dec0 // fmul v0.2d, v22.2d, v0.2d
-	WORD $0x6e61fcc1 // fdiv v1.2d, v6.2d, v1.2d
-	WORD $0x6e62fce2 // fdiv v2.2d, v7.2d, v2.2d
-	WORD $0x6e63fc83 // fdiv v3.2d, v4.2d, v3.2d
-	WORD $0x6e60fca0 // fdiv v0.2d, v5.2d, v0.2d
-	FLDPQ 96(R1), (F4, F5)
-	WORD $0x4ee1ce04 // fmls v4.2d, v16.2d, v1.2d
-	WORD $0x4ee2ce25 // fmls v5.2d, v17.2d, v2.2d
-	FLDPQ 128(R1), (F1, F2)
-	WORD $0x4ee3ce41 // fmls v1.2d, v18.2d, v3.2d
-	WORD $0x4ee0ce62 // fmls v2.2d, v19.2d, v0.2d
-	FMOVQ 592(R0), F0
-	WORD $0x4e60d483 // fadd v3.2d, v4.2d, v0.2d
-	WORD $0x4e60d4a4 // fadd v4.2d, v5.2d, v0.2d
-	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
-	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	FMOVQ 592(R0), F2
-	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
-	WORD $0x4ee2d484 // fsub v4.2d, v4.2d, v2.2d
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	FMOVQ 160(R0), F2
-	WORD $0x4e62f463 // fmax v3.2d, v3.2d, v2.2d
-	WORD $0x4e62f484 // fmax v4.2d, v4.2d, v2.2d
-	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
-	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
-	FMOVQ 176(R0), F2
-	WORD $0x4ee2f463 // fmin v3.2d, v3.2d, v2.2d
-	WORD $0x4ee2f484 // fmin v4.2d, v4.2d, v2.2d
-	WORD $0x4ee2f421 // fmin v1.2d, v1.2d, v2.2d
-	WORD $0x4ee2f400 // fmin v0.2d, v0.2d, v2.2d
-	FSTPQ (F3, F4), 0(R9)
-	FSTPQ (F1, F0), 32(R9)
-	ADD $8, R2
-	CMP R7, R2
-	BLT l2
-l1:
-	RET
-
-TEXT ·driftNEON(SB), NOSPLIT, $0-80
-	MOVD $constantsNEON<>(SB), R0
-	MOVD $0, R1
-	MOVD state_base+32(FP), R2
-	MOVD conductance_base+56(FP), R3
-	MOVD values_base+0(FP), R4
-	MOVD stride+24(FP), R5
-	MOVD state_len+40(FP), R6
-	CMP R6, R1
-	BGE l1
-l2:
-	MOVD R1, R7
-	LSR $4, R7
-	MUL R5, R7
-	MOVD R1, R8
-	AND $15, R8
-	ADD R8, R7
-	ADD R7<<3, R4, R7
-	ADD R1<<3, R2, R8
-	FLDPQ 0(R8), (F0, F1)
-	FLDPQ 32(R8), (F2, F3)
-	FMOVQ 176(R0), F4
-	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
-	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
-	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
-	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
-	FLDPQ 128(R7), (F8, F9)
-	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
-	WORD $0x6e69dcc6 // fmul v6.2d, v6.2d, v9.2d
-	FLDPQ 160(R7), (F8, F9)
-	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-	WORD $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
-	FLDPQ 0(R7), (F8, F9)
-	WORD $0x4e68cc05 // fmla v5.2d, v0.2d, v8.2d
-	WORD $0x4e69cc26 // fmla v6.2d, v1.2d, v9.2d
-	FLDPQ 32(R7), (F0, F1)
-	WORD $0x4e60cc47 // fmla v7.2d, v2.2d, v0.2d
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 176(R0), F0
-	WORD $0x6e65fc01 // fdiv v1.2d, v0.2d, v5.2d
-	WORD $0x6e66fc02 // fdiv v2.2d, v0.2d, v6.2d
-	WORD $0x6e67fc03 // fdiv v3.2d, v0.2d, v7.2d
-	WORD $0x6e64fc00 // fdiv v0.2d, v0.2d, v4.2d
-	ADD R1<<3, R3, R7
-	FSTPQ (F1, F2), 0(R7)
-	FSTPQ (F3, F0), 32(R7)
-	ADD $8, R1
-	CMP R6, R1
-	BLT l2
-l1:
-	RET
-
-TEXT ·advanceMemdiodeNEON(SB), 0, $576-136
-	MOVD $constantsNEON<>(SB), R0
-	ADD $72, RSP, R1
-	AND $-64, R1
-	MOVD $0, R2
-	MOVD x_base+32(FP), R3
-	MOVD u_base+56(FP), R4
-	MOVD w_base+80(FP), R5
-	MOVD voltage_base+104(FP), R6
-	MOVD values_base+0(FP), R7
-	MOVD stride+24(FP), R8
-	FMOVD dt+128(FP), F0
-	VDUP V0.D[0], V0.D2
-	FSTPQ (F0, F0), 0(R1)
-	MOVD x_len+40(FP), R9
-	CMP R9, R2
-	BGE l1
-l2:
-	MOVD R2, R10
-	LSR $4, R10
-	MUL R8, R10
-	MOVD R2, R11
-	AND $15, R11
-	ADD R11, R10
-	ADD R10<<3, R7, R10
-	ADD R2<<3, R6, R11
-	FLDPQ 0(R11), (F0, F1)
-	FMOVQ 0(R0), F2
-	WORD $0x4e621c03 // bic v3.16b, v0.16b, v2.16b
-	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	FMOVQ 608(R0), F4
-	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
-	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
-	FMOVQ 0(R0), F4
-	VAND V4.B16, V0.B16, V0.B16
-	VAND V4.B16, V1.B16, V1.B16
-	FMOVQ 176(R0), F4
-	VORR V4.B16, V0.B16, V0.B16
-	VORR V4.B16, V1.B16, V1.B16
-	FSTPQ (F0, F1), 32(R1)
-	FLDPQ 0(R10), (F0, F1)
-	WORD $0x6e60dc60 // fmul v0.2d, v3.2d, v0.2d
-	WORD $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
-	FSTPQ (F0, F1), 64(R1)
-	FLDPQ 512(R10), (F0, F1)
-	WORD $0x6e60dc60 // fmul v0.2d, v3.2d, v0.2d
-	WORD $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
-	FSTPQ (F0, F1), 96(R1)
-	FLDPQ 96(R1), (F0, F1)
-	FLDPQ 640(R10), (F4, F5)
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	FSTPQ (F0, F1), 128(R1)
-	FLDPQ 64(R1), (F0, F1)
-	FLDPQ 128(R10), (F4, F5)
-	FLDPQ 64(R1), (F6, F7)
-	WORD $0x4e64cc06 // fmla v6.2d, v0.2d, v4.2d
-	WORD $0x4e65cc27 // fmla v7.2d, v1.2d, v5.2d
-	FLDPQ 128(R1), (F0, F1)
-	FLDPQ 1280(R10), (F4, F5)
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e60d4c0 // fadd v0.2d, v6.2d, v0.2d
-	WORD $0x4e61d4e1 // fadd v1.2d, v7.2d, v1.2d
-	FMOVQ 624(R0), F4
-	WORD $0x6e60fc80 // fdiv v0.2d, v4.2d, v0.2d
-	WORD $0x6e61fc81 // fdiv v1.2d, v4.2d, v1.2d
-	FSTPQ (F0, F1), 160(R1)
-	FSTPQ (F3, F2), 192(R1)
-	FLDPQ 0(R1), (F0, F1)
-	FLDPQ 1408(R10), (F2, F3)
-	WORD $0x4ee2f400 // fmin v0.2d, v0.2d, v2.2d
-	WORD $0x4ee3f421 // fmin v1.2d, v1.2d, v3.2d
-	FSTPQ (F0, F1), 224(R1)
-	FLDPQ 0(R1), (F0, F1)
-	FLDPQ 224(R1), (F2, F3)
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	FSTPQ (F0, F1), 256(R1)
-	ADD R2<<3, R3, R11
-	FLDPQ 0(R11), (F0, F1)
-	FSTPQ (F0, F1), 288(R1)
-	ADD R2<<3, R4, R11
-	FLDPQ 0(R11), (F0, F1)
-	FSTPQ (F0, F1), 320(R1)
-	ADD R2<<3, R5, R11
-	FLDPQ 0(R11), (F0, F1)
-	FSTPQ (F0, F1), 352(R1)
-	MOVD $0, R11
-l3:
-	FLDPQ 288(R1), (F0, F1)
-	FLDPQ 768(R10), (F2, F3)
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	FLDPQ 896(R10), (F2, F3)
-	FLDPQ 288(R1), (F4, F5)
-	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
-	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
-	FLDPQ 192(R1), (F2, F3)
-	WORD $0x4e60f440 // fmax v0.2d, v2.2d, v0.2d
-	WORD $0x4e61f461 // fmax v1.2d, v3.2d, v1.2d
-	FMOVQ 160(R0), F2
-	WORD $0x6ee2e400 // fcmgt v0.2d, v0.2d, v2.2d
-	WORD $0x6ee2e421 // fcmgt v1.2d, v1.2d, v2.2d
-	FLDPQ 224(R1), (F2, F3)
-	FMOVQ 160(R0), F4
-	VBSL V4.B16, V2.B16, V0.B16
-	VBSL V4.B16, V3.B16, V1.B16
-	FLDPQ 224(R1), (F2, F3)
-	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
-	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
-	FLDPQ 256(R1), (F4, F5)
-	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
-	FSTPQ (F2, F3), 256(R1)
-	FSTPQ (F0, F1), 224(R1)
-	FLDPQ 320(R1), (F0, F1)
-	FLDPQ 128(R10), (F2, F3)
-	FMOVQ 176(R0), F4
-	VMOV V4.B16, V5.B16
-	WORD $0x4e62cc05 // fmla v5.2d, v0.2d, v2.2d
-	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	FLDPQ 64(R1), (F0, F1)
-	WORD $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
-	WORD $0x6e61dc81 // fmul v1.2d, v4.2d, v1.2d
-	FLDPQ 32(R1), (F2, F3)
-	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
-	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
-	FLDPQ 288(R1), (F4, F5)
-	FMOVQ 160(R0), F6
-	WORD $0x6ee6e484 // fcmgt v4.2d, v4.2d, v6.2d
-	WORD $0x6ee6e4a5 // fcmgt v5.2d, v5.2d, v6.2d
-	FLDPQ 256(R10), (F6, F7)
-	FLDPQ 384(R10), (F8, F9)
-	VBSL V8.B16, V6.B16, V4.B16
-	VBSL V9.B16, V7.B16, V5.B16
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	FLDPQ 288(R1), (F4, F5)
-	WORD $0x4ee4cc02 // fmls v2.2d, v0.2d, v4.2d
-	WORD $0x4ee5cc23 // fmls v3.2d, v1.2d, v5.2d
-	FLDPQ 128(R1), (F0, F1)
-	FLDPQ 320(R1), (F4, F5)
-	FLDPQ 96(R1), (F6, F7)
-	WORD $0x4ee4cc06 // fmls v6.2d, v0.2d, v4.2d
-	WORD $0x4ee5cc27 // fmls v7.2d, v1.2d, v5.2d
-	FLDPQ 288(R1), (F0, F1)
-	FLDPQ 768(R10), (F4, F5)
-	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
-	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
-	FMOVQ 160(R0), F4
-	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
-	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
-	FLDPQ 320(R1), (F4, F5)
-	FLDPQ 1024(R10), (F8, F9)
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	FLDPQ 896(R10), (F4, F5)
-	FLDPQ 288(R1), (F8, F9)
-	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
-	FMOVQ 160(R0), F8
-	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
-	WORD $0x4e68f4a5 // fmax v5.2d, v5.2d, v8.2d
-	FLDPQ 320(R1), (F8, F9)
-	FLDPQ 1152(R10), (F10, F11)
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	VMOV V0.B16, V10.B16
-	WORD $0x4e68cc8a // fmla v10.2d, v4.2d, v8.2d
-	VMOV V1.B16, V4.B16
-	WORD $0x4e69cca4 // fmla v4.2d, v5.2d, v9.2d
-	FLDPQ 352(R1), (F5, F8)
-	WORD $0x4ee5cd40 // fmls v0.2d, v10.2d, v5.2d
-	WORD $0x4ee8cc81 // fmls v1.2d, v4.2d, v8.2d
-	FMOVQ 640(R0), F4
-	WORD $0x6e62fc85 // fdiv v5.2d, v4.2d, v2.2d
-	WORD $0x6e63fc84 // fdiv v4.2d, v4.2d, v3.2d
-	FMOVQ 160(R0), F8
-	FLDPQ 288(R1), (F9, F10)
-	WORD $0x4ee9d509 // fsub v9.2d, v8.2d, v9.2d
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
-	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
-	FMOVQ 160(R0), F10
-	WORD $0x6eeae52b // fcmgt v11.2d, v9.2d, v10.2d
-	WORD $0x6eeae50a // fcmgt v10.2d, v8.2d, v10.2d
-	FLDPQ 160(R1), (F12, F13)
-	VBSL V12.B16, V9.B16, V11.B16
-	VBSL V13.B16, V8.B16, V10.B16
-	FLDPQ 160(R1), (F8, F9)
-	WORD $0x4ee8f568 // fmin v8.2d, v11.2d, v8.2d
-	WORD $0x4ee9f549 // fmin v9.2d, v10.2d, v9.2d
-	FLDPQ 768(R10), (F10, F11)
-	FLDPQ 288(R1), (F12, F13)
-	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
-	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
-	WORD $0x6e65dd4a // fmul v10.2d, v10.2d, v5.2d
-	WORD $0x6e64dd6b // fmul v11.2d, v11.2d, v4.2d
-	FMOVQ 160(R0), F12
-	WORD $0x6eece54d // fcmgt v13.2d, v10.2d, v12.2d
-	WORD $0x6eece56c // fcmgt v12.2d, v11.2d, v12.2d
-	FLDPQ 160(R1), (F14, F15)
-	VBSL V14.B16, V10.B16, V13.B16
-	VBSL V15.B16, V11.B16, V12.B16
-	WORD $0x4ee8f5a8 // fmin v8.2d, v13.2d, v8.2d
-	WORD $0x4ee9f589 // fmin v9.2d, v12.2d, v9.2d
-	FLDPQ 896(R10), (F10, F11)
-	FLDPQ 288(R1), (F12, F13)
-	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
-	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
-	WORD $0x6e65dd45 // fmul v5.2d, v10.2d, v5.2d
-	WORD $0x6e64dd64 // fmul v4.2d, v11.2d, v4.2d
-	FMOVQ 160(R0), F10
-	WORD $0x6eeae4ab // fcmgt v11.2d, v5.2d, v10.2d
-	WORD $0x6eeae48a // fcmgt v10.2d, v4.2d, v10.2d
-	FLDPQ 160(R1), (F12, F13)
-	VBSL V12.B16, V5.B16, V11.B16
-	VBSL V13.B16, V4.B16, V10.B16
-	WORD $0x4ee8f564 // fmin v4.2d, v11.2d, v8.2d
-	WORD $0x4ee9f545 // fmin v5.2d, v10.2d, v9.2d
-	FLDPQ 160(R1), (F8, F9)
-	FMOVQ 656(R0), F10
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
-	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
-	WORD $0x4e69f4a5 // fmax v5.2d, v5.2d, v9.2d
-	FLDPQ 224(R1), (F8, F9)
-	FLDPQ 160(R1), (F10, F11)
-	WORD $0x4eeaf508 // fmin v8.2d, v8.2d, v10.2d
-	WORD $0x4eebf529 // fmin v9.2d, v9.2d, v11.2d
-	WORD $0x4ee8f484 // fmin v4.2d, v4.2d, v8.2d
-	WORD $0x4ee9f4a5 // fmin v5.2d, v5.2d, v9.2d
-	FMOVQ 208(R0), F8
-	WORD $0x6e68dc89 // fmul v9.2d, v4.2d, v8.2d
-	WORD $0x6e68dca8 // fmul v8.2d, v5.2d, v8.2d
-	FLDPQ 288(R1), (F10, F11)
-	WORD $0x4e69cc4a // fmla v10.2d, v2.2d, v9.2d
-	WORD $0x4e68cc6b // fmla v11.2d, v3.2d, v8.2d
-	FLDPQ 320(R1), (F12, F13)
-	WORD $0x4e69cccc // fmla v12.2d, v6.2d, v9.2d
-	WORD $0x4e68cced // fmla v13.2d, v7.2d, v8.2d
-	FLDPQ 352(R1), (F14, F15)
-	WORD $0x4e69cc0e // fmla v14.2d, v0.2d, v9.2d
-	WORD $0x4e68cc2f // fmla v15.2d, v1.2d, v8.2d
-	FLDPQ 128(R10), (F8, F9)
-	FMOVQ 176(R0), F16
-	VMOV V16.B16, V17.B16
-	WORD $0x4e68cd91 // fmla v17.2d, v12.2d, v8.2d
-	WORD $0x4e69cdb0 // fmla v16.2d, v13.2d, v9.2d
-	FLDPQ 64(R1), (F8, F9)
-	WORD $0x6e68de28 // fmul v8.2d, v17.2d, v8.2d
-	WORD $0x6e69de09 // fmul v9.2d, v16.2d, v9.2d
-	FLDPQ 32(R1), (F16, F17)
-	WORD $0x6e70dd10 // fmul v16.2d, v8.2d, v16.2d
-	WORD $0x6e71dd31 // fmul v17.2d, v9.2d, v17.2d
-	FMOVQ 160(R0), F18
-	WORD $0x6ef2e553 // fcmgt v19.2d, v10.2d, v18.2d
-	WORD $0x6ef2e572 // fcmgt v18.2d, v11.2d, v18.2d
-	FLDPQ 256(R10), (F20, F21)
-	FLDPQ 384(R10), (F22, F23)
-	VBSL V22.B16, V20.B16, V19.B16
-	VBSL V23.B16, V21.B16, V18.B16
-	WORD $0x4e73d508 // fadd v8.2d, v8.2d, v19.2d
-	WORD $0x4e72d529 // fadd v9.2d, v9.2d, v18.2d
-	WORD $0x4eeacd10 // fmls v16.2d, v8.2d, v10.2d
-	WORD $0x4eebcd31 // fmls v17.2d, v9.2d, v11.2d
-	FLDPQ 128(R1), (F8, F9)
-	FLDPQ 96(R1), (F18, F19)
-	WORD $0x4eeccd12 // fmls v18.2d, v8.2d, v12.2d
-	WORD $0x4eedcd33 // fmls v19.2d, v9.2d, v13.2d
-	FLDPQ 768(R10), (F8, F9)
-	WORD $0x4ee8d548 // fsub v8.2d, v10.2d, v8.2d
-	WORD $0x4ee9d569 // fsub v9.2d, v11.2d, v9.2d
-	FMOVQ 160(R0), F20
-	WORD $0x4e74f508 // fmax v8.2d, v8.2d, v20.2d
-	WORD $0x4e74f529 // fmax v9.2d, v9.2d, v20.2d
-	FLDPQ 1024(R10), (F20, F21)
-	WORD $0x6e74dd94 // fmul v20.2d, v12.2d, v20.2d
-	WORD $0x6e75ddb5 // fmul v21.2d, v13.2d, v21.2d
-	WORD $0x6e74dd08 // fmul v8.2d, v8.2d, v20.2d
-	WORD $0x6e75dd29 // fmul v9.2d, v9.2d, v21.2d
-	FLDPQ 896(R10), (F20, F21)
-	WORD $0x4eead68a // fsub v10.2d, v20.2d, v10.2d
-	WORD $0x4eebd6ab // fsub v11.2d, v21.2d, v11.2d
-	FMOVQ 160(R0), F20
-	WORD $0x4e74f54a // fmax v10.2d, v10.2d, v20.2d
-	WORD $0x4e74f56b // fmax v11.2d, v11.2d, v20.2d
-	FLDPQ 1152(R10), (F20, F21)
-	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
-	WORD $0x6e75ddad // fmul v13.2d, v13.2d, v21.2d
-	VMOV V8.B16, V20.B16
-	WORD $0x4e6ccd54 // fmla v20.2d, v10.2d, v12.2d
-	VMOV V9.B16, V10.B16
-	WORD $0x4e6dcd6a // fmla v10.2d, v11.2d, v13.2d
-	WORD $0x4eeece88 // fmls v8.2d, v20.2d, v14.2d
-	WORD $0x4eefcd49 // fmls v9.2d, v10.2d, v15.2d
-	FMOVQ 224(R0), F10
-	WORD $0x4e6ace02 // fmla v2.2d, v16.2d, v10.2d
-	WORD $0x4e6ace23 // fmla v3.2d, v17.2d, v10.2d
-	FMOVQ 224(R0), F10
-	WORD $0x4e6ace46 // fmla v6.2d, v18.2d, v10.2d
-	WORD $0x4e6ace67 // fmla v7.2d, v19.2d, v10.2d
-	FMOVQ 224(R0), F10
-	WORD $0x4e6acd00 // fmla v0.2d, v8.2d, v10.2d
-	WORD $0x4e6acd21 // fmla v1.2d, v9.2d, v10.2d
-	FMOVQ 208(R0), F10
-	WORD $0x6e6adc8b // fmul v11.2d, v4.2d, v10.2d
-	WORD $0x6e6adcaa // fmul v10.2d, v5.2d, v10.2d
-	FLDPQ 288(R1), (F12, F13)
-	WORD $0x4e6bce0c // fmla v12.2d, v16.2d, v11.2d
-	WORD $0x4e6ace2d // fmla v13.2d, v17.2d, v10.2d
-	FLDPQ 320(R1), (F14, F15)
-	WORD $0x4e6bce4e // fmla v14.2d, v18.2d, v11.2d
-	WORD $0x4e6ace6f // fmla v15.2d, v19.2d, v10.2d
-	FLDPQ 352(R1), (F16, F17)
-	WORD $0x4e6bcd10 // fmla v16.2d, v8.2d, v11.2d
-	WORD $0x4e6acd31 // fmla v17.2d, v9.2d, v10.2d
-	FLDPQ 128(R10), (F8, F9)
-	FMOVQ 176(R0), F10
-	VMOV V10.B16, V11.B16
-	WORD $0x4e68cdcb // fmla v11.2d, v14.2d, v8.2d
-	WORD $0x4e69cdea // fmla v10.2d, v15.2d, v9.2d
-	FLDPQ 64(R1), (F8, F9)
-	WORD $0x6e68dd68 // fmul v8.2d, v11.2d, v8.2d
-	WORD $0x6e69dd49 // fmul v9.2d, v10.2d, v9.2d
-	FLDPQ 32(R1), (F10, F11)
-	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
-	FMOVQ 160(R0), F18
-	WORD $0x6ef2e593 // fcmgt v19.2d, v12.2d, v18.2d
-	WORD $0x6ef2e5b2 // fcmgt v18.2d, v13.2d, v18.2d
-	FLDPQ 256(R10), (F20, F21)
-	FLDPQ 384(R10), (F22, F23)
-	VBSL V22.B16, V20.B16, V19.B16
-	VBSL V23.B16, V21.B16, V18.B16
-	WORD $0x4e73d508 // fadd v8.2d, v8.2d, v19.2d
-	WORD $0x4e72d529 // fadd v9.2d, v9.2d, v18.2d
-	WORD $0x4eeccd0a // fmls v10.2d, v8.2d, v12.2d
-	WORD $0x4eedcd2b // fmls v11.2d, v9.2d, v13.2d
-	FLDPQ 128(R1), (F8, F9)
-	FLDPQ 96(R1), (F18, F19)
-	WORD $0x4eeecd12 // fmls v18.2d, v8.2d, v14.2d
-	WORD $0x4eefcd33 // fmls v19.2d, v9.2d, v15.2d
-	FLDPQ 768(R10), (F8, F9)
-	WORD $0x4ee8d588 // fsub v8.2d, v12.2d, v8.2d
-	WORD $0x4ee9d5a9 // fsub v9.2d, v13.2d, v9.2d
-	FMOVQ 160(R0), F20
-	WORD $0x4e74f508 // fmax v8.2d, v8.2d, v20.2d
-	WORD $0x4e74f529 // fmax v9.2d, v9.2d, v20.2d
-	FLDPQ 1024(R10), (F20, F21)
-	WORD $0x6e74ddd4 // fmul v20.2d, v14.2d, v20.2d
-	WORD $0x6e75ddf5 // fmul v21.2d, v15.2d, v21.2d
-	WORD $0x6e74dd08 // fmul v8.2d, v8.2d, v20.2d
-	WORD $0x6e75dd29 // fmul v9.2d, v9.2d, v21.2d
-	FLDPQ 896(R10), (F20, F21)
-	WORD $0x4eecd68c // fsub v12.2d, v20.2d, v12.2d
-	WORD $0x4eedd6ad // fsub v13.2d, v21.2d, v13.2d
-	FMOVQ 160(R0), F20
-	WORD $0x4e74f58c // fmax v12.2d, v12.2d, v20.2d
-	WORD $0x4e74f5ad // fmax v13.2d, v13.2d, v20.2d
-	FLDPQ 1152(R10), (F20, F21)
-	WORD $0x6e74ddce // fmul v14.2d, v14.2d, v20.2d
-	WORD $0x6e75ddef // fmul v15.2d, v15.2d, v21.2d
-	VMOV V8.B16, V20.B16
-	WORD $0x4e6ecd94 // fmla v20.2d, v12.2d, v14.2d
-	VMOV V9.B16, V12.B16
-	WORD $0x4e6fcdac // fmla v12.2d, v13.2d, v15.2d
-	WORD $0x4ef0ce88 // fmls v8.2d, v20.2d, v16.2d
-	WORD $0x4ef1cd89 // fmls v9.2d, v12.2d, v17.2d
-	FMOVQ 224(R0), F12
-	WORD $0x4e6ccd42 // fmla v2.2d, v10.2d, v12.2d
-	WORD $0x4e6ccd63 // fmla v3.2d, v11.2d, v12.2d
-	FMOVQ 224(R0), F12
-	WORD $0x4e6cce46 // fmla v6.2d, v18.2d, v12.2d
-	WORD $0x4e6cce67 // fmla v7.2d, v19.2d, v12.2d
-	FMOVQ 224(R0), F12
-	WORD $0x4e6ccd00 // fmla v0.2d, v8.2d, v12.2d
-	WORD $0x4e6ccd21 // fmla v1.2d, v9.2d, v12.2d
-	FMOVQ 176(R0), F12
-	WORD $0x6e6cdc8d // fmul v13.2d, v4.2d, v12.2d
-	WORD $0x6e6cdcac // fmul v12.2d, v5.2d, v12.2d
-	FLDPQ 288(R1), (F14, F15)
-	WORD $0x4e6dcd4e // fmla v14.2d, v10.2d, v13.2d
-	WORD $0x4e6ccd6f // fmla v15.2d, v11.2d, v12.2d
-	FLDPQ 320(R1), (F10, F11)
-	WORD $0x4e6dce4a // fmla v10.2d, v18.2d, v13.2d
-	WORD $0x4e6cce6b // fmla v11.2d, v19.2d, v12.2d
-	FLDPQ 352(R1), (F16, F17)
-	WORD $0x4e6dcd10 // fmla v16.2d, v8.2d, v13.2d
-	WORD $0x4e6ccd31 // fmla v17.2d, v9.2d, v12.2d
-	FLDPQ 128(R10), (F8, F9)
-	FMOVQ 176(R0), F12
-	VMOV V12.B16, V13.B16
-	WORD $0x4e68cd4d // fmla v13.2d, v10.2d, v8.2d
-	WORD $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
-	FLDPQ 64(R1), (F8, F9)
-	WORD $0x6e68dda8 // fmul v8.2d, v13.2d, v8.2d
-	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
-	FLDPQ 32(R1), (F12, F13)
-	WORD $0x6e6cdd0c // fmul v12.2d, v8.2d, v12.2d
-	WORD $0x6e6ddd2d // fmul v13.2d, v9.2d, v13.2d
-	FMOVQ 160(R0), F18
-	WORD $0x6ef2e5d3 // fcmgt v19.2d, v14.2d, v18.2d
-	WORD $0x6ef2e5f2 // fcmgt v18.2d, v15.2d, v18.2d
-	FLDPQ 256(R10), (F20, F21)
-	FLDPQ 384(R10), (F22, F23)
-	VBSL V22.B16, V20.B16, V19.B16
-	VBSL V23.B16, V21.B16, V18.B16
-	WORD $0x4e73d508 // fadd v8.2d, v8.2d, v19.2d
-	WORD $0x4e72d529 // fadd v9.2d, v9.2d, v18.2d
-	WORD $0x4eeecd0c // fmls v12.2d, v8.2d, v14.2d
-	WORD $0x4eefcd2d // fmls v13.2d, v9.2d, v15.2d
-	FLDPQ 128(R1), (F8, F9)
-	FLDPQ 96(R1), (F18, F19)
-	WORD $0x4eeacd12 // fmls v18.2d, v8.2d, v10.2d
-	WORD $0x4eebcd33 // fmls v19.2d, v9.2d, v11.2d
-	FLDPQ 768(R10), (F8, F9)
-	WORD $0x4ee8d5c8 // fsub v8.2d, v14.2d, v8.2d
-	WORD $0x4ee9d5e9 // fsub v9.2d, v15.2d, v9.2d
-	FMOVQ 160(R0), F20
-	WORD $0x4e74f508 // fmax v8.2d, v8.2d, v20.2d
-	WORD $0x4e74f529 // fmax v9.2d, v9.2d, v20.2d
-	FLDPQ 1024(R10), (F20, F21)
-	WORD $0x6e74dd54 // fmul v20.2d, v10.2d, v20.2d
-	WORD $0x6e75dd75 // fmul v21.2d, v11.2d, v21.2d
-	WORD $0x6e74dd08 // fmul v8.2d, v8.2d, v20.2d
-	WORD $0x6e75dd29 // fmul v9.2d, v9.2d, v21.2d
-	FLDPQ 896(R10), (F20, F21)
-	WORD $0x4eeed68e // fsub v14.2d, v20.2d, v14.2d
-	WORD $0x4eefd6af // fsub v15.2d, v21.2d, v15.2d
-	FMOVQ 160(R0), F20
-	WORD $0x4e74f5ce // fmax v14.2d, v14.2d, v20.2d
-	WORD $0x4e74f5ef // fmax v15.2d, v15.2d, v20.2d
-	FLDPQ 1152(R10), (F20, F21)
-	WORD $0x6e74dd4a // fmul v10.2d, v10.2d, v20.2d
-	WORD $0x6e75dd6b // fmul v11.2d, v11.2d, v21.2d
-	VMOV V8.B16, V20.B16
-	WORD $0x4e6acdd4 // fmla v20.2d, v14.2d, v10.2d
-	VMOV V9.B16, V10.B16
-	WORD $0x4e6bcdea // fmla v10.2d, v15.2d, v11.2d
-	WORD $0x4ef0ce88 // fmls v8.2d, v20.2d, v16.2d
-	WORD $0x4ef1cd49 // fmls v9.2d, v10.2d, v17.2d
-	FMOVQ 176(R0), F10
-	WORD $0x4e6acd82 // fmla v2.2d, v12.2d, v10.2d
-	WORD $0x4e6acda3 // fmla v3.2d, v13.2d, v10.2d
-	FMOVQ 176(R0), F10
-	WORD $0x4e6ace46 // fmla v6.2d, v18.2d, v10.2d
-	WORD $0x4e6ace67 // fmla v7.2d, v19.2d, v10.2d
-	FMOVQ 176(R0), F10
-	WORD $0x4e6acd00 // fmla v0.2d, v8.2d, v10.2d
-	WORD $0x4e6acd21 // fmla v1.2d, v9.2d, v10.2d
-	FMOVQ 672(R0), F8
-	WORD $0x6e68dc89 // fmul v9.2d, v4.2d, v8.2d
-	WORD $0x6e68dca8 // fmul v8.2d, v5.2d, v8.2d
-	FLDPQ 288(R1), (F10, F11)
-	WORD $0x4e69cc4a // fmla v10.2d, v2.2d, v9.2d
-	WORD $0x4e68cc6b // fmla v11.2d, v3.2d, v8.2d
-	FSTPQ (F10, F11), 288(R1)
-	FLDPQ 320(R1), (F2, F3)
-	WORD $0x4e69ccc2 // fmla v2.2d, v6.2d, v9.2d
-	WORD $0x4e68cce3 // fmla v3.2d, v7.2d, v8.2d
-	FSTPQ (F2, F3), 320(R1)
-	FLDPQ 352(R1), (F2, F3)
-	WORD $0x4e69cc02 // fmla v2.2d, v0.2d, v9.2d
-	WORD $0x4e68cc23 // fmla v3.2d, v1.2d, v8.2d
-	FSTPQ (F2, F3), 352(R1)
-	FLDPQ 224(R1), (F0, F1)
-	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
-	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
-	FSTPQ (F0, F1), 224(R1)
-	FLDPQ 224(R1), (F0, F1)
-	FMOVQ 160(R0), F2
-	WORD $0x6ee2e400 // fcmgt v0.2d, v0.2d, v2.2d
-	WORD $0x6ee2e421 // fcmgt v1.2d, v1.2d, v2.2d
-	VORR V1.B16, V0.B16, V0.B16
-	VUZP1 V0.B16, V0.B16, V0.B16
-	FMOVD F0, R11
-	CMP $0, R11
-	BNE l3
-	FLDPQ 256(R1), (F0, F1)
-	FMOVQ 160(R0), F2
-	WORD $0x6ee2e400 // fcmgt v0.2d, v0.2d, v2.2d
-	WORD $0x6ee2e421 // fcmgt v1.2d, v1.2d, v2.2d
-	VORR V1.B16, V0.B16, V0.B16
-	VUZP1 V0.B16, V0.B16, V0.B16
-	FMOVD F0, R11
-	CMP $0, R11
-	BEQ l4
-	FLDPQ 288(R1), (F0, F1)
-	FLDPQ 768(R10), (F2, F3)
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	FMOVQ 160(R0), F2
-	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
-	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
-	FLDPQ 320(R1), (F2, F3)
-	FLDPQ 1024(R10), (F4, F5)
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
-	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
-	FLDPQ 896(R10), (F2, F3)
-	FLDPQ 288(R1), (F4, F5)
-	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	FMOVQ 160(R0), F4
-	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
-	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
-	FLDPQ 320(R1), (F4, F5)
-	FLDPQ 1152(R10), (F6, F7)
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	VMOV V0.B16, V6.B16
-	WORD $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
-	VMOV V1.B16, V2.B16
-	WORD $0x4e65cc62 // fmla v2.2d, v3.2d, v5.2d
-	FMOVQ 192(R0), F3
-	WORD $0x4e63f4c4 // fmax v4.2d, v6.2d, v3.2d
-	WORD $0x4e63f442 // fmax v2.2d, v2.2d, v3.2d
-	FLDPQ 352(R1), (F3, F5)
-	WORD $0x4ee3cc80 // fmls v0.2d, v4.2d, v3.2d
-	WORD $0x4ee5cc41 // fmls v1.2d, v2.2d, v5.2d
-	FLDPQ 256(R1), (F3, F5)
-	WORD $0x6e63dc83 // fmul v3.2d, v4.2d, v3.2d
-	WORD $0x6e65dc45 // fmul v5.2d, v2.2d, v5.2d
-	FMOVQ 560(R0), F6
-	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	FMOVQ 576(R0), F6
-	WORD $0x4e66f463 // fmax v3.2d, v3.2d, v6.2d
-	WORD $0x4e66f4a5 // fmax v5.2d, v5.2d, v6.2d
-	WORD $0x4e618866 // frintn v6.2d, v3.2d
-	WORD $0x4e6188a7 // frintn v7.2d, v5.2d
-	WORD $0x4ee6d463 // fsub v3.2d, v3.2d, v6.2d
-	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
-	FMOVQ 64(R0), F8
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
-	VSHL $52, V6.D2, V6.D2
-	VSHL $52, V7.D2, V7.D2
-	WORD $0x6e63dc68 // fmul v8.2d, v3.2d, v3.2d
-	WORD $0x6e65dca9 // fmul v9.2d, v5.2d, v5.2d
-	FMOVQ 80(R0), F10
-	WORD $0x4e6ad50b // fadd v11.2d, v8.2d, v10.2d
-	WORD $0x4e6ad52a // fadd v10.2d, v9.2d, v10.2d
-	FMOVQ 96(R0), F12
-	VMOV V12.B16, V13.B16
-	WORD $0x4e68cd6d // fmla v13.2d, v11.2d, v8.2d
-	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
-	WORD $0x6e63dda3 // fmul v3.2d, v13.2d, v3.2d
-	WORD $0x6e65dd85 // fmul v5.2d, v12.2d, v5.2d
-	FMOVQ 112(R0), F10
-	FMOVQ 128(R0), F11
-	VMOV V11.B16, V12.B16
-	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
-	WORD $0x4e69cd4b // fmla v11.2d, v10.2d, v9.2d
-	FMOVQ 144(R0), F10
-	VMOV V10.B16, V13.B16
-	WORD $0x4e68cd8d // fmla v13.2d, v12.2d, v8.2d
-	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
-	WORD $0x4ee3d5a8 // fsub v8.2d, v13.2d, v3.2d
-	WORD $0x4ee5d549 // fsub v9.2d, v10.2d, v5.2d
-	FMOVQ 176(R0), F11
-	WORD $0x4eebd4cc // fsub v12.2d, v6.2d, v11.2d
-	WORD $0x4eebd4eb // fsub v11.2d, v7.2d, v11.2d
-	WORD $0x4e63ccc3 // fmla v3.2d, v6.2d, v3.2d
-	WORD $0x4e65cce5 // fmla v5.2d, v7.2d, v5.2d
-	WORD $0x4e6dcd83 // fmla v3.2d, v12.2d, v13.2d
-	WORD $0x4e6acd65 // fmla v5.2d, v11.2d, v10.2d
-	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
-	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
-	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
-	WORD $0x6e62fca2 // fdiv v2.2d, v5.2d, v2.2d
-	FLDPQ 352(R1), (F4, F5)
-	WORD $0x4ee3cc04 // fmls v4.2d, v0.2d, v3.2d
-	WORD $0x4ee2cc25 // fmls v5.2d, v1.2d, v2.2d
-	FSTPQ (F4, F5), 352(R1)
-	FLDPQ 320(R1), (F0, F1)
-	FLDPQ 128(R10), (F2, F3)
-	FMOVQ 176(R0), F4
-	VMOV V4.B16, V5.B16
-	WORD $0x4e62cc05 // fmla v5.2d, v0.2d, v2.2d
-	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	FLDPQ 64(R1), (F0, F1)
-	WORD $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
-	WORD $0x6e61dc81 // fmul v1.2d, v4.2d, v1.2d
-	FLDPQ 32(R1), (F2, F3)
-	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
-	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
-	FLDPQ 288(R1), (F4, F5)
-	FMOVQ 160(R0), F6
-	WORD $0x6ee6e484 // fcmgt v4.2d, v4.2d, v6.2d
-	WORD $0x6ee6e4a5 // fcmgt v5.2d, v5.2d, v6.2d
-	FLDPQ 256(R10), (F6, F7)
-	FLDPQ 384(R10), (F8, F9)
-	VBSL V8.B16, V6.B16, V4.B16
-	VBSL V9.B16, V7.B16, V5.B16
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	FMOVQ 192(R0), F4
-	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
-	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
-	FLDPQ 288(R1), (F4, F5)
-	WORD $0x4ee4cc02 // fmls v2.2d, v0.2d, v4.2d
-	WORD $0x4ee5cc23 // fmls v3.2d, v1.2d, v5.2d
-	FLDPQ 256(R1), (F4, F5)
-	WORD $0x6e64dc04 // fmul v4.2d, v0.2d, v4.2d
-	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
-	FMOVQ 560(R0), F6
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	FMOVQ 576(R0), F6
-	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
-	WORD $0x4e66f4a5 // fmax v5.2d, v5.2d, v6.2d
-	WORD $0x4e618886 // frintn v6.2d, v4.2d
-	WORD $0x4e6188a7 // frintn v7.2d, v5.2d
-	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
-	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
-	FMOVQ 64(R0), F8
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
-	VSHL $52, V6.D2, V6.D2
-	VSHL $52, V7.D2, V7.D2
-	WORD $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
-	WORD $0x6e65dca9 // fmul v9.2d, v5.2d, v5.2d
-	FMOVQ 80(R0), F10
-	WORD $0x4e6ad50b // fadd v11.2d, v8.2d, v10.2d
-	WORD $0x4e6ad52a // fadd v10.2d, v9.2d, v10.2d
-	FMOVQ 96(R0), F12
-	VMOV V12.B16, V13.B16
-	WORD $0x4e68cd6d // fmla v13.2d, v11.2d, v8.2d
-	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
-	WORD $0x6e64dda4 // fmul v4.2d, v13.2d, v4.2d
-	WORD $0x6e65dd85 // fmul v5.2d, v12.2d, v5.2d
-	FMOVQ 112(R0), F10
-	FMOVQ 128(R0), F11
-	VMOV V11.B16, V12.B16
-	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
-	WORD $0x4e69cd4b // fmla v11.2d, v10.2d, v9.2d
-	FMOVQ 144(R0), F10
-	VMOV V10.B16, V13.B16
-	WORD $0x4e68cd8d // fmla v13.2d, v12.2d, v8.2d
-	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
-	WORD $0x4ee4d5a8 // fsub v8.2d, v13.2d, v4.2d
-	WORD $0x4ee5d549 // fsub v9.2d, v10.2d, v5.2d
-	FMOVQ 176(R0), F11
-	WORD $0x4eebd4cc // fsub v12.2d, v6.2d, v11.2d
-	WORD $0x4eebd4eb // fsub v11.2d, v7.2d, v11.2d
-	WORD $0x4e64ccc4 // fmla v4.2d, v6.2d, v4.2d
-	WORD $0x4e65cce5 // fmla v5.2d, v7.2d, v5.2d
-	WORD $0x4e6dcd84 // fmla v4.2d, v12.2d, v13.2d
-	WORD $0x4e6acd65 // fmla v5.2d, v11.2d, v10.2d
-	WORD $0x6e60dd00 // fmul v0.2d, v8.2d, v0.2d
-	WORD $0x6e61dd21 // fmul v1.2d, v9.2d, v1.2d
-	WORD $0x6e60fc80 // fdiv v0.2d, v4.2d, v0.2d
-	WORD $0x6e61fca1 // fdiv v1.2d, v5.2d, v1.2d
-	FLDPQ 288(R1), (F4, F5)
-	WORD $0x4ee0cc44 // fmls v4.2d, v2.2d, v0.2d
-	WORD $0x4ee1cc65 // fmls v5.2d, v3.2d, v1.2d
-	FSTPQ (F4, F5), 288(R1)
-	FLDPQ 128(R1), (F0, F1)
-	FMOVQ 192(R0), F2
-	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
-	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
-	FLDPQ 320(R1), (F2, F3)
-	FLDPQ 96(R1), (F4, F5)
-	WORD $0x4ee2cc04 // fmls v4.2d, v0.2d, v2.2d
-	WORD $0x4ee3cc25 // fmls v5.2d, v1.2d, v3.2d
-	FLDPQ 256(R1), (F2, F3)
-	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
-	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
-	FMOVQ 560(R0), F6
-	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
-	FMOVQ 576(R0), F6
-	WORD $0x4e66f442 // fmax v2.2d, v2.2d, v6.2d
-	WORD $0x4e66f463 // fmax v3.2d, v3.2d, v6.2d
-	WORD $0x4e618846 // frintn v6.2d, v2.2d
-	WORD $0x4e618867 // frintn v7.2d, v3.2d
-	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
-	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	FMOVQ 64(R0), F8
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
-	VSHL $52, V6.D2, V6.D2
-	VSHL $52, V7.D2, V7.D2
-	WORD $0x6e62dc48 // fmul v8.2d, v2.2d, v2.2d
-	WORD $0x6e63dc69 // fmul v9.2d, v3.2d, v3.2d
-	FMOVQ 80(R0), F10
-	WORD $0x4e6ad50b // fadd v11.2d, v8.2d, v10.2d
-	WORD $0x4e6ad52a // fadd v10.2d, v9.2d, v10.2d
-	FMOVQ 96(R0), F12
-	VMOV V12.B16, V13.B16
-	WORD $0x4e68cd6d // fmla v13.2d, v11.2d, v8.2d
-	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
-	WORD $0x6e62dda2 // fmul v2.2d, v13.2d, v2.2d
-	WORD $0x6e63dd83 // fmul v3.2d, v12.2d, v3.2d
-	FMOVQ 112(R0), F10
-	FMOVQ 128(R0), F11
-	VMOV V11.B16, V12.B16
-	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
-	WORD $0x4e69cd4b // fmla v11.2d, v10.2d, v9.2d
-	FMOVQ 144(R0), F10
-	VMOV V10.B16, V13.B16
-	WORD $0x4e68cd8d // fmla v13.2d, v12.2d, v8.2d
-	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
-	WORD $0x4ee2d5a8 // fsub v8.2d, v13.2d, v2.2d
-	WORD $0x4ee3d549 // fsub v9.2d, v10.2d, v3.2d
-	FMOVQ 176(R0), F11
-	WORD $0x4eebd4cc // fsub v12.2d, v6.2d, v11.2d
-	WORD $0x4eebd4eb // fsub v11.2d, v7.2d, v11.2d
-	WORD $0x4e62ccc2 // fmla v2.2d, v6.2d, v2.2d
-	WORD $0x4e63cce3 // fmla v3.2d, v7.2d, v3.2d
-	WORD $0x4e6dcd82 // fmla v2.2d, v12.2d, v13.2d
-	WORD $0x4e6acd63 // fmla v3.2d, v11.2d, v10.2d
-	WORD $0x6e60dd00 // fmul v0.2d, v8.2d, v0.2d
-	WORD $0x6e61dd21 // fmul v1.2d, v9.2d, v1.2d
-	WORD $0x6e60fc40 // fdiv v0.2d, v2.2d, v0.2d
-	WORD $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
-	FLDPQ 320(R1), (F2, F3)
-	WORD $0x4ee0cc82 // fmls v2.2d, v4.2d, v0.2d
-	WORD $0x4ee1cca3 // fmls v3.2d, v5.2d, v1.2d
-	FSTPQ (F2, F3), 320(R1)
-l4:
-	FLDPQ 288(R1), (F0, F1)
-	FMOVQ 592(R0), F2
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	FMOVQ 592(R0), F2
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	ADD R2<<3, R3, R10
-	FSTPQ (F0, F1), 0(R10)
-	FLDPQ 320(R1), (F0, F1)
-	FMOVQ 592(R0), F2
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	FMOVQ 592(R0), F2
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	ADD R2<<3, R4, R10
-	FSTPQ (F0, F1), 0(R10)
-	FLDPQ 352(R1), (F0, F1)
-	FMOVQ 592(R0), F2
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	FMOVQ 592(R0), F2
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	ADD R2<<3, R5, R10
-	FSTPQ (F0, F1), 0(R10)
-	ADD $4, R2
-	CMP R9, R2
-	BLT l2
-l1:
-	RET
-
-TEXT ·memdiodeNEON(SB), NOSPLIT, $0-104
-	MOVD $constantsNEON<>(SB), R0
-	MOVD $0, R1
-	MOVD u_base+32(FP), R2
-	MOVD w_base+56(FP), R3
-	MOVD conductance_base+80(FP), R4
-	MOVD values_base+0(FP), R5
-	MOVD stride+24(FP), R6
-	MOVD u_len+40(FP), R7
-	CMP R7, R1
-	BGE l1
-l2:
-	MOVD R1, R8
-	LSR $4, R8
-	MUL R6, R8
-	MOVD R1, R9
-	AND $15, R9
-	ADD R9, R8
-	ADD R8<<3, R5, R8
-	ADD R1<<3, R3, R9
-	FLDPQ 0(R9), (F0, F1)
-	FLDPQ 32(R9), (F2, F3)
-	FLDPQ 1664(R8), (F4, F5)
-	FLDPQ 1536(R8), (F6, F7)
-	WORD $0x4e64cc06 // fmla v6.2d, v0.2d, v4.2d
-	WORD $0x4e65cc27 // fmla v7.2d, v1.2d, v5.2d
-	FLDPQ 1696(R8), (F0, F1)
-	FLDPQ 1568(R8), (F4, F5)
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	ADD R1<<3, R2, R9
-	FLDPQ 0(R9), (F0, F1)
-	FLDPQ 32(R9), (F2, F3)
-	FMOVQ 176(R0), F8
-	FLDPQ 1792(R8), (F9, F10)
-	VMOV V8.B16, V11.B16
-	WORD $0x4e69cc0b // fmla v11.2d, v0.2d, v9.2d
-	VMOV V8.B16, V0.B16
-	WORD $0x4e6acc20 // fmla v0.2d, v1.2d, v10.2d
-	FLDPQ 1824(R8), (F1, F9)
-	VMOV V8.B16, V10.B16
-	WORD $0x4e61cc4a // fmla v10.2d, v2.2d, v1.2d
-	WORD $0x4e69cc68 // fmla v8.2d, v3.2d, v9.2d
-	WORD $0x6e6bdcc1 // fmul v1.2d, v6.2d, v11.2d
-	WORD $0x6e60dce0 // fmul v0.2d, v7.2d, v0.2d
-	WORD $0x6e6adc82 // fmul v2.2d, v4.2d, v10.2d
-	WORD $0x6e68dca3 // fmul v3.2d, v5.2d, v8.2d
-	ADD R1<<3, R4, R8
-	FSTPQ (F1, F0), 0(R8)
-	FSTPQ (F2, F3), 32(R8)
-	ADD $8, R1
-	CMP R7, R1
-	BLT l2
-l1:
-	RET
-
-TEXT ·memdiodeCurrentNEON(SB), NOSPLIT, $0-128
-	MOVD $constantsNEON<>(SB), R0
-	MOVD $0, R1
-	MOVD conductance_base+32(FP), R2
-	MOVD voltage_base+56(FP), R3
-	MOVD current_base+80(FP), R4
-	MOVD slope_base+104(FP), R5
-	MOVD values_base+0(FP), R6
-	MOVD stride+24(FP), R7
-	MOVD conductance_len+40(FP), R8
-	CMP R8, R1
-	BGE l1
-l2:
-	MOVD R1, R9
-	LSR $4, R9
-	MUL R7, R9
-	MOVD R1, R10
-	AND $15, R10
-	ADD R10, R9
-	ADD R9<<3, R6, R9
-	ADD R1<<3, R3, R10
-	FLDPQ 0(R10), (F0, F1)
-	FLDPQ 32(R10), (F2, F3)
-	FLDPQ 1920(R9), (F4, F5)
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	FLDPQ 1952(R9), (F4, F5)
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	FMOVQ 48(R0), F4
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	FMOVQ 688(R0), F4
-	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
-	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
-	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
-	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
-	FMOVQ 704(R0), F4
-	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
-	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
-	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
-	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
-	WORD $0x4e618804 // frintn v4.2d, v0.2d
-	WORD $0x4e618825 // frintn v5.2d, v1.2d
-	WORD $0x4e618846 // frintn v6.2d, v2.2d
-	WORD $0x4e618867 // frintn v7.2d, v3.2d
-	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
-	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
-	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
-	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	FMOVQ 64(R0), F8
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
-	VSHL $52, V4.D2, V4.D2
-	VSHL $52, V5.D2, V5.D2
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
-	VSHL $52, V6.D2, V6.D2
-	VSHL $52, V7.D2, V7.D2
-	WORD $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
-	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
-	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
-	FMOVQ 80(R0), F12
-	WORD $0x4e6cd50d // fadd v13.2d, v8.2d, v12.2d
-	WORD $0x4e6cd52e // fadd v14.2d, v9.2d, v12.2d
-	WORD $0x4e6cd54f // fadd v15.2d, v10.2d, v12.2d
-	WORD $0x4e6cd56c // fadd v12.2d, v11.2d, v12.2d
-	FMOVQ 96(R0), F16
-	VMOV V16.B16, V17.B16
-	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
-	VMOV V16.B16, V13.B16
-	WORD $0x4e69cdcd // fmla v13.2d, v14.2d, v9.2d
-	VMOV V16.B16, V14.B16
-	WORD $0x4e6acdee // fmla v14.2d, v15.2d, v10.2d
-	WORD $0x4e6bcd90 // fmla v16.2d, v12.2d, v11.2d
-	WORD $0x6e60de20 // fmul v0.2d, v17.2d, v0.2d
-	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
-	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
-	WORD $0x6e63de03 // fmul v3.2d, v16.2d, v3.2d
-	FMOVQ 112(R0), F12
-	FMOVQ 128(R0), F13
-	VMOV V13.B16, V14.B16
-	WORD $0x4e68cd8e // fmla v14.2d, v12.2d, v8.2d
-	VMOV V13.B16, V15.B16
-	WORD $0x4e69cd8f // fmla v15.2d, v12.2d, v9.2d
-	VMOV V13.B16, V16.B16
-	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
-	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 144(R0), F12
-	VMOV V12.B16, V17.B16
-	WORD $0x4e68cdd1 // fmla v17.2d, v14.2d, v8.2d
-	VMOV V12.B16, V8.B16
-	WORD $0x4e69cde8 // fmla v8.2d, v15.2d, v9.2d
-	VMOV V12.B16, V9.B16
-	WORD $0x4e6ace09 // fmla v9.2d, v16.2d, v10.2d
-	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	WORD $0x4ee0d62a // fsub v10.2d, v17.2d, v0.2d
-	WORD $0x4ee1d50b // fsub v11.2d, v8.2d, v1.2d
-	WORD $0x4ee2d52d // fsub v13.2d, v9.2d, v2.2d
-	WORD $0x4ee3d58e // fsub v14.2d, v12.2d, v3.2d
-	FMOVQ 176(R0), F15
-	WORD $0x4eefd490 // fsub v16.2d, v4.2d, v15.2d
-	WORD $0x4eefd4b2 // fsub v18.2d, v5.2d, v15.2d
-	WORD $0x4eefd4d3 // fsub v19.2d, v6.2d, v15.2d
-	WORD $0x4eefd4ef // fsub v15.2d, v7.2d, v15.2d
-	WORD $0x4e60cc80 // fmla v0.2d, v4.2d, v0.2d
-	WORD $0x4e61cca1 // fmla v1.2d, v5.2d, v1.2d
-	WORD $0x4e62ccc2 // fmla v2.2d, v6.2d, v2.2d
-	WORD $0x4e63cce3 // fmla v3.2d, v7.2d, v3.2d
-	WORD $0x4e71ce00 // fmla v0.2d, v16.2d, v17.2d
-	WORD $0x4e68ce41 // fmla v1.2d, v18.2d, v8.2d
-	WORD $0x4e69ce62 // fmla v2.2d, v19.2d, v9.2d
-	WORD $0x4e6ccde3 // fmla v3.2d, v15.2d, v12.2d
-	WORD $0x6e6afc00 // fdiv v0.2d, v0.2d, v10.2d
-	WORD $0x6e6bfc21 // fdiv v1.2d, v1.2d, v11.2d
-	WORD $0x6e6dfc42 // fdiv v2.2d, v2.2d, v13.2d
-	WORD $0x6e6efc63 // fdiv v3.2d, v3.2d, v14.2d
-	FLDPQ 0(R10), (F4, F5)
-	FLDPQ 32(R10), (F6, F7)
-	FLDPQ 2048(R9), (F8, F9)
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	FLDPQ 2080(R9), (F8, F9)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	FMOVQ 48(R0), F8
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-	FMOVQ 688(R0), F8
-	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
-	WORD $0x4e68f4a5 // fmax v5.2d, v5.2d, v8.2d
-	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
-	WORD $0x4e68f4e7 // fmax v7.2d, v7.2d, v8.2d
-	FMOVQ 704(R0), F8
-	WORD $0x4ee8f484 // fmin v4.2d, v4.2d, v8.2d
-	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
-	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
-	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
-	WORD $0x4e618888 // frintn v8.2d, v4.2d
-	WORD $0x4e6188a9 // frintn v9.2d, v5.2d
-	WORD $0x4e6188ca // frintn v10.2d, v6.2d
-	WORD $0x4e6188eb // frintn v11.2d, v7.2d
-	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
-	WORD $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
-	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
-	FMOVQ 64(R0), F12
-	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
-	VSHL $52, V8.D2, V8.D2
-	VSHL $52, V9.D2, V9.D2
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
-	VSHL $52, V10.D2, V10.D2
-	VSHL $52, V11.D2, V11.D2
-	WORD $0x6e64dc8c // fmul v12.2d, v4.2d, v4.2d
-	WORD $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
-	WORD $0x6e66dcce // fmul v14.2d, v6.2d, v6.2d
-	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
-	FMOVQ 80(R0), F16
-	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
-	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
-	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
-	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
-	FMOVQ 96(R0), F20
-	VMOV V20.B16, V21.B16
-	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
-	VMOV V20.B16, V17.B16
-	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
-	VMOV V20.B16, V18.B16
-	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
-	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
-	WORD $0x6e64dea4 // fmul v4.2d, v21.2d, v4.2d
-	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
-	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
-	WORD $0x6e67de87 // fmul v7.2d, v20.2d, v7.2d
-	FMOVQ 112(R0), F16
-	FMOVQ 128(R0), F17
-	VMOV V17.B16, V18.B16
-	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
-	VMOV V17.B16, V19.B16
-	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
-	VMOV V17.B16, V20.B16
-	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
-	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 144(R0), F16
-	VMOV V16.B16, V21.B16
-	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
-	VMOV V16.B16, V12.B16
-	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
-	VMOV V16.B16, V13.B16
-	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
-	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
-	WORD $0x4ee4d6ae // fsub v14.2d, v21.2d, v4.2d
-	WORD $0x4ee5d58f // fsub v15.2d, v12.2d, v5.2d
-	WORD $0x4ee6d5b1 // fsub v17.2d, v13.2d, v6.2d
-	WORD $0x4ee7d612 // fsub v18.2d, v16.2d, v7.2d
-	FMOVQ 176(R0), F19
-	WORD $0x4ef3d514 // fsub v20.2d, v8.2d, v19.2d
-	WORD $0x4ef3d536 // fsub v22.2d, v9.2d, v19.2d
-	WORD $0x4ef3d557 // fsub v23.2d, v10.2d, v19.2d
-	WORD $0x4ef3d573 // fsub v19.2d, v11.2d, v19.2d
-	WORD $0x4e64cd04 // fmla v4.2d, v8.2d, v4.2d
-	WORD $0x4e65cd25 // fmla v5.2d, v9.2d, v5.2d
-	WORD $0x4e66cd46 // fmla v6.2d, v10.2d, v6.2d
-	WORD $0x4e67cd67 // fmla v7.2d, v11.2d, v7.2d
-	WORD $0x4e75ce84 // fmla v4.2d, v20.2d, v21.2d
-	WORD $0x4e6ccec5 // fmla v5.2d, v22.2d, v12.2d
-	WORD $0x4e6dcee6 // fmla v6.2d, v23.2d, v13.2d
-	WORD $0x4e70ce67 // fmla v7.2d, v19.2d, v16.2d
-	WORD $0x6e6efc84 // fdiv v4.2d, v4.2d, v14.2d
-	WORD $0x6e6ffca5 // fdiv v5.2d, v5.2d, v15.2d
-	WORD $0x6e71fcc6 // fdiv v6.2d, v6.2d, v17.2d
-	WORD $0x6e72fce7 // fdiv v7.2d, v7.2d, v18.2d
-	ADD R1<<3, R2, R10
-	FLDPQ 0(R10), (F8, F9)
-	FLDPQ 32(R10), (F10, F11)
-	FLDPQ 2176(R9), (F12, F13)
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
-	FLDPQ 2208(R9), (F12, F13)
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x4ee4d40c // fsub v12.2d, v0.2d, v4.2d
-	WORD $0x4ee5d42d // fsub v13.2d, v1.2d, v5.2d
-	WORD $0x4ee6d44e // fsub v14.2d, v2.2d, v6.2d
-	WORD $0x4ee7d46f // fsub v15.2d, v3.2d, v7.2d
-	WORD $0x6e68dd8c // fmul v12.2d, v12.2d, v8.2d
-	WORD $0x6e69ddad // fmul v13.2d, v13.2d, v9.2d
-	WORD $0x6e6addce // fmul v14.2d, v14.2d, v10.2d
-	WORD $0x6e6bddef // fmul v15.2d, v15.2d, v11.2d
-	ADD R1<<3, R4, R10
-	FSTPQ (F12, F13), 0(R10)
-	FSTPQ (F14, F15), 32(R10)
-	FLDPQ 1920(R9), (F12, F13)
-	FLDPQ 1920(R9), (F14, F15)
-	WORD $0x4e6ccc0e // fmla v14.2d, v0.2d, v12.2d
-	WORD $0x4e6dcc2f // fmla v15.2d, v1.2d, v13.2d
-	FLDPQ 1952(R9), (F0, F1)
-	FLDPQ 1952(R9), (F12, F13)
-	WORD $0x4e60cc4c // fmla v12.2d, v2.2d, v0.2d
-	WORD $0x4e61cc6d // fmla v13.2d, v3.2d, v1.2d
-	FLDPQ 2048(R9), (F0, F1)
-	FLDPQ 2048(R9), (F2, F3)
-	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	FLDPQ 2080(R9), (F0, F1)
-	FLDPQ 2080(R9), (F4, F5)
-	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
-	WORD $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
-	WORD $0x4ee2d5c0 // fsub v0.2d, v14.2d, v2.2d
-	WORD $0x4ee3d5e1 // fsub v1.2d, v15.2d, v3.2d
-	WORD $0x4ee4d582 // fsub v2.2d, v12.2d, v4.2d
-	WORD $0x4ee5d5a3 // fsub v3.2d, v13.2d, v5.2d
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
-	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
-	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
-	ADD R1<<3, R5, R9
-	FSTPQ (F0, F1), 0(R9)
-	FSTPQ (F2, F3), 32(R9)
-	ADD $8, R1
-	CMP R8, R1
-	BLT l2
 l1:
 	RET
 
@@ -4918,33 +3415,34 @@ l2:
 	ADD R1<<3, R4, R8
 	FLDPQ 0(R8), (F0, F1)
 	FLDPQ 32(R8), (F2, F3)
-	WORD $0x4e618804 // frintn v4.2d, v0.2d
-	WORD $0x4e618825 // frintn v5.2d, v1.2d
-	WORD $0x4e618846 // frintn v6.2d, v2.2d
-	WORD $0x4e618867 // frintn v7.2d, v3.2d
-	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
-	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
-	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
-	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	FMOVQ 64(R0), F8
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
-	VSHL $52, V4.D2, V4.D2
+	FMOVQ 48(R0), F4
+	WORD $0x4e64d405 // fadd v5.2d, v0.2d, v4.2d
+	WORD $0x4e64d426 // fadd v6.2d, v1.2d, v4.2d
+	WORD $0x4e64d447 // fadd v7.2d, v2.2d, v4.2d
+	WORD $0x4e64d464 // fadd v4.2d, v3.2d, v4.2d
+	FMOVQ 48(R0), F8
+	WORD $0x4ee8d4a9 // fsub v9.2d, v5.2d, v8.2d
+	WORD $0x4ee8d4ca // fsub v10.2d, v6.2d, v8.2d
+	WORD $0x4ee8d4eb // fsub v11.2d, v7.2d, v8.2d
+	WORD $0x4ee8d488 // fsub v8.2d, v4.2d, v8.2d
+	WORD $0x4ee9d400 // fsub v0.2d, v0.2d, v9.2d
+	WORD $0x4eead421 // fsub v1.2d, v1.2d, v10.2d
+	WORD $0x4eebd442 // fsub v2.2d, v2.2d, v11.2d
+	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
 	VSHL $52, V5.D2, V5.D2
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
 	VSHL $52, V6.D2, V6.D2
 	VSHL $52, V7.D2, V7.D2
+	VSHL $52, V4.D2, V4.D2
 	WORD $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
 	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
 	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
 	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
-	FMOVQ 80(R0), F12
+	FMOVQ 64(R0), F12
 	WORD $0x4e6cd50d // fadd v13.2d, v8.2d, v12.2d
 	WORD $0x4e6cd52e // fadd v14.2d, v9.2d, v12.2d
 	WORD $0x4e6cd54f // fadd v15.2d, v10.2d, v12.2d
 	WORD $0x4e6cd56c // fadd v12.2d, v11.2d, v12.2d
-	FMOVQ 96(R0), F16
+	FMOVQ 80(R0), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
 	VMOV V16.B16, V13.B16
@@ -4956,8 +3454,8 @@ l2:
 	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
 	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
 	WORD $0x6e63de03 // fmul v3.2d, v16.2d, v3.2d
-	FMOVQ 112(R0), F12
-	FMOVQ 128(R0), F13
+	FMOVQ 96(R0), F12
+	FMOVQ 112(R0), F13
 	VMOV V13.B16, V14.B16
 	WORD $0x4e68cd8e // fmla v14.2d, v12.2d, v8.2d
 	VMOV V13.B16, V15.B16
@@ -4965,7 +3463,7 @@ l2:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 144(R0), F12
+	FMOVQ 128(R0), F12
 	VMOV V12.B16, V17.B16
 	WORD $0x4e68cdd1 // fmla v17.2d, v14.2d, v8.2d
 	VMOV V12.B16, V8.B16
@@ -4977,18 +3475,18 @@ l2:
 	WORD $0x4e61d50b // fadd v11.2d, v8.2d, v1.2d
 	WORD $0x4e62d52d // fadd v13.2d, v9.2d, v2.2d
 	WORD $0x4e63d58e // fadd v14.2d, v12.2d, v3.2d
-	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
-	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
-	WORD $0x6e66dda6 // fmul v6.2d, v13.2d, v6.2d
-	WORD $0x6e67ddc7 // fmul v7.2d, v14.2d, v7.2d
+	WORD $0x6e65dd45 // fmul v5.2d, v10.2d, v5.2d
+	WORD $0x6e66dd66 // fmul v6.2d, v11.2d, v6.2d
+	WORD $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
+	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
 	WORD $0x4ee0d620 // fsub v0.2d, v17.2d, v0.2d
 	WORD $0x4ee1d501 // fsub v1.2d, v8.2d, v1.2d
 	WORD $0x4ee2d522 // fsub v2.2d, v9.2d, v2.2d
 	WORD $0x4ee3d583 // fsub v3.2d, v12.2d, v3.2d
-	WORD $0x6e60fc80 // fdiv v0.2d, v4.2d, v0.2d
-	WORD $0x6e61fca1 // fdiv v1.2d, v5.2d, v1.2d
-	WORD $0x6e62fcc2 // fdiv v2.2d, v6.2d, v2.2d
-	WORD $0x6e63fce3 // fdiv v3.2d, v7.2d, v3.2d
+	WORD $0x6e60fca0 // fdiv v0.2d, v5.2d, v0.2d
+	WORD $0x6e61fcc1 // fdiv v1.2d, v6.2d, v1.2d
+	WORD $0x6e62fce2 // fdiv v2.2d, v7.2d, v2.2d
+	WORD $0x6e63fc83 // fdiv v3.2d, v4.2d, v3.2d
 	ADD R1<<3, R3, R8
 	FLDPQ 0(R8), (F4, F5)
 	FLDPQ 32(R8), (F6, F7)
@@ -5032,7 +3530,7 @@ l2:
 	ADD R1<<3, R2, R11
 	FLDPQ 0(R11), (F4, F5)
 	FLDPQ 32(R11), (F6, F7)
-	FMOVQ 160(R0), F8
+	FMOVQ 496(R0), F8
 	FLDPQ 256(R10), (F9, F10)
 	WORD $0x6ee8e529 // fcmgt v9.2d, v9.2d, v8.2d
 	WORD $0x6ee8e54a // fcmgt v10.2d, v10.2d, v8.2d
@@ -5058,7 +3556,7 @@ l2:
 	ADD R1<<3, R3, R11
 	FLDPQ 0(R11), (F0, F1)
 	FLDPQ 32(R11), (F2, F3)
-	FMOVQ 160(R0), F4
+	FMOVQ 496(R0), F4
 	FLDPQ 128(R10), (F5, F9)
 	WORD $0x6ee4e4a5 // fcmgt v5.2d, v5.2d, v4.2d
 	WORD $0x6ee4e529 // fcmgt v9.2d, v9.2d, v4.2d
@@ -5115,7 +3613,7 @@ l2:
 	WORD $0x4e601d22 // bic v2.16b, v9.16b, v0.16b
 	WORD $0x4e601d43 // bic v3.16b, v10.16b, v0.16b
 	WORD $0x4e601d60 // bic v0.16b, v11.16b, v0.16b
-	FMOVQ 464(R0), F4
+	FMOVQ 512(R0), F4
 	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
 	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
 	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
@@ -5140,7 +3638,7 @@ l2:
 	WORD $0x4e641c21 // bic v1.16b, v1.16b, v4.16b
 	WORD $0x4e641c42 // bic v2.16b, v2.16b, v4.16b
 	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
-	FMOVQ 464(R0), F4
+	FMOVQ 512(R0), F4
 	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
 	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
 	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
@@ -5725,75 +4223,65 @@ l2:
 l1:
 	RET
 
-TEXT ·expNEON(SB), 0, $256-80
+TEXT ·expNEON(SB), NOSPLIT, $0-80
 	MOVD $constantsNEON<>(SB), R0
-	ADD $72, RSP, R1
-	AND $-64, R1
-	MOVD $0, R2
-	MOVD out_base+32(FP), R3
-	MOVD a_base+56(FP), R4
-	MOVD values_base+0(FP), R5
-	MOVD stride+24(FP), R6
-	MOVD out_len+40(FP), R7
-	CMP R7, R2
+	MOVD $0, R1
+	MOVD out_base+32(FP), R2
+	MOVD a_base+56(FP), R3
+	MOVD values_base+0(FP), R4
+	MOVD stride+24(FP), R5
+	MOVD out_len+40(FP), R6
+	CMP R6, R1
 	BGE l1
 l2:
-	MOVD R2, R8
-	LSR $4, R8
-	MUL R6, R8
-	MOVD R2, R9
-	AND $15, R9
-	ADD R9, R8
-	ADD R8<<3, R5, R8
-	ADD R2<<3, R4, R8
-	FLDPQ 0(R8), (F0, F1)
-	FLDPQ 32(R8), (F2, F3)
-	FSTPQ (F0, F1), 0(R1)
-	FSTPQ (F2, F3), 32(R1)
-	FMOVQ 16(R0), F0
-	FLDPQ 0(R1), (F1, F2)
-	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
-	WORD $0x4e62f402 // fmax v2.2d, v0.2d, v2.2d
-	FLDPQ 32(R1), (F3, F4)
-	WORD $0x4e63f403 // fmax v3.2d, v0.2d, v3.2d
-	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
-	FMOVQ 32(R0), F4
+	MOVD R1, R7
+	LSR $4, R7
+	MUL R5, R7
+	MOVD R1, R8
+	AND $15, R8
+	ADD R8, R7
+	ADD R7<<3, R4, R7
+	ADD R1<<3, R3, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	FMOVQ 16(R0), F4
+	WORD $0x4ee0f480 // fmin v0.2d, v4.2d, v0.2d
 	WORD $0x4ee1f481 // fmin v1.2d, v4.2d, v1.2d
 	WORD $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
 	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
-	WORD $0x4ee0f480 // fmin v0.2d, v4.2d, v0.2d
+	FMOVQ 32(R0), F4
+	WORD $0x4e60f480 // fmax v0.2d, v4.2d, v0.2d
+	WORD $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
+	WORD $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
+	WORD $0x4e63f483 // fmax v3.2d, v4.2d, v3.2d
 	FMOVQ 48(R0), F4
-	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x4e618824 // frintn v4.2d, v1.2d
-	WORD $0x4e618845 // frintn v5.2d, v2.2d
-	WORD $0x4e618866 // frintn v6.2d, v3.2d
-	WORD $0x4e618807 // frintn v7.2d, v0.2d
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
-	WORD $0x4ee6d463 // fsub v3.2d, v3.2d, v6.2d
-	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
-	FMOVQ 64(R0), F8
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
-	VSHL $52, V4.D2, V4.D2
+	WORD $0x4e64d405 // fadd v5.2d, v0.2d, v4.2d
+	WORD $0x4e64d426 // fadd v6.2d, v1.2d, v4.2d
+	WORD $0x4e64d447 // fadd v7.2d, v2.2d, v4.2d
+	WORD $0x4e64d464 // fadd v4.2d, v3.2d, v4.2d
+	FMOVQ 48(R0), F8
+	WORD $0x4ee8d4a9 // fsub v9.2d, v5.2d, v8.2d
+	WORD $0x4ee8d4ca // fsub v10.2d, v6.2d, v8.2d
+	WORD $0x4ee8d4eb // fsub v11.2d, v7.2d, v8.2d
+	WORD $0x4ee8d488 // fsub v8.2d, v4.2d, v8.2d
+	WORD $0x4ee9d400 // fsub v0.2d, v0.2d, v9.2d
+	WORD $0x4eead421 // fsub v1.2d, v1.2d, v10.2d
+	WORD $0x4eebd442 // fsub v2.2d, v2.2d, v11.2d
+	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
 	VSHL $52, V5.D2, V5.D2
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
 	VSHL $52, V6.D2, V6.D2
 	VSHL $52, V7.D2, V7.D2
-	WORD $0x6e61dc28 // fmul v8.2d, v1.2d, v1.2d
-	WORD $0x6e62dc49 // fmul v9.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6a // fmul v10.2d, v3.2d, v3.2d
-	WORD $0x6e60dc0b // fmul v11.2d, v0.2d, v0.2d
-	FMOVQ 80(R0), F12
+	VSHL $52, V4.D2, V4.D2
+	WORD $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
+	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	FMOVQ 64(R0), F12
 	WORD $0x4e6cd50d // fadd v13.2d, v8.2d, v12.2d
 	WORD $0x4e6cd52e // fadd v14.2d, v9.2d, v12.2d
 	WORD $0x4e6cd54f // fadd v15.2d, v10.2d, v12.2d
 	WORD $0x4e6cd56c // fadd v12.2d, v11.2d, v12.2d
-	FMOVQ 96(R0), F16
+	FMOVQ 80(R0), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
 	VMOV V16.B16, V13.B16
@@ -5801,12 +4289,12 @@ l2:
 	VMOV V16.B16, V14.B16
 	WORD $0x4e6acdee // fmla v14.2d, v15.2d, v10.2d
 	WORD $0x4e6bcd90 // fmla v16.2d, v12.2d, v11.2d
-	WORD $0x6e61de21 // fmul v1.2d, v17.2d, v1.2d
-	WORD $0x6e62dda2 // fmul v2.2d, v13.2d, v2.2d
-	WORD $0x6e63ddc3 // fmul v3.2d, v14.2d, v3.2d
-	WORD $0x6e60de00 // fmul v0.2d, v16.2d, v0.2d
-	FMOVQ 112(R0), F12
-	FMOVQ 128(R0), F13
+	WORD $0x6e60de20 // fmul v0.2d, v17.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63de03 // fmul v3.2d, v16.2d, v3.2d
+	FMOVQ 96(R0), F12
+	FMOVQ 112(R0), F13
 	VMOV V13.B16, V14.B16
 	WORD $0x4e68cd8e // fmla v14.2d, v12.2d, v8.2d
 	VMOV V13.B16, V15.B16
@@ -5814,7 +4302,7 @@ l2:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 144(R0), F12
+	FMOVQ 128(R0), F12
 	VMOV V12.B16, V17.B16
 	WORD $0x4e68cdd1 // fmla v17.2d, v14.2d, v8.2d
 	VMOV V12.B16, V8.B16
@@ -5822,39 +4310,27 @@ l2:
 	VMOV V12.B16, V9.B16
 	WORD $0x4e6ace09 // fmla v9.2d, v16.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	WORD $0x4e61d62a // fadd v10.2d, v17.2d, v1.2d
-	WORD $0x4e62d50b // fadd v11.2d, v8.2d, v2.2d
-	WORD $0x4e63d52d // fadd v13.2d, v9.2d, v3.2d
-	WORD $0x4e60d58e // fadd v14.2d, v12.2d, v0.2d
-	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
-	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
-	WORD $0x6e66dda6 // fmul v6.2d, v13.2d, v6.2d
-	WORD $0x6e67ddc7 // fmul v7.2d, v14.2d, v7.2d
-	WORD $0x4ee1d621 // fsub v1.2d, v17.2d, v1.2d
-	WORD $0x4ee2d502 // fsub v2.2d, v8.2d, v2.2d
-	WORD $0x4ee3d523 // fsub v3.2d, v9.2d, v3.2d
-	WORD $0x4ee0d580 // fsub v0.2d, v12.2d, v0.2d
-	WORD $0x6e61fc81 // fdiv v1.2d, v4.2d, v1.2d
-	WORD $0x6e62fca2 // fdiv v2.2d, v5.2d, v2.2d
-	WORD $0x6e63fcc3 // fdiv v3.2d, v6.2d, v3.2d
-	WORD $0x6e60fce0 // fdiv v0.2d, v7.2d, v0.2d
-	FMOVQ 16(R0), F4
-	FMOVQ 160(R0), F5
-	FLDPQ 0(R1), (F6, F7)
-	WORD $0x6ee6e486 // fcmgt v6.2d, v4.2d, v6.2d
-	WORD $0x6ee7e487 // fcmgt v7.2d, v4.2d, v7.2d
-	VBSL V1.B16, V5.B16, V6.B16
-	VBSL V2.B16, V5.B16, V7.B16
-	FLDPQ 32(R1), (F1, F2)
-	WORD $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
-	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
-	VBSL V3.B16, V5.B16, V1.B16
-	VBSL V0.B16, V5.B16, V2.B16
-	ADD R2<<3, R3, R8
-	FSTPQ (F6, F7), 0(R8)
-	FSTPQ (F1, F2), 32(R8)
-	ADD $8, R2
-	CMP R7, R2
+	WORD $0x4e60d62a // fadd v10.2d, v17.2d, v0.2d
+	WORD $0x4e61d50b // fadd v11.2d, v8.2d, v1.2d
+	WORD $0x4e62d52d // fadd v13.2d, v9.2d, v2.2d
+	WORD $0x4e63d58e // fadd v14.2d, v12.2d, v3.2d
+	WORD $0x6e65dd45 // fmul v5.2d, v10.2d, v5.2d
+	WORD $0x6e66dd66 // fmul v6.2d, v11.2d, v6.2d
+	WORD $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
+	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
+	WORD $0x4ee0d620 // fsub v0.2d, v17.2d, v0.2d
+	WORD $0x4ee1d501 // fsub v1.2d, v8.2d, v1.2d
+	WORD $0x4ee2d522 // fsub v2.2d, v9.2d, v2.2d
+	WORD $0x4ee3d583 // fsub v3.2d, v12.2d, v3.2d
+	WORD $0x6e60fca0 // fdiv v0.2d, v5.2d, v0.2d
+	WORD $0x6e61fcc1 // fdiv v1.2d, v6.2d, v1.2d
+	WORD $0x6e62fce2 // fdiv v2.2d, v7.2d, v2.2d
+	WORD $0x6e63fc83 // fdiv v3.2d, v4.2d, v3.2d
+	ADD R1<<3, R2, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	ADD $8, R1
+	CMP R6, R1
 	BLT l2
 l1:
 	RET
@@ -5881,47 +4357,43 @@ l2:
 	FLDPQ 0(R7), (F0, F1)
 	FLDPQ 32(R7), (F2, F3)
 	FMOVQ 16(R0), F4
-	WORD $0x4e60f480 // fmax v0.2d, v4.2d, v0.2d
-	WORD $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
-	WORD $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
-	WORD $0x4e63f483 // fmax v3.2d, v4.2d, v3.2d
-	FMOVQ 32(R0), F4
 	WORD $0x4ee0f480 // fmin v0.2d, v4.2d, v0.2d
 	WORD $0x4ee1f481 // fmin v1.2d, v4.2d, v1.2d
 	WORD $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
 	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
+	FMOVQ 32(R0), F4
+	WORD $0x4e60f480 // fmax v0.2d, v4.2d, v0.2d
+	WORD $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
+	WORD $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
+	WORD $0x4e63f483 // fmax v3.2d, v4.2d, v3.2d
 	FMOVQ 48(R0), F4
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x4e618804 // frintn v4.2d, v0.2d
-	WORD $0x4e618825 // frintn v5.2d, v1.2d
-	WORD $0x4e618846 // frintn v6.2d, v2.2d
-	WORD $0x4e618867 // frintn v7.2d, v3.2d
-	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
-	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
-	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
-	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	FMOVQ 64(R0), F8
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
-	VSHL $52, V4.D2, V4.D2
+	WORD $0x4e64d405 // fadd v5.2d, v0.2d, v4.2d
+	WORD $0x4e64d426 // fadd v6.2d, v1.2d, v4.2d
+	WORD $0x4e64d447 // fadd v7.2d, v2.2d, v4.2d
+	WORD $0x4e64d464 // fadd v4.2d, v3.2d, v4.2d
+	FMOVQ 48(R0), F8
+	WORD $0x4ee8d4a9 // fsub v9.2d, v5.2d, v8.2d
+	WORD $0x4ee8d4ca // fsub v10.2d, v6.2d, v8.2d
+	WORD $0x4ee8d4eb // fsub v11.2d, v7.2d, v8.2d
+	WORD $0x4ee8d488 // fsub v8.2d, v4.2d, v8.2d
+	WORD $0x4ee9d400 // fsub v0.2d, v0.2d, v9.2d
+	WORD $0x4eead421 // fsub v1.2d, v1.2d, v10.2d
+	WORD $0x4eebd442 // fsub v2.2d, v2.2d, v11.2d
+	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
 	VSHL $52, V5.D2, V5.D2
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
 	VSHL $52, V6.D2, V6.D2
 	VSHL $52, V7.D2, V7.D2
+	VSHL $52, V4.D2, V4.D2
 	WORD $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
 	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
 	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
 	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
-	FMOVQ 80(R0), F12
+	FMOVQ 64(R0), F12
 	WORD $0x4e6cd50d // fadd v13.2d, v8.2d, v12.2d
 	WORD $0x4e6cd52e // fadd v14.2d, v9.2d, v12.2d
 	WORD $0x4e6cd54f // fadd v15.2d, v10.2d, v12.2d
 	WORD $0x4e6cd56c // fadd v12.2d, v11.2d, v12.2d
-	FMOVQ 96(R0), F16
+	FMOVQ 80(R0), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
 	VMOV V16.B16, V13.B16
@@ -5933,8 +4405,8 @@ l2:
 	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
 	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
 	WORD $0x6e63de03 // fmul v3.2d, v16.2d, v3.2d
-	FMOVQ 112(R0), F12
-	FMOVQ 128(R0), F13
+	FMOVQ 96(R0), F12
+	FMOVQ 112(R0), F13
 	VMOV V13.B16, V14.B16
 	WORD $0x4e68cd8e // fmla v14.2d, v12.2d, v8.2d
 	VMOV V13.B16, V15.B16
@@ -5942,7 +4414,7 @@ l2:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 144(R0), F12
+	FMOVQ 128(R0), F12
 	VMOV V12.B16, V17.B16
 	WORD $0x4e68cdd1 // fmla v17.2d, v14.2d, v8.2d
 	VMOV V12.B16, V8.B16
@@ -5950,27 +4422,31 @@ l2:
 	VMOV V12.B16, V9.B16
 	WORD $0x4e6ace09 // fmla v9.2d, v16.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	WORD $0x4ee0d62a // fsub v10.2d, v17.2d, v0.2d
-	WORD $0x4ee1d50b // fsub v11.2d, v8.2d, v1.2d
-	WORD $0x4ee2d52d // fsub v13.2d, v9.2d, v2.2d
-	WORD $0x4ee3d58e // fsub v14.2d, v12.2d, v3.2d
-	FMOVQ 176(R0), F15
-	WORD $0x4eefd490 // fsub v16.2d, v4.2d, v15.2d
-	WORD $0x4eefd4b2 // fsub v18.2d, v5.2d, v15.2d
-	WORD $0x4eefd4d3 // fsub v19.2d, v6.2d, v15.2d
-	WORD $0x4eefd4ef // fsub v15.2d, v7.2d, v15.2d
-	WORD $0x4e60cc80 // fmla v0.2d, v4.2d, v0.2d
-	WORD $0x4e61cca1 // fmla v1.2d, v5.2d, v1.2d
-	WORD $0x4e62ccc2 // fmla v2.2d, v6.2d, v2.2d
-	WORD $0x4e63cce3 // fmla v3.2d, v7.2d, v3.2d
-	WORD $0x4e71ce00 // fmla v0.2d, v16.2d, v17.2d
-	WORD $0x4e68ce41 // fmla v1.2d, v18.2d, v8.2d
-	WORD $0x4e69ce62 // fmla v2.2d, v19.2d, v9.2d
-	WORD $0x4e6ccde3 // fmla v3.2d, v15.2d, v12.2d
-	WORD $0x6e6afc00 // fdiv v0.2d, v0.2d, v10.2d
-	WORD $0x6e6bfc21 // fdiv v1.2d, v1.2d, v11.2d
-	WORD $0x6e6dfc42 // fdiv v2.2d, v2.2d, v13.2d
-	WORD $0x6e6efc63 // fdiv v3.2d, v3.2d, v14.2d
+	FMOVQ 144(R0), F10
+	WORD $0x4eead4ab // fsub v11.2d, v5.2d, v10.2d
+	WORD $0x4eead4cd // fsub v13.2d, v6.2d, v10.2d
+	WORD $0x4eead4ee // fsub v14.2d, v7.2d, v10.2d
+	WORD $0x4eead48a // fsub v10.2d, v4.2d, v10.2d
+	VMOV V0.B16, V15.B16
+	WORD $0x4e60ccaf // fmla v15.2d, v5.2d, v0.2d
+	VMOV V1.B16, V5.B16
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	VMOV V2.B16, V6.B16
+	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
+	VMOV V3.B16, V7.B16
+	WORD $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
+	WORD $0x4e71cd6f // fmla v15.2d, v11.2d, v17.2d
+	WORD $0x4e68cda5 // fmla v5.2d, v13.2d, v8.2d
+	WORD $0x4e69cdc6 // fmla v6.2d, v14.2d, v9.2d
+	WORD $0x4e6ccd47 // fmla v7.2d, v10.2d, v12.2d
+	WORD $0x4ee0d620 // fsub v0.2d, v17.2d, v0.2d
+	WORD $0x4ee1d501 // fsub v1.2d, v8.2d, v1.2d
+	WORD $0x4ee2d522 // fsub v2.2d, v9.2d, v2.2d
+	WORD $0x4ee3d583 // fsub v3.2d, v12.2d, v3.2d
+	WORD $0x6e60fde0 // fdiv v0.2d, v15.2d, v0.2d
+	WORD $0x6e61fca1 // fdiv v1.2d, v5.2d, v1.2d
+	WORD $0x6e62fcc2 // fdiv v2.2d, v6.2d, v2.2d
+	WORD $0x6e63fce3 // fdiv v3.2d, v7.2d, v3.2d
 	ADD R1<<3, R2, R7
 	FSTPQ (F0, F1), 0(R7)
 	FSTPQ (F2, F3), 32(R7)
@@ -5980,41 +4456,39 @@ l2:
 l1:
 	RET
 
-TEXT ·exprelNEON(SB), 0, $256-80
-	ADD $72, RSP, R0
-	AND $-64, R0
-	MOVD $constantsNEON<>(SB), R1
-	MOVD $0, R2
-	MOVD out_base+32(FP), R3
-	MOVD a_base+56(FP), R4
-	MOVD values_base+0(FP), R5
-	MOVD stride+24(FP), R6
-	MOVD out_len+40(FP), R7
-	CMP R7, R2
+TEXT ·exprelNEON(SB), NOSPLIT, $0-80
+	MOVD $constantsNEON<>(SB), R0
+	MOVD $0, R1
+	MOVD out_base+32(FP), R2
+	MOVD a_base+56(FP), R3
+	MOVD values_base+0(FP), R4
+	MOVD stride+24(FP), R5
+	MOVD out_len+40(FP), R6
+	CMP R6, R1
 	BGE l1
 l2:
-	MOVD R2, R8
-	LSR $4, R8
-	MUL R6, R8
-	MOVD R2, R9
-	AND $15, R9
-	ADD R9, R8
-	ADD R8<<3, R5, R8
-	ADD R2<<3, R4, R8
-	FLDPQ 0(R8), (F0, F1)
-	FLDPQ 32(R8), (F2, F3)
-	FMOVQ 0(R1), F4
+	MOVD R1, R7
+	LSR $4, R7
+	MUL R5, R7
+	MOVD R1, R8
+	AND $15, R8
+	ADD R8, R7
+	ADD R7<<3, R4, R7
+	ADD R1<<3, R3, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	FMOVQ 0(R0), F4
 	WORD $0x4e641c05 // bic v5.16b, v0.16b, v4.16b
 	WORD $0x4e641c26 // bic v6.16b, v1.16b, v4.16b
 	WORD $0x4e641c47 // bic v7.16b, v2.16b, v4.16b
 	WORD $0x4e641c64 // bic v4.16b, v3.16b, v4.16b
-	FMOVQ 32(R1), F8
+	FMOVQ 16(R0), F8
 	WORD $0x4ee0f500 // fmin v0.2d, v8.2d, v0.2d
 	WORD $0x4ee1f501 // fmin v1.2d, v8.2d, v1.2d
 	WORD $0x4ee2f502 // fmin v2.2d, v8.2d, v2.2d
 	WORD $0x4ee3f503 // fmin v3.2d, v8.2d, v3.2d
-	FMOVQ 192(R1), F8
-	FMOVQ 192(R1), F9
+	FMOVQ 160(R0), F8
+	FMOVQ 160(R0), F9
 	WORD $0x6ee5e505 // fcmgt v5.2d, v8.2d, v5.2d
 	WORD $0x6ee6e506 // fcmgt v6.2d, v8.2d, v6.2d
 	VBSL V0.B16, V9.B16, V5.B16
@@ -6023,190 +4497,318 @@ l2:
 	WORD $0x6ee4e501 // fcmgt v1.2d, v8.2d, v4.2d
 	VBSL V2.B16, V9.B16, V0.B16
 	VBSL V3.B16, V9.B16, V1.B16
-	FSTPQ (F5, F6), 0(R0)
-	FSTPQ (F0, F1), 32(R0)
-	FMOVQ 16(R1), F0
-	FLDPQ 0(R0), (F1, F2)
-	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
-	WORD $0x4e62f402 // fmax v2.2d, v0.2d, v2.2d
-	FLDPQ 32(R0), (F3, F4)
-	WORD $0x4e63f403 // fmax v3.2d, v0.2d, v3.2d
-	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
-	FMOVQ 32(R1), F4
-	WORD $0x4ee1f481 // fmin v1.2d, v4.2d, v1.2d
-	WORD $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
-	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
-	WORD $0x4ee0f480 // fmin v0.2d, v4.2d, v0.2d
-	FMOVQ 48(R1), F4
-	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x4e618824 // frintn v4.2d, v1.2d
-	WORD $0x4e618845 // frintn v5.2d, v2.2d
-	WORD $0x4e618866 // frintn v6.2d, v3.2d
-	WORD $0x4e618807 // frintn v7.2d, v0.2d
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
-	WORD $0x4ee6d463 // fsub v3.2d, v3.2d, v6.2d
-	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
-	FMOVQ 64(R1), F8
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
-	VSHL $52, V4.D2, V4.D2
-	VSHL $52, V5.D2, V5.D2
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
-	VSHL $52, V6.D2, V6.D2
-	VSHL $52, V7.D2, V7.D2
-	WORD $0x6e61dc28 // fmul v8.2d, v1.2d, v1.2d
-	WORD $0x6e62dc49 // fmul v9.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6a // fmul v10.2d, v3.2d, v3.2d
-	WORD $0x6e60dc0b // fmul v11.2d, v0.2d, v0.2d
-	FMOVQ 80(R1), F12
-	WORD $0x4e6cd50d // fadd v13.2d, v8.2d, v12.2d
-	WORD $0x4e6cd52e // fadd v14.2d, v9.2d, v12.2d
-	WORD $0x4e6cd54f // fadd v15.2d, v10.2d, v12.2d
-	WORD $0x4e6cd56c // fadd v12.2d, v11.2d, v12.2d
-	FMOVQ 96(R1), F16
-	VMOV V16.B16, V17.B16
-	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
+	FMOVQ 32(R0), F2
+	WORD $0x4e65f443 // fmax v3.2d, v2.2d, v5.2d
+	WORD $0x4e66f444 // fmax v4.2d, v2.2d, v6.2d
+	WORD $0x4e60f447 // fmax v7.2d, v2.2d, v0.2d
+	WORD $0x4e61f442 // fmax v2.2d, v2.2d, v1.2d
+	FMOVQ 48(R0), F8
+	WORD $0x4e68d469 // fadd v9.2d, v3.2d, v8.2d
+	WORD $0x4e68d48a // fadd v10.2d, v4.2d, v8.2d
+	WORD $0x4e68d4eb // fadd v11.2d, v7.2d, v8.2d
+	WORD $0x4e68d448 // fadd v8.2d, v2.2d, v8.2d
+	FMOVQ 48(R0), F12
+	WORD $0x4eecd52d // fsub v13.2d, v9.2d, v12.2d
+	WORD $0x4eecd54e // fsub v14.2d, v10.2d, v12.2d
+	WORD $0x4eecd56f // fsub v15.2d, v11.2d, v12.2d
+	WORD $0x4eecd50c // fsub v12.2d, v8.2d, v12.2d
+	WORD $0x4eedd463 // fsub v3.2d, v3.2d, v13.2d
+	WORD $0x4eeed484 // fsub v4.2d, v4.2d, v14.2d
+	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
+	WORD $0x4eecd442 // fsub v2.2d, v2.2d, v12.2d
+	VSHL $52, V9.D2, V9.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V8.D2, V8.D2
+	WORD $0x6e63dc6c // fmul v12.2d, v3.2d, v3.2d
+	WORD $0x6e64dc8d // fmul v13.2d, v4.2d, v4.2d
+	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
+	WORD $0x6e62dc4f // fmul v15.2d, v2.2d, v2.2d
+	FMOVQ 64(R0), F16
+	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
+	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
+	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
+	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	FMOVQ 80(R0), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
+	VMOV V20.B16, V17.B16
+	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
+	VMOV V20.B16, V18.B16
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
+	WORD $0x6e63dea3 // fmul v3.2d, v21.2d, v3.2d
+	WORD $0x6e64de24 // fmul v4.2d, v17.2d, v4.2d
+	WORD $0x6e67de47 // fmul v7.2d, v18.2d, v7.2d
+	WORD $0x6e62de82 // fmul v2.2d, v20.2d, v2.2d
+	FMOVQ 96(R0), F16
+	FMOVQ 112(R0), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
+	VMOV V17.B16, V19.B16
+	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 128(R0), F16
+	VMOV V16.B16, V21.B16
+	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
+	VMOV V16.B16, V12.B16
+	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
 	VMOV V16.B16, V13.B16
-	WORD $0x4e69cdcd // fmla v13.2d, v14.2d, v9.2d
-	VMOV V16.B16, V14.B16
-	WORD $0x4e6acdee // fmla v14.2d, v15.2d, v10.2d
-	WORD $0x4e6bcd90 // fmla v16.2d, v12.2d, v11.2d
-	WORD $0x6e61de21 // fmul v1.2d, v17.2d, v1.2d
-	WORD $0x6e62dda2 // fmul v2.2d, v13.2d, v2.2d
-	WORD $0x6e63ddc3 // fmul v3.2d, v14.2d, v3.2d
-	WORD $0x6e60de00 // fmul v0.2d, v16.2d, v0.2d
-	FMOVQ 112(R1), F12
-	FMOVQ 128(R1), F13
-	VMOV V13.B16, V14.B16
-	WORD $0x4e68cd8e // fmla v14.2d, v12.2d, v8.2d
-	VMOV V13.B16, V15.B16
-	WORD $0x4e69cd8f // fmla v15.2d, v12.2d, v9.2d
-	VMOV V13.B16, V16.B16
-	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
-	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 144(R1), F12
-	VMOV V12.B16, V17.B16
-	WORD $0x4e68cdd1 // fmla v17.2d, v14.2d, v8.2d
-	VMOV V12.B16, V8.B16
-	WORD $0x4e69cde8 // fmla v8.2d, v15.2d, v9.2d
-	VMOV V12.B16, V9.B16
-	WORD $0x4e6ace09 // fmla v9.2d, v16.2d, v10.2d
-	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	WORD $0x4ee1d62a // fsub v10.2d, v17.2d, v1.2d
-	WORD $0x4ee2d50b // fsub v11.2d, v8.2d, v2.2d
-	WORD $0x4ee3d52d // fsub v13.2d, v9.2d, v3.2d
-	WORD $0x4ee0d58e // fsub v14.2d, v12.2d, v0.2d
-	FMOVQ 176(R1), F15
-	WORD $0x4eefd490 // fsub v16.2d, v4.2d, v15.2d
-	WORD $0x4eefd4b2 // fsub v18.2d, v5.2d, v15.2d
-	WORD $0x4eefd4d3 // fsub v19.2d, v6.2d, v15.2d
-	WORD $0x4eefd4ef // fsub v15.2d, v7.2d, v15.2d
-	WORD $0x4e61cc81 // fmla v1.2d, v4.2d, v1.2d
-	WORD $0x4e62cca2 // fmla v2.2d, v5.2d, v2.2d
-	WORD $0x4e63ccc3 // fmla v3.2d, v6.2d, v3.2d
-	WORD $0x4e60cce0 // fmla v0.2d, v7.2d, v0.2d
-	WORD $0x4e71ce01 // fmla v1.2d, v16.2d, v17.2d
-	WORD $0x4e68ce42 // fmla v2.2d, v18.2d, v8.2d
-	WORD $0x4e69ce63 // fmla v3.2d, v19.2d, v9.2d
-	WORD $0x4e6ccde0 // fmla v0.2d, v15.2d, v12.2d
-	FLDPQ 0(R0), (F4, F5)
-	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
-	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
-	FLDPQ 32(R0), (F6, F7)
-	WORD $0x6e66dda6 // fmul v6.2d, v13.2d, v6.2d
-	WORD $0x6e67ddc7 // fmul v7.2d, v14.2d, v7.2d
-	WORD $0x6e64fc21 // fdiv v1.2d, v1.2d, v4.2d
-	WORD $0x6e65fc42 // fdiv v2.2d, v2.2d, v5.2d
-	WORD $0x6e66fc63 // fdiv v3.2d, v3.2d, v6.2d
-	WORD $0x6e67fc00 // fdiv v0.2d, v0.2d, v7.2d
-	ADD R2<<3, R3, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F0), 32(R8)
-	ADD $8, R2
-	CMP R7, R2
+	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	FMOVQ 144(R0), F14
+	WORD $0x4eeed52f // fsub v15.2d, v9.2d, v14.2d
+	WORD $0x4eeed551 // fsub v17.2d, v10.2d, v14.2d
+	WORD $0x4eeed572 // fsub v18.2d, v11.2d, v14.2d
+	WORD $0x4eeed50e // fsub v14.2d, v8.2d, v14.2d
+	VMOV V3.B16, V19.B16
+	WORD $0x4e63cd33 // fmla v19.2d, v9.2d, v3.2d
+	VMOV V4.B16, V9.B16
+	WORD $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
+	VMOV V7.B16, V10.B16
+	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
+	VMOV V2.B16, V11.B16
+	WORD $0x4e62cd0b // fmla v11.2d, v8.2d, v2.2d
+	WORD $0x4e75cdf3 // fmla v19.2d, v15.2d, v21.2d
+	WORD $0x4e6cce29 // fmla v9.2d, v17.2d, v12.2d
+	WORD $0x4e6dce4a // fmla v10.2d, v18.2d, v13.2d
+	WORD $0x4e70cdcb // fmla v11.2d, v14.2d, v16.2d
+	WORD $0x4ee3d6a3 // fsub v3.2d, v21.2d, v3.2d
+	WORD $0x4ee4d584 // fsub v4.2d, v12.2d, v4.2d
+	WORD $0x4ee7d5a7 // fsub v7.2d, v13.2d, v7.2d
+	WORD $0x4ee2d602 // fsub v2.2d, v16.2d, v2.2d
+	FMOVQ 176(R0), F8
+	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e60dce0 // fmul v0.2d, v7.2d, v0.2d
+	WORD $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
+	WORD $0x6e63fe62 // fdiv v2.2d, v19.2d, v3.2d
+	WORD $0x6e64fd23 // fdiv v3.2d, v9.2d, v4.2d
+	WORD $0x6e60fd40 // fdiv v0.2d, v10.2d, v0.2d
+	WORD $0x6e61fd61 // fdiv v1.2d, v11.2d, v1.2d
+	ADD R1<<3, R2, R7
+	FSTPQ (F2, F3), 0(R7)
+	FSTPQ (F0, F1), 32(R7)
+	ADD $8, R1
+	CMP R6, R1
 	BLT l2
 l1:
 	RET
 
-TEXT ·sinhNEON(SB), 0, $256-80
+TEXT ·sinhNEON(SB), NOSPLIT, $0-80
 	MOVD $constantsNEON<>(SB), R0
-	ADD $72, RSP, R1
-	AND $-64, R1
-	MOVD $0, R2
-	MOVD out_base+32(FP), R3
-	MOVD a_base+56(FP), R4
-	MOVD values_base+0(FP), R5
-	MOVD stride+24(FP), R6
-	MOVD out_len+40(FP), R7
-	CMP R7, R2
+	MOVD $0, R1
+	MOVD out_base+32(FP), R2
+	MOVD a_base+56(FP), R3
+	MOVD values_base+0(FP), R4
+	MOVD stride+24(FP), R5
+	MOVD out_len+40(FP), R6
+	CMP R6, R1
 	BGE l1
 l2:
-	MOVD R2, R8
-	LSR $4, R8
-	MUL R6, R8
-	MOVD R2, R9
-	AND $15, R9
-	ADD R9, R8
-	ADD R8<<3, R5, R8
-	ADD R2<<3, R4, R8
-	FLDPQ 0(R8), (F0, F1)
-	FLDPQ 32(R8), (F2, F3)
-	FSTPQ (F0, F1), 0(R1)
-	FSTPQ (F2, F3), 32(R1)
-	FMOVQ 0(R0), F0
-	FLDPQ 0(R1), (F1, F2)
-	WORD $0x4e601c21 // bic v1.16b, v1.16b, v0.16b
-	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
-	FLDPQ 32(R1), (F3, F4)
-	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
-	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
+	MOVD R1, R7
+	LSR $4, R7
+	MUL R5, R7
+	MOVD R1, R8
+	AND $15, R8
+	ADD R8, R7
+	ADD R7<<3, R4, R7
+	ADD R1<<3, R3, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	FMOVQ 0(R0), F4
+	WORD $0x4e641c05 // bic v5.16b, v0.16b, v4.16b
+	WORD $0x4e641c26 // bic v6.16b, v1.16b, v4.16b
+	WORD $0x4e641c47 // bic v7.16b, v2.16b, v4.16b
+	WORD $0x4e641c64 // bic v4.16b, v3.16b, v4.16b
+	FMOVQ 16(R0), F8
+	WORD $0x4ee5f505 // fmin v5.2d, v8.2d, v5.2d
+	WORD $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
+	WORD $0x4ee7f507 // fmin v7.2d, v8.2d, v7.2d
+	WORD $0x4ee4f504 // fmin v4.2d, v8.2d, v4.2d
+	FMOVQ 48(R0), F8
+	WORD $0x4e68d4a9 // fadd v9.2d, v5.2d, v8.2d
+	WORD $0x4e68d4ca // fadd v10.2d, v6.2d, v8.2d
+	WORD $0x4e68d4eb // fadd v11.2d, v7.2d, v8.2d
+	WORD $0x4e68d488 // fadd v8.2d, v4.2d, v8.2d
+	FMOVQ 48(R0), F12
+	WORD $0x4eecd52d // fsub v13.2d, v9.2d, v12.2d
+	WORD $0x4eecd54e // fsub v14.2d, v10.2d, v12.2d
+	WORD $0x4eecd56f // fsub v15.2d, v11.2d, v12.2d
+	WORD $0x4eecd50c // fsub v12.2d, v8.2d, v12.2d
+	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
+	WORD $0x4eeed4c6 // fsub v6.2d, v6.2d, v14.2d
+	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
+	WORD $0x4eecd484 // fsub v4.2d, v4.2d, v12.2d
+	VSHL $52, V9.D2, V9.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V8.D2, V8.D2
+	WORD $0x6e65dcac // fmul v12.2d, v5.2d, v5.2d
+	WORD $0x6e66dccd // fmul v13.2d, v6.2d, v6.2d
+	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
+	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
+	FMOVQ 64(R0), F16
+	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
+	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
+	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
+	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	FMOVQ 80(R0), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
+	VMOV V20.B16, V17.B16
+	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
+	VMOV V20.B16, V18.B16
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
+	WORD $0x6e65dea5 // fmul v5.2d, v21.2d, v5.2d
+	WORD $0x6e66de26 // fmul v6.2d, v17.2d, v6.2d
+	WORD $0x6e67de47 // fmul v7.2d, v18.2d, v7.2d
+	WORD $0x6e64de84 // fmul v4.2d, v20.2d, v4.2d
+	FMOVQ 96(R0), F16
+	FMOVQ 112(R0), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
+	VMOV V17.B16, V19.B16
+	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 128(R0), F16
+	VMOV V16.B16, V21.B16
+	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
+	VMOV V16.B16, V12.B16
+	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
+	VMOV V16.B16, V13.B16
+	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	FMOVQ 144(R0), F14
+	WORD $0x4eeed52f // fsub v15.2d, v9.2d, v14.2d
+	WORD $0x4eeed551 // fsub v17.2d, v10.2d, v14.2d
+	WORD $0x4eeed572 // fsub v18.2d, v11.2d, v14.2d
+	WORD $0x4eeed50e // fsub v14.2d, v8.2d, v14.2d
+	VMOV V5.B16, V19.B16
+	WORD $0x4e65cd33 // fmla v19.2d, v9.2d, v5.2d
+	VMOV V6.B16, V9.B16
+	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
+	VMOV V7.B16, V10.B16
+	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
+	VMOV V4.B16, V11.B16
+	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
+	WORD $0x4e75cdf3 // fmla v19.2d, v15.2d, v21.2d
+	WORD $0x4e6cce29 // fmla v9.2d, v17.2d, v12.2d
+	WORD $0x4e6dce4a // fmla v10.2d, v18.2d, v13.2d
+	WORD $0x4e70cdcb // fmla v11.2d, v14.2d, v16.2d
+	WORD $0x4ee5d6a5 // fsub v5.2d, v21.2d, v5.2d
+	WORD $0x4ee6d586 // fsub v6.2d, v12.2d, v6.2d
+	WORD $0x4ee7d5a7 // fsub v7.2d, v13.2d, v7.2d
+	WORD $0x4ee4d604 // fsub v4.2d, v16.2d, v4.2d
+	WORD $0x6e65fe65 // fdiv v5.2d, v19.2d, v5.2d
+	WORD $0x6e66fd26 // fdiv v6.2d, v9.2d, v6.2d
+	WORD $0x6e67fd47 // fdiv v7.2d, v10.2d, v7.2d
+	WORD $0x6e64fd64 // fdiv v4.2d, v11.2d, v4.2d
+	FMOVQ 144(R0), F8
+	WORD $0x4e68d4a9 // fadd v9.2d, v5.2d, v8.2d
+	WORD $0x4e68d4ca // fadd v10.2d, v6.2d, v8.2d
+	WORD $0x4e68d4eb // fadd v11.2d, v7.2d, v8.2d
+	WORD $0x4e68d488 // fadd v8.2d, v4.2d, v8.2d
+	FMOVQ 192(R0), F12
+	WORD $0x6e69fd89 // fdiv v9.2d, v12.2d, v9.2d
+	WORD $0x6e6afd8a // fdiv v10.2d, v12.2d, v10.2d
+	WORD $0x6e6bfd8b // fdiv v11.2d, v12.2d, v11.2d
+	WORD $0x6e68fd88 // fdiv v8.2d, v12.2d, v8.2d
+	FMOVQ 192(R0), F12
+	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
+	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
+	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
+	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	FMOVQ 0(R0), F8
+	VAND V8.B16, V0.B16, V0.B16
+	VAND V8.B16, V1.B16, V1.B16
+	VORR V5.B16, V0.B16, V0.B16
+	VORR V6.B16, V1.B16, V1.B16
+	VAND V8.B16, V2.B16, V2.B16
+	VAND V8.B16, V3.B16, V3.B16
+	VORR V7.B16, V2.B16, V2.B16
+	VORR V4.B16, V3.B16, V3.B16
+	ADD R1<<3, R2, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	ADD $8, R1
+	CMP R6, R1
+	BLT l2
+l1:
+	RET
+
+TEXT ·coshNEON(SB), NOSPLIT, $0-80
+	MOVD $constantsNEON<>(SB), R0
+	MOVD $0, R1
+	MOVD out_base+32(FP), R2
+	MOVD a_base+56(FP), R3
+	MOVD values_base+0(FP), R4
+	MOVD stride+24(FP), R5
+	MOVD out_len+40(FP), R6
+	CMP R6, R1
+	BGE l1
+l2:
+	MOVD R1, R7
+	LSR $4, R7
+	MUL R5, R7
+	MOVD R1, R8
+	AND $15, R8
+	ADD R8, R7
+	ADD R7<<3, R4, R7
+	ADD R1<<3, R3, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	FMOVQ 0(R0), F4
+	WORD $0x4e641c00 // bic v0.16b, v0.16b, v4.16b
+	WORD $0x4e641c21 // bic v1.16b, v1.16b, v4.16b
+	WORD $0x4e641c42 // bic v2.16b, v2.16b, v4.16b
+	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
 	FMOVQ 16(R0), F4
-	WORD $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
-	WORD $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
-	WORD $0x4e63f483 // fmax v3.2d, v4.2d, v3.2d
-	WORD $0x4e60f480 // fmax v0.2d, v4.2d, v0.2d
-	FMOVQ 32(R0), F4
+	WORD $0x4ee0f480 // fmin v0.2d, v4.2d, v0.2d
 	WORD $0x4ee1f481 // fmin v1.2d, v4.2d, v1.2d
 	WORD $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
 	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
-	WORD $0x4ee0f480 // fmin v0.2d, v4.2d, v0.2d
 	FMOVQ 48(R0), F4
-	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x4e618824 // frintn v4.2d, v1.2d
-	WORD $0x4e618845 // frintn v5.2d, v2.2d
-	WORD $0x4e618866 // frintn v6.2d, v3.2d
-	WORD $0x4e618807 // frintn v7.2d, v0.2d
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
-	WORD $0x4ee6d463 // fsub v3.2d, v3.2d, v6.2d
-	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
-	FMOVQ 64(R0), F8
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
-	VSHL $52, V4.D2, V4.D2
+	WORD $0x4e64d405 // fadd v5.2d, v0.2d, v4.2d
+	WORD $0x4e64d426 // fadd v6.2d, v1.2d, v4.2d
+	WORD $0x4e64d447 // fadd v7.2d, v2.2d, v4.2d
+	WORD $0x4e64d464 // fadd v4.2d, v3.2d, v4.2d
+	FMOVQ 48(R0), F8
+	WORD $0x4ee8d4a9 // fsub v9.2d, v5.2d, v8.2d
+	WORD $0x4ee8d4ca // fsub v10.2d, v6.2d, v8.2d
+	WORD $0x4ee8d4eb // fsub v11.2d, v7.2d, v8.2d
+	WORD $0x4ee8d488 // fsub v8.2d, v4.2d, v8.2d
+	WORD $0x4ee9d400 // fsub v0.2d, v0.2d, v9.2d
+	WORD $0x4eead421 // fsub v1.2d, v1.2d, v10.2d
+	WORD $0x4eebd442 // fsub v2.2d, v2.2d, v11.2d
+	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
 	VSHL $52, V5.D2, V5.D2
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
 	VSHL $52, V6.D2, V6.D2
 	VSHL $52, V7.D2, V7.D2
-	WORD $0x6e61dc28 // fmul v8.2d, v1.2d, v1.2d
-	WORD $0x6e62dc49 // fmul v9.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6a // fmul v10.2d, v3.2d, v3.2d
-	WORD $0x6e60dc0b // fmul v11.2d, v0.2d, v0.2d
-	FMOVQ 80(R0), F12
+	VSHL $52, V4.D2, V4.D2
+	WORD $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
+	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	FMOVQ 64(R0), F12
 	WORD $0x4e6cd50d // fadd v13.2d, v8.2d, v12.2d
 	WORD $0x4e6cd52e // fadd v14.2d, v9.2d, v12.2d
 	WORD $0x4e6cd54f // fadd v15.2d, v10.2d, v12.2d
 	WORD $0x4e6cd56c // fadd v12.2d, v11.2d, v12.2d
-	FMOVQ 96(R0), F16
+	FMOVQ 80(R0), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
 	VMOV V16.B16, V13.B16
@@ -6214,12 +4816,12 @@ l2:
 	VMOV V16.B16, V14.B16
 	WORD $0x4e6acdee // fmla v14.2d, v15.2d, v10.2d
 	WORD $0x4e6bcd90 // fmla v16.2d, v12.2d, v11.2d
-	WORD $0x6e61de21 // fmul v1.2d, v17.2d, v1.2d
-	WORD $0x6e62dda2 // fmul v2.2d, v13.2d, v2.2d
-	WORD $0x6e63ddc3 // fmul v3.2d, v14.2d, v3.2d
-	WORD $0x6e60de00 // fmul v0.2d, v16.2d, v0.2d
-	FMOVQ 112(R0), F12
-	FMOVQ 128(R0), F13
+	WORD $0x6e60de20 // fmul v0.2d, v17.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63de03 // fmul v3.2d, v16.2d, v3.2d
+	FMOVQ 96(R0), F12
+	FMOVQ 112(R0), F13
 	VMOV V13.B16, V14.B16
 	WORD $0x4e68cd8e // fmla v14.2d, v12.2d, v8.2d
 	VMOV V13.B16, V15.B16
@@ -6227,7 +4829,7 @@ l2:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 144(R0), F12
+	FMOVQ 128(R0), F12
 	VMOV V12.B16, V17.B16
 	WORD $0x4e68cdd1 // fmla v17.2d, v14.2d, v8.2d
 	VMOV V12.B16, V8.B16
@@ -6235,61 +4837,56 @@ l2:
 	VMOV V12.B16, V9.B16
 	WORD $0x4e6ace09 // fmla v9.2d, v16.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	WORD $0x4ee1d62a // fsub v10.2d, v17.2d, v1.2d
-	WORD $0x4ee2d50b // fsub v11.2d, v8.2d, v2.2d
-	WORD $0x4ee3d52d // fsub v13.2d, v9.2d, v3.2d
-	WORD $0x4ee0d58e // fsub v14.2d, v12.2d, v0.2d
-	FMOVQ 176(R0), F15
-	WORD $0x4eefd490 // fsub v16.2d, v4.2d, v15.2d
-	WORD $0x4eefd4b2 // fsub v18.2d, v5.2d, v15.2d
-	WORD $0x4eefd4d3 // fsub v19.2d, v6.2d, v15.2d
-	WORD $0x4eefd4ef // fsub v15.2d, v7.2d, v15.2d
-	WORD $0x4e61cc81 // fmla v1.2d, v4.2d, v1.2d
-	WORD $0x4e62cca2 // fmla v2.2d, v5.2d, v2.2d
-	WORD $0x4e63ccc3 // fmla v3.2d, v6.2d, v3.2d
-	WORD $0x4e60cce0 // fmla v0.2d, v7.2d, v0.2d
-	WORD $0x4e71ce01 // fmla v1.2d, v16.2d, v17.2d
-	WORD $0x4e68ce42 // fmla v2.2d, v18.2d, v8.2d
-	WORD $0x4e69ce63 // fmla v3.2d, v19.2d, v9.2d
-	WORD $0x4e6ccde0 // fmla v0.2d, v15.2d, v12.2d
-	WORD $0x6e6afc21 // fdiv v1.2d, v1.2d, v10.2d
-	WORD $0x6e6bfc42 // fdiv v2.2d, v2.2d, v11.2d
-	WORD $0x6e6dfc63 // fdiv v3.2d, v3.2d, v13.2d
-	WORD $0x6e6efc00 // fdiv v0.2d, v0.2d, v14.2d
-	FMOVQ 176(R0), F4
-	WORD $0x4e64d425 // fadd v5.2d, v1.2d, v4.2d
-	WORD $0x4e64d446 // fadd v6.2d, v2.2d, v4.2d
-	WORD $0x4e64d467 // fadd v7.2d, v3.2d, v4.2d
-	WORD $0x4e64d404 // fadd v4.2d, v0.2d, v4.2d
-	WORD $0x6e65fc25 // fdiv v5.2d, v1.2d, v5.2d
-	WORD $0x6e66fc46 // fdiv v6.2d, v2.2d, v6.2d
-	WORD $0x6e67fc67 // fdiv v7.2d, v3.2d, v7.2d
-	WORD $0x6e64fc04 // fdiv v4.2d, v0.2d, v4.2d
-	WORD $0x4e61d4a1 // fadd v1.2d, v5.2d, v1.2d
-	WORD $0x4e62d4c2 // fadd v2.2d, v6.2d, v2.2d
-	WORD $0x4e63d4e3 // fadd v3.2d, v7.2d, v3.2d
-	WORD $0x4e60d480 // fadd v0.2d, v4.2d, v0.2d
-	FMOVQ 208(R0), F4
-	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	FMOVQ 0(R0), F4
-	FLDPQ 0(R1), (F5, F6)
-	VAND V4.B16, V5.B16, V5.B16
-	VAND V4.B16, V6.B16, V6.B16
-	VORR V1.B16, V5.B16, V1.B16
-	VORR V2.B16, V6.B16, V2.B16
-	FLDPQ 32(R1), (F5, F6)
-	VAND V4.B16, V5.B16, V5.B16
-	VAND V4.B16, V6.B16, V4.B16
-	VORR V3.B16, V5.B16, V3.B16
-	VORR V0.B16, V4.B16, V0.B16
-	ADD R2<<3, R3, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F0), 32(R8)
-	ADD $8, R2
-	CMP R7, R2
+	FMOVQ 144(R0), F10
+	WORD $0x4eead4ab // fsub v11.2d, v5.2d, v10.2d
+	WORD $0x4eead4cd // fsub v13.2d, v6.2d, v10.2d
+	WORD $0x4eead4ee // fsub v14.2d, v7.2d, v10.2d
+	WORD $0x4eead48a // fsub v10.2d, v4.2d, v10.2d
+	VMOV V0.B16, V15.B16
+	WORD $0x4e60ccaf // fmla v15.2d, v5.2d, v0.2d
+	VMOV V1.B16, V5.B16
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	VMOV V2.B16, V6.B16
+	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
+	VMOV V3.B16, V7.B16
+	WORD $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
+	WORD $0x4e71cd6f // fmla v15.2d, v11.2d, v17.2d
+	WORD $0x4e68cda5 // fmla v5.2d, v13.2d, v8.2d
+	WORD $0x4e69cdc6 // fmla v6.2d, v14.2d, v9.2d
+	WORD $0x4e6ccd47 // fmla v7.2d, v10.2d, v12.2d
+	WORD $0x4ee0d620 // fsub v0.2d, v17.2d, v0.2d
+	WORD $0x4ee1d501 // fsub v1.2d, v8.2d, v1.2d
+	WORD $0x4ee2d522 // fsub v2.2d, v9.2d, v2.2d
+	WORD $0x4ee3d583 // fsub v3.2d, v12.2d, v3.2d
+	WORD $0x6e60fde0 // fdiv v0.2d, v15.2d, v0.2d
+	WORD $0x6e61fca1 // fdiv v1.2d, v5.2d, v1.2d
+	WORD $0x6e62fcc2 // fdiv v2.2d, v6.2d, v2.2d
+	WORD $0x6e63fce3 // fdiv v3.2d, v7.2d, v3.2d
+	FMOVQ 144(R0), F4
+	WORD $0x4e64d405 // fadd v5.2d, v0.2d, v4.2d
+	WORD $0x4e64d426 // fadd v6.2d, v1.2d, v4.2d
+	WORD $0x4e64d447 // fadd v7.2d, v2.2d, v4.2d
+	WORD $0x4e64d464 // fadd v4.2d, v3.2d, v4.2d
+	FMOVQ 192(R0), F8
+	WORD $0x6e65fd05 // fdiv v5.2d, v8.2d, v5.2d
+	WORD $0x6e66fd06 // fdiv v6.2d, v8.2d, v6.2d
+	WORD $0x6e67fd07 // fdiv v7.2d, v8.2d, v7.2d
+	WORD $0x6e64fd04 // fdiv v4.2d, v8.2d, v4.2d
+	FMOVQ 144(R0), F8
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	FMOVQ 192(R0), F8
+	WORD $0x4e68cc05 // fmla v5.2d, v0.2d, v8.2d
+	WORD $0x4e68cc26 // fmla v6.2d, v1.2d, v8.2d
+	WORD $0x4e68cc47 // fmla v7.2d, v2.2d, v8.2d
+	WORD $0x4e68cc64 // fmla v4.2d, v3.2d, v8.2d
+	ADD R1<<3, R2, R7
+	FSTPQ (F5, F6), 0(R7)
+	FSTPQ (F7, F4), 32(R7)
+	ADD $8, R1
+	CMP R6, R1
 	BLT l2
 l1:
 	RET
@@ -6320,47 +4917,43 @@ l2:
 	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
 	WORD $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
 	FMOVQ 16(R0), F4
-	WORD $0x4e60f480 // fmax v0.2d, v4.2d, v0.2d
-	WORD $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
-	WORD $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
-	WORD $0x4e63f483 // fmax v3.2d, v4.2d, v3.2d
-	FMOVQ 32(R0), F4
 	WORD $0x4ee0f480 // fmin v0.2d, v4.2d, v0.2d
 	WORD $0x4ee1f481 // fmin v1.2d, v4.2d, v1.2d
 	WORD $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
 	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
+	FMOVQ 32(R0), F4
+	WORD $0x4e60f480 // fmax v0.2d, v4.2d, v0.2d
+	WORD $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
+	WORD $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
+	WORD $0x4e63f483 // fmax v3.2d, v4.2d, v3.2d
 	FMOVQ 48(R0), F4
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x4e618804 // frintn v4.2d, v0.2d
-	WORD $0x4e618825 // frintn v5.2d, v1.2d
-	WORD $0x4e618846 // frintn v6.2d, v2.2d
-	WORD $0x4e618867 // frintn v7.2d, v3.2d
-	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
-	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
-	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
-	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	FMOVQ 64(R0), F8
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
-	VSHL $52, V4.D2, V4.D2
+	WORD $0x4e64d405 // fadd v5.2d, v0.2d, v4.2d
+	WORD $0x4e64d426 // fadd v6.2d, v1.2d, v4.2d
+	WORD $0x4e64d447 // fadd v7.2d, v2.2d, v4.2d
+	WORD $0x4e64d464 // fadd v4.2d, v3.2d, v4.2d
+	FMOVQ 48(R0), F8
+	WORD $0x4ee8d4a9 // fsub v9.2d, v5.2d, v8.2d
+	WORD $0x4ee8d4ca // fsub v10.2d, v6.2d, v8.2d
+	WORD $0x4ee8d4eb // fsub v11.2d, v7.2d, v8.2d
+	WORD $0x4ee8d488 // fsub v8.2d, v4.2d, v8.2d
+	WORD $0x4ee9d400 // fsub v0.2d, v0.2d, v9.2d
+	WORD $0x4eead421 // fsub v1.2d, v1.2d, v10.2d
+	WORD $0x4eebd442 // fsub v2.2d, v2.2d, v11.2d
+	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
 	VSHL $52, V5.D2, V5.D2
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
 	VSHL $52, V6.D2, V6.D2
 	VSHL $52, V7.D2, V7.D2
+	VSHL $52, V4.D2, V4.D2
 	WORD $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
 	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
 	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
 	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
-	FMOVQ 80(R0), F12
+	FMOVQ 64(R0), F12
 	WORD $0x4e6cd50d // fadd v13.2d, v8.2d, v12.2d
 	WORD $0x4e6cd52e // fadd v14.2d, v9.2d, v12.2d
 	WORD $0x4e6cd54f // fadd v15.2d, v10.2d, v12.2d
 	WORD $0x4e6cd56c // fadd v12.2d, v11.2d, v12.2d
-	FMOVQ 96(R0), F16
+	FMOVQ 80(R0), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
 	VMOV V16.B16, V13.B16
@@ -6372,8 +4965,8 @@ l2:
 	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
 	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
 	WORD $0x6e63de03 // fmul v3.2d, v16.2d, v3.2d
-	FMOVQ 112(R0), F12
-	FMOVQ 128(R0), F13
+	FMOVQ 96(R0), F12
+	FMOVQ 112(R0), F13
 	VMOV V13.B16, V14.B16
 	WORD $0x4e68cd8e // fmla v14.2d, v12.2d, v8.2d
 	VMOV V13.B16, V15.B16
@@ -6381,7 +4974,7 @@ l2:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 144(R0), F12
+	FMOVQ 128(R0), F12
 	VMOV V12.B16, V17.B16
 	WORD $0x4e68cdd1 // fmla v17.2d, v14.2d, v8.2d
 	VMOV V12.B16, V8.B16
@@ -6389,46 +4982,178 @@ l2:
 	VMOV V12.B16, V9.B16
 	WORD $0x4e6ace09 // fmla v9.2d, v16.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	WORD $0x4ee0d62a // fsub v10.2d, v17.2d, v0.2d
-	WORD $0x4ee1d50b // fsub v11.2d, v8.2d, v1.2d
-	WORD $0x4ee2d52d // fsub v13.2d, v9.2d, v2.2d
-	WORD $0x4ee3d58e // fsub v14.2d, v12.2d, v3.2d
-	FMOVQ 176(R0), F15
-	WORD $0x4eefd490 // fsub v16.2d, v4.2d, v15.2d
-	WORD $0x4eefd4b2 // fsub v18.2d, v5.2d, v15.2d
-	WORD $0x4eefd4d3 // fsub v19.2d, v6.2d, v15.2d
-	WORD $0x4eefd4ef // fsub v15.2d, v7.2d, v15.2d
-	WORD $0x4e60cc80 // fmla v0.2d, v4.2d, v0.2d
-	WORD $0x4e61cca1 // fmla v1.2d, v5.2d, v1.2d
-	WORD $0x4e62ccc2 // fmla v2.2d, v6.2d, v2.2d
-	WORD $0x4e63cce3 // fmla v3.2d, v7.2d, v3.2d
-	WORD $0x4e71ce00 // fmla v0.2d, v16.2d, v17.2d
-	WORD $0x4e68ce41 // fmla v1.2d, v18.2d, v8.2d
-	WORD $0x4e69ce62 // fmla v2.2d, v19.2d, v9.2d
-	WORD $0x4e6ccde3 // fmla v3.2d, v15.2d, v12.2d
-	FMOVQ 224(R0), F4
-	VMOV V0.B16, V5.B16
-	WORD $0x4e64cd45 // fmla v5.2d, v10.2d, v4.2d
-	VMOV V1.B16, V6.B16
-	WORD $0x4e64cd66 // fmla v6.2d, v11.2d, v4.2d
-	VMOV V2.B16, V7.B16
-	WORD $0x4e64cda7 // fmla v7.2d, v13.2d, v4.2d
-	VMOV V3.B16, V8.B16
-	WORD $0x4e64cdc8 // fmla v8.2d, v14.2d, v4.2d
-	WORD $0x6e65fc00 // fdiv v0.2d, v0.2d, v5.2d
-	WORD $0x6e66fc21 // fdiv v1.2d, v1.2d, v6.2d
-	WORD $0x6e67fc42 // fdiv v2.2d, v2.2d, v7.2d
-	WORD $0x6e68fc63 // fdiv v3.2d, v3.2d, v8.2d
+	FMOVQ 144(R0), F10
+	WORD $0x4eead4ab // fsub v11.2d, v5.2d, v10.2d
+	WORD $0x4eead4cd // fsub v13.2d, v6.2d, v10.2d
+	WORD $0x4eead4ee // fsub v14.2d, v7.2d, v10.2d
+	WORD $0x4eead48a // fsub v10.2d, v4.2d, v10.2d
+	VMOV V0.B16, V15.B16
+	WORD $0x4e60ccaf // fmla v15.2d, v5.2d, v0.2d
+	VMOV V1.B16, V5.B16
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	VMOV V2.B16, V6.B16
+	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
+	VMOV V3.B16, V7.B16
+	WORD $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
+	WORD $0x4e71cd6f // fmla v15.2d, v11.2d, v17.2d
+	WORD $0x4e68cda5 // fmla v5.2d, v13.2d, v8.2d
+	WORD $0x4e69cdc6 // fmla v6.2d, v14.2d, v9.2d
+	WORD $0x4e6ccd47 // fmla v7.2d, v10.2d, v12.2d
+	WORD $0x4ee0d620 // fsub v0.2d, v17.2d, v0.2d
+	WORD $0x4ee1d501 // fsub v1.2d, v8.2d, v1.2d
+	WORD $0x4ee2d522 // fsub v2.2d, v9.2d, v2.2d
+	WORD $0x4ee3d583 // fsub v3.2d, v12.2d, v3.2d
+	FMOVQ 208(R0), F4
+	VMOV V15.B16, V8.B16
+	WORD $0x4e64cc08 // fmla v8.2d, v0.2d, v4.2d
+	VMOV V5.B16, V0.B16
+	WORD $0x4e64cc20 // fmla v0.2d, v1.2d, v4.2d
+	VMOV V6.B16, V1.B16
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	VMOV V7.B16, V2.B16
+	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+	WORD $0x6e68fde3 // fdiv v3.2d, v15.2d, v8.2d
+	WORD $0x6e60fca0 // fdiv v0.2d, v5.2d, v0.2d
+	WORD $0x6e61fcc1 // fdiv v1.2d, v6.2d, v1.2d
+	WORD $0x6e62fce2 // fdiv v2.2d, v7.2d, v2.2d
 	ADD R1<<3, R2, R7
-	FSTPQ (F0, F1), 0(R7)
-	FSTPQ (F2, F3), 32(R7)
+	FSTPQ (F3, F0), 0(R7)
+	FSTPQ (F1, F2), 32(R7)
 	ADD $8, R1
 	CMP R6, R1
 	BLT l2
 l1:
 	RET
 
-TEXT ·logNEON(SB), 0, $320-80
+TEXT ·logisticNEON(SB), NOSPLIT, $0-128
+	MOVD $constantsNEON<>(SB), R0
+	MOVD $0, R1
+	MOVD out_base+32(FP), R2
+	MOVD a_base+56(FP), R3
+	MOVD b_base+80(FP), R4
+	MOVD c_base+104(FP), R5
+	MOVD values_base+0(FP), R6
+	MOVD stride+24(FP), R7
+	MOVD out_len+40(FP), R8
+	CMP R8, R1
+	BGE l1
+l2:
+	MOVD R1, R9
+	LSR $4, R9
+	MUL R7, R9
+	MOVD R1, R10
+	AND $15, R10
+	ADD R10, R9
+	ADD R9<<3, R6, R9
+	ADD R1<<3, R3, R9
+	FLDPQ 0(R9), (F0, F1)
+	FLDPQ 32(R9), (F2, F3)
+	ADD R1<<3, R4, R9
+	FLDPQ 0(R9), (F4, F5)
+	FLDPQ 32(R9), (F6, F7)
+	ADD R1<<3, R5, R9
+	FLDPQ 0(R9), (F8, F9)
+	FLDPQ 32(R9), (F10, F11)
+	FMOVQ 16(R0), F12
+	WORD $0x4ee0f580 // fmin v0.2d, v12.2d, v0.2d
+	WORD $0x4ee1f581 // fmin v1.2d, v12.2d, v1.2d
+	WORD $0x4ee2f582 // fmin v2.2d, v12.2d, v2.2d
+	WORD $0x4ee3f583 // fmin v3.2d, v12.2d, v3.2d
+	FMOVQ 32(R0), F12
+	WORD $0x4e60f580 // fmax v0.2d, v12.2d, v0.2d
+	WORD $0x4e61f581 // fmax v1.2d, v12.2d, v1.2d
+	WORD $0x4e62f582 // fmax v2.2d, v12.2d, v2.2d
+	WORD $0x4e63f583 // fmax v3.2d, v12.2d, v3.2d
+	FMOVQ 48(R0), F12
+	WORD $0x4e6cd40d // fadd v13.2d, v0.2d, v12.2d
+	WORD $0x4e6cd42e // fadd v14.2d, v1.2d, v12.2d
+	WORD $0x4e6cd44f // fadd v15.2d, v2.2d, v12.2d
+	WORD $0x4e6cd46c // fadd v12.2d, v3.2d, v12.2d
+	FMOVQ 48(R0), F16
+	WORD $0x4ef0d5b1 // fsub v17.2d, v13.2d, v16.2d
+	WORD $0x4ef0d5d2 // fsub v18.2d, v14.2d, v16.2d
+	WORD $0x4ef0d5f3 // fsub v19.2d, v15.2d, v16.2d
+	WORD $0x4ef0d590 // fsub v16.2d, v12.2d, v16.2d
+	WORD $0x4ef1d400 // fsub v0.2d, v0.2d, v17.2d
+	WORD $0x4ef2d421 // fsub v1.2d, v1.2d, v18.2d
+	WORD $0x4ef3d442 // fsub v2.2d, v2.2d, v19.2d
+	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	VSHL $52, V15.D2, V15.D2
+	VSHL $52, V12.D2, V12.D2
+	WORD $0x6e60dc10 // fmul v16.2d, v0.2d, v0.2d
+	WORD $0x6e61dc31 // fmul v17.2d, v1.2d, v1.2d
+	WORD $0x6e62dc52 // fmul v18.2d, v2.2d, v2.2d
+	WORD $0x6e63dc73 // fmul v19.2d, v3.2d, v3.2d
+	FMOVQ 64(R0), F20
+	WORD $0x4e74d615 // fadd v21.2d, v16.2d, v20.2d
+	WORD $0x4e74d636 // fadd v22.2d, v17.2d, v20.2d
+	WORD $0x4e74d657 // fadd v23.2d, v18.2d, v20.2d
+	WORD $0x4e74d674 // fadd v20.2d, v19.2d, v20.2d
+	FMOVQ 80(R0), F24
+	VMOV V24.B16, V25.B16
+	WORD $0x4e70ceb9 // fmla v25.2d, v21.2d, v16.2d
+	VMOV V24.B16, V21.B16
+	WORD $0x4e71ced5 // fmla v21.2d, v22.2d, v17.2d
+	VMOV V24.B16, V22.B16
+	WORD $0x4e72cef6 // fmla v22.2d, v23.2d, v18.2d
+	WORD $0x4e73ce98 // fmla v24.2d, v20.2d, v19.2d
+	WORD $0x6e60df20 // fmul v0.2d, v25.2d, v0.2d
+	WORD $0x6e61dea1 // fmul v1.2d, v21.2d, v1.2d
+	WORD $0x6e62dec2 // fmul v2.2d, v22.2d, v2.2d
+	WORD $0x6e63df03 // fmul v3.2d, v24.2d, v3.2d
+	FMOVQ 96(R0), F20
+	FMOVQ 112(R0), F21
+	VMOV V21.B16, V22.B16
+	WORD $0x4e70ce96 // fmla v22.2d, v20.2d, v16.2d
+	VMOV V21.B16, V23.B16
+	WORD $0x4e71ce97 // fmla v23.2d, v20.2d, v17.2d
+	VMOV V21.B16, V24.B16
+	WORD $0x4e72ce98 // fmla v24.2d, v20.2d, v18.2d
+	WORD $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
+	FMOVQ 128(R0), F20
+	VMOV V20.B16, V25.B16
+	WORD $0x4e70ced9 // fmla v25.2d, v22.2d, v16.2d
+	VMOV V20.B16, V16.B16
+	WORD $0x4e71cef0 // fmla v16.2d, v23.2d, v17.2d
+	VMOV V20.B16, V17.B16
+	WORD $0x4e72cf11 // fmla v17.2d, v24.2d, v18.2d
+	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
+	WORD $0x4ee0d732 // fsub v18.2d, v25.2d, v0.2d
+	WORD $0x4ee1d613 // fsub v19.2d, v16.2d, v1.2d
+	WORD $0x4ee2d635 // fsub v21.2d, v17.2d, v2.2d
+	WORD $0x4ee3d696 // fsub v22.2d, v20.2d, v3.2d
+	WORD $0x4e60d720 // fadd v0.2d, v25.2d, v0.2d
+	WORD $0x4e61d601 // fadd v1.2d, v16.2d, v1.2d
+	WORD $0x4e62d622 // fadd v2.2d, v17.2d, v2.2d
+	WORD $0x4e63d683 // fadd v3.2d, v20.2d, v3.2d
+	WORD $0x6e6ddc84 // fmul v4.2d, v4.2d, v13.2d
+	WORD $0x6e6edca5 // fmul v5.2d, v5.2d, v14.2d
+	WORD $0x6e6fdcc6 // fmul v6.2d, v6.2d, v15.2d
+	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
+	WORD $0x6e68de48 // fmul v8.2d, v18.2d, v8.2d
+	WORD $0x6e69de69 // fmul v9.2d, v19.2d, v9.2d
+	WORD $0x6e6adeaa // fmul v10.2d, v21.2d, v10.2d
+	WORD $0x6e6bdecb // fmul v11.2d, v22.2d, v11.2d
+	WORD $0x4e64cc08 // fmla v8.2d, v0.2d, v4.2d
+	WORD $0x4e65cc29 // fmla v9.2d, v1.2d, v5.2d
+	WORD $0x4e66cc4a // fmla v10.2d, v2.2d, v6.2d
+	WORD $0x4e67cc6b // fmla v11.2d, v3.2d, v7.2d
+	WORD $0x6e68fe40 // fdiv v0.2d, v18.2d, v8.2d
+	WORD $0x6e69fe61 // fdiv v1.2d, v19.2d, v9.2d
+	WORD $0x6e6afea2 // fdiv v2.2d, v21.2d, v10.2d
+	WORD $0x6e6bfec3 // fdiv v3.2d, v22.2d, v11.2d
+	ADD R1<<3, R2, R9
+	FSTPQ (F0, F1), 0(R9)
+	FSTPQ (F2, F3), 32(R9)
+	ADD $8, R1
+	CMP R8, R1
+	BLT l2
+l1:
+	RET
+
+TEXT ·logNEON(SB), 0, $256-80
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -6460,44 +5185,44 @@ l2:
 	FLDPQ 32(R1), (F3, F4)
 	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
 	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
-	FMOVQ 240(R0), F4
+	FMOVQ 224(R0), F4
 	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
 	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
 	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
 	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
-	FMOVQ 256(R0), F4
+	FMOVQ 240(R0), F4
 	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
 	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
 	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
 	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
-	FMOVQ 272(R0), F4
+	FMOVQ 256(R0), F4
 	WORD $0x6e64dc25 // fmul v5.2d, v1.2d, v4.2d
 	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
 	WORD $0x6e64dc67 // fmul v7.2d, v3.2d, v4.2d
 	WORD $0x6e64dc04 // fmul v4.2d, v0.2d, v4.2d
 	VUSHR $52, V5.D2, V5.D2
 	VUSHR $52, V6.D2, V6.D2
-	FMOVQ 288(R0), F8
+	FMOVQ 272(R0), F8
 	VORR V8.B16, V5.B16, V5.B16
 	VORR V8.B16, V6.B16, V6.B16
-	FMOVQ 304(R0), F8
+	FMOVQ 288(R0), F8
 	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
 	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
 	VUSHR $52, V7.D2, V7.D2
 	VUSHR $52, V4.D2, V4.D2
-	FMOVQ 288(R0), F8
+	FMOVQ 272(R0), F8
 	VORR V8.B16, V7.B16, V7.B16
 	VORR V8.B16, V4.B16, V4.B16
-	FMOVQ 304(R0), F8
+	FMOVQ 288(R0), F8
 	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
 	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	FMOVQ 64(R0), F8
+	FMOVQ 48(R0), F8
 	WORD $0x4e68d4a9 // fadd v9.2d, v5.2d, v8.2d
 	WORD $0x4e68d4ca // fadd v10.2d, v6.2d, v8.2d
-	VSHL $52, V9.D2, V9.D2
-	VSHL $52, V10.D2, V10.D2
 	WORD $0x4e68d4eb // fadd v11.2d, v7.2d, v8.2d
 	WORD $0x4e68d488 // fadd v8.2d, v4.2d, v8.2d
+	VSHL $52, V9.D2, V9.D2
+	VSHL $52, V10.D2, V10.D2
 	VSHL $52, V11.D2, V11.D2
 	VSHL $52, V8.D2, V8.D2
 	WORD $0x4ee9d42c // fsub v12.2d, v1.2d, v9.2d
@@ -6516,8 +5241,8 @@ l2:
 	WORD $0x6e62dc49 // fmul v9.2d, v2.2d, v2.2d
 	WORD $0x6e63dc6a // fmul v10.2d, v3.2d, v3.2d
 	WORD $0x6e60dc0b // fmul v11.2d, v0.2d, v0.2d
-	FMOVQ 320(R0), F12
-	FMOVQ 336(R0), F13
+	FMOVQ 304(R0), F12
+	FMOVQ 320(R0), F13
 	VMOV V13.B16, V14.B16
 	WORD $0x4e68cd8e // fmla v14.2d, v12.2d, v8.2d
 	VMOV V13.B16, V15.B16
@@ -6525,7 +5250,7 @@ l2:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 352(R0), F12
+	FMOVQ 336(R0), F12
 	VMOV V12.B16, V17.B16
 	WORD $0x4e68cdd1 // fmla v17.2d, v14.2d, v8.2d
 	VMOV V12.B16, V14.B16
@@ -6533,7 +5258,7 @@ l2:
 	VMOV V12.B16, V15.B16
 	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ 368(R0), F13
+	FMOVQ 352(R0), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e68ce30 // fmla v16.2d, v17.2d, v8.2d
 	VMOV V13.B16, V17.B16
@@ -6541,7 +5266,7 @@ l2:
 	VMOV V13.B16, V14.B16
 	WORD $0x4e6acdee // fmla v14.2d, v15.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 384(R0), F12
+	FMOVQ 368(R0), F12
 	VMOV V12.B16, V15.B16
 	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
 	VMOV V12.B16, V16.B16
@@ -6549,7 +5274,7 @@ l2:
 	VMOV V12.B16, V17.B16
 	WORD $0x4e6acdd1 // fmla v17.2d, v14.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ 400(R0), F13
+	FMOVQ 384(R0), F13
 	VMOV V13.B16, V14.B16
 	WORD $0x4e68cdee // fmla v14.2d, v15.2d, v8.2d
 	VMOV V13.B16, V15.B16
@@ -6557,7 +5282,7 @@ l2:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6ace30 // fmla v16.2d, v17.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 416(R0), F12
+	FMOVQ 400(R0), F12
 	VMOV V12.B16, V17.B16
 	WORD $0x4e68cdd1 // fmla v17.2d, v14.2d, v8.2d
 	VMOV V12.B16, V14.B16
@@ -6565,7 +5290,7 @@ l2:
 	VMOV V12.B16, V15.B16
 	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ 432(R0), F13
+	FMOVQ 416(R0), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e68ce30 // fmla v16.2d, v17.2d, v8.2d
 	VMOV V13.B16, V17.B16
@@ -6573,7 +5298,7 @@ l2:
 	VMOV V13.B16, V14.B16
 	WORD $0x4e6acdee // fmla v14.2d, v15.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 448(R0), F12
+	FMOVQ 432(R0), F12
 	VMOV V12.B16, V15.B16
 	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
 	VMOV V12.B16, V16.B16
@@ -6581,7 +5306,7 @@ l2:
 	VMOV V12.B16, V17.B16
 	WORD $0x4e6acdd1 // fmla v17.2d, v14.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ 224(R0), F13
+	FMOVQ 208(R0), F13
 	VMOV V13.B16, V14.B16
 	WORD $0x4e68cdee // fmla v14.2d, v15.2d, v8.2d
 	VMOV V13.B16, V8.B16
@@ -6589,28 +5314,17 @@ l2:
 	VMOV V13.B16, V9.B16
 	WORD $0x4e6ace29 // fmla v9.2d, v17.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 464(R0), F10
-	FSTPQ (F10, F10), 64(R1)
-	FMOVQ 464(R0), F10
-	FSTPQ (F10, F10), 96(R1)
-	FMOVQ 464(R0), F10
-	FLDPQ 64(R1), (F11, F12)
-	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
-	WORD $0x6e6add8c // fmul v12.2d, v12.2d, v10.2d
-	FLDPQ 96(R1), (F15, F16)
-	WORD $0x6e6addef // fmul v15.2d, v15.2d, v10.2d
-	WORD $0x6e6ade0a // fmul v10.2d, v16.2d, v10.2d
 	WORD $0x6e61ddc1 // fmul v1.2d, v14.2d, v1.2d
 	WORD $0x6e62dd02 // fmul v2.2d, v8.2d, v2.2d
 	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
 	WORD $0x6e60dda0 // fmul v0.2d, v13.2d, v0.2d
-	FMOVQ 480(R0), F8
+	FMOVQ 176(R0), F8
 	WORD $0x4e68cca1 // fmla v1.2d, v5.2d, v8.2d
 	WORD $0x4e68ccc2 // fmla v2.2d, v6.2d, v8.2d
 	WORD $0x4e68cce3 // fmla v3.2d, v7.2d, v8.2d
 	WORD $0x4e68cc80 // fmla v0.2d, v4.2d, v8.2d
-	FMOVQ 240(R0), F4
-	FMOVQ 496(R0), F5
+	FMOVQ 224(R0), F4
+	FMOVQ 448(R0), F5
 	FLDPQ 0(R1), (F6, F7)
 	WORD $0x6ee6e486 // fcmgt v6.2d, v4.2d, v6.2d
 	WORD $0x6ee7e487 // fcmgt v7.2d, v4.2d, v7.2d
@@ -6621,24 +5335,21 @@ l2:
 	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
 	VBSL V3.B16, V5.B16, V1.B16
 	VBSL V0.B16, V5.B16, V2.B16
-	WORD $0x4eebd560 // fsub v0.2d, v11.2d, v11.2d
-	WORD $0x4eecd583 // fsub v3.2d, v12.2d, v12.2d
-	WORD $0x4eefd5e4 // fsub v4.2d, v15.2d, v15.2d
-	WORD $0x4eead545 // fsub v5.2d, v10.2d, v10.2d
-	FMOVQ 512(R0), F8
-	FLDPQ 0(R1), (F9, F10)
-	WORD $0x6ee8e529 // fcmgt v9.2d, v9.2d, v8.2d
-	WORD $0x6ee8e54a // fcmgt v10.2d, v10.2d, v8.2d
-	VBSL V0.B16, V6.B16, V9.B16
-	VBSL V3.B16, V7.B16, V10.B16
-	FLDPQ 32(R1), (F0, F3)
-	WORD $0x6ee8e400 // fcmgt v0.2d, v0.2d, v8.2d
-	WORD $0x6ee8e463 // fcmgt v3.2d, v3.2d, v8.2d
-	VBSL V4.B16, V1.B16, V0.B16
-	VBSL V5.B16, V2.B16, V3.B16
+	FMOVQ 464(R0), F0
+	FMOVQ 480(R0), F3
+	FLDPQ 0(R1), (F4, F5)
+	WORD $0x6ee0e484 // fcmgt v4.2d, v4.2d, v0.2d
+	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
+	VBSL V3.B16, V6.B16, V4.B16
+	VBSL V3.B16, V7.B16, V5.B16
+	FLDPQ 32(R1), (F6, F7)
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	WORD $0x6ee0e4e0 // fcmgt v0.2d, v7.2d, v0.2d
+	VBSL V3.B16, V1.B16, V6.B16
+	VBSL V3.B16, V2.B16, V0.B16
 	ADD R2<<3, R3, R8
-	FSTPQ (F9, F10), 0(R8)
-	FSTPQ (F0, F3), 32(R8)
+	FSTPQ (F4, F5), 0(R8)
+	FSTPQ (F6, F0), 32(R8)
 	ADD $8, R2
 	CMP R7, R2
 	BLT l2
@@ -6837,375 +5548,6 @@ l2:
 l1:
 	RET
 
-TEXT ·balanceDecayNEON(SB), 0, $224-112
-	MOVD $constantsNEON<>(SB), R0
-	ADD $72, RSP, R1
-	AND $-64, R1
-	MOVD $0, R2
-	MOVD minusQ_base+32(FP), R3
-	MOVD perRate_base+56(FP), R4
-	MOVD rate_base+80(FP), R5
-	MOVD values_base+0(FP), R6
-	MOVD stride+24(FP), R7
-	FMOVD dt+104(FP), F0
-	VDUP V0.D[0], V0.D2
-	FSTPQ (F0, F0), 0(R1)
-	MOVD minusQ_len+40(FP), R8
-	CMP R8, R2
-	BGE l1
-l2:
-	MOVD R2, R9
-	LSR $4, R9
-	MUL R7, R9
-	MOVD R2, R10
-	AND $15, R10
-	ADD R10, R9
-	ADD R9<<3, R6, R9
-	ADD R2<<3, R5, R9
-	FLDPQ 0(R9), (F0, F1)
-	FLDPQ 32(R9), (F2, F3)
-	FMOVQ 192(R0), F4
-	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
-	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
-	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
-	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
-	FLDPQ 0(R1), (F4, F5)
-	WORD $0x6e64dc06 // fmul v6.2d, v0.2d, v4.2d
-	WORD $0x6e65dc27 // fmul v7.2d, v1.2d, v5.2d
-	WORD $0x6e64dc44 // fmul v4.2d, v2.2d, v4.2d
-	WORD $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
-	FMOVQ 560(R0), F8
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
-	FMOVQ 576(R0), F8
-	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
-	WORD $0x4e68f4e7 // fmax v7.2d, v7.2d, v8.2d
-	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
-	WORD $0x4e68f4a5 // fmax v5.2d, v5.2d, v8.2d
-	WORD $0x4e6188c8 // frintn v8.2d, v6.2d
-	WORD $0x4e6188e9 // frintn v9.2d, v7.2d
-	WORD $0x4e61888a // frintn v10.2d, v4.2d
-	WORD $0x4e6188ab // frintn v11.2d, v5.2d
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
-	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
-	WORD $0x4eebd4a5 // fsub v5.2d, v5.2d, v11.2d
-	FMOVQ 64(R0), F12
-	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
-	VSHL $52, V8.D2, V8.D2
-	VSHL $52, V9.D2, V9.D2
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
-	VSHL $52, V10.D2, V10.D2
-	VSHL $52, V11.D2, V11.D2
-	WORD $0x6e66dccc // fmul v12.2d, v6.2d, v6.2d
-	WORD $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
-	WORD $0x6e64dc8e // fmul v14.2d, v4.2d, v4.2d
-	WORD $0x6e65dcaf // fmul v15.2d, v5.2d, v5.2d
-	FMOVQ 80(R0), F16
-	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
-	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
-	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
-	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
-	FMOVQ 96(R0), F20
-	VMOV V20.B16, V21.B16
-	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
-	VMOV V20.B16, V17.B16
-	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
-	VMOV V20.B16, V18.B16
-	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
-	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
-	WORD $0x6e66dea6 // fmul v6.2d, v21.2d, v6.2d
-	WORD $0x6e67de27 // fmul v7.2d, v17.2d, v7.2d
-	WORD $0x6e64de44 // fmul v4.2d, v18.2d, v4.2d
-	WORD $0x6e65de85 // fmul v5.2d, v20.2d, v5.2d
-	FMOVQ 112(R0), F16
-	FMOVQ 128(R0), F17
-	VMOV V17.B16, V18.B16
-	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
-	VMOV V17.B16, V19.B16
-	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
-	VMOV V17.B16, V20.B16
-	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
-	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 144(R0), F16
-	VMOV V16.B16, V21.B16
-	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
-	VMOV V16.B16, V12.B16
-	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
-	VMOV V16.B16, V13.B16
-	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
-	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
-	WORD $0x4ee6d6ae // fsub v14.2d, v21.2d, v6.2d
-	WORD $0x4ee7d58f // fsub v15.2d, v12.2d, v7.2d
-	WORD $0x4ee4d5b1 // fsub v17.2d, v13.2d, v4.2d
-	WORD $0x4ee5d612 // fsub v18.2d, v16.2d, v5.2d
-	FMOVQ 176(R0), F19
-	WORD $0x4ef3d514 // fsub v20.2d, v8.2d, v19.2d
-	WORD $0x4ef3d536 // fsub v22.2d, v9.2d, v19.2d
-	WORD $0x4ef3d557 // fsub v23.2d, v10.2d, v19.2d
-	WORD $0x4ef3d573 // fsub v19.2d, v11.2d, v19.2d
-	WORD $0x4e66cd06 // fmla v6.2d, v8.2d, v6.2d
-	WORD $0x4e67cd27 // fmla v7.2d, v9.2d, v7.2d
-	WORD $0x4e64cd44 // fmla v4.2d, v10.2d, v4.2d
-	WORD $0x4e65cd65 // fmla v5.2d, v11.2d, v5.2d
-	WORD $0x4e75ce86 // fmla v6.2d, v20.2d, v21.2d
-	WORD $0x4e6ccec7 // fmla v7.2d, v22.2d, v12.2d
-	WORD $0x4e6dcee4 // fmla v4.2d, v23.2d, v13.2d
-	WORD $0x4e70ce65 // fmla v5.2d, v19.2d, v16.2d
-	WORD $0x6e60ddc0 // fmul v0.2d, v14.2d, v0.2d
-	WORD $0x6e61dde1 // fmul v1.2d, v15.2d, v1.2d
-	WORD $0x6e62de22 // fmul v2.2d, v17.2d, v2.2d
-	WORD $0x6e63de43 // fmul v3.2d, v18.2d, v3.2d
-	FMOVQ 176(R0), F8
-	WORD $0x6e60fd00 // fdiv v0.2d, v8.2d, v0.2d
-	WORD $0x6e61fd01 // fdiv v1.2d, v8.2d, v1.2d
-	WORD $0x6e62fd02 // fdiv v2.2d, v8.2d, v2.2d
-	WORD $0x6e63fd03 // fdiv v3.2d, v8.2d, v3.2d
-	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
-	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
-	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
-	ADD R2<<3, R3, R9
-	FSTPQ (F6, F7), 0(R9)
-	FSTPQ (F4, F5), 32(R9)
-	WORD $0x6e60ddc0 // fmul v0.2d, v14.2d, v0.2d
-	WORD $0x6e61dde1 // fmul v1.2d, v15.2d, v1.2d
-	WORD $0x6e62de22 // fmul v2.2d, v17.2d, v2.2d
-	WORD $0x6e63de43 // fmul v3.2d, v18.2d, v3.2d
-	ADD R2<<3, R4, R9
-	FSTPQ (F0, F1), 0(R9)
-	FSTPQ (F2, F3), 32(R9)
-	ADD $8, R2
-	CMP R8, R2
-	BLT l2
-l1:
-	RET
-
-TEXT ·pullBalanceNEON(SB), 0, $288-208
-	MOVD $constantsNEON<>(SB), R0
-	ADD $72, RSP, R1
-	AND $-64, R1
-	MOVD $0, R2
-	MOVD byState_base+32(FP), R3
-	MOVD byVoltage_base+56(FP), R4
-	MOVD byDt_base+80(FP), R5
-	MOVD state_base+104(FP), R6
-	MOVD voltage_base+128(FP), R7
-	MOVD rise_base+152(FP), R8
-	MOVD rate_base+176(FP), R9
-	MOVD values_base+0(FP), R10
-	MOVD stride+24(FP), R11
-	FMOVD dt+200(FP), F0
-	VDUP V0.D[0], V0.D2
-	FSTPQ (F0, F0), 0(R1)
-	MOVD byState_len+40(FP), R12
-	CMP R12, R2
-	BGE l1
-l2:
-	MOVD R2, R13
-	LSR $4, R13
-	MUL R11, R13
-	MOVD R2, R14
-	AND $15, R14
-	ADD R14, R13
-	ADD R13<<3, R10, R13
-	ADD R2<<3, R4, R14
-	FLDPQ 0(R14), (F0, F1)
-	FLDPQ 32(R14), (F2, F3)
-	ADD R2<<3, R9, R15
-	FLDPQ 0(R15), (F4, F5)
-	FLDPQ 32(R15), (F6, F7)
-	FMOVQ 176(R0), F8
-	VMOV V8.B16, V9.B16
-	WORD $0x4e64cc09 // fmla v9.2d, v0.2d, v4.2d
-	VMOV V8.B16, V4.B16
-	WORD $0x4e65cc24 // fmla v4.2d, v1.2d, v5.2d
-	VMOV V8.B16, V5.B16
-	WORD $0x4e66cc45 // fmla v5.2d, v2.2d, v6.2d
-	WORD $0x4e67cc68 // fmla v8.2d, v3.2d, v7.2d
-	FSTPQ (F9, F4), 32(R1)
-	FSTPQ (F5, F8), 64(R1)
-	FLDPQ 0(R15), (F4, F5)
-	FLDPQ 32(R15), (F6, F7)
-	ADD R2<<3, R6, R16
-	FLDPQ 0(R16), (F8, F9)
-	FLDPQ 32(R16), (F10, F11)
-	ADD R2<<3, R8, R17
-	FLDPQ 0(R17), (F12, F13)
-	FLDPQ 32(R17), (F14, F15)
-	WORD $0x4ee8cc8c // fmls v12.2d, v4.2d, v8.2d
-	WORD $0x4ee9ccad // fmls v13.2d, v5.2d, v9.2d
-	WORD $0x4eeaccce // fmls v14.2d, v6.2d, v10.2d
-	WORD $0x4eebccef // fmls v15.2d, v7.2d, v11.2d
-	FLDPQ 0(R17), (F4, F5)
-	FLDPQ 32(R17), (F6, F7)
-	FLDPQ 256(R13), (F8, F9)
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	FLDPQ 288(R13), (F8, F9)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	FLDPQ 0(R15), (F8, F9)
-	FLDPQ 32(R15), (F10, F11)
-	FLDPQ 0(R17), (F16, F17)
-	FLDPQ 32(R17), (F18, F19)
-	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
-	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
-	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
-	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
-	FLDPQ 384(R13), (F16, F17)
-	VMOV V4.B16, V18.B16
-	WORD $0x4e70cd12 // fmla v18.2d, v8.2d, v16.2d
-	VMOV V5.B16, V8.B16
-	WORD $0x4e71cd28 // fmla v8.2d, v9.2d, v17.2d
-	FLDPQ 416(R13), (F9, F16)
-	VMOV V6.B16, V17.B16
-	WORD $0x4e69cd51 // fmla v17.2d, v10.2d, v9.2d
-	VMOV V7.B16, V9.B16
-	WORD $0x4e70cd69 // fmla v9.2d, v11.2d, v16.2d
-	ADD R2<<3, R5, R13
-	FLDPQ 0(R13), (F10, F11)
-	FLDPQ 32(R13), (F16, F19)
-	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
-	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
-	WORD $0x6e70de30 // fmul v16.2d, v17.2d, v16.2d
-	WORD $0x6e73dd33 // fmul v19.2d, v9.2d, v19.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6ede10 // fmul v16.2d, v16.2d, v14.2d
-	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
-	FLDPQ 0(R1), (F20, F21)
-	FLDPQ 32(R1), (F22, F23)
-	VMOV V0.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	VMOV V1.B16, V22.B16
-	WORD $0x4e75cef6 // fmla v22.2d, v23.2d, v21.2d
-	FLDPQ 64(R1), (F23, F25)
-	VMOV V2.B16, V26.B16
-	WORD $0x4e74cefa // fmla v26.2d, v23.2d, v20.2d
-	VMOV V3.B16, V20.B16
-	WORD $0x4e75cf34 // fmla v20.2d, v25.2d, v21.2d
-	WORD $0x6e78dd4a // fmul v10.2d, v10.2d, v24.2d
-	WORD $0x6e76dd6b // fmul v11.2d, v11.2d, v22.2d
-	WORD $0x6e7ade10 // fmul v16.2d, v16.2d, v26.2d
-	WORD $0x6e74de73 // fmul v19.2d, v19.2d, v20.2d
-	FLDPQ 0(R16), (F20, F21)
-	FLDPQ 32(R16), (F22, F23)
-	WORD $0x4ef4ce44 // fmls v4.2d, v18.2d, v20.2d
-	WORD $0x4ef5cd05 // fmls v5.2d, v8.2d, v21.2d
-	WORD $0x4ef6ce26 // fmls v6.2d, v17.2d, v22.2d
-	WORD $0x4ef7cd27 // fmls v7.2d, v9.2d, v23.2d
-	WORD $0x4ee0cc8a // fmls v10.2d, v4.2d, v0.2d
-	WORD $0x4ee1ccab // fmls v11.2d, v5.2d, v1.2d
-	WORD $0x4ee2ccd0 // fmls v16.2d, v6.2d, v2.2d
-	WORD $0x4ee3ccf3 // fmls v19.2d, v7.2d, v3.2d
-	ADD R2<<3, R3, R15
-	FLDPQ 0(R15), (F0, F1)
-	FLDPQ 32(R15), (F2, F3)
-	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
-	WORD $0x6e61dd61 // fmul v1.2d, v11.2d, v1.2d
-	WORD $0x6e62de02 // fmul v2.2d, v16.2d, v2.2d
-	WORD $0x6e63de63 // fmul v3.2d, v19.2d, v3.2d
-	ADD R2<<3, R7, R16
-	FLDPQ 0(R16), (F4, F5)
-	FLDPQ 32(R16), (F6, F7)
-	FMOVQ 480(R0), F8
-	FMOVQ 0(R0), F9
-	VAND V9.B16, V4.B16, V4.B16
-	VAND V9.B16, V5.B16, V5.B16
-	VORR V8.B16, V4.B16, V4.B16
-	VORR V8.B16, V5.B16, V5.B16
-	VAND V9.B16, V6.B16, V6.B16
-	VAND V9.B16, V7.B16, V7.B16
-	VORR V8.B16, V6.B16, V6.B16
-	VORR V8.B16, V7.B16, V7.B16
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	FSTPQ (F0, F1), 0(R14)
-	FSTPQ (F2, F3), 32(R14)
-	FLDPQ 0(R15), (F0, F1)
-	FLDPQ 32(R15), (F2, F3)
-	FLDPQ 32(R1), (F4, F5)
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	FLDPQ 64(R1), (F4, F5)
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	WORD $0x6e6cdc04 // fmul v4.2d, v0.2d, v12.2d
-	WORD $0x6e6ddc25 // fmul v5.2d, v1.2d, v13.2d
-	WORD $0x6e6edc46 // fmul v6.2d, v2.2d, v14.2d
-	WORD $0x6e6fdc67 // fmul v7.2d, v3.2d, v15.2d
-	FSTPQ (F4, F5), 0(R13)
-	FSTPQ (F6, F7), 32(R13)
-	FMOVQ 192(R0), F4
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
-	FMOVQ 192(R0), F4
-	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	FSTPQ (F0, F1), 0(R15)
-	FSTPQ (F2, F3), 32(R15)
-	ADD $8, R2
-	CMP R12, R2
-	BLT l2
-l1:
-	RET
-
-TEXT ·pullBalanceCurrentNEON(SB), NOSPLIT, $0-104
-	MOVD $0, R0
-	MOVD byState_base+32(FP), R1
-	MOVD byCurrent_base+56(FP), R2
-	MOVD voltage_base+80(FP), R3
-	MOVD values_base+0(FP), R4
-	MOVD stride+24(FP), R5
-	MOVD byState_len+40(FP), R6
-	CMP R6, R0
-	BGE l1
-l2:
-	MOVD R0, R7
-	LSR $4, R7
-	MUL R5, R7
-	MOVD R0, R8
-	AND $15, R8
-	ADD R8, R7
-	ADD R7<<3, R4, R7
-	ADD R0<<3, R2, R8
-	FLDPQ 0(R8), (F0, F1)
-	FLDPQ 32(R8), (F2, F3)
-	ADD R0<<3, R3, R8
-	FLDPQ 0(R8), (F4, F5)
-	FLDPQ 32(R8), (F6, F7)
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	ADD R0<<3, R1, R8
-	FLDPQ 0(R8), (F4, F5)
-	FLDPQ 32(R8), (F6, F7)
-	FLDPQ 640(R7), (F8, F9)
-	WORD $0x4e68cc04 // fmla v4.2d, v0.2d, v8.2d
-	WORD $0x4e69cc25 // fmla v5.2d, v1.2d, v9.2d
-	FLDPQ 672(R7), (F0, F1)
-	WORD $0x4e60cc46 // fmla v6.2d, v2.2d, v0.2d
-	WORD $0x4e61cc67 // fmla v7.2d, v3.2d, v1.2d
-	FSTPQ (F4, F5), 0(R8)
-	FSTPQ (F6, F7), 32(R8)
-	ADD $8, R0
-	CMP R6, R0
-	BLT l2
-l1:
-	RET
-
 DATA dropsSingleVersions<>+8(SB)/8, $·dropsSingleNEON(SB)
 GLOBL dropsSingleVersions<>(SB), RODATA|NOPTR, $32
 
@@ -7239,114 +5581,6 @@ GLOBL interpretVersions<>(SB), RODATA|NOPTR, $32
 TEXT ·interpretVector(SB), NOSPLIT|NOFRAME, $0-88
 	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
 	MOVD $interpretVersions<>(SB), R1
-	MOVD (R1)(R0<<3), R0
-	JMP (R0)
-
-DATA growFilamentVersions<>+8(SB)/8, $·growFilamentNEON(SB)
-GLOBL growFilamentVersions<>(SB), RODATA|NOPTR, $32
-
-TEXT ·growFilamentVector(SB), NOSPLIT|NOFRAME, $0-88
-	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $growFilamentVersions<>(SB), R1
-	MOVD (R1)(R0<<3), R0
-	JMP (R0)
-
-DATA tunnellingVersions<>+8(SB)/8, $·tunnellingNEON(SB)
-GLOBL tunnellingVersions<>(SB), RODATA|NOPTR, $32
-
-TEXT ·tunnellingVector(SB), NOSPLIT|NOFRAME, $0-80
-	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $tunnellingVersions<>(SB), R1
-	MOVD (R1)(R0<<3), R0
-	JMP (R0)
-
-DATA binaryVersions<>+8(SB)/8, $·binaryNEON(SB)
-GLOBL binaryVersions<>(SB), RODATA|NOPTR, $32
-
-TEXT ·binaryVector(SB), NOSPLIT|NOFRAME, $0-80
-	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $binaryVersions<>(SB), R1
-	MOVD (R1)(R0<<3), R0
-	JMP (R0)
-
-DATA quantisedVersions<>+8(SB)/8, $·quantisedNEON(SB)
-GLOBL quantisedVersions<>(SB), RODATA|NOPTR, $32
-
-TEXT ·quantisedVector(SB), NOSPLIT|NOFRAME, $0-80
-	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $quantisedVersions<>(SB), R1
-	MOVD (R1)(R0<<3), R0
-	JMP (R0)
-
-DATA balanceRatesVersions<>+8(SB)/8, $·balanceRatesNEON(SB)
-GLOBL balanceRatesVersions<>(SB), RODATA|NOPTR, $32
-
-TEXT ·balanceRatesVector(SB), NOSPLIT|NOFRAME, $0-104
-	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $balanceRatesVersions<>(SB), R1
-	MOVD (R1)(R0<<3), R0
-	JMP (R0)
-
-DATA relaxBalanceVersions<>+8(SB)/8, $·relaxBalanceNEON(SB)
-GLOBL relaxBalanceVersions<>(SB), RODATA|NOPTR, $32
-
-TEXT ·relaxBalanceVector(SB), NOSPLIT|NOFRAME, $0-112
-	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $relaxBalanceVersions<>(SB), R1
-	MOVD (R1)(R0<<3), R0
-	JMP (R0)
-
-DATA balanceVersions<>+8(SB)/8, $·balanceNEON(SB)
-GLOBL balanceVersions<>(SB), RODATA|NOPTR, $32
-
-TEXT ·balanceVector(SB), NOSPLIT|NOFRAME, $0-80
-	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $balanceVersions<>(SB), R1
-	MOVD (R1)(R0<<3), R0
-	JMP (R0)
-
-DATA advanceDriftVersions<>+8(SB)/8, $·advanceDriftNEON(SB)
-GLOBL advanceDriftVersions<>(SB), RODATA|NOPTR, $32
-
-TEXT ·advanceDriftVector(SB), NOSPLIT|NOFRAME, $0-88
-	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $advanceDriftVersions<>(SB), R1
-	MOVD (R1)(R0<<3), R0
-	JMP (R0)
-
-DATA driftVersions<>+8(SB)/8, $·driftNEON(SB)
-GLOBL driftVersions<>(SB), RODATA|NOPTR, $32
-
-TEXT ·driftVector(SB), NOSPLIT|NOFRAME, $0-80
-	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $driftVersions<>(SB), R1
-	MOVD (R1)(R0<<3), R0
-	JMP (R0)
-
-DATA advanceMemdiodeVersions<>+8(SB)/8, $·advanceMemdiodeNEON(SB)
-GLOBL advanceMemdiodeVersions<>(SB), RODATA|NOPTR, $32
-
-TEXT ·advanceMemdiodeVector(SB), NOSPLIT|NOFRAME, $0-136
-	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $advanceMemdiodeVersions<>(SB), R1
-	MOVD (R1)(R0<<3), R0
-	JMP (R0)
-
-DATA memdiodeVersions<>+8(SB)/8, $·memdiodeNEON(SB)
-GLOBL memdiodeVersions<>(SB), RODATA|NOPTR, $32
-
-TEXT ·memdiodeVector(SB), NOSPLIT|NOFRAME, $0-104
-	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $memdiodeVersions<>(SB), R1
-	MOVD (R1)(R0<<3), R0
-	JMP (R0)
-
-DATA memdiodeCurrentVersions<>+8(SB)/8, $·memdiodeCurrentNEON(SB)
-GLOBL memdiodeCurrentVersions<>(SB), RODATA|NOPTR, $32
-
-TEXT ·memdiodeCurrentVector(SB), NOSPLIT|NOFRAME, $0-128
-	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $memdiodeCurrentVersions<>(SB), R1
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 
@@ -7557,12 +5791,30 @@ TEXT ·sinhVector(SB), NOSPLIT|NOFRAME, $0-80
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 
+DATA coshVersions<>+8(SB)/8, $·coshNEON(SB)
+GLOBL coshVersions<>(SB), RODATA|NOPTR, $32
+
+TEXT ·coshVector(SB), NOSPLIT|NOFRAME, $0-80
+	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
+	MOVD $coshVersions<>(SB), R1
+	MOVD (R1)(R0<<3), R0
+	JMP (R0)
+
 DATA tanhVersions<>+8(SB)/8, $·tanhNEON(SB)
 GLOBL tanhVersions<>(SB), RODATA|NOPTR, $32
 
 TEXT ·tanhVector(SB), NOSPLIT|NOFRAME, $0-80
 	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
 	MOVD $tanhVersions<>(SB), R1
+	MOVD (R1)(R0<<3), R0
+	JMP (R0)
+
+DATA logisticVersions<>+8(SB)/8, $·logisticNEON(SB)
+GLOBL logisticVersions<>(SB), RODATA|NOPTR, $32
+
+TEXT ·logisticVector(SB), NOSPLIT|NOFRAME, $0-128
+	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
+	MOVD $logisticVersions<>(SB), R1
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 
@@ -7599,32 +5851,5 @@ GLOBL defectVersions<>(SB), RODATA|NOPTR, $32
 TEXT ·defectVector(SB), NOSPLIT|NOFRAME, $0-128
 	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
 	MOVD $defectVersions<>(SB), R1
-	MOVD (R1)(R0<<3), R0
-	JMP (R0)
-
-DATA balanceDecayVersions<>+8(SB)/8, $·balanceDecayNEON(SB)
-GLOBL balanceDecayVersions<>(SB), RODATA|NOPTR, $32
-
-TEXT ·balanceDecayVector(SB), NOSPLIT|NOFRAME, $0-112
-	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $balanceDecayVersions<>(SB), R1
-	MOVD (R1)(R0<<3), R0
-	JMP (R0)
-
-DATA pullBalanceVersions<>+8(SB)/8, $·pullBalanceNEON(SB)
-GLOBL pullBalanceVersions<>(SB), RODATA|NOPTR, $32
-
-TEXT ·pullBalanceVector(SB), NOSPLIT|NOFRAME, $0-208
-	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $pullBalanceVersions<>(SB), R1
-	MOVD (R1)(R0<<3), R0
-	JMP (R0)
-
-DATA pullBalanceCurrentVersions<>+8(SB)/8, $·pullBalanceCurrentNEON(SB)
-GLOBL pullBalanceCurrentVersions<>(SB), RODATA|NOPTR, $32
-
-TEXT ·pullBalanceCurrentVector(SB), NOSPLIT|NOFRAME, $0-104
-	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $pullBalanceCurrentVersions<>(SB), R1
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)

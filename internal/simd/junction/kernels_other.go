@@ -20,54 +20,6 @@ func interpretVector(code []Instruction, registers []float64, columns [][]float6
 	panic("no vector kernels")
 }
 
-func growFilamentVector(values []float64, stride int, state, voltage []float64, dt float64) {
-	panic("no vector kernels")
-}
-
-func tunnellingVector(values []float64, stride int, state, conductance []float64) {
-	panic("no vector kernels")
-}
-
-func binaryVector(values []float64, stride int, state, conductance []float64) {
-	panic("no vector kernels")
-}
-
-func quantisedVector(values []float64, stride int, state, conductance []float64) {
-	panic("no vector kernels")
-}
-
-func balanceRatesVector(values []float64, stride int, rise, rate, voltage []float64) {
-	panic("no vector kernels")
-}
-
-func relaxBalanceVector(values []float64, stride int, state, rise, rate []float64, dt float64) {
-	panic("no vector kernels")
-}
-
-func balanceVector(values []float64, stride int, state, conductance []float64) {
-	panic("no vector kernels")
-}
-
-func advanceDriftVector(values []float64, stride int, state, voltage []float64, dt float64) {
-	panic("no vector kernels")
-}
-
-func driftVector(values []float64, stride int, state, conductance []float64) {
-	panic("no vector kernels")
-}
-
-func advanceMemdiodeVector(values []float64, stride int, x, u, w, voltage []float64, dt float64) {
-	panic("no vector kernels")
-}
-
-func memdiodeVector(values []float64, stride int, u, w, conductance []float64) {
-	panic("no vector kernels")
-}
-
-func memdiodeCurrentVector(values []float64, stride int, conductance, voltage, current, slope []float64) {
-	panic("no vector kernels")
-}
-
 func scaleVector(values []float64, stride int, x, gain []float64) {
 	panic("no vector kernels")
 }
@@ -160,7 +112,15 @@ func sinhVector(values []float64, stride int, out, a []float64) {
 	panic("no vector kernels")
 }
 
+func coshVector(values []float64, stride int, out, a []float64) {
+	panic("no vector kernels")
+}
+
 func tanhVector(values []float64, stride int, out, a []float64) {
+	panic("no vector kernels")
+}
+
+func logisticVector(values []float64, stride int, out, a, b, c []float64) {
 	panic("no vector kernels")
 }
 
@@ -177,17 +137,5 @@ func distanceVector(values []float64, stride int, state, otherState, conductance
 }
 
 func defectVector(values []float64, stride int, intercept, conductance, tangent, voltage []float64) {
-	panic("no vector kernels")
-}
-
-func balanceDecayVector(values []float64, stride int, minusQ, perRate, rate []float64, dt float64) {
-	panic("no vector kernels")
-}
-
-func pullBalanceVector(values []float64, stride int, byState, byVoltage, byDt, state, voltage, rise, rate []float64, dt float64) {
-	panic("no vector kernels")
-}
-
-func pullBalanceCurrentVector(values []float64, stride int, byState, byCurrent, voltage []float64) {
 	panic("no vector kernels")
 }

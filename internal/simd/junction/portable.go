@@ -4,564 +4,6 @@ package junction
 
 import "math"
 
-func growFilamentPortable(values []float64, stride int, state, voltage []float64, dt float64) {
-	for i := range state {
-		block := values[i/16*stride+i%16:]
-		_ = block
-		t1 := voltage[i]
-		t2 := min(t1, block[0])
-		t3 := max(t2, block[16])
-		t4 := t1 - t3
-		t5 := float64(t4 * dt)
-		t6 := state[i]
-		t7 := t5 + t6
-		t8 := math.Abs(t1)
-		t9 := t8 - block[32]
-		t10 := min(t9, float64(0))
-		t11 := float64(t10 * dt)
-		t12 := math.Abs(t7)
-		t13 := t11*block[48] + t12
-		t14 := max(t13, float64(0))
-		t15 := min(t14, block[64])
-		t16 := math.Copysign(t15, t7)
-		state[i] = t16
-	}
-}
-
-func tunnellingPortable(values []float64, stride int, state, conductance []float64) {
-	for i := range state {
-		block := values[i/16*stride+i%16:]
-		_ = block
-		t1 := state[i]
-		t2 := math.Abs(t1)
-		t3 := block[80] - t2
-		t4 := float64(t3 * block[128])
-		t5 := max(t4, float64(0))
-		t6 := math.RoundToEven(t5)
-		t7 := t5 - t6
-		t8 := math.Float64frombits(uint64(int64(t6)+1023) << 52)
-		t9 := float64(t5 * t5)
-		t10 := float64(t9 * t8)
-		t11 := t10
-		t12 := float64(t7 * t7)
-		t13 := t12 + float64(874.1749720223553)
-		t14 := t13*t12 + float64(65501.304146595925)
-		t15 := float64(t14 * t7)
-		t16 := float64(43.2808512266689)*t12 + float64(10089.343176047203)
-		t17 := t16*t12 + float64(188996.81332810727)
-		t18 := t17 + t15
-		t19 := t17 - t15
-		t20 := float64(t18 * t11)
-		t21 := t19*block[144] + t20
-		t22 := t19 / t21
-		t23 := t22*block[112] + block[96]
-		conductance[i] = t23
-	}
-}
-
-func binaryPortable(values []float64, stride int, state, conductance []float64) {
-	for i := range state {
-		block := values[i/16*stride+i%16:]
-		_ = block
-		t1 := state[i]
-		t2 := math.Abs(t1)
-		t3 := choose(t2 < block[80], block[96], block[112])
-		conductance[i] = t3
-	}
-}
-
-func quantisedPortable(values []float64, stride int, state, conductance []float64) {
-	for i := range state {
-		block := values[i/16*stride+i%16:]
-		_ = block
-		t1 := state[i]
-		t2 := math.Abs(t1)
-		t3 := t2 / block[80]
-		t4 := math.Floor(t3)
-		t5 := float64(t4 * block[112])
-		t6 := max(t5, block[96])
-		conductance[i] = t6
-	}
-}
-
-func balanceRatesPortable(values []float64, stride int, rise, rate, voltage []float64) {
-	for i := range rise {
-		block := values[i/16*stride+i%16:]
-		_ = block
-		t1 := voltage[i]
-		t2 := math.Abs(t1)
-		t3 := float64(t2 * block[32])
-		t4 := min(t3, float64(300))
-		t5 := math.RoundToEven(t4)
-		t6 := t4 - t5
-		t7 := math.Float64frombits(uint64(int64(t5)+1023) << 52)
-		t8 := float64(t6 * t6)
-		t9 := t8 + float64(874.1749720223553)
-		t10 := t9*t8 + float64(65501.304146595925)
-		t11 := float64(t10 * t6)
-		t12 := float64(43.2808512266689)*t8 + float64(10089.343176047203)
-		t13 := t12*t8 + float64(188996.81332810727)
-		t14 := t13 + t11
-		t15 := float64(t14 * t7)
-		t16 := t13 - t11
-		t17 := t15 / t16
-		t18 := float64(t17 * block[0])
-		rise[i] = t18
-		t19 := float64(t2 * block[48])
-		t20 := max(t19, float64(-300))
-		t21 := math.RoundToEven(t20)
-		t22 := t20 - t21
-		t23 := math.Float64frombits(uint64(int64(t21)+1023) << 52)
-		t24 := float64(t22 * t22)
-		t25 := t24 + float64(874.1749720223553)
-		t26 := t25*t24 + float64(65501.304146595925)
-		t27 := float64(t26 * t22)
-		t28 := float64(43.2808512266689)*t24 + float64(10089.343176047203)
-		t29 := t28*t24 + float64(188996.81332810727)
-		t30 := t29 + t27
-		t31 := float64(t30 * t23)
-		t32 := t29 - t27
-		t33 := t31 / t32
-		t34 := rise[i]
-		t35 := t33*block[16] + t34
-		rate[i] = t35
-	}
-}
-
-func relaxBalancePortable(values []float64, stride int, state, rise, rate []float64, dt float64) {
-	for i := range state {
-		block := values[i/16*stride+i%16:]
-		_ = block
-		t1 := state[i]
-		t2 := rise[i]
-		t3 := rate[i]
-		t4 := max(t3, float64(1e-100))
-		t5 := t2 - t4*t1
-		t6 := float64(t4 * dt)
-		t7 := float64(t6 * float64(-1.4426950408889634))
-		t8 := max(t7, float64(-1000))
-		t9 := math.RoundToEven(t8)
-		t10 := t8 - t9
-		t11 := math.Float64frombits(uint64(int64(t9)+1023) << 52)
-		t12 := float64(t10 * t10)
-		t13 := t12 + float64(874.1749720223553)
-		t14 := t13*t12 + float64(65501.304146595925)
-		t15 := float64(t14 * t10)
-		t16 := float64(43.2808512266689)*t12 + float64(10089.343176047203)
-		t17 := t16*t12 + float64(188996.81332810727)
-		t18 := t17 - t15
-		t19 := t11 - float64(1)
-		t20 := t11*t15 + t15
-		t21 := t19*t17 + t20
-		t22 := float64(t18 * t4)
-		t23 := t21 / t22
-		t24 := t1 - t5*t23
-		t25 := max(t24, float64(0))
-		t26 := min(t25, float64(1))
-		state[i] = t26
-	}
-}
-
-func balancePortable(values []float64, stride int, state, conductance []float64) {
-	for i := range state {
-		block := values[i/16*stride+i%16:]
-		_ = block
-		t1 := state[i]
-		t2 := t1*block[80] + block[64]
-		conductance[i] = t2
-	}
-}
-
-func advanceDriftPortable(values []float64, stride int, state, voltage []float64, dt float64) {
-	for i := range state {
-		block := values[i/16*stride+i%16:]
-		_ = block
-		t1 := voltage[i]
-		t2 := float64(t1 * block[32])
-		t3 := t2
-		t4 := state[i]
-		t5 := float64(1) - t4
-		t6 := float64(t5 * block[16])
-		t7 := t4*block[0] + t6
-		t8 := t3 / t7
-		t9 := max(t8, float64(0))
-		t10 := t9*t4 + t9
-		t11 := t9 - t8
-		t12 := float64(2) - t4
-		t13 := t10 + block[48]
-		t14 := t11*t12 + t13
-		t15 := float64(dt * float64(0.5))
-		t16 := t10*t15 + t4
-		t17 := t14*t15 + float64(1)
-		t18 := t16 / t17
-		t19 := float64(1) - t18
-		t20 := float64(t19 * block[16])
-		t21 := t18*block[0] + t20
-		t22 := t3 / t21
-		t23 := max(t22, float64(0))
-		t24 := t23*t18 + t23
-		t25 := t23 - t22
-		t26 := float64(2) - t18
-		t27 := t24 + block[48]
-		t28 := t25*t26 + t27
-		t29 := t4
-		t30 := max(t28, float64(1e-100))
-		t31 := t24 - t30*t29
-		t32 := float64(t30 * dt)
-		t33 := float64(t32 * float64(-1.4426950408889634))
-		t34 := max(t33, float64(-1000))
-		t35 := math.RoundToEven(t34)
-		t36 := t34 - t35
-		t37 := math.Float64frombits(uint64(int64(t35)+1023) << 52)
-		t38 := float64(t36 * t36)
-		t39 := t38 + float64(874.1749720223553)
-		t40 := t39*t38 + float64(65501.304146595925)
-		t41 := float64(t40 * t36)
-		t42 := float64(43.2808512266689)*t38 + float64(10089.343176047203)
-		t43 := t42*t38 + float64(188996.81332810727)
-		t44 := t43 - t41
-		t45 := t37 - float64(1)
-		t46 := t37*t41 + t41
-		t47 := t45*t43 + t46
-		t48 := float64(t44 * t30)
-		t49 := t47 / t48
-		t50 := t29 - t31*t49
-		t51 := t50 + float64(1e-30)
-		t52 := t51 - float64(1e-30)
-		t53 := max(t52, float64(0))
-		t54 := min(t53, float64(1))
-		state[i] = t54
-	}
-}
-
-func driftPortable(values []float64, stride int, state, conductance []float64) {
-	for i := range state {
-		block := values[i/16*stride+i%16:]
-		_ = block
-		t1 := state[i]
-		t2 := float64(1) - t1
-		t3 := float64(t2 * block[16])
-		t4 := t1*block[0] + t3
-		t5 := float64(1) / t4
-		conductance[i] = t5
-	}
-}
-
-func advanceMemdiodePortable(values []float64, stride int, x, u, w, voltage []float64, dt float64) {
-	for i := range x {
-		block := values[i/16*stride+i%16:]
-		_ = block
-		t1 := voltage[i]
-		t2 := math.Abs(t1)
-		t3 := min(t2, float64(10000))
-		t4 := math.Copysign(float64(1), t1)
-		t5 := t4
-		t6 := float64(t3 * block[0])
-		t7 := t6
-		t8 := float64(t3 * block[64])
-		t9 := t8
-		t10 := t9 + block[80]
-		t11 := t10
-		t12 := t7*block[16] + t7
-		t13 := t11 + block[160]
-		t14 := t12 + t13
-		t15 := float64(0.1) / t14
-		t16 := t15
-		t17 := t3
-		t18 := min(dt, block[176])
-		t19 := t18
-		t20 := dt - t19
-		t21 := t20
-		t22 := x[i]
-		t23 := t22
-		t24 := u[i]
-		t25 := t24
-		t26 := w[i]
-		t27 := t26
-		for again := true; again; {
-			t28 := t23 - block[96]
-			t29 := block[112] - t23
-			t30 := max(t28, t29)
-			t31 := max(t17, t30)
-			t32 := choose(float64(0) < t31, t19, float64(0))
-			t33 := t19 - t32
-			t34 := t33 + t21
-			t21 = t34
-			t19 = t32
-			t35 := t25*block[16] + float64(1)
-			t36 := float64(t35 * t7)
-			t37 := float64(t36 * t5)
-			t38 := choose(float64(0) < t23, block[32], block[48])
-			t39 := t36 + t38
-			t40 := t37 - t39*t23
-			t41 := t9 - t11*t25
-			t42 := t23 - block[96]
-			t43 := max(t42, float64(0))
-			t44 := float64(t25 * block[128])
-			t45 := float64(t43 * t44)
-			t46 := block[112] - t23
-			t47 := max(t46, float64(0))
-			t48 := float64(t25 * block[144])
-			t49 := t47*t48 + t45
-			t50 := t45 - t49*t27
-			t51 := float64(0.9) / t40
-			t52 := float64(0) - t23
-			t53 := float64(t52 * t51)
-			t54 := choose(float64(0) < t53, t53, t16)
-			t55 := min(t54, t16)
-			t56 := block[96] - t23
-			t57 := float64(t56 * t51)
-			t58 := choose(float64(0) < t57, t57, t16)
-			t59 := min(t58, t55)
-			t60 := block[112] - t23
-			t61 := float64(t60 * t51)
-			t62 := choose(float64(0) < t61, t61, t16)
-			t63 := min(t62, t59)
-			t64 := float64(t16 * float64(0.015625))
-			t65 := max(t63, t64)
-			t66 := min(t19, t16)
-			t67 := min(t65, t66)
-			t68 := float64(t67 * float64(0.5))
-			t69 := t40*t68 + t23
-			t70 := t41*t68 + t25
-			t71 := t50*t68 + t27
-			t72 := t70*block[16] + float64(1)
-			t73 := float64(t72 * t7)
-			t74 := float64(t73 * t5)
-			t75 := choose(float64(0) < t69, block[32], block[48])
-			t76 := t73 + t75
-			t77 := t74 - t76*t69
-			t78 := t9 - t11*t70
-			t79 := t69 - block[96]
-			t80 := max(t79, float64(0))
-			t81 := float64(t70 * block[128])
-			t82 := float64(t80 * t81)
-			t83 := block[112] - t69
-			t84 := max(t83, float64(0))
-			t85 := float64(t70 * block[144])
-			t86 := t84*t85 + t82
-			t87 := t82 - t86*t71
-			t88 := t77*float64(2) + t40
-			t89 := t78*float64(2) + t41
-			t90 := t87*float64(2) + t50
-			t91 := float64(t67 * float64(0.5))
-			t92 := t77*t91 + t23
-			t93 := t78*t91 + t25
-			t94 := t87*t91 + t27
-			t95 := t93*block[16] + float64(1)
-			t96 := float64(t95 * t7)
-			t97 := float64(t96 * t5)
-			t98 := choose(float64(0) < t92, block[32], block[48])
-			t99 := t96 + t98
-			t100 := t97 - t99*t92
-			t101 := t9 - t11*t93
-			t102 := t92 - block[96]
-			t103 := max(t102, float64(0))
-			t104 := float64(t93 * block[128])
-			t105 := float64(t103 * t104)
-			t106 := block[112] - t92
-			t107 := max(t106, float64(0))
-			t108 := float64(t93 * block[144])
-			t109 := t107*t108 + t105
-			t110 := t105 - t109*t94
-			t111 := t100*float64(2) + t88
-			t112 := t101*float64(2) + t89
-			t113 := t110*float64(2) + t90
-			t114 := float64(t67 * float64(1))
-			t115 := t100*t114 + t23
-			t116 := t101*t114 + t25
-			t117 := t110*t114 + t27
-			t118 := t116*block[16] + float64(1)
-			t119 := float64(t118 * t7)
-			t120 := float64(t119 * t5)
-			t121 := choose(float64(0) < t115, block[32], block[48])
-			t122 := t119 + t121
-			t123 := t120 - t122*t115
-			t124 := t9 - t11*t116
-			t125 := t115 - block[96]
-			t126 := max(t125, float64(0))
-			t127 := float64(t116 * block[128])
-			t128 := float64(t126 * t127)
-			t129 := block[112] - t115
-			t130 := max(t129, float64(0))
-			t131 := float64(t116 * block[144])
-			t132 := t130*t131 + t128
-			t133 := t128 - t132*t117
-			t134 := t123*float64(1) + t111
-			t135 := t124*float64(1) + t112
-			t136 := t133*float64(1) + t113
-			t137 := float64(t67 * float64(0.16666666666666666))
-			t138 := t134*t137 + t23
-			t23 = t138
-			t139 := t135*t137 + t25
-			t25 = t139
-			t140 := t136*t137 + t27
-			t27 = t140
-			t141 := t19 - t67
-			t19 = t141
-			again = t19 > 0
-		}
-		if t21 > 0 {
-			t142 := t23 - block[96]
-			t143 := max(t142, float64(0))
-			t144 := float64(t25 * block[128])
-			t145 := float64(t143 * t144)
-			t146 := block[112] - t23
-			t147 := max(t146, float64(0))
-			t148 := float64(t25 * block[144])
-			t149 := t147*t148 + t145
-			t150 := max(t149, float64(1e-100))
-			t151 := t145 - t150*t27
-			t152 := float64(t150 * t21)
-			t153 := float64(t152 * float64(-1.4426950408889634))
-			t154 := max(t153, float64(-1000))
-			t155 := math.RoundToEven(t154)
-			t156 := t154 - t155
-			t157 := math.Float64frombits(uint64(int64(t155)+1023) << 52)
-			t158 := float64(t156 * t156)
-			t159 := t158 + float64(874.1749720223553)
-			t160 := t159*t158 + float64(65501.304146595925)
-			t161 := float64(t160 * t156)
-			t162 := float64(43.2808512266689)*t158 + float64(10089.343176047203)
-			t163 := t162*t158 + float64(188996.81332810727)
-			t164 := t163 - t161
-			t165 := t157 - float64(1)
-			t166 := t157*t161 + t161
-			t167 := t165*t163 + t166
-			t168 := float64(t164 * t150)
-			t169 := t167 / t168
-			t170 := t27 - t151*t169
-			t27 = t170
-			t171 := t25*block[16] + float64(1)
-			t172 := float64(t171 * t7)
-			t173 := float64(t172 * t5)
-			t174 := choose(float64(0) < t23, block[32], block[48])
-			t175 := t172 + t174
-			t176 := max(t175, float64(1e-100))
-			t177 := t173 - t176*t23
-			t178 := float64(t176 * t21)
-			t179 := float64(t178 * float64(-1.4426950408889634))
-			t180 := max(t179, float64(-1000))
-			t181 := math.RoundToEven(t180)
-			t182 := t180 - t181
-			t183 := math.Float64frombits(uint64(int64(t181)+1023) << 52)
-			t184 := float64(t182 * t182)
-			t185 := t184 + float64(874.1749720223553)
-			t186 := t185*t184 + float64(65501.304146595925)
-			t187 := float64(t186 * t182)
-			t188 := float64(43.2808512266689)*t184 + float64(10089.343176047203)
-			t189 := t188*t184 + float64(188996.81332810727)
-			t190 := t189 - t187
-			t191 := t183 - float64(1)
-			t192 := t183*t187 + t187
-			t193 := t191*t189 + t192
-			t194 := float64(t190 * t176)
-			t195 := t193 / t194
-			t196 := t23 - t177*t195
-			t23 = t196
-			t197 := max(t11, float64(1e-100))
-			t198 := t9 - t197*t25
-			t199 := float64(t197 * t21)
-			t200 := float64(t199 * float64(-1.4426950408889634))
-			t201 := max(t200, float64(-1000))
-			t202 := math.RoundToEven(t201)
-			t203 := t201 - t202
-			t204 := math.Float64frombits(uint64(int64(t202)+1023) << 52)
-			t205 := float64(t203 * t203)
-			t206 := t205 + float64(874.1749720223553)
-			t207 := t206*t205 + float64(65501.304146595925)
-			t208 := float64(t207 * t203)
-			t209 := float64(43.2808512266689)*t205 + float64(10089.343176047203)
-			t210 := t209*t205 + float64(188996.81332810727)
-			t211 := t210 - t208
-			t212 := t204 - float64(1)
-			t213 := t204*t208 + t208
-			t214 := t212*t210 + t213
-			t215 := float64(t211 * t197)
-			t216 := t214 / t215
-			t217 := t25 - t198*t216
-			t25 = t217
-		}
-		t218 := t23 + float64(1e-30)
-		t219 := t218 - float64(1e-30)
-		x[i] = t219
-		t220 := t25 + float64(1e-30)
-		t221 := t220 - float64(1e-30)
-		u[i] = t221
-		t222 := t27 + float64(1e-30)
-		t223 := t222 - float64(1e-30)
-		w[i] = t223
-	}
-}
-
-func memdiodePortable(values []float64, stride int, u, w, conductance []float64) {
-	for i := range u {
-		block := values[i/16*stride+i%16:]
-		_ = block
-		t1 := w[i]
-		t2 := t1*block[208] + block[192]
-		t3 := u[i]
-		t4 := t3*block[224] + float64(1)
-		t5 := float64(t2 * t4)
-		conductance[i] = t5
-	}
-}
-
-func memdiodeCurrentPortable(values []float64, stride int, conductance, voltage, current, slope []float64) {
-	for i := range conductance {
-		block := values[i/16*stride+i%16:]
-		_ = block
-		t1 := voltage[i]
-		t2 := float64(t1 * block[240])
-		t3 := float64(t2 * float64(1.4426950408889634))
-		t4 := max(t3, float64(-1020))
-		t5 := min(t4, float64(1020))
-		t6 := math.RoundToEven(t5)
-		t7 := t5 - t6
-		t8 := math.Float64frombits(uint64(int64(t6)+1023) << 52)
-		t9 := float64(t7 * t7)
-		t10 := t9 + float64(874.1749720223553)
-		t11 := t10*t9 + float64(65501.304146595925)
-		t12 := float64(t11 * t7)
-		t13 := float64(43.2808512266689)*t9 + float64(10089.343176047203)
-		t14 := t13*t9 + float64(188996.81332810727)
-		t15 := t14 - t12
-		t16 := t8 - float64(1)
-		t17 := t8*t12 + t12
-		t18 := t16*t14 + t17
-		t19 := t18 / t15
-		t20 := voltage[i]
-		t21 := float64(t20 * block[256])
-		t22 := float64(t21 * float64(1.4426950408889634))
-		t23 := max(t22, float64(-1020))
-		t24 := min(t23, float64(1020))
-		t25 := math.RoundToEven(t24)
-		t26 := t24 - t25
-		t27 := math.Float64frombits(uint64(int64(t25)+1023) << 52)
-		t28 := float64(t26 * t26)
-		t29 := t28 + float64(874.1749720223553)
-		t30 := t29*t28 + float64(65501.304146595925)
-		t31 := float64(t30 * t26)
-		t32 := float64(43.2808512266689)*t28 + float64(10089.343176047203)
-		t33 := t32*t28 + float64(188996.81332810727)
-		t34 := t33 - t31
-		t35 := t27 - float64(1)
-		t36 := t27*t31 + t31
-		t37 := t35*t33 + t36
-		t38 := t37 / t34
-		t39 := conductance[i]
-		t40 := float64(t39 * block[272])
-		t41 := t19 - t38
-		t42 := float64(t41 * t40)
-		current[i] = t42
-		t43 := t19*block[240] + block[240]
-		t44 := t38*block[256] + block[256]
-		t45 := t43 - t44
-		t46 := float64(t45 * t40)
-		slope[i] = t46
-	}
-}
-
 func scalePortable(values []float64, stride int, x, gain []float64) {
 	for i := range x {
 		block := values[i/16*stride+i%16:]
@@ -578,22 +20,23 @@ func gainPortable(values []float64, stride int, gain, intact, doublings []float6
 		block := values[i/16*stride+i%16:]
 		_ = block
 		t1 := doublings[i]
-		t2 := math.RoundToEven(t1)
-		t3 := t1 - t2
-		t4 := math.Float64frombits(uint64(int64(t2)+1023) << 52)
-		t5 := float64(t3 * t3)
-		t6 := t5 + float64(874.1749720223553)
-		t7 := t6*t5 + float64(65501.304146595925)
-		t8 := float64(t7 * t3)
-		t9 := float64(43.2808512266689)*t5 + float64(10089.343176047203)
-		t10 := t9*t5 + float64(188996.81332810727)
-		t11 := t10 + t8
-		t12 := float64(t11 * t4)
-		t13 := t10 - t8
-		t14 := t12 / t13
-		t15 := intact[i]
-		t16 := float64(t14 * t15)
-		gain[i] = t16
+		t2 := t1 + float64(6.755399441056767e+15)
+		t3 := t2 - float64(6.755399441056767e+15)
+		t4 := t1 - t3
+		t5 := math.Float64frombits(math.Float64bits(t2) << 52)
+		t6 := float64(t4 * t4)
+		t7 := t6 + float64(874.1749720223553)
+		t8 := t7*t6 + float64(65501.304146595925)
+		t9 := float64(t8 * t4)
+		t10 := float64(43.2808512266689)*t6 + float64(10089.343176047203)
+		t11 := t10*t6 + float64(188996.81332810727)
+		t12 := t11 + t9
+		t13 := float64(t12 * t5)
+		t14 := t11 - t9
+		t15 := t13 / t14
+		t16 := intact[i]
+		t17 := float64(t15 * t16)
+		gain[i] = t17
 	}
 }
 
@@ -803,25 +246,23 @@ func expPortable(values []float64, stride int, out, a []float64) {
 		block := values[i/16*stride+i%16:]
 		_ = block
 		t1 := a[i]
-		t2 := t1
-		t3 := max(float64(-600), t2)
-		t4 := min(float64(600), t3)
-		t5 := float64(t4 * float64(1.4426950408889634))
-		t6 := math.RoundToEven(t5)
-		t7 := t5 - t6
-		t8 := math.Float64frombits(uint64(int64(t6)+1023) << 52)
-		t9 := float64(t7 * t7)
-		t10 := t9 + float64(874.1749720223553)
-		t11 := t10*t9 + float64(65501.304146595925)
-		t12 := float64(t11 * t7)
-		t13 := float64(43.2808512266689)*t9 + float64(10089.343176047203)
-		t14 := t13*t9 + float64(188996.81332810727)
-		t15 := t14 + t12
-		t16 := float64(t15 * t8)
-		t17 := t14 - t12
-		t18 := t16 / t17
-		t19 := choose(t2 < float64(-600), float64(0), t18)
-		out[i] = t19
+		t2 := min(float64(865.6170245333781), t1)
+		t3 := max(float64(-1023), t2)
+		t4 := t3 + float64(6.755399441056767e+15)
+		t5 := t4 - float64(6.755399441056767e+15)
+		t6 := t3 - t5
+		t7 := math.Float64frombits(math.Float64bits(t4) << 52)
+		t8 := float64(t6 * t6)
+		t9 := t8 + float64(874.1749720223553)
+		t10 := t9*t8 + float64(65501.304146595925)
+		t11 := float64(t10 * t6)
+		t12 := float64(43.2808512266689)*t8 + float64(10089.343176047203)
+		t13 := t12*t8 + float64(188996.81332810727)
+		t14 := t13 + t11
+		t15 := float64(t14 * t7)
+		t16 := t13 - t11
+		t17 := t15 / t16
+		out[i] = t17
 	}
 }
 
@@ -830,23 +271,23 @@ func expm1Portable(values []float64, stride int, out, a []float64) {
 		block := values[i/16*stride+i%16:]
 		_ = block
 		t1 := a[i]
-		t2 := max(float64(-600), t1)
-		t3 := min(float64(600), t2)
-		t4 := float64(t3 * float64(1.4426950408889634))
-		t5 := math.RoundToEven(t4)
-		t6 := t4 - t5
-		t7 := math.Float64frombits(uint64(int64(t5)+1023) << 52)
+		t2 := min(float64(865.6170245333781), t1)
+		t3 := max(float64(-1023), t2)
+		t4 := t3 + float64(6.755399441056767e+15)
+		t5 := t4 - float64(6.755399441056767e+15)
+		t6 := t3 - t5
+		t7 := math.Float64frombits(math.Float64bits(t4) << 52)
 		t8 := float64(t6 * t6)
 		t9 := t8 + float64(874.1749720223553)
 		t10 := t9*t8 + float64(65501.304146595925)
 		t11 := float64(t10 * t6)
 		t12 := float64(43.2808512266689)*t8 + float64(10089.343176047203)
 		t13 := t12*t8 + float64(188996.81332810727)
-		t14 := t13 - t11
-		t15 := t7 - float64(1)
-		t16 := t7*t11 + t11
-		t17 := t15*t13 + t16
-		t18 := t17 / t14
+		t14 := t7 - float64(1)
+		t15 := t7*t11 + t11
+		t16 := t14*t13 + t15
+		t17 := t13 - t11
+		t18 := t16 / t17
 		out[i] = t18
 	}
 }
@@ -857,28 +298,27 @@ func exprelPortable(values []float64, stride int, out, a []float64) {
 		_ = block
 		t1 := a[i]
 		t2 := math.Abs(t1)
-		t3 := min(float64(600), t1)
+		t3 := min(float64(865.6170245333781), t1)
 		t4 := choose(t2 < float64(1e-100), float64(1e-100), t3)
-		t5 := t4
-		t6 := max(float64(-600), t5)
-		t7 := min(float64(600), t6)
-		t8 := float64(t7 * float64(1.4426950408889634))
-		t9 := math.RoundToEven(t8)
-		t10 := t8 - t9
-		t11 := math.Float64frombits(uint64(int64(t9)+1023) << 52)
-		t12 := float64(t10 * t10)
-		t13 := t12 + float64(874.1749720223553)
-		t14 := t13*t12 + float64(65501.304146595925)
-		t15 := float64(t14 * t10)
-		t16 := float64(43.2808512266689)*t12 + float64(10089.343176047203)
-		t17 := t16*t12 + float64(188996.81332810727)
-		t18 := t17 - t15
-		t19 := t11 - float64(1)
-		t20 := t11*t15 + t15
-		t21 := t19*t17 + t20
-		t22 := float64(t18 * t5)
-		t23 := t21 / t22
-		out[i] = t23
+		t5 := max(float64(-1023), t4)
+		t6 := t5 + float64(6.755399441056767e+15)
+		t7 := t6 - float64(6.755399441056767e+15)
+		t8 := t5 - t7
+		t9 := math.Float64frombits(math.Float64bits(t6) << 52)
+		t10 := float64(t8 * t8)
+		t11 := t10 + float64(874.1749720223553)
+		t12 := t11*t10 + float64(65501.304146595925)
+		t13 := float64(t12 * t8)
+		t14 := float64(43.2808512266689)*t10 + float64(10089.343176047203)
+		t15 := t14*t10 + float64(188996.81332810727)
+		t16 := t9 - float64(1)
+		t17 := t9*t13 + t13
+		t18 := t16*t15 + t17
+		t19 := t15 - t13
+		t20 := float64(t4 * float64(0.6931471805599453))
+		t21 := float64(t19 * t20)
+		t22 := t18 / t21
+		out[i] = t22
 	}
 }
 
@@ -887,31 +327,59 @@ func sinhPortable(values []float64, stride int, out, a []float64) {
 		block := values[i/16*stride+i%16:]
 		_ = block
 		t1 := a[i]
-		t2 := t1
-		t3 := math.Abs(t2)
-		t4 := max(float64(-600), t3)
-		t5 := min(float64(600), t4)
-		t6 := float64(t5 * float64(1.4426950408889634))
-		t7 := math.RoundToEven(t6)
-		t8 := t6 - t7
-		t9 := math.Float64frombits(uint64(int64(t7)+1023) << 52)
-		t10 := float64(t8 * t8)
-		t11 := t10 + float64(874.1749720223553)
-		t12 := t11*t10 + float64(65501.304146595925)
-		t13 := float64(t12 * t8)
-		t14 := float64(43.2808512266689)*t10 + float64(10089.343176047203)
-		t15 := t14*t10 + float64(188996.81332810727)
-		t16 := t15 - t13
-		t17 := t9 - float64(1)
-		t18 := t9*t13 + t13
-		t19 := t17*t15 + t18
-		t20 := t19 / t16
-		t21 := t20 + float64(1)
-		t22 := t20 / t21
-		t23 := t22 + t20
-		t24 := float64(t23 * float64(0.5))
-		t25 := math.Copysign(t24, t2)
-		out[i] = t25
+		t2 := math.Abs(t1)
+		t3 := min(float64(865.6170245333781), t2)
+		t4 := t3 + float64(6.755399441056767e+15)
+		t5 := t4 - float64(6.755399441056767e+15)
+		t6 := t3 - t5
+		t7 := math.Float64frombits(math.Float64bits(t4) << 52)
+		t8 := float64(t6 * t6)
+		t9 := t8 + float64(874.1749720223553)
+		t10 := t9*t8 + float64(65501.304146595925)
+		t11 := float64(t10 * t6)
+		t12 := float64(43.2808512266689)*t8 + float64(10089.343176047203)
+		t13 := t12*t8 + float64(188996.81332810727)
+		t14 := t7 - float64(1)
+		t15 := t7*t11 + t11
+		t16 := t14*t13 + t15
+		t17 := t13 - t11
+		t18 := t16 / t17
+		t19 := t18 + float64(1)
+		t20 := float64(0.5) / t19
+		t21 := t20 + float64(0.5)
+		t22 := float64(t21 * t18)
+		t23 := math.Copysign(t22, t1)
+		out[i] = t23
+	}
+}
+
+func coshPortable(values []float64, stride int, out, a []float64) {
+	for i := range out {
+		block := values[i/16*stride+i%16:]
+		_ = block
+		t1 := a[i]
+		t2 := math.Abs(t1)
+		t3 := min(float64(865.6170245333781), t2)
+		t4 := t3 + float64(6.755399441056767e+15)
+		t5 := t4 - float64(6.755399441056767e+15)
+		t6 := t3 - t5
+		t7 := math.Float64frombits(math.Float64bits(t4) << 52)
+		t8 := float64(t6 * t6)
+		t9 := t8 + float64(874.1749720223553)
+		t10 := t9*t8 + float64(65501.304146595925)
+		t11 := float64(t10 * t6)
+		t12 := float64(43.2808512266689)*t8 + float64(10089.343176047203)
+		t13 := t12*t8 + float64(188996.81332810727)
+		t14 := t7 - float64(1)
+		t15 := t7*t11 + t11
+		t16 := t14*t13 + t15
+		t17 := t13 - t11
+		t18 := t16 / t17
+		t19 := t18 + float64(1)
+		t20 := float64(0.5) / t19
+		t21 := t18 + float64(1)
+		t22 := t21*float64(0.5) + t20
+		out[i] = t22
 	}
 }
 
@@ -921,25 +389,54 @@ func tanhPortable(values []float64, stride int, out, a []float64) {
 		_ = block
 		t1 := a[i]
 		t2 := t1 + t1
-		t3 := max(float64(-600), t2)
-		t4 := min(float64(600), t3)
-		t5 := float64(t4 * float64(1.4426950408889634))
-		t6 := math.RoundToEven(t5)
-		t7 := t5 - t6
-		t8 := math.Float64frombits(uint64(int64(t6)+1023) << 52)
+		t3 := min(float64(865.6170245333781), t2)
+		t4 := max(float64(-1023), t3)
+		t5 := t4 + float64(6.755399441056767e+15)
+		t6 := t5 - float64(6.755399441056767e+15)
+		t7 := t4 - t6
+		t8 := math.Float64frombits(math.Float64bits(t5) << 52)
 		t9 := float64(t7 * t7)
 		t10 := t9 + float64(874.1749720223553)
 		t11 := t10*t9 + float64(65501.304146595925)
 		t12 := float64(t11 * t7)
 		t13 := float64(43.2808512266689)*t9 + float64(10089.343176047203)
 		t14 := t13*t9 + float64(188996.81332810727)
-		t15 := t14 - t12
-		t16 := t8 - float64(1)
-		t17 := t8*t12 + t12
-		t18 := t16*t14 + t17
-		t19 := t15*float64(2) + t18
-		t20 := t18 / t19
+		t15 := t8 - float64(1)
+		t16 := t8*t12 + t12
+		t17 := t15*t14 + t16
+		t18 := t14 - t12
+		t19 := t18*float64(2) + t17
+		t20 := t17 / t19
 		out[i] = t20
+	}
+}
+
+func logisticPortable(values []float64, stride int, out, a, b, c []float64) {
+	for i := range out {
+		block := values[i/16*stride+i%16:]
+		_ = block
+		t1 := a[i]
+		t2 := b[i]
+		t3 := c[i]
+		t4 := min(float64(865.6170245333781), t1)
+		t5 := max(float64(-1023), t4)
+		t6 := t5 + float64(6.755399441056767e+15)
+		t7 := t6 - float64(6.755399441056767e+15)
+		t8 := t5 - t7
+		t9 := math.Float64frombits(math.Float64bits(t6) << 52)
+		t10 := float64(t8 * t8)
+		t11 := t10 + float64(874.1749720223553)
+		t12 := t11*t10 + float64(65501.304146595925)
+		t13 := float64(t12 * t8)
+		t14 := float64(43.2808512266689)*t10 + float64(10089.343176047203)
+		t15 := t14*t10 + float64(188996.81332810727)
+		t16 := t15 - t13
+		t17 := t15 + t13
+		t18 := float64(t2 * t9)
+		t19 := float64(t16 * t3)
+		t20 := t17*t18 + t19
+		t21 := t16 / t20
+		out[i] = t21
 	}
 }
 
@@ -954,28 +451,26 @@ func logPortable(values []float64, stride int, out, a []float64) {
 		t5 := min(t4, float64(2.247116418577895e+307))
 		t6 := float64(t5 * float64(1.4142135623730951))
 		t7 := float64(int64(math.Float64bits(t6)>>52) - 1023)
-		t8 := math.Float64frombits(uint64(int64(t7)+1023) << 52)
-		t9 := t5 - t8
-		t10 := t5 + t8
-		t11 := t9 / t10
-		t12 := float64(t11 * t11)
-		t13 := float64(0.10526315789473684)*t12 + float64(0.11764705882352941)
-		t14 := t13*t12 + float64(0.13333333333333333)
-		t15 := t14*t12 + float64(0.15384615384615385)
-		t16 := t15*t12 + float64(0.18181818181818182)
-		t17 := t16*t12 + float64(0.2222222222222222)
-		t18 := t17*t12 + float64(0.2857142857142857)
-		t19 := t18*t12 + float64(0.4)
-		t20 := t19*t12 + float64(0.6666666666666666)
-		t21 := t20*t12 + float64(2)
-		t22 := float64(1e+300)
-		t23 := float64(t22 * float64(1e+300))
-		t24 := float64(t21 * t11)
-		t25 := t7*float64(0.6931471805599453) + t24
-		t26 := choose(t2 < float64(4.450147717014403e-308), float64(-1e+300), t25)
-		t27 := t23 - t23
-		t28 := choose(float64(-2.2250738585072014e-308) < t2, t26, t27)
-		out[i] = t28
+		t8 := t7 + float64(6.755399441056767e+15)
+		t9 := math.Float64frombits(math.Float64bits(t8) << 52)
+		t10 := t5 - t9
+		t11 := t5 + t9
+		t12 := t10 / t11
+		t13 := float64(t12 * t12)
+		t14 := float64(0.10526315789473684)*t13 + float64(0.11764705882352941)
+		t15 := t14*t13 + float64(0.13333333333333333)
+		t16 := t15*t13 + float64(0.15384615384615385)
+		t17 := t16*t13 + float64(0.18181818181818182)
+		t18 := t17*t13 + float64(0.2222222222222222)
+		t19 := t18*t13 + float64(0.2857142857142857)
+		t20 := t19*t13 + float64(0.4)
+		t21 := t20*t13 + float64(0.6666666666666666)
+		t22 := t21*t13 + float64(2)
+		t23 := float64(t22 * t12)
+		t24 := t7*float64(0.6931471805599453) + t23
+		t25 := choose(t2 < float64(4.450147717014403e-308), float64(-1e+300), t24)
+		t26 := choose(float64(-2.2250738585072014e-308) < t2, t25, math.Float64frombits(0x7ff8000000000001))
+		out[i] = t26
 	}
 }
 
@@ -1038,91 +533,5 @@ func defectPortable(values []float64, stride int, intercept, conductance, tangen
 		t4 := voltage[i]
 		t5 := float64(t3 * t4)
 		intercept[i] = t5
-	}
-}
-
-func balanceDecayPortable(values []float64, stride int, minusQ, perRate, rate []float64, dt float64) {
-	for i := range minusQ {
-		block := values[i/16*stride+i%16:]
-		_ = block
-		t1 := rate[i]
-		t2 := max(t1, float64(1e-100))
-		t3 := float64(t2 * dt)
-		t4 := float64(t3 * float64(-1.4426950408889634))
-		t5 := max(t4, float64(-1000))
-		t6 := math.RoundToEven(t5)
-		t7 := t5 - t6
-		t8 := math.Float64frombits(uint64(int64(t6)+1023) << 52)
-		t9 := float64(t7 * t7)
-		t10 := t9 + float64(874.1749720223553)
-		t11 := t10*t9 + float64(65501.304146595925)
-		t12 := float64(t11 * t7)
-		t13 := float64(43.2808512266689)*t9 + float64(10089.343176047203)
-		t14 := t13*t9 + float64(188996.81332810727)
-		t15 := t14 - t12
-		t16 := t8 - float64(1)
-		t17 := t8*t12 + t12
-		t18 := t16*t14 + t17
-		t19 := float64(t15 * t2)
-		t20 := float64(1) / t19
-		t21 := float64(t18 * t20)
-		minusQ[i] = t21
-		t22 := float64(t15 * t20)
-		perRate[i] = t22
-	}
-}
-
-func pullBalancePortable(values []float64, stride int, byState, byVoltage, byDt, state, voltage, rise, rate []float64, dt float64) {
-	for i := range byState {
-		block := values[i/16*stride+i%16:]
-		_ = block
-		t1 := byVoltage[i]
-		t2 := rate[i]
-		t3 := t1*t2 + float64(1)
-		t4 := t3
-		t5 := rate[i]
-		t6 := state[i]
-		t7 := rise[i]
-		t8 := t7 - t5*t6
-		t9 := rise[i]
-		t10 := float64(t9 * block[32])
-		t11 := rate[i]
-		t12 := rise[i]
-		t13 := t11 - t12
-		t14 := t13*block[48] + t10
-		t15 := byDt[i]
-		t16 := float64(t14 * t15)
-		t17 := float64(t16 * t8)
-		t18 := t4*dt + t1
-		t19 := float64(t17 * t18)
-		t20 := state[i]
-		t21 := t10 - t14*t20
-		t22 := t19 - t21*t1
-		t23 := byState[i]
-		t24 := float64(t22 * t23)
-		t25 := voltage[i]
-		t26 := math.Copysign(float64(0.6931471805599453), t25)
-		t27 := float64(t24 * t26)
-		byVoltage[i] = t27
-		t28 := byState[i]
-		t29 := float64(t28 * t4)
-		t30 := float64(t29 * t8)
-		byDt[i] = t30
-		t31 := t29 + float64(1e-100)
-		t32 := t31 - float64(1e-100)
-		byState[i] = t32
-	}
-}
-
-func pullBalanceCurrentPortable(values []float64, stride int, byState, byCurrent, voltage []float64) {
-	for i := range byState {
-		block := values[i/16*stride+i%16:]
-		_ = block
-		t1 := byCurrent[i]
-		t2 := voltage[i]
-		t3 := float64(t1 * t2)
-		t4 := byState[i]
-		t5 := t3*block[80] + t4
-		byState[i] = t5
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"math/big"
+	"math/bits"
 	"slices"
 )
 
@@ -139,9 +140,11 @@ func (f *function) liveAfter() []*big.Int {
 
 func setBits(set *big.Int) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for i := range set.BitLen() {
-			if set.Bit(i) == 1 && !yield(i) {
-				return
+		for i, word := range set.Bits() {
+			for ; word != 0; word &= word - 1 {
+				if !yield(i*bits.UintSize + bits.TrailingZeros(uint(word))) {
+					return
+				}
 			}
 		}
 	}

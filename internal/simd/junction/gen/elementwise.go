@@ -1,12 +1,20 @@
 package main
 
-import "math"
+import (
+	"math"
 
-// elementwiseKernels are the instructions from which package expr builds programs at run time.
-var elementwiseKernels = []kernel{
-	elementwise("Fetch", "the table's first coefficient", 0,
-		func(m maths, _ []value) value { return m.coefficient(0) }),
-	{"Fill", "sets out to dt", []string{"out"}, true, 4, func(m maths) { m.store("out", m.dt()) }},
+	"example.org/materio/internal/expr"
+)
+
+// instruction is an operation of package expr. first is the range that its first argument is known to lie in.
+type instruction struct {
+	name, result string
+	arity        int
+	emit         func(m maths, args []value, first expr.Range) value
+}
+
+// instructions are what package expr builds programs from. The exponentials take their argument in doublings.
+var instructions = []instruction{
 	primitive("Add", "a + b", 2, opAdd),
 	primitive("Sub", "a − b", 2, opSub),
 	primitive("Mul", "a·b", 2, opMul),
@@ -18,66 +26,103 @@ var elementwiseKernels = []kernel{
 	primitive("Floor", "a rounded down", 1, opFloor),
 	primitive("Sqrt", "√a", 1, opSqrt),
 	primitive("IfLess", "c where a < b, and d elsewhere", 4, opIfLess),
-	function("Abs", "|a|", maths.abs),
-	function("Exp", "e^a, which is 0 below e^−600 and stays at e^600 above it", maths.exp),
-	function("Expm1", "e^a − 1", func(m maths, a value) value { return m.div(m.excess(m.doublings(a))) }),
-	function("Exprel", "(e^a − 1)/a, which is 1 at 0", maths.exprel),
-	function("Sinh", "sinh a", maths.sinh),
-	function("Tanh", "tanh a", maths.tanh),
-	function("Log", "ln a, which is −1e300 from 0 to the smallest normal number", maths.log),
+	function("Abs", "|a|", func(m maths, a value, _ expr.Range) value { return m.abs(a) }),
+	function("Exp", "2^a, which is 0 below 2^−1022.5 and stays at e^600 above that",
+		func(m maths, a value, r expr.Range) value { return m.exp2(m.saturated(a, r)) }),
+	function("Expm1", "2^a − 1", func(m maths, a value, r expr.Range) value { return m.div(m.excess(m.saturated(a, r))) }),
+	function("Exprel", "(2^a − 1)/(a·ln 2), which is 1 at 0", maths.exprel),
+	function("Sinh", "sinh(a·ln 2)", maths.sinh),
+	function("Cosh", "cosh(a·ln 2)", maths.cosh),
+	function("Tanh", "tanh(a·ln 2)", maths.tanh),
+	{"Logistic", "1/(c + b·2^a), with one division", 3, func(m maths, args []value, r expr.Range) value {
+		scale, even, odd := m.pade(m.saturated(args[0], r))
+		below := m.sub(even, odd)
+		return m.div(below, m.fma(m.add(even, odd), m.mul(args[1], scale), m.mul(below, args[2])))
+	}},
+	function("Log", "ln a, which is −1e300 from 0 to the smallest normal number",
+		func(m maths, a value, _ expr.Range) value { return m.log(a) }),
 }
 
-func elementwise(name, result string, arity int, f func(maths, []value) value) kernel {
-	arrays := []string{"out", "a", "b", "c", "d"}[:1+arity]
-	return kernel{name, "sets out to " + result, arrays, false, 2, func(m maths) {
+func primitive(name, result string, arity int, op operation) instruction {
+	return instruction{name, result, arity, func(m maths, args []value, _ expr.Range) value { return m.apply(op, args...) }}
+}
+
+func function(name, result string, f func(maths, value, expr.Range) value) instruction {
+	return instruction{name, result, 1, func(m maths, args []value, r expr.Range) value { return f(m, args[0], r) }}
+}
+
+var anywhere = expr.Range{Low: math.Inf(-1), High: math.Inf(1)}
+
+// elementwiseKernels returns a kernel for each instruction, with which programs are interpreted.
+func elementwiseKernels() []kernel {
+	kernels := []kernel{
+		{"Fetch", "sets out to the table's first coefficient", []string{"out"}, false, 2,
+			func(m maths) { m.store("out", m.coefficient(0)) }},
+		{"Fill", "sets out to dt", []string{"out"}, true, 4, func(m maths) { m.store("out", m.dt()) }},
+	}
+	for _, in := range instructions {
+		kernels = append(kernels, in.kernel())
+	}
+	return kernels
+}
+
+func (in instruction) kernel() kernel {
+	arrays := []string{"out", "a", "b", "c", "d"}[:1+in.arity]
+	return kernel{in.name, "sets out to " + in.result, arrays, false, 2, func(m maths) {
 		var args []value
 		for _, array := range arrays[1:] {
 			args = append(args, m.load(array))
 		}
-		m.store("out", f(m, args))
+		m.store("out", in.emit(m, args, anywhere))
 	}}
 }
 
-func primitive(name, result string, arity int, op operation) kernel {
-	return elementwise(name, result, arity, func(m maths, args []value) value { return m.apply(op, args...) })
-}
-
-func function(name, result string, f func(maths, value) value) kernel {
-	return elementwise(name, result, 1, func(m maths, args []value) value { return f(m, args[0]) })
-}
-
-// maxExponent keeps exponentials finite even when parameters multiply them, so that a rate of ∞ never meets a window
+// maxDoublings keeps exponentials finite even when parameters multiply them, so that a rate of ∞ never meets a window
 // of 0.
-const maxExponent = 600
+const minDoublings, maxDoublings = -1023, 600 * math.Log2E
 
-// doublings returns a/ln 2 for a within ±maxExponent. A NaN stays one.
-func (m maths) doublings(a value) value {
-	return m.mul(m.min(m.constant(maxExponent), m.max(m.constant(-maxExponent), a)), m.constant(math.Log2E))
+// saturated clamps an exponent, at the ends that its range can pass. A NaN stays one.
+func (m maths) saturated(a value, r expr.Range) value {
+	if !(r.High <= maxDoublings) {
+		a = m.min(m.constant(maxDoublings), a)
+	}
+	if !(r.Low >= minDoublings) {
+		a = m.max(m.constant(minDoublings), a)
+	}
+	return a
 }
 
-func (m maths) exp(a value) value {
-	a = m.variable(a)
-	power := m.exp2(m.doublings(a))
-	return m.ifLess(a, m.constant(-maxExponent), m.constant(0), power)
-}
-
-func (m maths) exprel(a value) value {
+// exprel keeps a away from 0, where the quotient would be 0/0.
+func (m maths) exprel(a value, r expr.Range) value {
 	const tiny = 1e-100
-	a = m.variable(m.ifLess(m.abs(a), m.constant(tiny), m.constant(tiny), m.min(m.constant(maxExponent), a)))
-	above, below := m.excess(m.doublings(a))
-	return m.div(above, m.mul(below, a))
+	if r.High <= 0 {
+		a = m.min(m.constant(-tiny), a)
+	} else {
+		a = m.ifLess(m.abs(a), m.constant(tiny), m.constant(tiny), m.saturated(a, expr.Range{High: r.High}))
+	}
+	above, below := m.excess(m.saturated(a, expr.Range{Low: r.Low}))
+	return m.div(above, m.mul(below, m.mul(a, m.constant(math.Ln2))))
 }
 
-// sinh uses sinh|a| = (e + e/(e + 1))/2, with e = e^|a| − 1.
-func (m maths) sinh(a value) value {
-	a = m.variable(a)
-	e := m.div(m.excess(m.doublings(m.abs(a))))
-	return m.signed(m.mul(m.add(m.div(e, m.add(e, m.constant(1))), e), m.constant(0.5)), a)
+// rise returns e = 2^|a| − 1, and 0.5/(e + 1).
+func (m maths) rise(a value) (e, half value) {
+	e = m.div(m.excess(m.saturated(m.abs(a), expr.Range{High: math.Inf(1)})))
+	return e, m.div(m.constant(0.5), m.add(e, m.constant(1)))
 }
 
-// tanh uses tanh a = e/(e + 2), with e = e^2a − 1.
-func (m maths) tanh(a value) value {
-	above, below := m.excess(m.doublings(m.add(a, a)))
+func (m maths) sinh(a value, _ expr.Range) value {
+	e, half := m.rise(a)
+	return m.signed(m.mul(m.add(half, m.constant(0.5)), e), a)
+}
+
+func (m maths) cosh(a value, _ expr.Range) value {
+	e, half := m.rise(a)
+	return m.fma(m.add(e, m.constant(1)), m.constant(0.5), half)
+}
+
+// tanh is e/(e + 2), with e = 2^2a − 1.
+func (m maths) tanh(a value, _ expr.Range) value {
+	above, below := m.excess(m.saturated(m.add(a, a), anywhere))
 	return m.div(above, m.fma(below, m.constant(2), above))
 }
 
@@ -87,13 +132,12 @@ func (m maths) log(a value) value {
 	a = m.variable(a)
 	normal := m.clamp(m.abs(a), 0x1p-1021, 0x1p1021)
 	k := m.apply(opExponent, m.mul(normal, m.constant(math.Sqrt2)))
-	power := m.apply(opPowerOfTwo, k, m.constant(0x1.8p52+1023))
+	power := m.apply(opLowBitsAsExponent, m.add(k, m.constant(0x1.8p52+1023)))
 	s := m.div(m.sub(normal, power), m.add(normal, power))
 	square, sum := m.mul(s, s), m.constant(2.0/(2*terms-1))
 	for n := terms - 2; n >= 0; n-- {
 		sum = m.fma(sum, square, m.constant(2/float64(2*n+1)))
 	}
-	infinity := m.mul(m.variable(m.constant(1e300)), m.constant(1e300))
 	result := m.ifLess(a, m.constant(0x1p-1021), m.constant(-1e300), m.fma(k, m.constant(math.Ln2), m.mul(sum, s)))
-	return m.ifLess(m.constant(-0x1p-1022), a, result, m.sub(infinity, infinity)) // NaN for a < 0, or a NaN
+	return m.ifLess(m.constant(-0x1p-1022), a, result, m.constant(math.NaN())) // NaN for a < 0, or a NaN
 }

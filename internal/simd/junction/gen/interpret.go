@@ -26,9 +26,8 @@ type variant struct {
 
 // variants lists the instructions in the order of their codes. Read and Write move a column of the caller's.
 func variants() (all []variant) {
-	identity := func(_ maths, args []value) value { return args[0] }
-	all = []variant{{kernel: elementwise("Read", "", 1, identity)}, {kernel: elementwise("Write", "", 1, identity)}}
-	for _, k := range elementwiseKernels {
+	all = []variant{{kernel: primitive("Read", "", 1, opCopy).kernel()}, {kernel: primitive("Write", "", 1, opCopy).kernel()}}
+	for _, k := range elementwiseKernels() {
 		for held := range len(k.arrays) - 1 {
 			all = append(all, variant{k, held})
 		}
@@ -109,7 +108,7 @@ func (p *interpreter) choose(code vec.Int, first int, among []variant) {
 // perform emits one instruction. Only AVX-512 has the registers for a function of four vectors at once.
 func (p *interpreter) perform(v variant) {
 	whole := p.ways
-	if !p.Wide() && len(v.arrays) == 2 {
+	if !p.Wide() && (len(v.arrays) == 2 || v.name == "Logistic") {
 		p.ways = 2
 	}
 	for p.variant = v; p.firstWay < whole; p.firstWay += p.ways {

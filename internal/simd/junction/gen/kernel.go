@@ -16,10 +16,6 @@ type machine interface {
 	// variable keeps x in memory, where it takes no register and assign can change it.
 	variable(x value) value
 	assign(variable, x value)
-	// repeat and when run their body for all junctions of a vector as long as, or if, any has a positive value.
-	// The body must therefore leave the other junctions as they are.
-	repeat(body func() (again value))
-	when(positive value, body func())
 }
 
 // kernel describes a function of a table of coefficients and some arrays.
@@ -31,7 +27,7 @@ type kernel struct {
 	body       func(m maths)
 }
 
-// maths adds to a machine the mathematical functions in which the laws are written.
+// maths adds to a machine the mathematical functions in which kernels are written.
 type maths struct{ machine }
 
 func (m maths) add(a, b value) value    { return m.apply(opAdd, a, b) }
@@ -41,9 +37,6 @@ func (m maths) div(a, b value) value    { return m.apply(opDiv, a, b) }
 func (m maths) min(a, b value) value    { return m.apply(opMin, a, b) }
 func (m maths) max(a, b value) value    { return m.apply(opMax, a, b) }
 func (m maths) abs(a value) value       { return m.apply(opAbs, a, m.signBit()) }
-func (m maths) floor(a value) value     { return m.apply(opFloor, a) }
-func (m maths) positive(a value) value  { return m.max(a, m.constant(0)) }
-func (m maths) oneMinus(a value) value  { return m.sub(m.constant(1), a) }
 func (m maths) fma(a, b, c value) value { return m.apply(opMulAdd, a, b, c) }
 
 func (m maths) signBit() value { return m.constant(math.Copysign(0, -1)) }
@@ -63,45 +56,28 @@ func (m maths) clamp(x value, low, high float64) value {
 	return m.min(m.max(x, m.constant(low)), m.constant(high))
 }
 
-// flush rounds to a multiple of about 1e-46, so that a decaying state never becomes a slow subnormal.
-func (m maths) flush(x value) value {
-	const grain = 1e-30
-	return m.sub(m.add(x, m.constant(grain)), m.constant(grain))
-}
-
-// pade splits t, within ±1022, so that 2^t = scale·(even + odd)/(even − odd). This is the [5/5] Padé approximant in t −
-// round(t), accurate to 1e-15; a law merges its division with its own. keep receives the scale first and returns what
-// the caller needs of it, so that few registers are live at once.
-func (m maths) pade(t value, keep func(scale value) value) (kept, even, odd value) {
+// pade splits t, within ±1023, so that 2^t = scale·(even + odd)/(even − odd). This is the [5/5] Padé approximant in t −
+// round(t), accurate to 1e-15. At −1023 the scale is 0.
+func (m maths) pade(t value) (scale, even, odd value) {
 	term := func(c float64, degree float64) value { return m.constant(c * math.Pow(math.Ln2, degree-5)) }
-	whole := m.apply(opRound, t)
-	r := m.sub(t, whole)
-	kept = keep(m.apply(opPowerOfTwo, whole, m.constant(0x1.8p52+1023)))
+	rounder := m.constant(0x1.8p52 + 1023)
+	biased := m.add(t, rounder) // the sum has the exponent in its low bits
+	r := m.sub(t, m.sub(biased, rounder))
+	scale = m.apply(opLowBitsAsExponent, biased)
 	square := m.mul(r, r)
 	odd = m.mul(m.fma(m.add(square, term(420, 3)), square, term(15120, 1)), r)
 	even = m.fma(m.fma(term(30, 4), square, term(3360, 2)), square, term(30240, 0))
-	return kept, even, odd
+	return scale, even, odd
 }
-
-func itself(x value) value { return x }
 
 // exp2 returns 2^t.
 func (m maths) exp2(t value) value {
-	scale, even, odd := m.pade(t, itself)
+	scale, even, odd := m.pade(t)
 	return m.div(m.mul(m.add(even, odd), scale), m.sub(even, odd))
 }
 
 // excess returns 2^t − 1 as above/below, without cancellation near t = 0.
 func (m maths) excess(t value) (above, below value) {
-	scale, even, odd := m.pade(t, itself)
-	below = m.sub(even, odd)
-	return m.fma(m.sub(scale, m.constant(1)), even, m.fma(scale, odd, odd)), below
-}
-
-// relax returns the exact solution of dx/dt = source − rate·x after the given time.
-func (m maths) relax(x, source, rate, time value) value {
-	rate = m.max(rate, m.constant(1e-100))
-	slope := m.fnma(rate, x, source)
-	above, below := m.excess(m.max(m.mul(m.mul(rate, time), m.constant(-math.Log2E)), m.constant(-1000)))
-	return m.fnma(slope, m.div(above, m.mul(below, rate)), x)
+	scale, even, odd := m.pade(t)
+	return m.fma(m.sub(scale, m.constant(1)), even, m.fma(scale, odd, odd)), m.sub(even, odd)
 }

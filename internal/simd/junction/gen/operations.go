@@ -30,7 +30,7 @@ var (
 	opMax    = binary("max(%s, %s)", vec.Machine.Max)
 	opMulAdd = ternary("%s*%s + %s", vec.Machine.MulAdd)
 	opMulSub = ternary("%[3]s - %[1]s*%[2]s", vec.Machine.MulSub)
-	opRound  = unary("math.RoundToEven(%s)", vec.Machine.Round)
+	opCopy   = unary("%s", vec.Machine.Load)
 	opFloor  = unary("math.Floor(%s)", vec.Machine.Floor)
 	opSqrt   = unary("math.Sqrt(%s)", vec.Machine.Sqrt)
 
@@ -45,10 +45,9 @@ var (
 	opSigned = ternary("math.Copysign(%[1]s, %[2]s)", func(m vec.Machine, size, like, signBit vec.Operand) vec.Vector {
 		return m.Or(m.And(like, signBit), size)
 	})
-	opPowerOfTwo = binary("math.Float64frombits(uint64(int64(%[1]s)+1023) << 52)",
-		func(m vec.Machine, whole, rounder vec.Operand) vec.Vector {
-			return m.ShiftLeft(m.Add(whole, rounder), 52) // the sum has the exponent in its low bits
-		})
+
+	opLowBitsAsExponent = unary("math.Float64frombits(math.Float64bits(%s) << 52)",
+		func(m vec.Machine, x vec.Operand) vec.Vector { return m.ShiftLeft(m.Load(x), 52) })
 
 	opIfLess = operation{"choose(%s < %s, %s, %s)", func(m vec.Machine, x ...vec.Operand) vec.Vector {
 		return m.Select(m.Compare(x[0], vec.Less, x[1]), x[2], x[3])

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"example.org/materio/internal/simd/junction/slot"
@@ -24,7 +25,13 @@ func emitPortable(out *strings.Builder, k kernel) {
 
 func (p *portable) line(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
 
-func (p *portable) constant(x float64) value    { return fmt.Sprintf("float64(%v)", x) }
+func (p *portable) constant(x float64) value {
+	if x-x != 0 {
+		return fmt.Sprintf("math.Float64frombits(%#x)", math.Float64bits(x))
+	}
+	return fmt.Sprintf("float64(%v)", x)
+}
+
 func (p *portable) coefficient(k int) value     { return fmt.Sprintf("block[%d]", k*slot.Group) }
 func (p *portable) dt() value                   { return "dt" }
 func (p *portable) load(array string) value     { return p.variable(array + "[i]") }
@@ -43,15 +50,4 @@ func (p *portable) variable(x value) value {
 	p.names++
 	p.line("t%d := %s", p.names, x)
 	return fmt.Sprint("t", p.names)
-}
-
-func (p *portable) repeat(body func() value) {
-	p.line("for again := true; again; {")
-	p.line("again = %s > 0\n}", body())
-}
-
-func (p *portable) when(positive value, body func()) {
-	p.line("if %s > 0 {", positive)
-	body()
-	p.line("}")
 }

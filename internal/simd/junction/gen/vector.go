@@ -108,21 +108,3 @@ func (v *vector) assign(variable, x value) {
 		v.Store(v.Load(at(x, way)), at(variable, way).(vec.Mem))
 	}
 }
-
-// anyPositive returns an integer that is 0 unless some junction's x is positive.
-func (v *vector) anyPositive(x value) vec.Int {
-	var masks []vec.Mask
-	for way := range v.ways {
-		masks = append(masks, v.Compare(at(x, way), vec.Greater, vec.Const(0)))
-	}
-	return v.Any(masks...)
-}
-
-func (v *vector) repeat(body func() value) {
-	again := v.Int(0)
-	v.Repeat(again, vec.NotEqual, 0, func() { v.Update(again, vec.Assign, v.anyPositive(body())) })
-}
-
-func (v *vector) when(positive value, body func()) {
-	v.When(v.anyPositive(positive), vec.NotEqual, 0, body)
-}
