@@ -73,30 +73,30 @@ func zerosLike(tables []task.Rows) (zeros []task.Rows) {
 
 // readoutLoss is the mean over targets of log(1 − R²) or, for a capacity, minus the sum of R². Each readout is the
 // ridge regression whose penalty is the meters' noise variance, which is what drawn noise gives on average. The weights
-// are at their optimum, so the derivative holds them fixed.
+// are at their optimum, so the derivative holds them fixed. The errors are corrected for the fit's degrees of freedom;
+// otherwise training would gain from states that are mere clutter, with which a readout fits its few rows by chance.
 func (t *Trainer) readoutLoss(b batch, states []task.Rows, capacity bool) (o outcome, by []task.Rows) {
 	by, targets := zerosLike(states), b.targets[0].Width
 	var fits []*ridge
-	errors, totals, unbiased := make([]float64, targets), make([]float64, targets), make([]float64, targets)
+	errors, totals := make([]float64, targets), make([]float64, targets)
 	for _, samples := range b.samples(t.Readouts, func(s sample) int { return s.row % t.Readouts }) {
 		if len(samples) <= states[0].Width+1 {
 			continue
 		}
 		fit := t.fit(b, states, samples)
 		fits = append(fits, fit)
-		floats.Add(errors, fit.errors)
+		floats.AddScaled(errors, fit.correction, fit.errors)
 		floats.Add(totals, fit.totals)
-		floats.AddScaled(unbiased, float64(len(samples))/float64(len(samples)-states[0].Width-1), fit.errors)
 	}
 	byError := make([]float64, targets)
 	for k, total := range totals {
 		switch share := 1 / float64(targets); {
 		case !(total > 0 && errors[k] > 0):
 		case capacity:
-			o.loss, o.score, byError[k] = o.loss+errors[k]/total-1, o.score+max(0, 1-unbiased[k]/total), 1/total
+			o.loss, o.score, byError[k] = o.loss+errors[k]/total-1, o.score+max(0, 1-errors[k]/total), 1/total
 		default:
 			o.loss += share * math.Log(errors[k]/total)
-			o.score, byError[k] = o.score+share*(1-unbiased[k]/total), share/errors[k]
+			o.score, byError[k] = o.score+share*(1-errors[k]/total), share/errors[k]
 		}
 	}
 	for _, fit := range fits {
@@ -108,10 +108,15 @@ func (t *Trainer) readoutLoss(b batch, states []task.Rows, capacity bool) (o out
 // ridge is one readout's fit.
 type ridge struct {
 	*Trainer
-	samples           []sample
-	offsetWeight      float64
-	weights, residual dense.Matrix[float64]
-	errors, totals    []float64 // the sums of squares of each target: of its error with the noise's, and of itself
+	samples                    []sample
+	offsetWeight               float64
+	centred, weights, residual dense.Matrix[float64]
+	errors, totals             []float64 // the sums of squares of each target: of its error with the noise's, and of itself
+	// With the noise's sums of squares on the diagonal of Λ, inverse is G⁻¹ = (XᵀX + Λ)⁻¹. The fit has
+	// d = tr(I − G⁻¹Λ) degrees of freedom, and the correction for n samples is (n − 1)/(n − 1 − d).
+	noise      []float64
+	inverse    dense.Matrix[float64]
+	correction float64
 }
 
 func (t *Trainer) fit(b batch, states []task.Rows, samples []sample) *ridge {
@@ -123,8 +128,8 @@ func (t *Trainer) fit(b batch, states []task.Rows, samples []sample) *ridge {
 		return m
 	}
 	x, y := gather(states), gather(b.targets)
-	r := &ridge{Trainer: t, samples: samples, offsetWeight: b.offsetWeight, residual: y,
-		weights: dense.New[float64](x.Columns, y.Columns)}
+	r := &ridge{Trainer: t, samples: samples, offsetWeight: b.offsetWeight, centred: x, residual: y,
+		weights: dense.New[float64](x.Columns, y.Columns), inverse: dense.New[float64](x.Columns, x.Columns)}
 	noise := squareSums(x)
 	r.centre(x)
 	r.centre(y)
@@ -137,14 +142,21 @@ func (t *Trainer) fit(b batch, states []task.Rows, samples []sample) *ridge {
 	if r.totals = squareSums(y); dense.Cholesky(1, gram) {
 		dense.Mul(1, r.weights, x.T(), y)
 		dense.SolveCholesky(1, gram, r.weights)
+		for j := range noise {
+			r.inverse.Set(j, j, 1)
+		}
+		dense.SolveCholesky(1, gram, r.inverse)
 	}
 	dense.AddMul(1, r.residual, -1, x, r.weights)
-	r.errors = squareSums(r.residual)
+	r.errors, r.noise = squareSums(r.residual), noise
+	spare := float64(len(samples) - 1 - x.Columns)
 	for j := range noise {
+		spare += r.inverse.At(j, j) * noise[j]
 		for k, w := range r.weights.Row(j) {
 			r.errors[k] += noise[j] * w * w
 		}
 	}
+	r.correction = float64(len(samples)-1) / spare
 	return r
 }
 
@@ -180,14 +192,25 @@ func (r *ridge) centre(m dense.Matrix[float64]) {
 	}
 }
 
-// pull writes the derivative by the states, given that by each target's error.
+// pull writes the derivative by the states, given that by each target's corrected error.
 func (r *ridge) pull(byError []float64, states, by []task.Rows) {
-	scaled, byNoise := r.weights.Clone(), make([]float64, r.weights.Rows)
+	width := r.weights.Rows
+	byFreedom := floats.Dot(byError, r.errors) * square(r.correction) / float64(len(r.samples)-1)
+	// The derivative of d by XᵀX is G⁻¹ΛG⁻¹, and that by Λ is G⁻¹ less.
+	noisy, byGram := r.inverse.Clone(), dense.New[float64](width, width)
+	for j, noise := range r.noise {
+		floats.Scale(noise, noisy.Row(j))
+	}
+	dense.AddMul(1, byGram, byFreedom, r.inverse, noisy)
+	scaled, byNoise := r.weights.Clone(), make([]float64, width)
 	for j := range byNoise {
 		floats.Mul(scaled.Row(j), byError)
-		byNoise[j] = 2 * r.Noise.Relative * r.Noise.Relative * floats.Dot(scaled.Row(j), r.weights.Row(j))
+		floats.Scale(r.correction, scaled.Row(j))
+		byNoise[j] = 2 * square(r.Noise.Relative) *
+			(floats.Dot(scaled.Row(j), r.weights.Row(j)) + byGram.At(j, j) - byFreedom*r.inverse.At(j, j))
 	}
-	byCentred := dense.New[float64](len(r.samples), r.weights.Rows)
+	byCentred := dense.New[float64](len(r.samples), width)
+	dense.AddMul(1, byCentred, 2, r.centred, byGram)
 	dense.AddMul(1, byCentred, -2, r.residual, scaled.T())
 	r.centre(byCentred)
 	for i, s := range r.samples {

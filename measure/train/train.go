@@ -32,8 +32,8 @@ type Settings struct {
 	Rate       float64   `key:"rate" default:"0.02" above:"0" max:"1" help:"the largest step of the optimiser, as a share of the write voltage, or of a duration or resistance"`
 	Streams    int       `key:"streams" default:"16" min:"1" max:"4096" help:"streams of input in each iteration; each eight of them take one core"`
 	Rows       int       `key:"rows" default:"60" min:"2" max:"1e5" help:"inputs of each stream in each iteration; gradients reach back no further"`
-	FirstStep  float64   `key:"first_step" default:"2e-6" min:"1e-15" max:"1e6" unit:"s" help:"training's first time step after each change of voltage"`
-	Growth     float64   `key:"growth" default:"3" min:"1.01" max:"100" help:"the factor by which later time steps grow; the last fifth of the iterations takes its square root"`
+	FirstStep  float64   `key:"first_step" default:"4e-6" min:"1e-15" max:"1e6" unit:"s" help:"training's first time step after each change of voltage"`
+	Growth     float64   `key:"growth" default:"5" min:"1.01" max:"100" help:"the factor by which later time steps grow; the last tenth of the iterations takes its square root"`
 }
 
 // Control marks values that a lab can set.
@@ -183,14 +183,16 @@ func (t *Trainer) Done() bool { return len(t.Scores) >= t.Iterations }
 
 // The stages of a training, as shares of its iterations.
 const (
-	offsetsGone = 0.9 // one readout for all positions of the clock has lost its separate intercepts
 	roundCoarse = 0.7 // durations and resistors are rounded, so that the voltages can make up for it
-	refineSteps = 0.8 // the time steps become finer
+	refineSteps = 0.9 // the time steps become finer
 )
+
+// decay is the share of the largest step that the optimiser takes.
+func decay(progress float64) float64 { return (1 + math.Cos(math.Pi*progress)) / 2 }
 
 // Step takes one iteration. After an error, the state is still that before it.
 func (t *Trainer) Step(ctx context.Context) error {
-	const firstOffsetWeight = 1e-5
+	const firstOffsetWeight = 1e-6
 	iteration := len(t.Scores)
 	progress := float64(iteration) / float64(t.Iterations)
 	growth := t.Growth
@@ -201,7 +203,9 @@ func (t *Trainer) Step(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.offsetWeight = math.Pow(firstOffsetWeight, max(0, 1-progress/offsetsGone))
+	// Each step of the optimiser shifts the positions' offsets in proportion to its size. This keeps the cost of those
+	// shifts constant, so that it never drowns the rest of the gradient.
+	b.offsetWeight = min(1, firstOffsetWeight/square(decay(progress)))
 	mean, err := t.evaluate(ctx, b, true)
 	if err != nil {
 		return err

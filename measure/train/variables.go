@@ -241,7 +241,7 @@ func (t *Trainer) chooseStart(ctx context.Context) error {
 // phase, each position of the clock and each channel writes on an electrode of its own. Phases that read get one weak
 // random pattern. It reports whether it invented any.
 func (t *Trainer) startAt(write float64) (invented bool) {
-	const swing, readShare = 0.22, 0.28 // of the write voltage
+	const swing, readShare = 0.15, 0.28 // of the write voltage
 	t.Controls.set(t.expand(t.Given))
 	rng := random.Stream(t.Protocol.Seed, "train/start")
 	weak := make([]float64, len(t.Driven))
@@ -358,6 +358,7 @@ func (t *Trainer) checkVoltages() error {
 // the middle input, each swing about that, and the logarithms of the rest.
 func (t *Trainer) update(progress float64) {
 	const meanDecay, squareDecay, warmUp, clipAt = 0.9, 0.99, 15, 2
+	const positiveShare = 0.3 // at the full rate, durations and resistors settle on what suits the untrained voltages
 	slopes := make([]float64, len(t.variables))
 	for i, v := range t.variables {
 		switch slopes[i] = *v.gradient; v.kind {
@@ -379,7 +380,7 @@ func (t *Trainer) update(progress float64) {
 	}
 	steps := float64(len(t.Scores))
 	t.UsualNorm += (norm - t.UsualNorm) * max(1-meanDecay, 1/steps)
-	rate := t.Rate * min(1, steps/warmUp) * (1 + math.Cos(math.Pi*progress)) / 2
+	rate := t.Rate * min(1, steps/warmUp) * decay(progress)
 	for i, v := range t.variables {
 		t.Mean[i] += (1 - meanDecay) * (slopes[i] - t.Mean[i])
 		t.Square[i] += (1 - squareDecay) * (slopes[i]*slopes[i] - t.Square[i])
@@ -390,7 +391,7 @@ func (t *Trainer) update(progress float64) {
 		case v.kind == gain:
 			t.turn(v, move*t.WriteVoltage/t.inputs.half[v.channel])
 		case progress < roundCoarse:
-			*v.value *= math.Exp(move)
+			*v.value *= math.Exp(positiveShare * move)
 		default:
 			*v.value = v.round(*v.value)
 		}
