@@ -13,8 +13,9 @@ type Crash struct {
 
 func (c *Crash) Error() string { return fmt.Sprint("internal error; please report it: ", c.Value) }
 
-// Catch calls do, and returns its error, or a [Crash] if it panics.
+// Catch calls do, and returns its error, or a [Crash] if it panics or reads a memory map that has lost its file.
 func Catch(do func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if value := recover(); value != nil {
 			err = crashOf(value)

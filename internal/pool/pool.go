@@ -3,6 +3,7 @@ package pool
 
 import (
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
@@ -30,6 +31,7 @@ type Pool struct {
 func New(threads int) *Pool {
 	p := &Pool{threads: Threads(threads)}
 	p.help = func() {
+		debug.SetPanicOnFault(true) // as in Catch
 		p.work()
 		p.helpers.Done()
 	}

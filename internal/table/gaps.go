@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"example.org/materio/internal/simd/dense"
 )
 
 // Instruments write a huge number in place of a reading: SCPI has 9.9e37 for infinity and 9.91e37 for "not a number",
@@ -22,19 +24,10 @@ func isGap(value, scale float64) bool {
 	return !(size < keithleyOverload/2*scale) && (!(size/scale <= math.MaxFloat64) || isOverload(value/scale))
 }
 
-// allBelow reports whether every value is a number whose magnitude is at most limit. Magnitudes, and NaN after them,
-// are in the order of their bits, so one subtraction for each tells it without a branch.
-func allBelow(values []float64, limit float64) bool {
-	const magnitude = 1<<63 - 1
-	top, borrows := math.Float64bits(limit), uint64(0)
-	for ; len(values) >= 4; values = values[4:] {
-		borrows |= (top - math.Float64bits(values[0])&magnitude) | (top - math.Float64bits(values[1])&magnitude) |
-			(top - math.Float64bits(values[2])&magnitude) | (top - math.Float64bits(values[3])&magnitude)
-	}
-	for _, value := range values {
-		borrows |= top - math.Float64bits(value)&magnitude
-	}
-	return borrows <= magnitude
+// surelyBelow is a quick test that every value is a number whose magnitude is below limit. It may also fail for many
+// values near the limit.
+func surelyBelow(values []float64, limit float64) bool {
+	return math.Sqrt(dense.Dot(values, values)) < limit
 }
 
 // cells is a column of numbers in SI units, with NaN for each gap. Trailing blank cells are left out.
@@ -54,7 +47,7 @@ const blankCell = "the cell is blank (a gap); fill it in"
 // markGaps turns infinities and overload codes into NaN, and finds the first gap. scale is the factor by which the
 // file's numbers were multiplied.
 func (c *cells) markGaps(scale float64) {
-	if allBelow(c.values, keithleyOverload/2*scale) {
+	if surelyBelow(c.values, keithleyOverload/2*scale) {
 		return
 	}
 	for row, value := range c.values {

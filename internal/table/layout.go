@@ -24,7 +24,8 @@ type Layout struct {
 
 	Threads int // that parse a large file; 0 for all cores
 
-	use purpose
+	use    purpose
+	mapped mappings // see [Layout.Mapping]
 }
 
 // The special values of a [Layout].

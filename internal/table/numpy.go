@@ -24,8 +24,8 @@ import (
 // array is a NumPy array on disk, which is read only when a column of it is asked for.
 type array struct {
 	npyHeader
-	table *Table
-	open  func() (io.ReadCloser, error)
+	table  *Table
+	member *zip.File // nil in an npy file
 
 	lock       sync.Mutex
 	visited    bool
@@ -47,8 +47,7 @@ func (t *Table) readNpy(size int64) error {
 	if header.Fields[0].Name == "" {
 		t.naming = delimited.ByIndex
 	}
-	t.addArray("", &array{npyHeader: header, table: t,
-		open: func() (io.ReadCloser, error) { return os.Open(t.Path) }})
+	t.addArray("", &array{npyHeader: header, table: t})
 	return nil
 }
 
@@ -69,7 +68,7 @@ func (t *Table) readNpz(size int64) error {
 				fault.Inputf("%s, array %q: %w", t.Path, name, err)))
 			continue
 		}
-		t.addArray(name, &array{npyHeader: header, table: t, open: member.Open})
+		t.addArray(name, &array{npyHeader: header, table: t, member: member})
 	}
 	return nil
 }
@@ -120,12 +119,18 @@ func (a *array) column(h label.Heading, f npy.Field, index int) *column {
 			return cells{}, fault.Inputf("%s, column %q: the type %s holds no real numbers; convert it with astype(float)",
 				a.table.Path, h.Full, f.Type)
 		}
-		// dividing by an exact power rounds only once
-		values, divisor := make([]float64, 0, a.rows), math.Pow10(max(0, -h.Unit.Power))
-		if err := a.each(f, index, func(item []byte) { values = append(values, f.Decode(item)/divisor) }); err != nil {
+		values, err := a.decode(f, index)
+		if err != nil {
 			return cells{}, err
 		}
-		floats.Scale(max(1, h.Unit.Factor)*math.Pow10(max(0, h.Unit.Power)), values)
+		if divisor := math.Pow10(-h.Unit.Power); divisor > 1 { // dividing by an exact power rounds only once
+			for i := range values {
+				values[i] /= divisor
+			}
+		}
+		if factor := max(1, h.Unit.Factor) * math.Pow10(max(0, h.Unit.Power)); factor != 1 {
+			floats.Scale(factor, values)
+		}
 		c := cells{values: values}
 		c.markGaps(h.Unit.Scale())
 		return c, nil
@@ -149,6 +154,15 @@ func (a *array) column(h label.Heading, f npy.Field, index int) *column {
 		c.stored = &storedColumn{a, f, index}
 	}
 	return c
+}
+
+// decode returns the numbers of one column.
+func (a *array) decode(f npy.Field, index int) ([]float64, error) {
+	values, row := alloc.Large[float64](a.rows), 0
+	if a.isSeries() {
+		return values, a.readSeries(values)
+	}
+	return values, a.each(f, index, func(item []byte) { values[row], row = f.Decode(item), row+1 })
 }
 
 // each visits the items of one column. The first request streams the file; a second loads the whole array, since more
@@ -204,12 +218,37 @@ func (a *array) stripOf(index int) []byte {
 	return a.strip[(index-first)*a.ItemSize:]
 }
 
+func (a *array) open() (io.ReadCloser, error) {
+	if a.member == nil {
+		return os.Open(a.table.Path)
+	}
+	return a.member.Open()
+}
+
+// isSeries reports whether the array is one column of this processor's float64.
+func (a *array) isSeries() bool { return a.columns == 1 && a.isNative() }
+
+// readSeries reads an array for which isSeries holds.
+func (a *array) readSeries(values []float64) error {
+	return a.stream(func(in *bufio.Reader) error {
+		_, err := in.Discard(a.Offset)
+		if err == nil {
+			_, err = io.ReadFull(in, asBytes(values))
+		}
+		return err
+	})
+}
+
 // stream reads the file from its start, and then to its end, where an npz member is checked against its checksum.
 func (a *array) stream(use func(*bufio.Reader) error) error {
 	content, err := a.open()
 	if err == nil {
 		defer content.Close()
-		in := bufio.NewReaderSize(content, min(max(delimited.BlockBytes, a.ItemSize), a.bytes()))
+		size := min(max(delimited.BlockBytes, a.ItemSize), a.bytes())
+		if a.isSeries() { // it is read past the buffer
+			size = 4096
+		}
+		in := bufio.NewReaderSize(content, size)
 		if err = use(in); err == nil {
 			_, err = io.Copy(io.Discard, in)
 		}

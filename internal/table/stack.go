@@ -2,7 +2,6 @@ package table
 
 import (
 	"bufio"
-	"encoding/binary"
 	"io"
 	"math"
 	"slices"
@@ -41,8 +40,7 @@ func (t *Table) stack(rule gapRule, like string, names []string) ([]float64, err
 	if err != nil {
 		return nil, err
 	}
-	const group = 16 // columns held at once
-	for places := range slices.Chunk(others, group) {
+	for places := range slices.Chunk(others, columnsAtOnce) {
 		chosen := []string{like}
 		for _, j := range places {
 			chosen = append(chosen, names[j])
@@ -51,12 +49,7 @@ func (t *Table) stack(rule gapRule, like string, names []string) ([]float64, err
 		if err != nil {
 			return nil, err
 		}
-		for i := range rows {
-			row := m.values[i*m.width:]
-			for k, j := range places {
-				row[j] = columns[k+1][i]
-			}
-		}
+		m.setColumns(places, columns[1:])
 	}
 	return m.values, nil
 }
@@ -65,6 +58,21 @@ func (t *Table) stack(rule gapRule, like string, names []string) ([]float64, err
 type stacked struct {
 	values []float64
 	width  int
+}
+
+// columnsAtOnce is how many separate columns are copied into a matrix together, so that they share its cache lines.
+const columnsAtOnce = 16
+
+func (m stacked) setColumns(places []int, columns [][]float64) {
+	const tile = 32 // rows
+	for top, rows := 0, len(m.values)/m.width; top < rows; top += tile {
+		for k, j := range places {
+			to := m.values[top*m.width+j:]
+			for i, x := range columns[k][top:min(top+tile, rows)] {
+				to[i*m.width] = x
+			}
+		}
+	}
 }
 
 // storedColumn is where a column lies in an array.
@@ -96,9 +104,12 @@ func (t *Table) stackArrays(rule gapRule, m stacked, names []string) (others []i
 			arrays = append(arrays, a)
 		}
 	}
+	var series []placed
 	for _, a := range arrays {
 		ordinary := true
-		if columns := wanted[a]; len(columns) == 1 && m.width > 1 { // faster in groups, which share cache lines
+		if columns := wanted[a]; a.isSeries() && m.width > 1 {
+			series = append(series, columns...)
+		} else if len(columns) == 1 && m.width > 1 { // faster in groups
 			others = append(others, columns[0].place)
 		} else if ordinary, err = a.fill(m, columns); err != nil {
 			return nil, err
@@ -107,8 +118,38 @@ func (t *Table) stackArrays(rule gapRule, m stacked, names []string) (others []i
 			others = append(others, m.markGaps(rule, wanted[a])...)
 		}
 	}
-	slices.Sort(others)
-	return others, nil
+	faulty, err := m.fillSeries(rule, series)
+	return slices.Sorted(slices.Values(append(others, faulty...))), err
+}
+
+// fillSeries fills the columns that are arrays of their own. It returns the places of those with a refused gap.
+func (m stacked) fillSeries(rule gapRule, series []placed) (faulty []int, err error) {
+	var (
+		places  []int
+		columns [][]float64
+		room    []float64 // for the columns that are not mapped
+	)
+	rows, held := len(m.values)/m.width, 0
+	for _, c := range series {
+		read := c.array.mapCells()
+		if read.values == nil {
+			room = alloc.Resize(room, rows*min(len(series), columnsAtOnce))
+			read.values, held = room[held*rows:][:rows], held+1
+			if err := c.array.readSeries(read.values); err != nil {
+				return nil, err
+			}
+			read.markGaps(1)
+		}
+		if read.gap.problem != "" && rule == refuseGaps {
+			faulty = append(faulty, c.place)
+		}
+		if places, columns = append(places, c.place), append(columns, read.values); held == columnsAtOnce {
+			m.setColumns(places, columns)
+			places, columns, held = places[:0], columns[:0], 0
+		}
+	}
+	m.setColumns(places, columns)
+	return faulty, nil
 }
 
 // markGaps turns the gaps in some columns into NaN. If gaps are refused, it returns the place of the first.
@@ -165,7 +206,7 @@ func (a *array) fill(m stacked, columns []placed) (ordinary bool, err error) {
 					row[c.place] = c.field.Decode(raw[i*rowBytes+c.index*a.ItemSize+c.field.Offset:])
 				}
 			}
-			ordinary = ordinary && allBelow(block, keithleyOverload/2)
+			ordinary = ordinary && surelyBelow(block, keithleyOverload/2)
 		}
 		return nil
 	})
@@ -203,12 +244,12 @@ func (a *array) fillTransposed(m stacked, columns []placed) (ordinary bool, err 
 		}
 		return nil
 	})
-	return allBelow(m.values, keithleyOverload/2), err
+	return surelyBelow(m.values, keithleyOverload/2), err
 }
 
 // isNative reports whether the array's items are this processor's float64.
 func (a *array) isNative() bool {
-	return a.Fields[0].Type == "<f8" && a.ItemSize == 8 && binary.NativeEndian.Uint16([]byte{1, 0}) == 1
+	return a.Fields[0].Type == "<f8" && a.ItemSize == 8 && npy.LittleEndian
 }
 
 func asBytes(values []float64) []byte {

@@ -36,7 +36,8 @@ type Table struct {
 	rows      int
 	lines     lineIndex // empty for NumPy files
 	naming    delimited.Naming
-	ambiguity error // set if the file could equally be one column with decimal commas
+	mapped    mappings // nil unless its arrays may be mapped
+	ambiguity error    // set if the file could equally be one column with decimal commas
 
 	time   string  // the time column, if it was stated
 	step   float64 // the seconds between rows, if they were stated
@@ -79,7 +80,7 @@ func (l Layout) readFile(path string) (runs []*Table, err error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{Path: path}
+	t := &Table{Path: path, mapped: l.mapped}
 	switch extension := strings.ToLower(filepath.Ext(file)); extension {
 	case ".xlsx", ".xlsm":
 		return l.readWorkbook(file, chosen, size)

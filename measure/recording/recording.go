@@ -27,7 +27,11 @@ func Read(source *table.Table, c Columns) (r task.Recording, err error) {
 	rows := 0
 	for i, names := range [][]string{c.Inputs, c.States, c.Targets} {
 		part := []*task.Rows{&r.Inputs, &r.States, &r.Targets}[i]
-		if part.Values, err = source.StackWithGaps(all[0], names...); err != nil {
+		stack := source.StackWithGaps
+		if part == &r.States {
+			stack = source.StackInPlace
+		}
+		if part.Values, err = stack(all[0], names...); err != nil {
 			return r, err
 		}
 		part.Width = len(names)

@@ -13,6 +13,7 @@ import (
 	"example.org/materio/cmd/materio/internal/console"
 	"example.org/materio/fault"
 	"example.org/materio/internal/outdir"
+	"example.org/materio/internal/table"
 	"example.org/materio/measure/task"
 )
 
@@ -158,16 +159,24 @@ func (q *scoreRequest) run(ctx context.Context) error {
 		}
 		q.protocol.Trained = saved.Readout
 	}
-	r, err := q.columns.read(q.file, saved)
-	if err != nil {
+	var (
+		r      labRecording
+		result *task.Result
+	)
+	if err := q.columns.layout.Mapping(func(layout table.Layout) (err error) {
+		q.columns.layout = layout
+		if r, err = q.columns.read(q.file, saved); err != nil {
+			return err
+		}
+		if err := console.CheckOutput("--save", q.save, q.columns.inputFile); err != nil {
+			return err
+		}
+		if result, err = q.task.Score(ctx, r.Recording, q.protocol); err != nil {
+			return fmt.Errorf("%s: %w", q.file, err)
+		}
+		return nil
+	}); err != nil {
 		return err
-	}
-	if err := console.CheckOutput("--save", q.save, q.columns.inputFile); err != nil {
-		return err
-	}
-	result, err := q.task.Score(ctx, r.Recording, q.protocol)
-	if err != nil {
-		return fmt.Errorf("%s: %w", q.file, err)
 	}
 	if saved != nil && !slices.Equal(saved.Outputs, result.Outputs) {
 		return fault.Inputf("%s was trained for the outputs %q, and this scoring has %q; "+
