@@ -8,11 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"example.org/materio/internal/npy"
 )
 
 // spillBytes is how much of an array is buffered in memory before it is written to its spool file.
@@ -55,11 +56,7 @@ func (w *Writer) Floats(name string, values []float64, rowShape ...int) {
 
 // Ints stores a whole int32 array.
 func (w *Writer) Ints(name string, values []int32, rowShape ...int) {
-	w.start(name, "<i4", rowShape).append(len(values), 4, func(into []byte) {
-		for i, x := range values {
-			binary.LittleEndian.PutUint32(into[4*i:], uint32(x))
-		}
-	})
+	w.start(name, "<i4", rowShape).append(len(values), npy.Bytes(values))
 }
 
 func (w *Writer) start(name, descr string, rowShape []int) *Array {
@@ -80,23 +77,13 @@ func (w *Writer) Err() error {
 }
 
 // Append adds whole rows.
-func (a *Array) Append(values []float64) {
-	a.append(len(values), 8, func(into []byte) {
-		for _, x := range values { // binary.Append is slower
-			binary.LittleEndian.PutUint64(into, math.Float64bits(x))
-			into = into[8:]
-		}
-	})
-}
+func (a *Array) Append(values []float64) { a.append(len(values), npy.Bytes(values)) }
 
-// append adds count values of the given size, which encode writes.
-func (a *Array) append(count, size int, encode func(into []byte)) {
+func (a *Array) append(count int, encoded []byte) {
 	if a == nil || a.writer.err != nil {
 		return
 	}
-	used := len(a.buffered)
-	a.values, a.buffered = a.values+count, slices.Grow(a.buffered, count*size)[:used+count*size]
-	switch encode(a.buffered[used:]); {
+	switch a.values, a.buffered = a.values+count, append(a.buffered, encoded...); {
 	case len(a.buffered) >= placedSpillBytes && a.fitsPlace():
 		a.writer.err = a.spillInPlace()
 	case len(a.buffered) >= spillBytes:

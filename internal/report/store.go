@@ -3,7 +3,7 @@ package report
 
 import (
 	"archive/zip"
-	"encoding/binary"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,10 +12,10 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
 
 	"example.org/materio/fault"
 	"example.org/materio/figure"
+	"example.org/materio/internal/npy"
 )
 
 // The names of what the package writes in a results folder.
@@ -63,17 +63,10 @@ func addMember(archive *zip.Writer, name string, fill func(io.Writer) error) err
 	return fill(w)
 }
 
-func writeArrays[T float64 | int32](w io.Writer, arrays [][]T) (err error) {
-	const valuesPerWrite = 8192
-	var buffer []byte
+func writeArrays[T float64 | int32](w io.Writer, arrays [][]T) error {
 	for _, array := range arrays {
-		for chunk := range slices.Chunk(array, valuesPerWrite) {
-			if buffer, err = binary.Append(buffer[:0], binary.LittleEndian, chunk); err != nil {
-				return err
-			}
-			if _, err = w.Write(buffer); err != nil {
-				return err
-			}
+		if _, err := w.Write(npy.Bytes(array)); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -140,7 +133,14 @@ func readMember(archive fs.FS, name string) ([]byte, error) {
 		return nil, err
 	}
 	defer member.Close()
-	return io.ReadAll(member)
+	info, err := member.Stat()
+	if err != nil {
+		return nil, err
+	}
+	var content bytes.Buffer // its size is not trusted beyond that of a large page
+	content.Grow(int(min(max(info.Size(), 0), 1<<28)) + bytes.MinRead)
+	_, err = content.ReadFrom(member)
+	return content.Bytes(), err
 }
 
 func readArray[T float64 | int32](archive fs.FS, name string) ([]T, error) {
@@ -148,7 +148,5 @@ func readArray[T float64 | int32](archive fs.FS, name string) ([]T, error) {
 	if err != nil {
 		return nil, err
 	}
-	values := make([]T, len(data)/binary.Size(T(0)))
-	_, err = binary.Decode(data, binary.LittleEndian, values)
-	return values, err
+	return npy.Values[T](data), nil
 }

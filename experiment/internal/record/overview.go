@@ -13,6 +13,7 @@ import (
 const (
 	maxFrames                = 150
 	minFrames                = 3
+	framesWithoutReport      = 24
 	frameValuesWithoutReport = 1 << 18
 	maxCurves                = 16
 	maxCurvesWithProbes      = 10 // as many as have colours of their own
@@ -23,7 +24,7 @@ const (
 // of 100,000 wires, and at least 3. With noReport it keeps fewer, in case the report is rebuilt later.
 func FrameBudget(values int, noReport bool) int {
 	if noReport {
-		return max(minFrames, min(maxFrames, frameValuesWithoutReport/values))
+		return max(minFrames, min(framesWithoutReport, frameValuesWithoutReport/values))
 	}
 	return max(minFrames, min(maxFrames, 4<<20/values), min(12, 16<<20/values))
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -25,7 +26,11 @@ import (
 func Main() int {
 	ctx := withParentCancel(withSignalCancel(context.Background()))
 	defer context.AfterFunc(ctx, quitIfSlow)()
-	defer time.AfterFunc(50*time.Millisecond, capacity.LimitGarbage).Stop() // a quick command need not look
+	percent := debug.SetGCPercent(-1) // collecting garbage would take a fifth of a short command's time
+	defer time.AfterFunc(50*time.Millisecond, func() {
+		debug.SetGCPercent(percent)
+		capacity.LimitGarbage()
+	}).Stop()
 	// Go exits with 2 on a panic, which here means invalid input.
 	if err := cmp.Or(pool.Catch(func() error { return execute(ctx) }), console.Stdout.Err); err != nil {
 		return fail(err)

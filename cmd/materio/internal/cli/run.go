@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.org/materio/cmd/materio/internal/console"
-	"example.org/materio/cmd/materio/internal/estimating"
 	"example.org/materio/experiment"
 )
 
@@ -32,7 +31,6 @@ func runCommand() *cobra.Command {
 	flags.BoolVar(&asJSON, "json", false, "print the summary as JSON")
 
 	command.RunE = func(command *cobra.Command, args []string) error {
-		estimating.DelayGC()
 		document, err := console.ReadDocument(args, settings)
 		if err != nil {
 			return err

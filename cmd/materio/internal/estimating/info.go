@@ -6,11 +6,9 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"sync/atomic"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -152,7 +150,6 @@ func (q *infoRequest) check(flags *pflag.FlagSet) error {
 }
 
 func (q *infoRequest) run(ctx context.Context) error {
-	DelayGC()
 	pairs, err := q.readPairs()
 	if err != nil {
 		return err
@@ -210,10 +207,4 @@ func (q *infoRequest) estimate(ctx context.Context, pairs *columnPairs, update f
 		return nil, results[0].Why
 	}
 	return q.list(pairs, results, locals), nil
-}
-
-// DelayGC delays garbage collection for 50 ms. It would otherwise take a fifth of a short job's time.
-func DelayGC() {
-	percent := debug.SetGCPercent(-1)
-	time.AfterFunc(50*time.Millisecond, func() { debug.SetGCPercent(percent) })
 }
