@@ -46,14 +46,21 @@ func (l *layout) schedule(threads int) schedule {
 		return schedule{all, all, all}
 	}
 	jobs := l.subtrees(threads)
-	var factor []task
-	ends := make([][]int, len(jobs)) // of each job, the factor tasks that finish it
+	var (
+		factor []task
+		total  int64
+	)
+	for _, job := range jobs {
+		total += job.cost
+	}
+	leastShared := max(minSharedCost, total/int64(2*tasksPerThread*threads)) // sharing costs some of the cache's help
+	ends := make([][]int, len(jobs))                                         // of each job, the factor tasks that finish it
 	for i, job := range jobs {
 		job.after = nil
 		for _, child := range jobs[i].after {
 			job.after = append(job.after, ends[child]...)
 		}
-		if job.segments.len() == 1 && job.cost >= minSharedCost && l.cellSize == tileSize {
+		if job.segments.len() == 1 && job.cost >= leastShared && l.cellSize == tileSize {
 			factor, ends[i] = l.share(factor, job)
 		} else {
 			factor, ends[i] = append(factor, job), []int{len(factor)}

@@ -18,6 +18,7 @@ type Solver struct {
 	kernels cholesky.Kernels
 
 	values   []float64
+	cleared  []float64 // if not nil, zeros that become the values of the next factorisation
 	factored []float64 // the conductances of the factorisation in values; see hasChanged
 	changed  []bool    // of each segment: it is factorised again in this call
 	streaks  []int     // of each segment: in how many calls in a row it has changed
@@ -34,6 +35,10 @@ type Solver struct {
 	conductance, potential, injected []float64
 }
 
+// firstCacheValues fill a core's first cache. Clearing more than that takes time, unless the factor kernel does it
+// among its products. So a lone segment takes turns between two arrays, if both fit in the second cache.
+const firstCacheValues = 6000
+
 // NewSolver returns a solver for 1 or [Lanes] members. Its results depend neither on threads (0 means every core) nor
 // on earlier calls, and a member's results depend neither on its lane nor on the other members.
 func (p *Plan) NewSolver(lanes, threads int) *Solver {
@@ -44,6 +49,9 @@ func (p *Plan) NewSolver(lanes, threads int) *Solver {
 		s.kernels = cholesky.ForNodes()
 	}
 	s.values, s.load = alloc.Aligned(s.cells*s.cellSize), alloc.Aligned(s.loads)
+	if len(s.segments) == 1 && lanes == 1 && len(s.values) > firstCacheValues && len(s.values) <= minSegmentValues*3/2 {
+		s.cleared = alloc.Aligned(len(s.values))
+	}
 	s.factored, s.streaks = make([]float64, len(s.slots)*lanes), make([]int, len(s.segments))
 	s.changed, s.loaded = make([]bool, len(s.segments)), make([]bool, len(s.segments))
 	s.tasks, s.job = s.schedule(pool.Threads(threads)), s.runTask
@@ -97,6 +105,11 @@ func (s *Solver) factorTask(t *task) {
 			continue
 		}
 		work := &s.segments[i].whole
+		if s.cleared != nil {
+			s.values, s.cleared = s.cleared, s.values
+			s.factorStage(work, s.cleared)
+			return
+		}
 		if cells := cut(s.values, work.cells, s.cellSize); previous == nil {
 			clear(cells)
 		} else {

@@ -42,7 +42,7 @@ type engine struct {
 	newton          newton
 	newtonTolerance float64
 	gains           gains
-	spare           []float64 // scratch for SetStates
+	spare           []float64 // scratch for SetStates and writeFrame
 }
 
 // part is a range of edges whose data fit in the L1 cache.

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"example.org/materio/internal/alloc"
 )
 
 // finishRow writes the outputs of the row just solved, while the junctions still have their old states.
@@ -68,9 +70,11 @@ func (c *Circuit) writeFrame(b *Block, frame int) {
 		}
 	}
 	if b.JunctionCurrent != nil {
-		for j, edge := range e.junctions {
-			b.JunctionCurrent[first+j] = c.branchCurrent(edge)
+		e.spare = alloc.Resize(e.spare, len(e.bank.Voltage))
+		for edge := range int32(e.plan.Graph.Edges()) { // in the engine's order, in which the potentials are in the cache
+			e.spare[c.at(edge)] = c.branchCurrent(edge)
 		}
+		c.gather(b.JunctionCurrent[first:], e.spare, e.junctions)
 	}
 	if b.On != nil {
 		c.writeOn(b.On[first:])

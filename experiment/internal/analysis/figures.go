@@ -48,7 +48,7 @@ func (a *analyser) drawable(layers []figure.Layer) (kept []figure.Layer) {
 		if !a.Stored() || len(layer.Frames) == 0 || len(layer.Frames[0]) != width {
 			continue
 		}
-		if have, most := len(layer.Frames), record.FrameBudget(max(width, 1), true); have > most {
+		if have, most := len(layer.Frames), record.LayerFrames(max(width, 1)); have > most {
 			frames, times := make([][]float64, most), make([]float64, most)
 			for i, frame := range evenly(most, have) {
 				frames[i], times[i] = layer.Frames[frame], layer.FrameTimes[frame]

@@ -11,23 +11,26 @@ import (
 )
 
 const (
-	maxFrames                = 150
-	minFrames                = 3
-	framesWithoutReport      = 24
-	frameValuesWithoutReport = 1 << 18
-	maxCurves                = 16
-	maxCurvesWithProbes      = 10 // as many as have colours of their own
-	openingRows              = 4000
+	maxFrames           = 150
+	minFrames           = 3
+	framesWithoutReport = 24
+	layerValues         = 1 << 18
+	maxCurves           = 16
+	maxCurvesWithProbes = 10 // as many as have colours of their own
+	openingRows         = 4000
 )
 
 // FrameBudget returns how many frames a report keeps, given the values per frame: 150 for a small network, 12 for one
 // of 100,000 wires, and at least 3. With noReport it keeps fewer, in case the report is rebuilt later.
 func FrameBudget(values int, noReport bool) int {
 	if noReport {
-		return max(minFrames, min(framesWithoutReport, frameValuesWithoutReport/values))
+		return max(2, min(framesWithoutReport, layerValues/values))
 	}
 	return max(minFrames, min(maxFrames, 4<<20/values), min(12, 16<<20/values))
 }
+
+// LayerFrames returns how many frames a report keeps of a layer that an analysis adds, given its values per frame.
+func LayerFrames(values int) int { return max(minFrames, min(maxFrames, layerValues/values)) }
 
 // overview keeps a summary of bounded size of a recording: some frames of the fields, and each channel's envelope.
 type overview struct {
