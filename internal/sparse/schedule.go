@@ -53,7 +53,7 @@ func (l *layout) schedule(threads int) schedule {
 	for _, job := range jobs {
 		total += job.cost
 	}
-	leastShared := max(minSharedCost, total/int64(2*tasksPerThread*threads)) // sharing costs some of the cache's help
+	leastShared := max(minSharedCost, total/int64(2*tasksPerThread*threads)) // a shared segment is slower in all
 	ends := make([][]int, len(jobs))                                         // of each job, the factor tasks that finish it
 	for i, job := range jobs {
 		job.after = nil

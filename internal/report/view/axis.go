@@ -56,7 +56,7 @@ func newExtent() extent {
 func (e *extent) add(values ...float64) {
 	low, high, lowestPositive := e.low, e.high, e.lowestPositive
 	for _, v := range values {
-		if v >= lowestPositive && v <= high || !Finite(v) { // most values leave at the first two comparisons
+		if math.Abs(v) >= lowestPositive && v >= low && v <= high || !Finite(v) { // most values, of either sign
 			continue
 		}
 		if v < low {
