@@ -35,13 +35,15 @@ func cpuTime() time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-// least returns the shortest CPU time of several calls, in seconds.
-func least(do func()) float64 {
-	best := math.Inf(1)
-	for range 4 {
-		began := cpuTime()
-		do()
-		best = min(best, (cpuTime() - began).Seconds())
+// least returns the shortest CPU time of each job, in seconds. They take turns, so that a busy spell slows both.
+func least(jobs ...func()) []float64 {
+	best := slices.Repeat([]float64{math.Inf(1)}, len(jobs))
+	for range 12 {
+		for k, do := range jobs {
+			began := cpuTime()
+			do()
+			best[k] = min(best[k], (cpuTime() - began).Seconds())
+		}
 	}
 	return best
 }
@@ -61,7 +63,7 @@ func main() {
 		in.Drive = append(in.Drive, drive)
 	}
 	analysis := must(circuit.Analyse(design))
-	plain := least(func() {
+	plain := func() {
 		step := func(member int, c *circuit.Circuit) error {
 			size := len(in.Drive[member])
 			return c.Step(circuit.Block{Drive: in.Drive[member], Voltage: make([]float64, size),
@@ -72,10 +74,11 @@ func main() {
 		} else {
 			must(0, cmp.Or(analysis.Together(slices.Repeat([]circuit.Design{design}, members), step)...))
 		}
-	})
-	gradient := least(func() {
+	}
+	gradient := func() {
 		run := must(c.Forward(context.Background(), in))
 		must(run.Backward(context.Background(), adjoint.Signals{Current: run.Current}))
-	})
-	fmt.Println(plain/float64(steps*members), gradient/float64(steps*members))
+	}
+	seconds := least(plain, gradient)
+	fmt.Println(seconds[0]/float64(steps*members), seconds[1]/float64(steps*members))
 }

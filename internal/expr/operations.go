@@ -66,7 +66,8 @@ var operations = [opExp2]operation{
 	opSqrt:   {"sqrt", "if(a > 0, 0.5/y, 0)*da", "sqrt(%s)", math.Sqrt},
 	opExp:    {"exp", "y*da", "exp(min(%s, 200))", exp},
 	opExpm1:  {"expm1", "exp(a)*da", "(exp(min(%s, 200)) - 1)", saturated(math.Expm1)},
-	opExprel: {"exprel", "if(abs(a) < 1e-4, 0.5 + a*(1/3 + a/8), (exp(a) - y)/a)*da",
+	// Here exp(a) is 1 + a·y, less a little so that it reaches 0 despite rounding.
+	opExprel: {"exprel", "if(abs(a) < 1e-5, 0.5 + a/3, (max(a*y + (1 - 2e-15), 0) - y)/a)*da",
 		"((abs(%[1]s) < 1e-8) ? 1 : (exp(min(%[1]s, 200)) - 1)/%[1]s)", exprel},
 	opLog:   {"log", "da/a", "ln(max(%s, 1e-300))", log},
 	opSinh:  {"sinh", "cosh(a)*da", "sinh(max(min(%s, 200), -200))", saturated(math.Sinh)},

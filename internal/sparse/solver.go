@@ -209,3 +209,15 @@ func (s *Solver) FactorSolve(conductance, potential, injected []float64) {
 	s.Factor(conductance)
 	s.Solve(potential, injected)
 }
+
+// Factors returns the latest factorisation, a copy of which [Solver.SolveWith] can use later. The caller must not change
+// it.
+func (s *Solver) Factors() []float64 { return s.values }
+
+// SolveWith is [Solver.Solve] with an aligned copy of an earlier factorisation.
+func (s *Solver) SolveWith(factors, potential, injected []float64) {
+	latest := s.values
+	s.values = factors[:len(latest)]
+	s.Solve(potential, injected)
+	s.values = latest
+}

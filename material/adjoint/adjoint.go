@@ -23,7 +23,8 @@ type Options struct {
 	Parameters []string // the keys of the junction's model whose gradient is wanted
 	Grounded   []int32  // the nodes that have a capacitor to ground
 	// TapeBytes is the memory for the states of a run; 0 means 1 GiB. A longer run keeps checkpoints, and takes each
-	// step twice. It then needs that much, or room for twice the square root of its steps if that is more.
+	// step twice. It then needs that much, or room for twice the square root of its steps if that is more. Once a
+	// circuit has gone backwards, it spends what is left on keeping factorisations.
 	TapeBytes int64
 }
 

@@ -75,11 +75,17 @@ func (c trial) inputs(of *adjoint.Circuit, members, steps int, rng *rand.Rand) a
 	for range steps {
 		in.Durations = append(in.Durations, c.dt*(0.5+rng.Float64()))
 	}
+	// A tunnel gap's conductance changes by e^(330·V·dt) in a step. Steps much above 1 ms are unstable, and 2,000 of
+	// them chaotic, so it takes a slower drive to switch it.
+	stepsPerRadian := 25.0
+	if c.name == "tunnelling" {
+		stepsPerRadian = 200
+	}
 	for range members {
 		var drive []float64
 		phase := 6 * rng.Float64()
 		for step := range steps {
-			x := phase + float64(step)/25
+			x := phase + float64(step)/stepsPerRadian
 			drive = append(drive, c.volts*math.Sin(x), c.volts*math.Cos(0.7*x)/2, 0,
 				c.volts/c.ohms*math.Sin(1.3*x)/4, 0)
 		}
@@ -139,12 +145,14 @@ func checkGradient(t *testing.T, c *adjoint.Circuit, in adjoint.Inputs, ohms flo
 			run := must(c.Forward(t.Context(), in))
 			return dot(run.Voltage, weights.Voltage) + dot(run.Current, weights.Current)
 		}
-		// Switching magnifies the rounding of a small difference, so a wider one gets a turn as well.
+		// A wide difference may straddle a threshold, and switching magnifies the rounding of a narrow one.
 		want, got, agree := 0.0, dot(gradient[name], direction), false
-		for nudge := 1e-6; nudge < 1e-3 && !agree; nudge *= 100 {
+		for _, nudge := range []float64{1e-6, 1e-4, 1e-7} {
 			want = (lossAfter(nudge) - lossAfter(-2*nudge)) / (2 * nudge)
 			agree = math.Abs(got-want) < 1e-5*math.Abs(want)+rounding/nudge
-			lossAfter(nudge)
+			if lossAfter(nudge); agree {
+				break
+			}
 		}
 		if t.Logf("%s: %.3g, off by %.1e", name, want, math.Abs(got/want-1)); !agree {
 			t.Errorf("%s: the adjoint gives %.9g, and finite differences %.9g", name, got, want)
@@ -152,28 +160,36 @@ func checkGradient(t *testing.T, c *adjoint.Circuit, in adjoint.Inputs, ohms flo
 	}
 }
 
-func TestGradientsMatchFiniteDifferencesOver2000Steps(t *testing.T) {
-	for _, c := range trials() {
-		t.Run(c.name, func(t *testing.T) {
-			rng := rand.New(rand.NewPCG(1, 2))
-			net := must(adjoint.New(design(c.model, c.ohms), adjoint.Options{Parameters: c.keys}))
-			checkGradient(t, net, c.inputs(net, 1, 2000, rng), c.ohms, rng)
-		})
+// thresholdTrials are the other smooth models. Stanford's is smooth without its cut-off, at which its rate jumps.
+func thresholdTrials() []trial {
+	stanford := device.Default[device.Stanford]()
+	stanford.FMin, stanford.X0 = 0, 0.5
+	return []trial{
+		{"tunnelling", device.Default[device.Tunnelling](), 1, 1e7, 1e-3, []string{"v_set", "critical"}},
+		{"dynamic-memdiode", device.Default[device.DynamicMemdiode](), 1.5, 1e4, 1e-3, []string{"eta_set"}},
+		{"yakopcic", device.Default[device.Yakopcic](), 0.6, 1e3, 2e-6, []string{"a_p"}},
+		{"stanford", stanford, 1.9, 1e5, 1e-4, []string{"v0", "velocity", "x0"}},
+		{"vteam", device.Default[device.VTEAM](), 1, 1e3, 1e-4, []string{"k_set"}},
 	}
 }
 
-func TestGradientsOfTheModelsWithThresholds(t *testing.T) {
-	for _, c := range []trial{
-		{"tunnelling", device.Default[device.Tunnelling](), 1, 1e7, 8e-3, []string{"v_set", "critical"}},
-		{"dynamic-memdiode", device.Default[device.DynamicMemdiode](), 1.5, 1e4, 1e-3, []string{"eta_set"}},
-		{"yakopcic", device.Default[device.Yakopcic](), 0.6, 1e3, 2e-6, []string{"a_p"}},
-		{"stanford", device.Default[device.Stanford](), 1.9, 1e6, 1e-7, []string{"v0"}},
-		{"vteam", device.Default[device.VTEAM](), 1, 1e3, 1e-4, nil},
-	} {
+// Each model goes with its fused kernels, and interpreted with some parameters. Its states must move, and matter.
+func TestGradientsMatchFiniteDifferencesOver2000Steps(t *testing.T) {
+	for _, c := range slices.Concat(trials()[1:], thresholdTrials()) {
 		t.Run(c.name, func(t *testing.T) {
-			rng := rand.New(rand.NewPCG(1, 2))
-			net := must(adjoint.New(design(c.model, c.ohms), adjoint.Options{Parameters: c.keys}))
-			checkGradient(t, net, c.inputs(net, 1, 200, rng), c.ohms, rng)
+			for _, keys := range [][]string{nil, c.keys} {
+				rng := rand.New(rand.NewPCG(1, 2))
+				net := must(adjoint.New(design(c.model, c.ohms), adjoint.Options{Parameters: keys}))
+				in := c.inputs(net, 1, 2000, rng)
+				checkGradient(t, net, in, c.ohms, rng)
+				moving := must(net.Forward(t.Context(), in)).Current[0]
+				in.Frozen = true
+				frozen := must(net.Forward(t.Context(), in)).Current[0]
+				change := floats.Distance(moving, frozen, 2) / floats.Norm(moving, 2)
+				if t.Logf("switching changes the currents by %.2g", change); change < 0.01 {
+					t.Error("the states hardly matter")
+				}
+			}
 		})
 	}
 }
@@ -220,17 +236,19 @@ func TestARunIsTheCircuitsWithFixedSteps(t *testing.T) {
 	}
 }
 
-func TestCheckpointsAndThreadsChangeNoBit(t *testing.T) {
-	for _, c := range []trial{trials()[0], trials()[4]} {
+func TestCheckpointsKeptFactorsAndThreadsChangeNoBit(t *testing.T) {
+	for _, c := range trials() {
 		var results []adjoint.Inputs
-		for _, tapeBytes := range []int64{0, 1} {
+		for _, tapeBytes := range []int64{0, 1, 350_000} {
 			rng, d := rand.New(rand.NewPCG(7, 8)), design(c.model, c.ohms)
-			d.Capacitance, d.Threads = c.dt/c.ohms, 1+2*int(tapeBytes)
+			d.Capacitance, d.Threads = c.dt/c.ohms, 1+2*int(tapeBytes%2)
 			net := must(adjoint.New(d, adjoint.Options{Parameters: c.keys, TapeBytes: tapeBytes}))
-			run := must(net.Forward(t.Context(), c.inputs(net, 12, 53, rng)))
-			weights := adjoint.Signals{Current: randomLike(run.Current, 1, rng)}
-			results = append(results, must(run.Backward(t.Context(), weights)), must(run.Backward(t.Context(),
-				weights)))
+			in := c.inputs(net, 12, 53, rng)
+			weights := adjoint.Signals{Current: randomLike(in.Drive, 1, rng)}
+			for range 2 { // the second run keeps what factorisations it has room for
+				run := must(net.Forward(t.Context(), in))
+				results = append(results, must(run.Backward(t.Context(), weights)), must(run.Backward(t.Context(), weights)))
+			}
 		}
 		for i, result := range results {
 			if !reflect.DeepEqual(result, results[0]) {

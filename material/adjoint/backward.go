@@ -33,6 +33,7 @@ func (g *group) backward(ctx context.Context, run *Run, by Signals, gradient *In
 		*s = sums{byConductance: g.edgeArray(), byCapacitance: g.edgeArray(), byBefore: g.edgeArray(),
 			byVoltage: g.edgeArray(), byCurrent: g.edgeArray(), change: g.edgeArray(), multiplier: g.nodeArray()}
 	}
+	g.tape.wentBack = true
 	s.byDuration = make([]float64, steps)
 	for _, sum := range slices.Concat(g.bank.ByState, g.bank.ByParameter,
 		[][]float64{s.byConductance, s.byCapacitance, s.byBefore}) {
@@ -43,6 +44,7 @@ func (g *group) backward(ctx context.Context, run *Run, by Signals, gradient *In
 			return err
 		}
 		if segment := step / g.tape.length; segment != g.tape.segment {
+			g.restore(g.tape.checkpoints, segment)
 			if err := g.runSegment(ctx, run, segment, false); err != nil {
 				return err
 			}
@@ -55,9 +57,8 @@ func (g *group) backward(ctx context.Context, run *Run, by Signals, gradient *In
 
 func (g *group) stepBack(run *Run, step int, by Signals, gradient *Inputs) {
 	s, dt, edges := &g.sums, run.inputs.Durations[step], &g.plan.Graph
-	potential, _ := g.frame(g.tape.frames, step%g.tape.length+1, g.next)
-	previous, states := g.frame(g.tape.frames, step%g.tape.length, g.bank.State)
-	g.bank.State = states
+	potential, _ := g.frame(g.tape.frames, step%g.tape.length+1, g.bank.State)
+	previous, _ := g.frame(g.tape.frames, step%g.tape.length, g.bank.State) // which also sets those states
 	g.findVoltages(potential)
 
 	if run.inputs.Frozen {
@@ -72,8 +73,7 @@ func (g *group) stepBack(run *Run, step int, by Signals, gradient *Inputs) {
 	clear(g.injected)
 	junction.Inflows(g.injected, s.byVoltage, edges.A, edges.B, g.lanes)
 	g.injectLoss(run.rowOf[step], by)
-	g.assemble(g.bank.Slope())
-	g.solver.FactorSolve(g.matrix, s.multiplier, g.injected)
+	g.solveBack(step)
 	g.drops(s.byCurrent, s.multiplier)
 
 	g.pullDrives(step, run.rowOf[step], by, gradient)
@@ -89,6 +89,22 @@ func (g *group) stepBack(run *Run, step int, by Signals, gradient *Inputs) {
 		}
 	}
 	g.bank.PullCurrent(s.byCurrent)
+}
+
+// solveBack finds μ.
+func (g *group) solveBack(step int) {
+	switch {
+	case step < g.tape.kept:
+		g.solver.SolveWith(g.keptMatrix(step), g.sums.multiplier, g.injected)
+		return
+	case g.bank.Law.Linear():
+		g.bank.Conduct()
+		g.assemble(g.bank.Conductance)
+	default:
+		g.bank.Law.Current(&g.bank.Junctions, g.current, g.slope)
+		g.assemble(g.slope)
+	}
+	g.solver.FactorSolve(g.matrix, g.sums.multiplier, g.injected)
 }
 
 // injectLoss puts the loss's derivatives by a row of signals into the adjoint system.

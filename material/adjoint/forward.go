@@ -20,16 +20,13 @@ func (g *group) forward(ctx context.Context, run *Run) error {
 	if err := g.loadJunctions(); err != nil {
 		return err
 	}
-	if err := g.allocateTape(len(in.Durations)); err != nil {
+	if err := g.allocateTape(in); err != nil {
 		return err
 	}
 	g.loadBranches(in)
 	g.loadStart(in)
-	copy(g.tape.checkpoint(0), g.potential)
 	for segment := 0; segment*g.tape.length < len(in.Durations); segment++ {
-		if segment > 0 {
-			copy(g.tape.checkpoint(segment), g.tape.frames[g.tape.length*g.tape.size:])
-		}
+		g.save(g.tape.checkpoints, segment)
 		if err := g.runSegment(ctx, run, segment, true); err != nil {
 			return err
 		}
@@ -49,33 +46,27 @@ func (g *group) forward(ctx context.Context, run *Run) error {
 	return nil
 }
 
-// runSegment takes a segment's steps from its checkpoint, and puts their frames on the tape.
+// runSegment takes a segment's steps from the present state, and puts their frames on the tape.
 func (g *group) runSegment(ctx context.Context, run *Run, segment int, read bool) error {
 	in, first := &run.inputs, segment*g.tape.length
 	end := min(first+g.tape.length, len(in.Durations))
 	g.tape.segment = none
-	copy(g.tape.frames, g.tape.checkpoint(segment))
-	potential, states := g.frame(g.tape.frames, 0, g.bank.State)
-	g.bank.State = states
-	copy(g.potential, potential)
 	for step := first; step < end; step++ {
+		g.save(g.tape.frames, step-first)
 		if err := cmp.Or(ctx.Err(), g.solve(in, step)); err != nil {
 			return err
 		}
 		if row := run.rowOf[step]; read && row != none {
 			g.read(run, step, row)
 		}
-		potential, g.next = g.frame(g.tape.frames, step-first+1, g.next)
-		copy(potential, g.potential)
-		if dt := in.Durations[step]; dt > 0 && !in.Frozen {
-			g.bank.Advance(g.next, dt)
-		} else {
-			for k, state := range g.bank.State {
-				copy(g.next[k], state)
-			}
+		if step < g.tape.kept {
+			g.keepMatrix(step)
 		}
-		copy(g.bank.State, g.next)
+		if dt := in.Durations[step]; dt > 0 && !in.Frozen {
+			g.bank.Law.Advance(&g.bank.Junctions, dt)
+		}
 	}
+	g.save(g.tape.frames, end-first)
 	g.tape.segment = segment
 	return nil
 }
@@ -86,8 +77,8 @@ func (g *group) solve(in *Inputs, step int) error {
 		g.drops(g.before, g.potential)
 		floats.ScaleTo(g.perStep, 1/in.Durations[step], g.capacitance)
 	}
-	g.bank.Conduct()
 	if g.bank.Law.Linear() {
+		g.bank.Conduct()
 		g.solveLinear(in, step, g.bank.Conductance, nil)
 		return nil
 	}

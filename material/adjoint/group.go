@@ -1,10 +1,8 @@
 package adjoint
 
 import (
-	"math"
 	"slices"
 
-	"example.org/materio/internal/capacity"
 	"example.org/materio/internal/simd/junction"
 	"example.org/materio/internal/simd/junction/slot"
 	"example.org/materio/internal/sparse"
@@ -23,8 +21,8 @@ type group struct {
 	solver                *sparse.Solver
 	perLane               junction.Table
 
-	bank    *device.Pullback // its states are those of a frame on the tape
-	next    [][]float64      // the states of the frame after that
+	bank    *device.Pullback // on the way back, its states are those of a frame on the tape
+	states  [][]float64      // its own
 	version int              // of the junctions that the bank has
 	starts  [][]float64      // the models' own states
 
@@ -87,7 +85,10 @@ func (g *group) loadJunctions() (err error) {
 		if g.bank, err = device.NewPullback(len(g.tangent), j.keys, j.models[0]); err != nil {
 			return err
 		}
-		g.starts = slices.Clone(g.bank.State)
+		g.states, g.starts = slices.Clone(g.bank.State), slices.Clone(g.bank.State)
+		for k := range g.states {
+			g.states[k] = g.edgeArray()
+		}
 	}
 	copy(g.bank.State, g.starts)
 	for i := 0; i < len(j.models) && len(j.models) > 1; i++ {
@@ -137,7 +138,7 @@ func (g *group) eachState(lane int, do func(state, junction, at, place int)) {
 
 // loadStart sets the states and potentials before the first step.
 func (g *group) loadStart(in *Inputs) {
-	_, g.bank.State = g.frame(g.tape.checkpoints, 0, g.bank.State)
+	copy(g.bank.State, g.states)
 	for k, state := range g.bank.State {
 		copy(state, g.starts[k])
 	}
@@ -155,43 +156,3 @@ func (g *group) loadStart(in *Inputs) {
 		}
 	}
 }
-
-// tape holds the frames of one segment of a run, and the first frame of every segment as a checkpoint. A step's frame
-// is the potentials and the states before it; the frame after the segment's last step follows.
-type tape struct {
-	frames, checkpoints []float64
-	size, length        int // of a frame, and of a segment in steps
-	segment             int // the one in frames
-}
-
-// allocateTape makes a run one segment if that fits in the group's share of the memory.
-func (g *group) allocateTape(steps int) error {
-	t, groups := &g.tape, len(g.circuit.groups)
-	t.size = cap(g.potential) + len(g.bank.State)*cap(g.tangent)
-	fit := int(g.circuit.options.TapeBytes/8) / groups / t.size
-	if t.length = steps; steps+2 > fit {
-		t.length = max(fit/2, int(math.Ceil(math.Sqrt(float64(steps)))))
-	}
-	frames, checkpoints := (t.length+1)*t.size, (steps+t.length-1)/t.length*t.size
-	if frames <= len(t.frames) && checkpoints <= len(t.checkpoints) {
-		return nil
-	}
-	err := capacity.Memory(8*float64(frames+checkpoints), "the gradient's record of the run", "use fewer steps or "+
-		"wires")
-	if err == nil {
-		t.frames, t.checkpoints = device.Array(frames), device.Array(checkpoints)
-	}
-	return err
-}
-
-// frame returns views of the potentials and the states in frame i of some memory. It reuses the list states.
-func (g *group) frame(memory []float64, i int, states [][]float64) (potential []float64, _ [][]float64) {
-	memory, states = memory[i*g.tape.size:], states[:0]
-	for k := range g.bank.State {
-		states = append(states, memory[cap(g.potential)+k*cap(g.tangent):][:len(g.tangent):cap(g.tangent)])
-	}
-	return memory[:len(g.potential):cap(g.potential)], states
-}
-
-// checkpoint returns the memory of the frame at which a segment starts.
-func (t *tape) checkpoint(segment int) []float64 { return t.checkpoints[segment*t.size:][:t.size] }

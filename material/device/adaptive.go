@@ -88,9 +88,8 @@ var stepControl = sync.OnceValue(func() *routine {
 // batch holds up to a chunk of junctions on their way through a step.
 type batch struct {
 	*integrator
-	columns [][]float64 // an attempt's inputs and outputs; among them are the next three lists
+	columns [][]float64 // an attempt's inputs and outputs; among them are the next two lists
 	x, held [][]float64
-	next    [][]float64
 	table   junction.Table
 	size    int
 
@@ -106,7 +105,7 @@ func (in *integrator) newBatch() *batch {
 	b := &batch{integrator: in, columns: expr.Columns(inputs + attemptOutputs + in.states),
 		ownTable: newTable(expr.Chunk, in.coefficients), places: make([]int32, 0, expr.Chunk)}
 	b.x, b.held = b.columns[attemptInputs:][:in.states], b.columns[attemptInputs+in.states:inputs]
-	b.next, b.own = b.columns[inputs+attemptOutputs:], slices.Clone(b.columns[attemptInputs:inputs])
+	b.own = slices.Clone(b.columns[attemptInputs:inputs])
 	b.columns[inputs+timeLeft] = b.columns[timeLeft]
 	return b
 }
@@ -116,10 +115,10 @@ func (b *batch) output(k int) []float64 {
 }
 
 // load points the batch at size junctions from first on, at the start of a step.
-func (b *batch) load(table junction.Table, x, held, next [][]float64, first, size int, dt float64) {
+func (b *batch) load(table junction.Table, x, held [][]float64, first, size int, dt float64) {
 	b.table, b.size, b.index = from(table, first), size, b.index[:0]
 	for k := range x {
-		b.x[k], b.next[k] = x[k][first:], next[k][first:]
+		b.x[k] = x[k][first:]
 	}
 	for k := range held {
 		b.held[k] = held[k][first:]
@@ -138,8 +137,8 @@ func (in *integrator) kind(attempt int) int {
 
 // try makes an attempt, and returns how many junctions have time left after it.
 func (b *batch) try(attempt int, dt float64) (busy int) {
+	copy(b.columns[len(b.columns)-b.states:], b.x) // the states change in place
 	b.attempts[b.kind(attempt)].run(b.table, dt, b.size, b.columns)
-	copy(b.x, b.next)
 	return int(floats.Sum(b.output(stillBusy)))
 }
 
@@ -156,13 +155,13 @@ func (b *batch) stalled(i, attempts int) bool {
 		attempts >= maxAttempts || attempts > maxAttemptsAtNaN && math.IsNaN(b.output(stepError)[i]))
 }
 
-// advance puts the states after dt into next. A junction that cannot get through is given to stalled, while next still
-// holds where it stopped, and its states then become NaN.
-func (in *integrator) advance(j *Junctions, next, held [][]float64, dt float64, stalled func(i int)) {
+// advance takes the states through dt. A junction that cannot get through is given to stalled, while its states still
+// hold where it stopped, and they then become NaN.
+func (in *integrator) advance(j *Junctions, held [][]float64, dt float64, stalled func(i int)) {
 	const patience = 32 // attempts before any junction counts as stalled
 	b := in.batches.Get().(*batch)
-	for first := 0; first < len(next[0]); first += expr.Chunk {
-		b.load(j.table, j.State, held, next, first, min(len(next[0])-first, expr.Chunk), dt)
+	for first := 0; first < len(j.State[0]); first += expr.Chunk {
+		b.load(j.table, j.State, held, first, min(len(j.State[0])-first, expr.Chunk), dt)
 		for attempts := 1; ; attempts++ {
 			busy := b.try(attempts-1, dt)
 			if busy == 0 {
@@ -170,28 +169,28 @@ func (in *integrator) advance(j *Junctions, next, held [][]float64, dt float64, 
 			}
 			for i := 0; attempts > patience && b.controller != nil && i < b.size; i++ {
 				if b.stalled(i, attempts) {
-					b.abandon(i, next, first, stalled)
+					b.abandon(i, j.State, first, stalled)
 				}
 			}
 			// The few junctions that switch should not make all pay for their substeps.
 			if 2*busy <= b.size && b.size > Group {
-				b.writeBack(next, first)
+				b.writeBack(j.State, first)
 				b.keepBusy()
 			}
 			b.control()
 		}
-		b.writeBack(next, first)
+		b.writeBack(j.State, first)
 	}
 	in.batches.Put(b)
 }
 
-func (b *batch) abandon(i int, next [][]float64, first int, stalled func(i int)) {
+func (b *batch) abandon(i int, states [][]float64, first int, stalled func(i int)) {
 	at := first + i
 	if len(b.index) > 0 {
 		at = first + int(b.index[i])
 	}
-	for k := range next {
-		next[k][at] = b.x[k][i]
+	for k := range states {
+		states[k][at] = b.x[k][i]
 	}
 	stalled(at)
 	for _, x := range b.x {
@@ -201,9 +200,9 @@ func (b *batch) abandon(i int, next [][]float64, first int, stalled func(i int))
 }
 
 // writeBack returns the states of junctions that have been gathered.
-func (b *batch) writeBack(next [][]float64, first int) {
-	for k := 0; k < len(next) && len(b.index) > 0; k++ {
-		scatter([][]float64{next[k][first:]}, b.x[k:], b.index)
+func (b *batch) writeBack(states [][]float64, first int) {
+	for k := 0; k < len(states) && len(b.index) > 0; k++ {
+		scatter([][]float64{states[k][first:]}, b.x[k:], b.index)
 	}
 }
 
@@ -235,6 +234,5 @@ func (b *batch) keep(places []int32) {
 	gather(b.own, inputs, places)
 	gatherTable(b.ownTable, b.table, places)
 	copy(inputs, b.own)
-	copy(b.next, b.x)
 	b.table, b.size = b.ownTable, len(places)
 }

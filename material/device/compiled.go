@@ -44,7 +44,7 @@ func compile(law Law, s *symbols) *compiled {
 	if s.explicit != nil {
 		law.StepLimit = s.stepLimit(law.Name)
 	}
-	law.Advance = func(j *Junctions, dt float64) { out.advance(j, j.State, dt) }
+	law.Advance = out.advance
 	law.AdvanceRounded = out.advanceRounded(c)
 	// A value that no circuit can use becomes NaN, which one sum finds.
 	conductance, slope := s.conductance, s.current.By(s.voltage)
@@ -104,18 +104,17 @@ func (c *compiled) current(r *routine) func(j *Junctions, current, slope []float
 	}
 }
 
-// advance puts the states after dt into next, which may be the states themselves.
-func (c *compiled) advance(j *Junctions, next [][]float64, dt float64) {
+func (c *compiled) advance(j *Junctions, dt float64) {
 	if c.wholeStep == nil {
-		c.integrate(c.substeps, j, next, dt, j.Voltage)
+		c.integrate(c.substeps, j, dt, j.Voltage)
 		return
 	}
-	if c.wholeStep.onStates(j, dt, next...); c.law.description.safe {
+	if c.wholeStep.onStates(j, dt, j.State...); c.law.description.safe {
 		return
 	}
-	for k, state := range next {
+	for k, state := range j.State {
 		for i := range unusable(j, state) {
-			c.report(j, next, i, "a rate of "+c.law.States[k]+" that is NaN or infinite", cureNaN)
+			c.report(j, i, "a rate of "+c.law.States[k]+" that is NaN or infinite", cureNaN)
 		}
 	}
 }
@@ -131,13 +130,13 @@ func (c *compiled) advanceRounded(from *compiler) func(j *Junctions, dt float64,
 	}
 	step := from.substep(from.heldVoltage(rates), from.graph.Constant(defaultTolerance))
 	in := from.integrator([]substep{step}, from.voltage, width)
-	return func(j *Junctions, dt float64, width []float64) { c.integrate(in, j, j.State, dt, j.Voltage, width) }
+	return func(j *Junctions, dt float64, width []float64) { c.integrate(in, j, dt, j.Voltage, width) }
 }
 
-func (c *compiled) integrate(in *integrator, j *Junctions, next [][]float64, dt float64, held ...[]float64) {
-	in.advance(j, next, held, dt, func(i int) {
-		if !notFinite(j.Voltage[i]) && !notFinite(next[0][i]) {
-			c.report(j, next, i, "a rate that is NaN, or too abrupt to follow,",
+func (c *compiled) integrate(in *integrator, j *Junctions, dt float64, held ...[]float64) {
+	in.advance(j, held, dt, func(i int) {
+		if !notFinite(j.Voltage[i]) && !notFinite(j.State[0][i]) {
+			c.report(j, i, "a rate that is NaN, or too abrupt to follow,",
 				cureNaN+", and smooth a rate's jumps in a state, as with tanh(x/1e-6) for sign(x)")
 		}
 	})
@@ -166,14 +165,14 @@ func (c *compiled) check(j *Junctions, values []float64, problem, cure string) {
 	}
 	for i := range unusable(j, values) {
 		if !slices.ContainsFunc(j.State, func(state []float64) bool { return notFinite(state[i]) }) {
-			c.report(j, j.State, i, problem, cure)
+			c.report(j, i, problem, cure)
 		}
 	}
 }
 
-func (c *compiled) report(j *Junctions, states [][]float64, i int, problem, cure string) {
+func (c *compiled) report(j *Junctions, i int, problem, cure string) {
 	found := &lawFault{law: &c.law, problem: problem, cure: cure, voltage: j.Voltage[i]}
-	for _, state := range states {
+	for _, state := range j.State {
 		found.states = append(found.states, state[i])
 	}
 	j.faults.Lock()

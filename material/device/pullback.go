@@ -22,7 +22,6 @@ type Pullback struct {
 
 	*pullRoutines
 	ownTable junction.Table // the coefficients of those routines
-	partials [][]float64    // dI/dV, and the current's derivatives by the states and the parameters
 	// These serve a chunk of a step.
 	byDt, unfinished []float64
 	columns          [][]float64
@@ -32,9 +31,9 @@ type Pullback struct {
 
 // pullRoutines are what a law needs to go backwards, with the derivatives by some parameters.
 type pullRoutines struct {
-	stepBack, slopes, startBack *routine
-	attempts                    []*routine // the pullback of each of the integrator's
-	coefficients                *expr.Program
+	stepBack, currentBack, startBack *routine
+	attempts                         []*routine // the pullback of each of the integrator's
+	coefficients                     *expr.Program
 }
 
 // NewPullback returns size junctions of a model that has passed [Check]. keys names the parameters whose derivatives are
@@ -60,8 +59,7 @@ func NewPullback(size int, keys []string, model Model) (*Pullback, error) {
 		sync.OnceValue(func() *pullRoutines { return text.compilePullback(keys) }))
 	states, scratch := len(law.States), expr.Columns(2)
 	p := &Pullback{Bank: NewBank(size, model), ByState: arrays(states, size), ByParameter: arrays(len(keys), size),
-		pullRoutines: compile.(func() *pullRoutines)(), partials: arrays(1+states+len(keys), size),
-		byDt: scratch[0], unfinished: scratch[1]}
+		pullRoutines: compile.(func() *pullRoutines)(), byDt: scratch[0], unfinished: scratch[1]}
 	values := p.coefficients.Values(valuesOf(WithDefaults(model), text.parameters)...)
 	p.ownTable.Values = newTable(Group, len(values)).Values
 	fillTable(p.ownTable, 0, Group, values)
@@ -89,12 +87,10 @@ func (d *description) compilePullback(keys []string) *pullRoutines {
 	}
 	byState, byParameter := c.variables(len(c.x)), c.variables(len(keys))
 	r.stepBack = c.fuse("step back", c.pullStep(parameters, byState, byParameter))
-	slopes := partials(c.current, slices.Concat([]*expr.Node{c.voltage}, c.x, parameters))
-	if slopes[0] = c.formula("max(a, 1e-15)", slopes[0]); c.linear { // the solver needs a positive one, even for V³
-		slopes[0] = c.conductance
-	}
-	r.slopes = c.fuse("slopes", c.ofStates(slopes...))
-	r.startBack = c.routine(slices.Concat(byState, byParameter), c.sums(byParameter, expr.Pull(c.start, byState, parameters)))
+	sums, byCurrent := slices.Concat(byState, byParameter), c.variables(1)
+	r.currentBack = c.fuse("current back", c.routine(slices.Concat([]*expr.Node{c.voltage}, c.x, byCurrent, sums),
+		c.sums(sums, expr.Pull([]*expr.Node{c.current}, byCurrent, slices.Concat(c.x, parameters)))))
+	r.startBack = c.routine(sums, c.sums(byParameter, expr.Pull(c.start, byState, parameters)))
 	if d.compiled.substeps != nil {
 		for _, step := range c.substeps() {
 			r.attempts = append(r.attempts, c.pullAttempt(step, parameters))
@@ -154,8 +150,11 @@ func fillTable(table junction.Table, first, end int, values []float64) {
 func (p *Pullback) Set(first, end int, model Model) {
 	for _, table := range []*junction.Table{&p.table, &p.ownTable} {
 		if table.Stride == 0 {
-			*table = junction.Table{Values: slices.Repeat(table.Values, cap(p.Voltage)/Group), Stride: len(table.Values)}
-			table.Values = append(Array(len(table.Values))[:0], table.Values...)
+			varied := newTable(len(p.Voltage), len(table.Values)/Group)
+			for at := 0; at < len(varied.Values); at += varied.Stride {
+				copy(varied.Values[at:], table.Values)
+			}
+			*table = varied
 		}
 	}
 	own := model.Junction()
@@ -164,11 +163,6 @@ func (p *Pullback) Set(first, end int, model Model) {
 		p.start(i, own)
 	}
 	fillTable(p.ownTable, first, end, p.coefficients.Values(valuesOf(model, p.Law.description.parameters)...))
-}
-
-// Advance puts the states after dt into next, and leaves the bank's as they are.
-func (p *Pullback) Advance(next [][]float64, dt float64) {
-	p.Law.description.compiled.advance(&p.Junctions, next, dt)
 }
 
 // PullStep takes ByState from the end of a step to its start, where the states and voltages were the bank's. It adds to
@@ -196,23 +190,13 @@ func (p *Pullback) PullStep(dt float64, byVoltage []float64) (byDt float64) {
 	return byDt
 }
 
-// Slope returns dI/dV of each junction. The caller may change the slice.
-func (p *Pullback) Slope() []float64 {
-	j := Junctions{State: p.State, Voltage: p.Voltage, table: p.ownTable}
-	p.slopes.onStates(&j, 0, p.partials...)
-	return p.partials[0]
-}
-
-// PullCurrent adds to ByState and ByParameter what the derivative by each current passes back. It must follow
-// [Pullback.Slope] of the same states and voltages.
+// PullCurrent adds to ByState and ByParameter what the derivative by each current passes back.
 func (p *Pullback) PullCurrent(byCurrent []float64) {
-	partials := p.partials[1:]
-	for _, sums := range [...][][]float64{p.ByState, p.ByParameter} {
-		for k, sum := range sums {
-			junction.MulAdd(p.ownTable, sum, partials[k], byCurrent, sum)
-		}
-		partials = partials[len(sums):]
+	p.columns = append(append(append(p.columns[:0], p.Voltage), p.State...), byCurrent)
+	for range 2 { // as inputs and as outputs
+		p.columns = append(append(p.columns, p.ByState...), p.ByParameter...)
 	}
+	p.currentBack.run(p.ownTable, 0, len(p.Voltage), p.columns)
 }
 
 // PullStart adds to ByParameter what ByState passes back through the models' initial states.

@@ -98,7 +98,11 @@ func checkPullback(t *testing.T, name string, law plainLaw, dt float64, paramete
 	}
 	byVoltage := device.Array(count)
 	byDt := p.PullStep(dt, byVoltage)
-	floats.Add(byVoltage, floats.MulTo(make([]float64, count), p.Slope(), byCurrent))
+	slope := p.Conductance
+	if p.Conduct(); !p.Law.Linear() {
+		p.Law.Current(&p.Junctions, device.Array(count), slope)
+	}
+	floats.Add(byVoltage, floats.MulTo(slope, slope, byCurrent))
 	p.PullCurrent(byCurrent)
 
 	// compare takes the derivatives by a cause of the given size, and the losses when it changes by a fraction of that.

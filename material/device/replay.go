@@ -52,7 +52,7 @@ func (p *Pullback) postpone(first, size int) {
 func (p *Pullback) pullSubsteps(dt float64, byVoltage []float64) (byDt float64) {
 	r := p.replay
 	for places := range slices.Chunk(r.waiting, replayJunctions) {
-		r.load(p.table, p.State, [][]float64{p.Voltage}, p.State, 0, len(places), dt)
+		r.load(p.table, p.State, [][]float64{p.Voltage}, 0, len(places), dt)
 		r.keep(places)
 		gatherTable(r.backTable, p.ownTable, places)
 		sums := slices.Concat(p.ByState, p.ByParameter, [][]float64{byVoltage})

@@ -13,31 +13,31 @@ func Find(hash uint64) int {
 		return 2
 	case 0xf29995325646aa1e:
 		return 3
-	case 0x237ad068dc6d5ca8:
+	case 0x27bcaa8137110ab2:
 		return 4
 	case 0x8a5e404afc405207:
 		return 5
-	case 0x3593e159ffb0e4db:
+	case 0x1a83129249322916:
 		return 6
 	case 0x305595bd370e689c:
 		return 7
 	case 0xded75edfd8385de6:
 		return 8
-	case 0x8b6bbc7febd3fe43:
+	case 0xa40b53dba50f6ced:
 		return 9
-	case 0x1477bad5ed23152:
+	case 0x8b6bbc7febd3fe43:
 		return 10
 	case 0x61a19fde5919018f:
 		return 11
-	case 0xe2b9c479275678a4:
+	case 0x4475a34aec4f09c9:
 		return 12
 	case 0xbea2a938681f9cd7:
 		return 13
 	case 0x543dbb94d66f1749:
 		return 14
-	case 0xb6ec222cab1ad56e:
+	case 0x282889dd2bac0e88:
 		return 15
-	case 0xe1457b16d0d0a303:
+	case 0xb6ec222cab1ad56e:
 		return 16
 	case 0x9f4d3f7f13f348bf:
 		return 17
@@ -47,41 +47,41 @@ func Find(hash uint64) int {
 		return 19
 	case 0x137297ab097e75ac:
 		return 20
-	case 0x9a7e1de83a0b4d20:
+	case 0x3687e505dc93ac5c:
 		return 21
-	case 0x5f3858485d69d0d:
+	case 0x5b5f4d492f792fd0:
 		return 22
-	case 0xd5efdb04faaade26:
+	case 0xb7b5d98e9529c15f:
 		return 23
 	case 0x60fed8ad9e6edb87:
 		return 24
-	case 0x1b1fab3c5c1ab117:
+	case 0xe421eabfab43d8d1:
 		return 25
 	case 0x9d0df75dec092dd9:
 		return 26
 	case 0x3711a82427a967e2:
 		return 27
-	case 0x39f0573cb9716432:
+	case 0x95b653533d27d440:
 		return 28
-	case 0xba8cde2e1c828b6:
+	case 0x39f0573cb9716432:
 		return 29
 	case 0x4d1a44f93800765:
 		return 30
-	case 0x2969bcad5655f9d:
+	case 0x5bccc6392646967f:
 		return 31
 	case 0xc0ef7b006cc16a33:
 		return 32
 	case 0x936fccace507e842:
 		return 33
-	case 0x1be9d347df4f7747:
+	case 0xe01628d5cf84d330:
 		return 34
 	case 0xa5f954005e0ea42c:
 		return 35
 	case 0xf4e684383c1a7db:
 		return 36
-	case 0xe52fb43e5eb68590:
+	case 0x3af4db7667fdef5c:
 		return 37
-	case 0x5f2f5edd452d2e71:
+	case 0xe52fb43e5eb68590:
 		return 38
 	case 0xb8ac78c29642dd6:
 		return 39
@@ -91,13 +91,13 @@ func Find(hash uint64) int {
 		return 41
 	case 0x7fe756db1f78abc7:
 		return 42
-	case 0x1fa3c9118e5e359b:
+	case 0xc3c7c64a62772ce4:
 		return 43
-	case 0x78561269e3704d1a:
+	case 0x1fa3c9118e5e359b:
 		return 44
 	case 0x2ebb0bd9d9ba9938:
 		return 45
-	case 0xc7de01fd1dc93b6f:
+	case 0x53c4a4005ac784d5:
 		return 46
 	}
 	return 0
@@ -126,9 +126,9 @@ func Run(kernel int, values []float64, stride int, columns [][]float64, n int, d
 		}
 	case 4:
 		if simd.Vectors() {
-			driftSlopesVector(values, stride, columns, n, dt)
+			driftCurrentBackVector(values, stride, columns, n, dt)
 		} else {
-			driftSlopesPortable(values, stride, columns, n, dt)
+			driftCurrentBackPortable(values, stride, columns, n, dt)
 		}
 	case 5:
 		if simd.Vectors() {
@@ -156,15 +156,15 @@ func Run(kernel int, values []float64, stride int, columns [][]float64, n int, d
 		}
 	case 9:
 		if simd.Vectors() {
-			dynamicMemdiodeSeriesVector(values, stride, columns, n, dt)
+			dynamicMemdiodeCurrentBackVector(values, stride, columns, n, dt)
 		} else {
-			return false
+			dynamicMemdiodeCurrentBackPortable(values, stride, columns, n, dt)
 		}
 	case 10:
 		if simd.Vectors() {
-			dynamicMemdiodeSlopesVector(values, stride, columns, n, dt)
+			dynamicMemdiodeSeriesVector(values, stride, columns, n, dt)
 		} else {
-			dynamicMemdiodeSlopesPortable(values, stride, columns, n, dt)
+			return false
 		}
 	case 11:
 		if simd.Vectors() {
@@ -192,15 +192,15 @@ func Run(kernel int, values []float64, stride int, columns [][]float64, n int, d
 		}
 	case 15:
 		if simd.Vectors() {
-			memdiodeQuietStepVector(values, stride, columns, n, dt)
+			memdiodeCurrentBackVector(values, stride, columns, n, dt)
 		} else {
-			memdiodeQuietStepPortable(values, stride, columns, n, dt)
+			memdiodeCurrentBackPortable(values, stride, columns, n, dt)
 		}
 	case 16:
 		if simd.Vectors() {
-			memdiodeSlopesVector(values, stride, columns, n, dt)
+			memdiodeQuietStepVector(values, stride, columns, n, dt)
 		} else {
-			memdiodeSlopesPortable(values, stride, columns, n, dt)
+			memdiodeQuietStepPortable(values, stride, columns, n, dt)
 		}
 	case 17:
 		if simd.Vectors() {
@@ -228,21 +228,21 @@ func Run(kernel int, values []float64, stride int, columns [][]float64, n int, d
 		}
 	case 21:
 		if simd.Vectors() {
-			rateBalanceFittedSlopesVector(values, stride, columns, n, dt)
+			rateBalanceCurrentBackVector(values, stride, columns, n, dt)
 		} else {
-			rateBalanceFittedSlopesPortable(values, stride, columns, n, dt)
+			rateBalanceCurrentBackPortable(values, stride, columns, n, dt)
 		}
 	case 22:
+		if simd.Vectors() {
+			rateBalanceFittedCurrentBackVector(values, stride, columns, n, dt)
+		} else {
+			rateBalanceFittedCurrentBackPortable(values, stride, columns, n, dt)
+		}
+	case 23:
 		if simd.Vectors() {
 			rateBalanceFittedStepBackVector(values, stride, columns, n, dt)
 		} else {
 			rateBalanceFittedStepBackPortable(values, stride, columns, n, dt)
-		}
-	case 23:
-		if simd.Vectors() {
-			rateBalanceSlopesVector(values, stride, columns, n, dt)
-		} else {
-			rateBalanceSlopesPortable(values, stride, columns, n, dt)
 		}
 	case 24:
 		if simd.Vectors() {
@@ -270,15 +270,15 @@ func Run(kernel int, values []float64, stride int, columns [][]float64, n int, d
 		}
 	case 28:
 		if simd.Vectors() {
-			stanfordSeriesVector(values, stride, columns, n, dt)
+			stanfordCurrentBackVector(values, stride, columns, n, dt)
 		} else {
-			return false
+			stanfordCurrentBackPortable(values, stride, columns, n, dt)
 		}
 	case 29:
 		if simd.Vectors() {
-			stanfordSlopesVector(values, stride, columns, n, dt)
+			stanfordSeriesVector(values, stride, columns, n, dt)
 		} else {
-			stanfordSlopesPortable(values, stride, columns, n, dt)
+			return false
 		}
 	case 30:
 		if simd.Vectors() {
@@ -306,9 +306,9 @@ func Run(kernel int, values []float64, stride int, columns [][]float64, n int, d
 		}
 	case 34:
 		if simd.Vectors() {
-			tunnellingSlopesVector(values, stride, columns, n, dt)
+			tunnellingCurrentBackVector(values, stride, columns, n, dt)
 		} else {
-			tunnellingSlopesPortable(values, stride, columns, n, dt)
+			tunnellingCurrentBackPortable(values, stride, columns, n, dt)
 		}
 	case 35:
 		if simd.Vectors() {
@@ -324,15 +324,15 @@ func Run(kernel int, values []float64, stride int, columns [][]float64, n int, d
 		}
 	case 37:
 		if simd.Vectors() {
-			vteamSeriesVector(values, stride, columns, n, dt)
+			vteamCurrentBackVector(values, stride, columns, n, dt)
 		} else {
-			return false
+			vteamCurrentBackPortable(values, stride, columns, n, dt)
 		}
 	case 38:
 		if simd.Vectors() {
-			vteamSlopesVector(values, stride, columns, n, dt)
+			vteamSeriesVector(values, stride, columns, n, dt)
 		} else {
-			vteamSlopesPortable(values, stride, columns, n, dt)
+			return false
 		}
 	case 39:
 		if simd.Vectors() {
@@ -360,15 +360,15 @@ func Run(kernel int, values []float64, stride int, columns [][]float64, n int, d
 		}
 	case 43:
 		if simd.Vectors() {
-			yakopcicSeriesVector(values, stride, columns, n, dt)
+			yakopcicCurrentBackVector(values, stride, columns, n, dt)
 		} else {
-			return false
+			yakopcicCurrentBackPortable(values, stride, columns, n, dt)
 		}
 	case 44:
 		if simd.Vectors() {
-			yakopcicSlopesVector(values, stride, columns, n, dt)
+			yakopcicSeriesVector(values, stride, columns, n, dt)
 		} else {
-			yakopcicSlopesPortable(values, stride, columns, n, dt)
+			return false
 		}
 	case 45:
 		if simd.Vectors() {

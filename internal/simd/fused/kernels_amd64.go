@@ -12,7 +12,7 @@ func binaryStepAVX2(values []float64, stride int, columns [][]float64, n int, dt
 func driftConductanceAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func driftSlopesAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
+func driftCurrentBackAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func driftStepAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -27,10 +27,10 @@ func dynamicMemdiodeConductanceAVX2(values []float64, stride int, columns [][]fl
 func dynamicMemdiodeCurrentAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func dynamicMemdiodeSeriesAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
+func dynamicMemdiodeCurrentBackAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func dynamicMemdiodeSlopesAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
+func dynamicMemdiodeSeriesAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func dynamicMemdiodeStepAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -45,10 +45,10 @@ func memdiodeConductanceAVX2(values []float64, stride int, columns [][]float64, 
 func memdiodeCurrentAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func memdiodeQuietStepAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
+func memdiodeCurrentBackAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func memdiodeSlopesAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
+func memdiodeQuietStepAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func memdiodeStepAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -63,13 +63,13 @@ func quantisedConductanceAVX2(values []float64, stride int, columns [][]float64,
 func rateBalanceConductanceAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func rateBalanceFittedSlopesAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
+func rateBalanceCurrentBackAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
+
+//go:noescape
+func rateBalanceFittedCurrentBackAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func rateBalanceFittedStepBackAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
-
-//go:noescape
-func rateBalanceSlopesAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func rateBalanceStepAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -84,10 +84,10 @@ func stanfordConductanceAVX2(values []float64, stride int, columns [][]float64, 
 func stanfordCurrentAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func stanfordSeriesAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
+func stanfordCurrentBackAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func stanfordSlopesAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
+func stanfordSeriesAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func stanfordStepAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -102,7 +102,7 @@ func stepControlAVX2(values []float64, stride int, columns [][]float64, n int, d
 func tunnellingConductanceAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func tunnellingSlopesAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
+func tunnellingCurrentBackAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func tunnellingStepBackAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -111,10 +111,10 @@ func tunnellingStepBackAVX2(values []float64, stride int, columns [][]float64, n
 func vteamConductanceAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func vteamSeriesAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
+func vteamCurrentBackAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func vteamSlopesAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
+func vteamSeriesAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func vteamStepAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -129,10 +129,10 @@ func yakopcicConductanceAVX2(values []float64, stride int, columns [][]float64, 
 func yakopcicCurrentAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func yakopcicSeriesAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
+func yakopcicCurrentBackAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func yakopcicSlopesAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
+func yakopcicSeriesAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func yakopcicStepAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -150,7 +150,7 @@ func binaryStepAVX512(values []float64, stride int, columns [][]float64, n int, 
 func driftConductanceAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func driftSlopesAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
+func driftCurrentBackAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func driftStepAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -165,10 +165,10 @@ func dynamicMemdiodeConductanceAVX512(values []float64, stride int, columns [][]
 func dynamicMemdiodeCurrentAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func dynamicMemdiodeSeriesAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
+func dynamicMemdiodeCurrentBackAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func dynamicMemdiodeSlopesAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
+func dynamicMemdiodeSeriesAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func dynamicMemdiodeStepAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -183,10 +183,10 @@ func memdiodeConductanceAVX512(values []float64, stride int, columns [][]float64
 func memdiodeCurrentAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func memdiodeQuietStepAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
+func memdiodeCurrentBackAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func memdiodeSlopesAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
+func memdiodeQuietStepAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func memdiodeStepAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -201,13 +201,13 @@ func quantisedConductanceAVX512(values []float64, stride int, columns [][]float6
 func rateBalanceConductanceAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func rateBalanceFittedSlopesAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
+func rateBalanceCurrentBackAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
+
+//go:noescape
+func rateBalanceFittedCurrentBackAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func rateBalanceFittedStepBackAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
-
-//go:noescape
-func rateBalanceSlopesAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func rateBalanceStepAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -222,10 +222,10 @@ func stanfordConductanceAVX512(values []float64, stride int, columns [][]float64
 func stanfordCurrentAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func stanfordSeriesAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
+func stanfordCurrentBackAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func stanfordSlopesAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
+func stanfordSeriesAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func stanfordStepAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -240,7 +240,7 @@ func stepControlAVX512(values []float64, stride int, columns [][]float64, n int,
 func tunnellingConductanceAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func tunnellingSlopesAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
+func tunnellingCurrentBackAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func tunnellingStepBackAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -249,10 +249,10 @@ func tunnellingStepBackAVX512(values []float64, stride int, columns [][]float64,
 func vteamConductanceAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func vteamSeriesAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
+func vteamCurrentBackAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func vteamSlopesAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
+func vteamSeriesAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func vteamStepAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -267,10 +267,10 @@ func yakopcicConductanceAVX512(values []float64, stride int, columns [][]float64
 func yakopcicCurrentAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func yakopcicSeriesAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
+func yakopcicCurrentBackAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func yakopcicSlopesAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
+func yakopcicSeriesAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func yakopcicStepAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -288,7 +288,7 @@ func binaryStepVector(values []float64, stride int, columns [][]float64, n int, 
 func driftConductanceVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func driftSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func driftCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func driftStepVector(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -303,10 +303,10 @@ func dynamicMemdiodeConductanceVector(values []float64, stride int, columns [][]
 func dynamicMemdiodeCurrentVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func dynamicMemdiodeSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func dynamicMemdiodeCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func dynamicMemdiodeSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func dynamicMemdiodeSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func dynamicMemdiodeStepVector(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -321,10 +321,10 @@ func memdiodeConductanceVector(values []float64, stride int, columns [][]float64
 func memdiodeCurrentVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func memdiodeQuietStepVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func memdiodeCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func memdiodeSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func memdiodeQuietStepVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func memdiodeStepVector(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -339,13 +339,13 @@ func quantisedConductanceVector(values []float64, stride int, columns [][]float6
 func rateBalanceConductanceVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func rateBalanceFittedSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func rateBalanceCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+
+//go:noescape
+func rateBalanceFittedCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func rateBalanceFittedStepBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
-
-//go:noescape
-func rateBalanceSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func rateBalanceStepVector(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -360,10 +360,10 @@ func stanfordConductanceVector(values []float64, stride int, columns [][]float64
 func stanfordCurrentVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func stanfordSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func stanfordCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func stanfordSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func stanfordSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func stanfordStepVector(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -378,7 +378,7 @@ func stepControlVector(values []float64, stride int, columns [][]float64, n int,
 func tunnellingConductanceVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func tunnellingSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func tunnellingCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func tunnellingStepBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -387,10 +387,10 @@ func tunnellingStepBackVector(values []float64, stride int, columns [][]float64,
 func vteamConductanceVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func vteamSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func vteamCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func vteamSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func vteamSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func vteamStepVector(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -405,10 +405,10 @@ func yakopcicConductanceVector(values []float64, stride int, columns [][]float64
 func yakopcicCurrentVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func yakopcicSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func yakopcicCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func yakopcicSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func yakopcicSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func yakopcicStepVector(values []float64, stride int, columns [][]float64, n int, dt float64)

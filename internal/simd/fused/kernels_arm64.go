@@ -12,7 +12,7 @@ func binaryStepNEON(values []float64, stride int, columns [][]float64, n int, dt
 func driftConductanceNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func driftSlopesNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
+func driftCurrentBackNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func driftStepNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -27,10 +27,10 @@ func dynamicMemdiodeConductanceNEON(values []float64, stride int, columns [][]fl
 func dynamicMemdiodeCurrentNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func dynamicMemdiodeSeriesNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
+func dynamicMemdiodeCurrentBackNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func dynamicMemdiodeSlopesNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
+func dynamicMemdiodeSeriesNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func dynamicMemdiodeStepNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -45,10 +45,10 @@ func memdiodeConductanceNEON(values []float64, stride int, columns [][]float64, 
 func memdiodeCurrentNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func memdiodeQuietStepNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
+func memdiodeCurrentBackNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func memdiodeSlopesNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
+func memdiodeQuietStepNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func memdiodeStepNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -63,13 +63,13 @@ func quantisedConductanceNEON(values []float64, stride int, columns [][]float64,
 func rateBalanceConductanceNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func rateBalanceFittedSlopesNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
+func rateBalanceCurrentBackNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
+
+//go:noescape
+func rateBalanceFittedCurrentBackNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func rateBalanceFittedStepBackNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
-
-//go:noescape
-func rateBalanceSlopesNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func rateBalanceStepNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -84,10 +84,10 @@ func stanfordConductanceNEON(values []float64, stride int, columns [][]float64, 
 func stanfordCurrentNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func stanfordSeriesNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
+func stanfordCurrentBackNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func stanfordSlopesNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
+func stanfordSeriesNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func stanfordStepNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -102,7 +102,7 @@ func stepControlNEON(values []float64, stride int, columns [][]float64, n int, d
 func tunnellingConductanceNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func tunnellingSlopesNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
+func tunnellingCurrentBackNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func tunnellingStepBackNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -111,10 +111,10 @@ func tunnellingStepBackNEON(values []float64, stride int, columns [][]float64, n
 func vteamConductanceNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func vteamSeriesNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
+func vteamCurrentBackNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func vteamSlopesNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
+func vteamSeriesNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func vteamStepNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -129,10 +129,10 @@ func yakopcicConductanceNEON(values []float64, stride int, columns [][]float64, 
 func yakopcicCurrentNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func yakopcicSeriesNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
+func yakopcicCurrentBackNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func yakopcicSlopesNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
+func yakopcicSeriesNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func yakopcicStepNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -150,7 +150,7 @@ func binaryStepVector(values []float64, stride int, columns [][]float64, n int, 
 func driftConductanceVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func driftSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func driftCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func driftStepVector(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -165,10 +165,10 @@ func dynamicMemdiodeConductanceVector(values []float64, stride int, columns [][]
 func dynamicMemdiodeCurrentVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func dynamicMemdiodeSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func dynamicMemdiodeCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func dynamicMemdiodeSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func dynamicMemdiodeSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func dynamicMemdiodeStepVector(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -183,10 +183,10 @@ func memdiodeConductanceVector(values []float64, stride int, columns [][]float64
 func memdiodeCurrentVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func memdiodeQuietStepVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func memdiodeCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func memdiodeSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func memdiodeQuietStepVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func memdiodeStepVector(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -201,13 +201,13 @@ func quantisedConductanceVector(values []float64, stride int, columns [][]float6
 func rateBalanceConductanceVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func rateBalanceFittedSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func rateBalanceCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+
+//go:noescape
+func rateBalanceFittedCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func rateBalanceFittedStepBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
-
-//go:noescape
-func rateBalanceSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func rateBalanceStepVector(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -222,10 +222,10 @@ func stanfordConductanceVector(values []float64, stride int, columns [][]float64
 func stanfordCurrentVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func stanfordSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func stanfordCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func stanfordSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func stanfordSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func stanfordStepVector(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -240,7 +240,7 @@ func stepControlVector(values []float64, stride int, columns [][]float64, n int,
 func tunnellingConductanceVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func tunnellingSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func tunnellingCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func tunnellingStepBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -249,10 +249,10 @@ func tunnellingStepBackVector(values []float64, stride int, columns [][]float64,
 func vteamConductanceVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func vteamSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func vteamCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func vteamSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func vteamSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func vteamStepVector(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -267,10 +267,10 @@ func yakopcicConductanceVector(values []float64, stride int, columns [][]float64
 func yakopcicCurrentVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func yakopcicSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func yakopcicCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
-func yakopcicSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+func yakopcicSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func yakopcicStepVector(values []float64, stride int, columns [][]float64, n int, dt float64)

@@ -36,12 +36,12 @@ DATA constantsNEON<>+240(SB)/8, $0x3fe62e42fefa39ef
 DATA constantsNEON<>+248(SB)/8, $0x3fe62e42fefa39ef
 DATA constantsNEON<>+256(SB)/8, $0xbff0000000000000
 DATA constantsNEON<>+264(SB)/8, $0xbff0000000000000
-DATA constantsNEON<>+272(SB)/8, $0x3fc0000000000000
-DATA constantsNEON<>+280(SB)/8, $0x3fc0000000000000
-DATA constantsNEON<>+288(SB)/8, $0x3fd5555555555555
-DATA constantsNEON<>+296(SB)/8, $0x3fd5555555555555
-DATA constantsNEON<>+304(SB)/8, $0x3f1a36e2eb1c432d
-DATA constantsNEON<>+312(SB)/8, $0x3f1a36e2eb1c432d
+DATA constantsNEON<>+272(SB)/8, $0x3fd5555555555555
+DATA constantsNEON<>+280(SB)/8, $0x3fd5555555555555
+DATA constantsNEON<>+288(SB)/8, $0x3fefffffffffffee
+DATA constantsNEON<>+296(SB)/8, $0x3fefffffffffffee
+DATA constantsNEON<>+304(SB)/8, $0x3ee4f8b588e368f1
+DATA constantsNEON<>+312(SB)/8, $0x3ee4f8b588e368f1
 DATA constantsNEON<>+320(SB)/8, $0x408b0cefaa8efd82
 DATA constantsNEON<>+328(SB)/8, $0x408b0cefaa8efd82
 DATA constantsNEON<>+336(SB)/8, $0x81a56e1fc2f8f359
@@ -92,61 +92,63 @@ DATA constantsNEON<>+688(SB)/8, $0x01a56e1fc2f8f359
 DATA constantsNEON<>+696(SB)/8, $0x01a56e1fc2f8f359
 DATA constantsNEON<>+704(SB)/8, $0x4010000000000000
 DATA constantsNEON<>+712(SB)/8, $0x4010000000000000
-DATA constantsNEON<>+720(SB)/8, $0x4008000000000000
-DATA constantsNEON<>+728(SB)/8, $0x4008000000000000
-DATA constantsNEON<>+736(SB)/8, $0x404e000000000000
-DATA constantsNEON<>+744(SB)/8, $0x404e000000000000
-DATA constantsNEON<>+752(SB)/8, $0x3fc999999999999a
-DATA constantsNEON<>+760(SB)/8, $0x3fc999999999999a
-DATA constantsNEON<>+768(SB)/8, $0x3fa999999999999a
-DATA constantsNEON<>+776(SB)/8, $0x3fa999999999999a
-DATA constantsNEON<>+784(SB)/8, $0x4014000000000000
-DATA constantsNEON<>+792(SB)/8, $0x4014000000000000
-DATA constantsNEON<>+800(SB)/8, $0x3feb333333333333
-DATA constantsNEON<>+808(SB)/8, $0x3feb333333333333
-DATA constantsNEON<>+816(SB)/8, $0x3ff2666666666666
-DATA constantsNEON<>+824(SB)/8, $0x3ff2666666666666
-DATA constantsNEON<>+832(SB)/8, $0x3fb1eb851eb851ec
-DATA constantsNEON<>+840(SB)/8, $0x3fb1eb851eb851ec
-DATA constantsNEON<>+848(SB)/8, $0x3f80624dd2f1a9fc
-DATA constantsNEON<>+856(SB)/8, $0x3f80624dd2f1a9fc
-DATA constantsNEON<>+864(SB)/8, $0x7ff8000000000001
-DATA constantsNEON<>+872(SB)/8, $0x7ff8000000000001
-DATA constantsNEON<>+880(SB)/8, $0x3f04f8b588e368f1
-DATA constantsNEON<>+888(SB)/8, $0x3f04f8b588e368f1
-DATA constantsNEON<>+896(SB)/8, $0x40f869ffffffffff
-DATA constantsNEON<>+904(SB)/8, $0x40f869ffffffffff
-DATA constantsNEON<>+912(SB)/8, $0xc0c3880000000000
-DATA constantsNEON<>+920(SB)/8, $0xc0c3880000000000
-DATA constantsNEON<>+928(SB)/8, $0x40c3880000000000
-DATA constantsNEON<>+936(SB)/8, $0x40c3880000000000
-DATA constantsNEON<>+944(SB)/8, $0x3fb999999999999a
-DATA constantsNEON<>+952(SB)/8, $0x3fb999999999999a
-DATA constantsNEON<>+960(SB)/8, $0x3feccccccccccccd
-DATA constantsNEON<>+968(SB)/8, $0x3feccccccccccccd
-DATA constantsNEON<>+976(SB)/8, $0x3f90000000000000
-DATA constantsNEON<>+984(SB)/8, $0x3f90000000000000
-DATA constantsNEON<>+992(SB)/8, $0x3fc5555555555555
-DATA constantsNEON<>+1000(SB)/8, $0x3fc5555555555555
-DATA constantsNEON<>+1008(SB)/8, $0x400aaaaaaaaaaaab
-DATA constantsNEON<>+1016(SB)/8, $0x400aaaaaaaaaaaab
-DATA constantsNEON<>+1024(SB)/8, $0x4044000000000000
-DATA constantsNEON<>+1032(SB)/8, $0x4044000000000000
-DATA constantsNEON<>+1040(SB)/8, $0x3fc2776c50ef9bff
-DATA constantsNEON<>+1048(SB)/8, $0x3fc2776c50ef9bff
-DATA constantsNEON<>+1056(SB)/8, $0x41cdcd6500000000
-DATA constantsNEON<>+1064(SB)/8, $0x41cdcd6500000000
-DATA constantsNEON<>+1072(SB)/8, $0x3f50624dd2f1a9fc
-DATA constantsNEON<>+1080(SB)/8, $0x3f50624dd2f1a9fc
-DATA constantsNEON<>+1088(SB)/8, $0x40481d08f16f4299
-DATA constantsNEON<>+1096(SB)/8, $0x40481d08f16f4299
-DATA constantsNEON<>+1104(SB)/8, $0x415a7357765ceaab
-DATA constantsNEON<>+1112(SB)/8, $0x415a7357765ceaab
-DATA constantsNEON<>+1120(SB)/8, $0x41aba1933fee40a3
-DATA constantsNEON<>+1128(SB)/8, $0x41aba1933fee40a3
+DATA constantsNEON<>+720(SB)/8, $0x3f1a36e2eb1c432d
+DATA constantsNEON<>+728(SB)/8, $0x3f1a36e2eb1c432d
+DATA constantsNEON<>+736(SB)/8, $0x4008000000000000
+DATA constantsNEON<>+744(SB)/8, $0x4008000000000000
+DATA constantsNEON<>+752(SB)/8, $0x404e000000000000
+DATA constantsNEON<>+760(SB)/8, $0x404e000000000000
+DATA constantsNEON<>+768(SB)/8, $0x3fc999999999999a
+DATA constantsNEON<>+776(SB)/8, $0x3fc999999999999a
+DATA constantsNEON<>+784(SB)/8, $0x3fa999999999999a
+DATA constantsNEON<>+792(SB)/8, $0x3fa999999999999a
+DATA constantsNEON<>+800(SB)/8, $0x4014000000000000
+DATA constantsNEON<>+808(SB)/8, $0x4014000000000000
+DATA constantsNEON<>+816(SB)/8, $0x3feb333333333333
+DATA constantsNEON<>+824(SB)/8, $0x3feb333333333333
+DATA constantsNEON<>+832(SB)/8, $0x3ff2666666666666
+DATA constantsNEON<>+840(SB)/8, $0x3ff2666666666666
+DATA constantsNEON<>+848(SB)/8, $0x3fb1eb851eb851ec
+DATA constantsNEON<>+856(SB)/8, $0x3fb1eb851eb851ec
+DATA constantsNEON<>+864(SB)/8, $0x3f80624dd2f1a9fc
+DATA constantsNEON<>+872(SB)/8, $0x3f80624dd2f1a9fc
+DATA constantsNEON<>+880(SB)/8, $0x7ff8000000000001
+DATA constantsNEON<>+888(SB)/8, $0x7ff8000000000001
+DATA constantsNEON<>+896(SB)/8, $0x3f04f8b588e368f1
+DATA constantsNEON<>+904(SB)/8, $0x3f04f8b588e368f1
+DATA constantsNEON<>+912(SB)/8, $0x40f869ffffffffff
+DATA constantsNEON<>+920(SB)/8, $0x40f869ffffffffff
+DATA constantsNEON<>+928(SB)/8, $0xc0c3880000000000
+DATA constantsNEON<>+936(SB)/8, $0xc0c3880000000000
+DATA constantsNEON<>+944(SB)/8, $0x40c3880000000000
+DATA constantsNEON<>+952(SB)/8, $0x40c3880000000000
+DATA constantsNEON<>+960(SB)/8, $0x3fb999999999999a
+DATA constantsNEON<>+968(SB)/8, $0x3fb999999999999a
+DATA constantsNEON<>+976(SB)/8, $0x3feccccccccccccd
+DATA constantsNEON<>+984(SB)/8, $0x3feccccccccccccd
+DATA constantsNEON<>+992(SB)/8, $0x3f90000000000000
+DATA constantsNEON<>+1000(SB)/8, $0x3f90000000000000
+DATA constantsNEON<>+1008(SB)/8, $0x3fc5555555555555
+DATA constantsNEON<>+1016(SB)/8, $0x3fc5555555555555
+DATA constantsNEON<>+1024(SB)/8, $0x400aaaaaaaaaaaab
+DATA constantsNEON<>+1032(SB)/8, $0x400aaaaaaaaaaaab
+DATA constantsNEON<>+1040(SB)/8, $0x4044000000000000
+DATA constantsNEON<>+1048(SB)/8, $0x4044000000000000
+DATA constantsNEON<>+1056(SB)/8, $0x3fc2776c50ef9bff
+DATA constantsNEON<>+1064(SB)/8, $0x3fc2776c50ef9bff
+DATA constantsNEON<>+1072(SB)/8, $0x41cdcd6500000000
+DATA constantsNEON<>+1080(SB)/8, $0x41cdcd6500000000
+DATA constantsNEON<>+1088(SB)/8, $0x3f50624dd2f1a9fc
+DATA constantsNEON<>+1096(SB)/8, $0x3f50624dd2f1a9fc
+DATA constantsNEON<>+1104(SB)/8, $0x40481d08f16f4299
+DATA constantsNEON<>+1112(SB)/8, $0x40481d08f16f4299
+DATA constantsNEON<>+1120(SB)/8, $0x415a7357765ceaab
+DATA constantsNEON<>+1128(SB)/8, $0x415a7357765ceaab
 DATA constantsNEON<>+1136(SB)/8, $0x416a7357765ceaab
 DATA constantsNEON<>+1144(SB)/8, $0x416a7357765ceaab
-GLOBL constantsNEON<>(SB), RODATA|NOPTR, $1152
+DATA constantsNEON<>+1152(SB)/8, $0x41aba1933fee40a3
+DATA constantsNEON<>+1160(SB)/8, $0x41aba1933fee40a3
+GLOBL constantsNEON<>(SB), RODATA|NOPTR, $1168
 
 TEXT ·binaryConductanceNEON(SB), 0, $224-72
 	MOVD $constantsNEON<>(SB), R0
@@ -407,7 +409,7 @@ l4:
 l1:
 	RET
 
-TEXT ·driftSlopesNEON(SB), 0, $224-72
+TEXT ·driftCurrentBackNEON(SB), 0, $224-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -425,8 +427,8 @@ TEXT ·driftSlopesNEON(SB), 0, $224-72
 l2:
 	FMOVQ 32(R0), F0
 	MOVD 24(R2), R6
-	MOVD 0(R2), R7
-	MOVD 48(R2), R8
+	MOVD 48(R2), R7
+	MOVD 0(R2), R8
 	MOVD R3, R9
 l3:
 	ADD R1<<3, R6, R10
@@ -437,42 +439,56 @@ l3:
 	WORD $0x4ee3d407 // fsub v7.2d, v0.2d, v3.2d
 	WORD $0x4ee4d408 // fsub v8.2d, v0.2d, v4.2d
 	FLDPQ 128(R9), (F9, F10)
+	FLDPQ 160(R9), (F11, F12)
 	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
 	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	FLDPQ 160(R9), (F9, F10)
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	FLDPQ 0(R9), (F9, F10)
-	WORD $0x4e69cc25 // fmla v5.2d, v1.2d, v9.2d
-	WORD $0x4e6acc46 // fmla v6.2d, v2.2d, v10.2d
-	FLDPQ 32(R9), (F1, F2)
-	WORD $0x4e61cc67 // fmla v7.2d, v3.2d, v1.2d
-	WORD $0x4e62cc88 // fmla v8.2d, v4.2d, v2.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	FLDPQ 0(R9), (F13, F14)
+	FLDPQ 32(R9), (F15, F16)
+	WORD $0x4e6dcc25 // fmla v5.2d, v1.2d, v13.2d
+	WORD $0x4e6ecc46 // fmla v6.2d, v2.2d, v14.2d
+	WORD $0x4e6fcc67 // fmla v7.2d, v3.2d, v15.2d
+	WORD $0x4e70cc88 // fmla v8.2d, v4.2d, v16.2d
 	WORD $0x6e65fc01 // fdiv v1.2d, v0.2d, v5.2d
 	WORD $0x6e66fc02 // fdiv v2.2d, v0.2d, v6.2d
 	WORD $0x6e67fc03 // fdiv v3.2d, v0.2d, v7.2d
 	WORD $0x6e68fc04 // fdiv v4.2d, v0.2d, v8.2d
-	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
-	WORD $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
-	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
-	WORD $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
 	ADD R1<<3, R7, R10
-	FLDPQ 0(R10), (F9, F10)
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	FLDPQ 32(R10), (F9, F10)
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	ADD R1<<3, R8, R10
-	FSTPQ (F1, F2), 0(R10)
-	FSTPQ (F3, F4), 32(R10)
-	FLDPQ 768(R9), (F1, F2)
+	FLDPQ 0(R10), (F5, F6)
+	ADD R1<<3, R8, R11
+	FLDPQ 0(R11), (F7, F8)
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	FLDPQ 32(R10), (F7, F8)
+	FLDPQ 32(R11), (F17, F18)
+	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
+	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
+	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
+	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
+	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
+	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
 	WORD $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
 	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
-	FLDPQ 800(R9), (F3, F4)
 	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
 	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	WORD $0x6e69dc25 // fmul v5.2d, v1.2d, v9.2d
+	WORD $0x6e6adc46 // fmul v6.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc67 // fmul v7.2d, v3.2d, v11.2d
+	WORD $0x6e6cdc88 // fmul v8.2d, v4.2d, v12.2d
+	WORD $0x4eedcc25 // fmls v5.2d, v1.2d, v13.2d
+	WORD $0x4eeecc46 // fmls v6.2d, v2.2d, v14.2d
+	WORD $0x4eefcc67 // fmls v7.2d, v3.2d, v15.2d
+	WORD $0x4ef0cc88 // fmls v8.2d, v4.2d, v16.2d
 	MOVD 72(R2), R10
+	ADD R1<<3, R10, R10
+	FLDPQ 0(R10), (F1, F2)
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	FLDPQ 32(R10), (F3, F4)
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	MOVD 96(R2), R10
 	ADD R1<<3, R10, R10
 	FSTPQ (F1, F2), 0(R10)
 	FSTPQ (F3, F4), 32(R10)
@@ -530,6 +546,7 @@ l3:
 	MOVD R3, R12
 l4:
 	ADD R9<<3, R10, R13
+	PRFM 1024(R13), PLDL1KEEP
 	FLDPQ 0(R13), (F1, F2)
 	FLDPQ 32(R13), (F3, F4)
 	WORD $0x4ee1d405 // fsub v5.2d, v0.2d, v1.2d
@@ -586,6 +603,9 @@ l5:
 	MOVD 24(R2), R10
 	MOVD R3, R11
 l6:
+	MOVD 0(R2), R12
+	ADD R9<<3, R12, R12
+	PRFM 1024(R12), PLDL1KEEP
 	ADD R9<<3, R8, R12
 	FLDPQ 0(R12), (F4, F5)
 	FLDPQ 32(R12), (F6, F7)
@@ -675,6 +695,9 @@ l7:
 	MOVD 24(R2), R11
 	MOVD R3, R12
 l8:
+	MOVD 48(R2), R13
+	ADD R9<<3, R13, R13
+	PRFM 1024(R13), PLDL1KEEP
 	ADD R9<<3, R8, R13
 	FLDPQ 1024(R13), (F7, F8)
 	FLDPQ 1056(R13), (F9, F10)
@@ -921,7 +944,7 @@ l10:
 l1:
 	RET
 
-TEXT ·driftStepBackNEON(SB), 0, $27872-72
+TEXT ·driftStepBackNEON(SB), 0, $25824-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -955,6 +978,7 @@ l3:
 	MOVD R3, R12
 l4:
 	ADD R9<<3, R10, R13
+	PRFM 1024(R13), PLDL1KEEP
 	FLDPQ 0(R13), (F1, F2)
 	WORD $0x4ee1d403 // fsub v3.2d, v0.2d, v1.2d
 	WORD $0x4ee2d404 // fsub v4.2d, v0.2d, v2.2d
@@ -996,6 +1020,9 @@ l5:
 	MOVD 24(R2), R10
 	MOVD R3, R11
 l6:
+	MOVD 0(R2), R12
+	ADD R9<<3, R12, R12
+	PRFM 1024(R12), PLDL1KEEP
 	ADD R9<<3, R8, R12
 	FLDPQ 1024(R12), (F6, F7)
 	WORD $0x4e66f488 // fmax v8.2d, v4.2d, v6.2d
@@ -1060,60 +1087,59 @@ l7:
 	FLDPQ 0(R1), (F1, F2)
 	FMOVQ 32(R0), F3
 	FMOVQ 64(R0), F4
-	FMOVQ 80(R0), F5
 	MOVD R5, R9
 	MOVD 0(R2), R10
 	MOVD 24(R2), R11
 	MOVD R3, R12
 l8:
+	MOVD 48(R2), R13
+	ADD R9<<3, R13, R13
+	PRFM 1024(R13), PLDL1KEEP
 	ADD R9<<3, R8, R13
-	FLDPQ 9216(R13), (F6, F7)
+	FLDPQ 9216(R13), (F5, F6)
+	WORD $0x6e65fc65 // fdiv v5.2d, v3.2d, v5.2d
 	WORD $0x6e66fc66 // fdiv v6.2d, v3.2d, v6.2d
-	WORD $0x6e67fc67 // fdiv v7.2d, v3.2d, v7.2d
-	FSTPQ (F6, F7), 10240(R13)
+	FSTPQ (F5, F6), 10240(R13)
 	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F8, F9)
+	FLDPQ 0(R14), (F7, F8)
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	FLDPQ 256(R12), (F8, F9)
+	FLDPQ 256(R12), (F7, F8)
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	FSTPQ (F6, F7), 11264(R13)
+	FSTPQ (F5, F6), 11264(R13)
+	WORD $0x4e65f407 // fmax v7.2d, v0.2d, v5.2d
 	WORD $0x4e66f408 // fmax v8.2d, v0.2d, v6.2d
-	WORD $0x4e67f409 // fmax v9.2d, v0.2d, v7.2d
-	FSTPQ (F8, F9), 12288(R13)
+	FSTPQ (F7, F8), 12288(R13)
+	WORD $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
 	WORD $0x4ee6d506 // fsub v6.2d, v8.2d, v6.2d
-	WORD $0x4ee7d527 // fsub v7.2d, v9.2d, v7.2d
-	FSTPQ (F6, F7), 13312(R13)
-	FLDPQ 8192(R13), (F10, F11)
+	FSTPQ (F5, F6), 13312(R13)
+	FLDPQ 8192(R13), (F9, F10)
+	WORD $0x4ee9d48b // fsub v11.2d, v4.2d, v9.2d
 	WORD $0x4eead48c // fsub v12.2d, v4.2d, v10.2d
-	WORD $0x4eebd48d // fsub v13.2d, v4.2d, v11.2d
-	FSTPQ (F12, F13), 14336(R13)
+	FSTPQ (F11, F12), 14336(R13)
+	WORD $0x4e69cce7 // fmla v7.2d, v7.2d, v9.2d
 	WORD $0x4e6acd08 // fmla v8.2d, v8.2d, v10.2d
-	WORD $0x4e6bcd29 // fmla v9.2d, v9.2d, v11.2d
-	FLDPQ 384(R12), (F10, F11)
+	FLDPQ 384(R12), (F9, F10)
+	WORD $0x4e69d4e9 // fadd v9.2d, v7.2d, v9.2d
 	WORD $0x4e6ad50a // fadd v10.2d, v8.2d, v10.2d
-	WORD $0x4e6bd52b // fadd v11.2d, v9.2d, v11.2d
+	WORD $0x4e6bcca9 // fmla v9.2d, v5.2d, v11.2d
 	WORD $0x4e6cccca // fmla v10.2d, v6.2d, v12.2d
-	WORD $0x4e6dcceb // fmla v11.2d, v7.2d, v13.2d
-	FSTPQ (F10, F11), 15360(R13)
+	FSTPQ (F9, F10), 15360(R13)
+	WORD $0x4e69f405 // fmax v5.2d, v0.2d, v9.2d
 	WORD $0x4e6af406 // fmax v6.2d, v0.2d, v10.2d
-	WORD $0x4e6bf407 // fmax v7.2d, v0.2d, v11.2d
-	FSTPQ (F6, F7), 16384(R13)
+	FSTPQ (F5, F6), 16384(R13)
 	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F10, F11)
+	FLDPQ 0(R14), (F9, F10)
+	WORD $0x4ee9cca7 // fmls v7.2d, v5.2d, v9.2d
 	WORD $0x4eeaccc8 // fmls v8.2d, v6.2d, v10.2d
-	WORD $0x4eebcce9 // fmls v9.2d, v7.2d, v11.2d
-	FSTPQ (F8, F9), 17408(R13)
-	WORD $0x6e61dd08 // fmul v8.2d, v8.2d, v1.2d
-	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
-	FSTPQ (F8, F9), 18432(R13)
-	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
-	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
-	FSTPQ (F6, F7), 19456(R13)
-	WORD $0x6e65dcc6 // fmul v6.2d, v6.2d, v5.2d
-	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
-	FSTPQ (F6, F7), 20480(R13)
+	FSTPQ (F7, F8), 17408(R13)
+	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
+	WORD $0x6e62dd08 // fmul v8.2d, v8.2d, v2.2d
+	FSTPQ (F7, F8), 18432(R13)
+	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
+	WORD $0x6e62dcc6 // fmul v6.2d, v6.2d, v2.2d
+	FSTPQ (F5, F6), 19456(R13)
 	ADD $4, R9
 	ADD $32, R12
 	MOVD R9, R13
@@ -1126,202 +1152,155 @@ l9:
 	CMP R7, R9
 	BLT l8
 	FMOVQ 112(R0), F0
-	FMOVQ 96(R0), F1
-	FMOVQ 144(R0), F2
-	FMOVQ 160(R0), F3
-	FMOVQ 176(R0), F4
-	FMOVQ 192(R0), F5
-	FMOVQ 208(R0), F6
-	FMOVQ 224(R0), F7
-	FMOVQ 32(R0), F8
-	FMOVQ 240(R0), F9
+	FMOVQ 80(R0), F1
+	FMOVQ 96(R0), F2
+	FMOVQ 144(R0), F3
+	FMOVQ 160(R0), F4
+	FMOVQ 176(R0), F5
+	FMOVQ 192(R0), F6
+	FMOVQ 208(R0), F7
+	FMOVQ 224(R0), F8
+	FMOVQ 32(R0), F9
+	FMOVQ 240(R0), F10
 	MOVD R5, R9
 l10:
+	MOVD 72(R2), R10
+	ADD R9<<3, R10, R10
+	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
-	FLDPQ 20480(R10), (F10, F11)
-	WORD $0x4eeaf42a // fmin v10.2d, v1.2d, v10.2d
-	WORD $0x4eebf42b // fmin v11.2d, v1.2d, v11.2d
-	WORD $0x4e6af44c // fmax v12.2d, v2.2d, v10.2d
-	WORD $0x4e6bf44d // fmax v13.2d, v2.2d, v11.2d
-	WORD $0x4e60d58e // fadd v14.2d, v12.2d, v0.2d
+	FLDPQ 19456(R10), (F11, F12)
+	WORD $0x6e61dd6b // fmul v11.2d, v11.2d, v1.2d
+	WORD $0x6e61dd8c // fmul v12.2d, v12.2d, v1.2d
+	WORD $0x4eebf44b // fmin v11.2d, v2.2d, v11.2d
+	WORD $0x4eecf44c // fmin v12.2d, v2.2d, v12.2d
+	WORD $0x4e6bf46d // fmax v13.2d, v3.2d, v11.2d
+	WORD $0x4e6cf46e // fmax v14.2d, v3.2d, v12.2d
 	WORD $0x4e60d5af // fadd v15.2d, v13.2d, v0.2d
-	WORD $0x4ee0d5d0 // fsub v16.2d, v14.2d, v0.2d
+	WORD $0x4e60d5d0 // fadd v16.2d, v14.2d, v0.2d
 	WORD $0x4ee0d5f1 // fsub v17.2d, v15.2d, v0.2d
-	WORD $0x4ef0d58c // fsub v12.2d, v12.2d, v16.2d
+	WORD $0x4ee0d612 // fsub v18.2d, v16.2d, v0.2d
 	WORD $0x4ef1d5ad // fsub v13.2d, v13.2d, v17.2d
-	VSHL $52, V14.D2, V14.D2
+	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
 	VSHL $52, V15.D2, V15.D2
-	WORD $0x6e6cdd90 // fmul v16.2d, v12.2d, v12.2d
+	VSHL $52, V16.D2, V16.D2
 	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
-	WORD $0x4e63d612 // fadd v18.2d, v16.2d, v3.2d
-	WORD $0x4e63d633 // fadd v19.2d, v17.2d, v3.2d
-	VMOV V4.B16, V20.B16
-	WORD $0x4e70ce54 // fmla v20.2d, v18.2d, v16.2d
-	VMOV V4.B16, V18.B16
-	WORD $0x4e71ce72 // fmla v18.2d, v19.2d, v17.2d
-	WORD $0x6e6cde8c // fmul v12.2d, v20.2d, v12.2d
-	WORD $0x6e6dde4d // fmul v13.2d, v18.2d, v13.2d
-	VMOV V6.B16, V18.B16
-	WORD $0x4e70ccb2 // fmla v18.2d, v5.2d, v16.2d
-	VMOV V6.B16, V19.B16
-	WORD $0x4e71ccb3 // fmla v19.2d, v5.2d, v17.2d
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x4e64d633 // fadd v19.2d, v17.2d, v4.2d
+	WORD $0x4e64d654 // fadd v20.2d, v18.2d, v4.2d
+	VMOV V5.B16, V21.B16
+	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
+	VMOV V5.B16, V19.B16
+	WORD $0x4e72ce93 // fmla v19.2d, v20.2d, v18.2d
+	WORD $0x6e6ddead // fmul v13.2d, v21.2d, v13.2d
+	WORD $0x6e6ede6e // fmul v14.2d, v19.2d, v14.2d
+	VMOV V7.B16, V19.B16
+	WORD $0x4e71ccd3 // fmla v19.2d, v6.2d, v17.2d
 	VMOV V7.B16, V20.B16
-	WORD $0x4e70ce54 // fmla v20.2d, v18.2d, v16.2d
-	VMOV V7.B16, V16.B16
-	WORD $0x4e71ce70 // fmla v16.2d, v19.2d, v17.2d
-	WORD $0x4ee8d5d1 // fsub v17.2d, v14.2d, v8.2d
-	WORD $0x4ee8d5f2 // fsub v18.2d, v15.2d, v8.2d
-	VMOV V12.B16, V19.B16
-	WORD $0x4e6ccdd3 // fmla v19.2d, v14.2d, v12.2d
-	VMOV V13.B16, V14.B16
-	WORD $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
-	WORD $0x4e74ce33 // fmla v19.2d, v17.2d, v20.2d
-	WORD $0x4e70ce4e // fmla v14.2d, v18.2d, v16.2d
-	WORD $0x4eecd68c // fsub v12.2d, v20.2d, v12.2d
-	WORD $0x4eedd60d // fsub v13.2d, v16.2d, v13.2d
-	WORD $0x6e69dd4a // fmul v10.2d, v10.2d, v9.2d
-	WORD $0x6e69dd6b // fmul v11.2d, v11.2d, v9.2d
-	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	WORD $0x4e72ccd4 // fmla v20.2d, v6.2d, v18.2d
+	VMOV V8.B16, V21.B16
+	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
+	VMOV V8.B16, V17.B16
+	WORD $0x4e72ce91 // fmla v17.2d, v20.2d, v18.2d
+	WORD $0x4ee9d5f2 // fsub v18.2d, v15.2d, v9.2d
+	WORD $0x4ee9d613 // fsub v19.2d, v16.2d, v9.2d
+	VMOV V13.B16, V20.B16
+	WORD $0x4e6dcdf4 // fmla v20.2d, v15.2d, v13.2d
+	VMOV V14.B16, V15.B16
+	WORD $0x4e6ece0f // fmla v15.2d, v16.2d, v14.2d
+	WORD $0x4e75ce54 // fmla v20.2d, v18.2d, v21.2d
+	WORD $0x4e71ce6f // fmla v15.2d, v19.2d, v17.2d
+	WORD $0x4eedd6ad // fsub v13.2d, v21.2d, v13.2d
+	WORD $0x4eeed62e // fsub v14.2d, v17.2d, v14.2d
+	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
+	WORD $0x6e6add8c // fmul v12.2d, v12.2d, v10.2d
 	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
-	WORD $0x6e6afe6a // fdiv v10.2d, v19.2d, v10.2d
-	WORD $0x6e6bfdcb // fdiv v11.2d, v14.2d, v11.2d
-	FSTPQ (F10, F11), 9216(R10)
+	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
+	WORD $0x6e6bfe8b // fdiv v11.2d, v20.2d, v11.2d
+	WORD $0x6e6cfdec // fdiv v12.2d, v15.2d, v12.2d
+	FSTPQ (F11, F12), 9216(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l10
 	FMOVQ 16(R0), F0
 	FMOVQ 128(R0), F1
-	FMOVQ 112(R0), F2
+	FMOVQ 256(R0), F2
 	FMOVQ 32(R0), F3
 	FLDPQ 0(R1), (F4, F5)
-	FMOVQ 256(R0), F6
-	FMOVQ 0(R0), F7
-	FMOVQ 272(R0), F8
+	FMOVQ 0(R0), F6
+	FMOVQ 272(R0), F7
+	FMOVQ 48(R0), F8
 	FMOVQ 288(R0), F9
-	FMOVQ 48(R0), F10
-	FMOVQ 144(R0), F11
-	FMOVQ 160(R0), F12
-	FMOVQ 176(R0), F13
 	MOVD R5, R9
 	MOVD 24(R2), R10
 	MOVD 48(R2), R11
 l11:
+	MOVD 96(R2), R12
+	ADD R9<<3, R12, R12
+	PRFM 1024(R12), PLDL1KEEP
 	ADD R9<<3, R8, R12
-	FLDPQ 9216(R12), (F14, F15)
-	FLDPQ 18432(R12), (F16, F17)
+	FLDPQ 18432(R12), (F10, F11)
+	FLDPQ 9216(R12), (F12, F13)
 	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F18, F19)
-	WORD $0x4e6ece12 // fmla v18.2d, v16.2d, v14.2d
-	WORD $0x4e6fce33 // fmla v19.2d, v17.2d, v15.2d
-	WORD $0x4e61d650 // fadd v16.2d, v18.2d, v1.2d
-	WORD $0x4e61d671 // fadd v17.2d, v19.2d, v1.2d
-	WORD $0x4ee1d610 // fsub v16.2d, v16.2d, v1.2d
-	WORD $0x4ee1d631 // fsub v17.2d, v17.2d, v1.2d
-	WORD $0x4e70f412 // fmax v18.2d, v0.2d, v16.2d
-	WORD $0x4e71f413 // fmax v19.2d, v0.2d, v17.2d
-	WORD $0x6ee3e652 // fcmgt v18.2d, v18.2d, v3.2d
-	WORD $0x6ee3e673 // fcmgt v19.2d, v19.2d, v3.2d
+	FLDPQ 0(R13), (F14, F15)
+	WORD $0x4e6ccd4e // fmla v14.2d, v10.2d, v12.2d
+	WORD $0x4e6dcd6f // fmla v15.2d, v11.2d, v13.2d
+	WORD $0x4e61d5ce // fadd v14.2d, v14.2d, v1.2d
+	WORD $0x4e61d5ef // fadd v15.2d, v15.2d, v1.2d
+	WORD $0x4ee1d5ce // fsub v14.2d, v14.2d, v1.2d
+	WORD $0x4ee1d5ef // fsub v15.2d, v15.2d, v1.2d
+	WORD $0x4e6ef410 // fmax v16.2d, v0.2d, v14.2d
+	WORD $0x4e6ff411 // fmax v17.2d, v0.2d, v15.2d
+	WORD $0x6ee3e610 // fcmgt v16.2d, v16.2d, v3.2d
+	WORD $0x6ee3e631 // fcmgt v17.2d, v17.2d, v3.2d
 	ADD R9<<3, R11, R13
-	FLDPQ 0(R13), (F20, F21)
-	VBSL V20.B16, V0.B16, V18.B16
-	VBSL V21.B16, V0.B16, V19.B16
-	WORD $0x6ef0e410 // fcmgt v16.2d, v0.2d, v16.2d
-	WORD $0x6ef1e411 // fcmgt v17.2d, v0.2d, v17.2d
+	FLDPQ 0(R13), (F18, F19)
 	VBSL V18.B16, V0.B16, V16.B16
 	VBSL V19.B16, V0.B16, V17.B16
+	WORD $0x6eeee40e // fcmgt v14.2d, v0.2d, v14.2d
+	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
+	VBSL V16.B16, V0.B16, V14.B16
+	VBSL V17.B16, V0.B16, V15.B16
+	FSTPQ (F14, F15), 20480(R12)
+	WORD $0x6e6cddd0 // fmul v16.2d, v14.2d, v12.2d
+	WORD $0x6e6dddf1 // fmul v17.2d, v15.2d, v13.2d
 	FSTPQ (F16, F17), 21504(R12)
-	WORD $0x6e6ede10 // fmul v16.2d, v16.2d, v14.2d
-	WORD $0x6e6fde31 // fmul v17.2d, v17.2d, v15.2d
-	FSTPQ (F16, F17), 22528(R12)
 	WORD $0x6e64de10 // fmul v16.2d, v16.2d, v4.2d
 	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
-	FSTPQ (F16, F17), 23552(R12)
+	FSTPQ (F16, F17), 22528(R12)
 	FLDPQ 19456(R12), (F16, F17)
-	WORD $0x6e66de12 // fmul v18.2d, v16.2d, v6.2d
-	WORD $0x6e66de33 // fmul v19.2d, v17.2d, v6.2d
-	WORD $0x4e671e52 // bic v18.16b, v18.16b, v7.16b
-	WORD $0x4e671e73 // bic v19.16b, v19.16b, v7.16b
-	FSTPQ (F18, F19), 24576(R12)
-	VMOV V9.B16, V18.B16
-	WORD $0x4ee8ce12 // fmls v18.2d, v16.2d, v8.2d
-	VMOV V9.B16, V19.B16
-	WORD $0x4ee8ce33 // fmls v19.2d, v17.2d, v8.2d
-	VMOV V10.B16, V20.B16
-	WORD $0x4ef2ce14 // fmls v20.2d, v16.2d, v18.2d
-	VMOV V10.B16, V16.B16
-	WORD $0x4ef3ce30 // fmls v16.2d, v17.2d, v19.2d
-	FSTPQ (F20, F16), 25600(R12)
-	FLDPQ 20480(R12), (F16, F17)
-	WORD $0x4e70f570 // fmax v16.2d, v11.2d, v16.2d
-	WORD $0x4e71f571 // fmax v17.2d, v11.2d, v17.2d
-	WORD $0x4e62d612 // fadd v18.2d, v16.2d, v2.2d
-	WORD $0x4e62d633 // fadd v19.2d, v17.2d, v2.2d
-	WORD $0x4ee2d654 // fsub v20.2d, v18.2d, v2.2d
-	WORD $0x4ee2d675 // fsub v21.2d, v19.2d, v2.2d
-	WORD $0x4ef4d610 // fsub v16.2d, v16.2d, v20.2d
-	WORD $0x4ef5d631 // fsub v17.2d, v17.2d, v21.2d
-	VSHL $52, V18.D2, V18.D2
-	VSHL $52, V19.D2, V19.D2
-	WORD $0x6e70de14 // fmul v20.2d, v16.2d, v16.2d
-	WORD $0x6e71de35 // fmul v21.2d, v17.2d, v17.2d
-	WORD $0x4e6cd696 // fadd v22.2d, v20.2d, v12.2d
-	WORD $0x4e6cd6b7 // fadd v23.2d, v21.2d, v12.2d
-	VMOV V13.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	VMOV V13.B16, V22.B16
-	WORD $0x4e75cef6 // fmla v22.2d, v23.2d, v21.2d
-	WORD $0x6e70df10 // fmul v16.2d, v24.2d, v16.2d
-	WORD $0x6e71ded1 // fmul v17.2d, v22.2d, v17.2d
-	FMOVQ 192(R0), F22
-	FMOVQ 208(R0), F23
-	VMOV V23.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x4e75ced7 // fmla v23.2d, v22.2d, v21.2d
-	FMOVQ 224(R0), F22
-	VMOV V22.B16, V25.B16
-	WORD $0x4e74cf19 // fmla v25.2d, v24.2d, v20.2d
-	WORD $0x4e75cef6 // fmla v22.2d, v23.2d, v21.2d
-	WORD $0x4e70d734 // fadd v20.2d, v25.2d, v16.2d
-	WORD $0x4e71d6d5 // fadd v21.2d, v22.2d, v17.2d
-	WORD $0x6e72de92 // fmul v18.2d, v20.2d, v18.2d
-	WORD $0x6e73deb3 // fmul v19.2d, v21.2d, v19.2d
-	WORD $0x4ef0d730 // fsub v16.2d, v25.2d, v16.2d
-	WORD $0x4ef1d6d1 // fsub v17.2d, v22.2d, v17.2d
-	WORD $0x6e70fe50 // fdiv v16.2d, v18.2d, v16.2d
-	WORD $0x6e71fe71 // fdiv v17.2d, v19.2d, v17.2d
-	WORD $0x4eeed60e // fsub v14.2d, v16.2d, v14.2d
-	WORD $0x4eefd62f // fsub v15.2d, v17.2d, v15.2d
-	FSTPQ (F14, F15), 26624(R12)
+	WORD $0x6e62de12 // fmul v18.2d, v16.2d, v2.2d
+	WORD $0x6e62de33 // fmul v19.2d, v17.2d, v2.2d
+	WORD $0x4e661e52 // bic v18.16b, v18.16b, v6.16b
+	WORD $0x4e661e73 // bic v19.16b, v19.16b, v6.16b
+	VMOV V8.B16, V20.B16
+	WORD $0x4ee7ce14 // fmls v20.2d, v16.2d, v7.2d
+	VMOV V8.B16, V21.B16
+	WORD $0x4ee7ce35 // fmls v21.2d, v17.2d, v7.2d
+	VMOV V9.B16, V22.B16
+	WORD $0x4eecce16 // fmls v22.2d, v16.2d, v12.2d
+	VMOV V9.B16, V23.B16
+	WORD $0x4eedce37 // fmls v23.2d, v17.2d, v13.2d
+	WORD $0x4e76f416 // fmax v22.2d, v0.2d, v22.2d
+	WORD $0x4e77f417 // fmax v23.2d, v0.2d, v23.2d
+	WORD $0x4eecd6cc // fsub v12.2d, v22.2d, v12.2d
+	WORD $0x4eedd6ed // fsub v13.2d, v23.2d, v13.2d
+	WORD $0x6e70fd8c // fdiv v12.2d, v12.2d, v16.2d
+	WORD $0x6e71fdad // fdiv v13.2d, v13.2d, v17.2d
+	WORD $0x6e62dd8c // fmul v12.2d, v12.2d, v2.2d
+	WORD $0x6e62ddad // fmul v13.2d, v13.2d, v2.2d
+	FMOVQ 304(R0), F16
+	WORD $0x6ef2e611 // fcmgt v17.2d, v16.2d, v18.2d
+	WORD $0x6ef3e610 // fcmgt v16.2d, v16.2d, v19.2d
+	VBSL V12.B16, V20.B16, V17.B16
+	VBSL V13.B16, V21.B16, V16.B16
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
+	WORD $0x6e6ade2a // fmul v10.2d, v17.2d, v10.2d
+	WORD $0x6e6bde0b // fmul v11.2d, v16.2d, v11.2d
+	FSTPQ (F10, F11), 23552(R12)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l11
-	FMOVQ 256(R0), F0
-	FMOVQ 304(R0), F1
-	MOVD R5, R9
-l12:
-	ADD R9<<3, R8, R10
-	FLDPQ 26624(R10), (F2, F3)
-	FLDPQ 19456(R10), (F4, F5)
-	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
-	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
-	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
-	FLDPQ 24576(R10), (F4, F5)
-	WORD $0x6ee4e424 // fcmgt v4.2d, v1.2d, v4.2d
-	WORD $0x6ee5e425 // fcmgt v5.2d, v1.2d, v5.2d
-	FLDPQ 25600(R10), (F6, F7)
-	VBSL V2.B16, V6.B16, V4.B16
-	VBSL V3.B16, V7.B16, V5.B16
-	FLDPQ 18432(R10), (F2, F3)
-	FLDPQ 21504(R10), (F6, F7)
-	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
-	FSTPQ (F2, F3), 9216(R10)
-	ADD $4, R9
-	CMP R7, R9
-	BLT l12
 	FMOVQ 16(R0), F0
 	FLDPQ 0(R1), (F1, F2)
 	FMOVQ 256(R0), F3
@@ -1330,14 +1309,17 @@ l12:
 	MOVD 24(R2), R10
 	MOVD 0(R2), R11
 	MOVD R3, R12
-l13:
+l12:
+	MOVD 120(R2), R13
+	ADD R9<<3, R13, R13
+	PRFM 1024(R13), PLDL1KEEP
 	ADD R9<<3, R8, R13
-	FLDPQ 23552(R13), (F5, F6)
+	FLDPQ 22528(R13), (F5, F6)
 	ADD R9<<3, R10, R14
 	FLDPQ 0(R14), (F7, F8)
 	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
 	WORD $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
-	FLDPQ 9216(R13), (F9, F10)
+	FLDPQ 23552(R13), (F9, F10)
 	WORD $0x4e61cd27 // fmla v7.2d, v9.2d, v1.2d
 	WORD $0x4e62cd48 // fmla v8.2d, v10.2d, v2.2d
 	WORD $0x6e63dce7 // fmul v7.2d, v7.2d, v3.2d
@@ -1364,7 +1346,7 @@ l13:
 	VBSL V12.B16, V0.B16, V16.B16
 	WORD $0x4ee7d5e7 // fsub v7.2d, v15.2d, v7.2d
 	WORD $0x4ee8d608 // fsub v8.2d, v16.2d, v8.2d
-	FSTPQ (F7, F8), 18432(R13)
+	FSTPQ (F7, F8), 9216(R13)
 	ADD R9<<3, R11, R14
 	FLDPQ 0(R14), (F11, F12)
 	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
@@ -1386,10 +1368,10 @@ l13:
 	FLDPQ 640(R12), (F9, F10)
 	WORD $0x4ee9cce5 // fmls v5.2d, v7.2d, v9.2d
 	WORD $0x4eeacd06 // fmls v6.2d, v8.2d, v10.2d
-	FSTPQ (F5, F6), 19456(R13)
+	FSTPQ (F5, F6), 18432(R13)
 	WORD $0x6e65dda5 // fmul v5.2d, v13.2d, v5.2d
 	WORD $0x6e66ddc6 // fmul v6.2d, v14.2d, v6.2d
-	FSTPQ (F5, F6), 20480(R13)
+	FSTPQ (F5, F6), 19456(R13)
 	FLDPQ 7168(R13), (F5, F6)
 	WORD $0x6e65fc85 // fdiv v5.2d, v4.2d, v5.2d
 	WORD $0x6e66fc86 // fdiv v6.2d, v4.2d, v6.2d
@@ -1399,12 +1381,12 @@ l13:
 	MOVD R9, R13
 	AND $15, R13
 	CMP $0, R13
-	BNE l14
+	BNE l13
 	ADD R4, R12
 	SUB $128, R12
-l14:
+l13:
 	CMP R7, R9
-	BLT l13
+	BLT l12
 	FMOVQ 48(R0), F0
 	FLDPQ 0(R1), (F1, F2)
 	FMOVQ 16(R0), F3
@@ -1412,10 +1394,10 @@ l14:
 	MOVD 0(R2), R10
 	MOVD 72(R2), R11
 	MOVD R3, R12
-l15:
+l14:
 	ADD R5<<3, R8, R13
 	FLDPQ 24576(R13), (F4, F5)
-	FLDPQ 20480(R13), (F6, F7)
+	FLDPQ 19456(R13), (F6, F7)
 	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
 	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
 	WORD $0x6e61dcc8 // fmul v8.2d, v6.2d, v1.2d
@@ -1423,7 +1405,7 @@ l15:
 	FLDPQ 5120(R13), (F10, F11)
 	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
 	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
-	FLDPQ 19456(R13), (F12, F13)
+	FLDPQ 18432(R13), (F12, F13)
 	WORD $0x6e64dd84 // fmul v4.2d, v12.2d, v4.2d
 	WORD $0x6e65dda5 // fmul v5.2d, v13.2d, v5.2d
 	WORD $0x6e61dc8c // fmul v12.2d, v4.2d, v1.2d
@@ -1461,8 +1443,8 @@ l15:
 	WORD $0x6e68de48 // fmul v8.2d, v18.2d, v8.2d
 	WORD $0x6e69de69 // fmul v9.2d, v19.2d, v9.2d
 	FLDPQ 16384(R13), (F18, F19)
-	FLDPQ 23552(R13), (F20, F21)
-	FLDPQ 21504(R13), (F22, F23)
+	FLDPQ 22528(R13), (F20, F21)
+	FLDPQ 20480(R13), (F22, F23)
 	WORD $0x4ef4ce56 // fmls v22.2d, v18.2d, v20.2d
 	WORD $0x4ef5ce77 // fmls v23.2d, v19.2d, v21.2d
 	WORD $0x4e60cd16 // fmla v22.2d, v8.2d, v0.2d
@@ -1488,7 +1470,7 @@ l15:
 	WORD $0x6e70ddc8 // fmul v8.2d, v14.2d, v16.2d
 	WORD $0x6e71dde9 // fmul v9.2d, v15.2d, v17.2d
 	FLDPQ 10240(R13), (F10, F11)
-	FLDPQ 18432(R13), (F12, F13)
+	FLDPQ 9216(R13), (F12, F13)
 	WORD $0x4e6ccd48 // fmla v8.2d, v10.2d, v12.2d
 	WORD $0x4e6dcd69 // fmla v9.2d, v11.2d, v13.2d
 	FLDPQ 256(R12), (F10, F11)
@@ -1504,10 +1486,10 @@ l15:
 	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
 	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
 	FLDPQ 17408(R13), (F8, F9)
-	FLDPQ 22528(R13), (F10, F11)
+	FLDPQ 21504(R13), (F10, F11)
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	FLDPQ 9216(R13), (F10, F11)
+	FLDPQ 23552(R13), (F10, F11)
 	WORD $0x4eeace48 // fmls v8.2d, v18.2d, v10.2d
 	WORD $0x4eebce69 // fmls v9.2d, v19.2d, v11.2d
 	WORD $0x4ee0ccc8 // fmls v8.2d, v6.2d, v0.2d
@@ -1522,12 +1504,12 @@ l15:
 	MOVD R5, R13
 	AND $15, R13
 	CMP $0, R13
-	BNE l16
+	BNE l15
 	ADD R4, R12
 	SUB $128, R12
-l16:
+l15:
 	CMP R7, R5
-	BLT l15
+	BLT l14
 	MOVD R7, R5
 	MOVD R4, R7
 	LSL $3, R7
@@ -1558,6 +1540,9 @@ l2:
 	MOVD R3, R8
 l3:
 	ADD R1<<3, R6, R9
+	PRFM 1024(R9), PLDL1KEEP
+	ADD R1<<3, R7, R10
+	PRFM 1024(R10), PLDL1KEEP
 	FLDPQ 0(R9), (F0, F1)
 	FLDPQ 32(R9), (F2, F3)
 	FLDPQ 1536(R8), (F4, F5)
@@ -1784,9 +1769,8 @@ l3:
 	FLDPQ 2208(R8), (F4, F5)
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	ADD R1<<3, R7, R9
-	FSTPQ (F0, F1), 0(R9)
-	FSTPQ (F2, F3), 32(R9)
+	FSTPQ (F0, F1), 0(R10)
+	FSTPQ (F2, F3), 32(R10)
 	ADD $8, R1
 	ADD $64, R8
 	MOVD R1, R9
@@ -1847,6 +1831,10 @@ l3:
 	MOVD R3, R12
 l4:
 	ADD R9<<3, R10, R13
+	PRFM 1024(R13), PLDL1KEEP
+	MOVD 72(R2), R14
+	ADD R9<<3, R14, R14
+	PRFM 1024(R14), PLDL1KEEP
 	FLDPQ 0(R13), (F7, F8)
 	FLDPQ 32(R13), (F9, F10)
 	FLDPQ 1536(R12), (F11, F12)
@@ -1991,6 +1979,9 @@ l5:
 	MOVD 48(R2), R10
 	MOVD R3, R11
 l6:
+	MOVD 0(R2), R12
+	ADD R9<<3, R12, R12
+	PRFM 1024(R12), PLDL1KEEP
 	ADD R9<<3, R8, R12
 	FLDPQ 6144(R12), (F0, F1)
 	FLDPQ 7168(R12), (F2, F3)
@@ -2150,6 +2141,9 @@ l7:
 	MOVD 72(R2), R9
 	MOVD R3, R10
 l8:
+	MOVD 48(R2), R11
+	ADD R5<<3, R11, R11
+	PRFM 1024(R11), PLDL1KEEP
 	ADD R5<<3, R8, R11
 	FLDPQ 1024(R11), (F4, F5)
 	FLDPQ 1056(R11), (F6, F7)
@@ -2234,6 +2228,449 @@ l8:
 	BNE l9
 	ADD R4, R10
 	SUB $128, R10
+l9:
+	CMP R7, R5
+	BLT l8
+	MOVD R7, R5
+	MOVD R4, R7
+	LSL $3, R7
+	ADD R7, R3
+	CMP R6, R5
+	BLT l2
+l1:
+	RET
+
+TEXT ·dynamicMemdiodeCurrentBackNEON(SB), 0, $11488-72
+	MOVD $constantsNEON<>(SB), R0
+	ADD $72, RSP, R1
+	AND $-64, R1
+	MOVD columns_base+32(FP), R2
+	MOVD values_base+0(FP), R3
+	MOVD stride+24(FP), R4
+	LSL $3, R4
+	FMOVD dt+64(FP), F0
+	VDUP V0.D[0], V0.D2
+	FSTPQ (F0, F0), 0(R1)
+	MOVD $0, R5
+	MOVD n+56(FP), R6
+	CMP R6, R5
+	BGE l1
+l2:
+	MOVD R6, R7
+	MOVD R5, R7
+	ADD $128, R7
+	CMP R6, R7
+	BLE l3
+	MOVD R6, R7
+l3:
+	ADD $32, R1, R8
+	MOVD R5, R9
+	LSL $3, R9
+	SUB R9, R8
+	MOVD R5, R9
+	MOVD 24(R2), R10
+	MOVD 0(R2), R11
+	MOVD R3, R12
+l4:
+	ADD R9<<3, R10, R13
+	PRFM 1024(R13), PLDL1KEEP
+	MOVD 72(R2), R14
+	ADD R9<<3, R14, R14
+	PRFM 1024(R14), PLDL1KEEP
+	FLDPQ 0(R13), (F0, F1)
+	FLDPQ 2432(R12), (F2, F3)
+	FLDPQ 2304(R12), (F4, F5)
+	WORD $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
+	WORD $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
+	FLDPQ 32(R13), (F0, F1)
+	FLDPQ 2464(R12), (F2, F3)
+	FLDPQ 2336(R12), (F6, F7)
+	WORD $0x4e62cc06 // fmla v6.2d, v0.2d, v2.2d
+	WORD $0x4e63cc27 // fmla v7.2d, v1.2d, v3.2d
+	ADD R9<<3, R11, R13
+	FLDPQ 0(R13), (F0, F1)
+	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
+	WORD $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
+	FLDPQ 32(R13), (F2, F3)
+	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
+	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
+	ADD R9<<3, R8, R13
+	FSTPQ (F0, F1), 0(R13)
+	FSTPQ (F2, F3), 32(R13)
+	ADD $8, R9
+	ADD $64, R12
+	MOVD R9, R13
+	AND $15, R13
+	CMP $0, R13
+	BNE l5
+	ADD R4, R12
+	SUB $128, R12
+l5:
+	CMP R7, R9
+	BLT l4
+	FMOVQ 112(R0), F0
+	FMOVQ 320(R0), F1
+	FMOVQ 144(R0), F2
+	MOVD R5, R9
+	MOVD 24(R2), R10
+	MOVD 48(R2), R11
+	MOVD R3, R12
+l6:
+	MOVD 0(R2), R13
+	ADD R9<<3, R13, R13
+	PRFM 1024(R13), PLDL1KEEP
+	MOVD 96(R2), R13
+	ADD R9<<3, R13, R13
+	PRFM 1024(R13), PLDL1KEEP
+	ADD R9<<3, R8, R13
+	FLDPQ 0(R13), (F3, F4)
+	FLDPQ 32(R13), (F5, F6)
+	FLDPQ 3072(R12), (F7, F8)
+	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
+	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
+	FLDPQ 3104(R12), (F9, F10)
+	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
+	WORD $0x4ee8f428 // fmin v8.2d, v1.2d, v8.2d
+	WORD $0x4ee9f429 // fmin v9.2d, v1.2d, v9.2d
+	WORD $0x4eeaf42a // fmin v10.2d, v1.2d, v10.2d
+	WORD $0x4e67f447 // fmax v7.2d, v2.2d, v7.2d
+	WORD $0x4e68f448 // fmax v8.2d, v2.2d, v8.2d
+	WORD $0x4e69f449 // fmax v9.2d, v2.2d, v9.2d
+	WORD $0x4e6af44a // fmax v10.2d, v2.2d, v10.2d
+	WORD $0x4e60d4eb // fadd v11.2d, v7.2d, v0.2d
+	WORD $0x4e60d50c // fadd v12.2d, v8.2d, v0.2d
+	WORD $0x4e60d52d // fadd v13.2d, v9.2d, v0.2d
+	WORD $0x4e60d54e // fadd v14.2d, v10.2d, v0.2d
+	WORD $0x4ee0d56f // fsub v15.2d, v11.2d, v0.2d
+	WORD $0x4ee0d590 // fsub v16.2d, v12.2d, v0.2d
+	WORD $0x4ee0d5b1 // fsub v17.2d, v13.2d, v0.2d
+	WORD $0x4ee0d5d2 // fsub v18.2d, v14.2d, v0.2d
+	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
+	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
+	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	FSTPQ (F11, F12), 1024(R13)
+	FSTPQ (F13, F14), 1056(R13)
+	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
+	WORD $0x6e68dd10 // fmul v16.2d, v8.2d, v8.2d
+	WORD $0x6e69dd31 // fmul v17.2d, v9.2d, v9.2d
+	WORD $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
+	FMOVQ 160(R0), F19
+	WORD $0x4e73d5f4 // fadd v20.2d, v15.2d, v19.2d
+	WORD $0x4e73d615 // fadd v21.2d, v16.2d, v19.2d
+	WORD $0x4e73d636 // fadd v22.2d, v17.2d, v19.2d
+	WORD $0x4e73d653 // fadd v19.2d, v18.2d, v19.2d
+	FMOVQ 176(R0), F23
+	VMOV V23.B16, V24.B16
+	WORD $0x4e6fce98 // fmla v24.2d, v20.2d, v15.2d
+	VMOV V23.B16, V20.B16
+	WORD $0x4e70ceb4 // fmla v20.2d, v21.2d, v16.2d
+	VMOV V23.B16, V21.B16
+	WORD $0x4e71ced5 // fmla v21.2d, v22.2d, v17.2d
+	WORD $0x4e72ce77 // fmla v23.2d, v19.2d, v18.2d
+	WORD $0x6e67df07 // fmul v7.2d, v24.2d, v7.2d
+	WORD $0x6e68de88 // fmul v8.2d, v20.2d, v8.2d
+	WORD $0x6e69dea9 // fmul v9.2d, v21.2d, v9.2d
+	WORD $0x6e6adeea // fmul v10.2d, v23.2d, v10.2d
+	FSTPQ (F7, F8), 2048(R13)
+	FSTPQ (F9, F10), 2080(R13)
+	FMOVQ 192(R0), F19
+	FMOVQ 208(R0), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e6fce75 // fmla v21.2d, v19.2d, v15.2d
+	VMOV V20.B16, V22.B16
+	WORD $0x4e70ce76 // fmla v22.2d, v19.2d, v16.2d
+	VMOV V20.B16, V23.B16
+	WORD $0x4e71ce77 // fmla v23.2d, v19.2d, v17.2d
+	WORD $0x4e72ce74 // fmla v20.2d, v19.2d, v18.2d
+	FMOVQ 224(R0), F19
+	VMOV V19.B16, V24.B16
+	WORD $0x4e6fceb8 // fmla v24.2d, v21.2d, v15.2d
+	VMOV V19.B16, V15.B16
+	WORD $0x4e70cecf // fmla v15.2d, v22.2d, v16.2d
+	VMOV V19.B16, V16.B16
+	WORD $0x4e71cef0 // fmla v16.2d, v23.2d, v17.2d
+	WORD $0x4e72ce93 // fmla v19.2d, v20.2d, v18.2d
+	FSTPQ (F24, F15), 3072(R13)
+	FSTPQ (F16, F19), 3104(R13)
+	WORD $0x4e67d711 // fadd v17.2d, v24.2d, v7.2d
+	WORD $0x4e68d5f2 // fadd v18.2d, v15.2d, v8.2d
+	WORD $0x4e69d614 // fadd v20.2d, v16.2d, v9.2d
+	WORD $0x4e6ad675 // fadd v21.2d, v19.2d, v10.2d
+	WORD $0x6e6bde2b // fmul v11.2d, v17.2d, v11.2d
+	WORD $0x6e6cde4c // fmul v12.2d, v18.2d, v12.2d
+	WORD $0x6e6dde8d // fmul v13.2d, v20.2d, v13.2d
+	WORD $0x6e6edeae // fmul v14.2d, v21.2d, v14.2d
+	WORD $0x4ee7d707 // fsub v7.2d, v24.2d, v7.2d
+	WORD $0x4ee8d5e8 // fsub v8.2d, v15.2d, v8.2d
+	WORD $0x4ee9d609 // fsub v9.2d, v16.2d, v9.2d
+	WORD $0x4eead66a // fsub v10.2d, v19.2d, v10.2d
+	FSTPQ (F7, F8), 4096(R13)
+	FSTPQ (F9, F10), 4128(R13)
+	WORD $0x6e67fd67 // fdiv v7.2d, v11.2d, v7.2d
+	WORD $0x6e68fd88 // fdiv v8.2d, v12.2d, v8.2d
+	WORD $0x6e69fda9 // fdiv v9.2d, v13.2d, v9.2d
+	WORD $0x6e6afdca // fdiv v10.2d, v14.2d, v10.2d
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F11, F12)
+	FLDPQ 2816(R12), (F13, F14)
+	FLDPQ 2688(R12), (F15, F16)
+	WORD $0x4e6dcd6f // fmla v15.2d, v11.2d, v13.2d
+	WORD $0x4e6ecd90 // fmla v16.2d, v12.2d, v14.2d
+	FLDPQ 32(R14), (F11, F12)
+	FLDPQ 2848(R12), (F13, F14)
+	FLDPQ 2720(R12), (F17, F18)
+	WORD $0x4e6dcd71 // fmla v17.2d, v11.2d, v13.2d
+	WORD $0x4e6ecd92 // fmla v18.2d, v12.2d, v14.2d
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F11, F12)
+	WORD $0x6e6bddeb // fmul v11.2d, v15.2d, v11.2d
+	WORD $0x6e6cde0c // fmul v12.2d, v16.2d, v12.2d
+	FLDPQ 32(R14), (F13, F14)
+	WORD $0x6e6dde2d // fmul v13.2d, v17.2d, v13.2d
+	WORD $0x6e6ede4e // fmul v14.2d, v18.2d, v14.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	FSTPQ (F7, F8), 5120(R13)
+	FSTPQ (F9, F10), 5152(R13)
+	FLDPQ 2560(R12), (F7, F8)
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	FLDPQ 2592(R12), (F7, F8)
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
+	WORD $0x4ee4f424 // fmin v4.2d, v1.2d, v4.2d
+	WORD $0x4ee5f425 // fmin v5.2d, v1.2d, v5.2d
+	WORD $0x4ee6f426 // fmin v6.2d, v1.2d, v6.2d
+	WORD $0x4e63f443 // fmax v3.2d, v2.2d, v3.2d
+	WORD $0x4e64f444 // fmax v4.2d, v2.2d, v4.2d
+	WORD $0x4e65f445 // fmax v5.2d, v2.2d, v5.2d
+	WORD $0x4e66f446 // fmax v6.2d, v2.2d, v6.2d
+	WORD $0x4e60d467 // fadd v7.2d, v3.2d, v0.2d
+	WORD $0x4e60d488 // fadd v8.2d, v4.2d, v0.2d
+	WORD $0x4e60d4a9 // fadd v9.2d, v5.2d, v0.2d
+	WORD $0x4e60d4ca // fadd v10.2d, v6.2d, v0.2d
+	WORD $0x4ee0d4ef // fsub v15.2d, v7.2d, v0.2d
+	WORD $0x4ee0d510 // fsub v16.2d, v8.2d, v0.2d
+	WORD $0x4ee0d531 // fsub v17.2d, v9.2d, v0.2d
+	WORD $0x4ee0d552 // fsub v18.2d, v10.2d, v0.2d
+	WORD $0x4eefd463 // fsub v3.2d, v3.2d, v15.2d
+	WORD $0x4ef0d484 // fsub v4.2d, v4.2d, v16.2d
+	WORD $0x4ef1d4a5 // fsub v5.2d, v5.2d, v17.2d
+	WORD $0x4ef2d4c6 // fsub v6.2d, v6.2d, v18.2d
+	VSHL $52, V7.D2, V7.D2
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	VSHL $52, V10.D2, V10.D2
+	FSTPQ (F7, F8), 6144(R13)
+	FSTPQ (F9, F10), 6176(R13)
+	WORD $0x6e63dc6f // fmul v15.2d, v3.2d, v3.2d
+	WORD $0x6e64dc90 // fmul v16.2d, v4.2d, v4.2d
+	WORD $0x6e65dcb1 // fmul v17.2d, v5.2d, v5.2d
+	WORD $0x6e66dcd2 // fmul v18.2d, v6.2d, v6.2d
+	FMOVQ 160(R0), F19
+	WORD $0x4e73d5f4 // fadd v20.2d, v15.2d, v19.2d
+	WORD $0x4e73d615 // fadd v21.2d, v16.2d, v19.2d
+	WORD $0x4e73d636 // fadd v22.2d, v17.2d, v19.2d
+	WORD $0x4e73d653 // fadd v19.2d, v18.2d, v19.2d
+	FMOVQ 176(R0), F23
+	VMOV V23.B16, V24.B16
+	WORD $0x4e6fce98 // fmla v24.2d, v20.2d, v15.2d
+	VMOV V23.B16, V20.B16
+	WORD $0x4e70ceb4 // fmla v20.2d, v21.2d, v16.2d
+	VMOV V23.B16, V21.B16
+	WORD $0x4e71ced5 // fmla v21.2d, v22.2d, v17.2d
+	WORD $0x4e72ce77 // fmla v23.2d, v19.2d, v18.2d
+	WORD $0x6e63df03 // fmul v3.2d, v24.2d, v3.2d
+	WORD $0x6e64de84 // fmul v4.2d, v20.2d, v4.2d
+	WORD $0x6e65dea5 // fmul v5.2d, v21.2d, v5.2d
+	WORD $0x6e66dee6 // fmul v6.2d, v23.2d, v6.2d
+	FSTPQ (F3, F4), 7168(R13)
+	FSTPQ (F5, F6), 7200(R13)
+	FMOVQ 192(R0), F19
+	FMOVQ 208(R0), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e6fce75 // fmla v21.2d, v19.2d, v15.2d
+	VMOV V20.B16, V22.B16
+	WORD $0x4e70ce76 // fmla v22.2d, v19.2d, v16.2d
+	VMOV V20.B16, V23.B16
+	WORD $0x4e71ce77 // fmla v23.2d, v19.2d, v17.2d
+	WORD $0x4e72ce74 // fmla v20.2d, v19.2d, v18.2d
+	FMOVQ 224(R0), F19
+	VMOV V19.B16, V24.B16
+	WORD $0x4e6fceb8 // fmla v24.2d, v21.2d, v15.2d
+	VMOV V19.B16, V15.B16
+	WORD $0x4e70cecf // fmla v15.2d, v22.2d, v16.2d
+	VMOV V19.B16, V16.B16
+	WORD $0x4e71cef0 // fmla v16.2d, v23.2d, v17.2d
+	WORD $0x4e72ce93 // fmla v19.2d, v20.2d, v18.2d
+	FSTPQ (F24, F15), 8192(R13)
+	FSTPQ (F16, F19), 8224(R13)
+	WORD $0x4e63d711 // fadd v17.2d, v24.2d, v3.2d
+	WORD $0x4e64d5f2 // fadd v18.2d, v15.2d, v4.2d
+	WORD $0x4e65d614 // fadd v20.2d, v16.2d, v5.2d
+	WORD $0x4e66d675 // fadd v21.2d, v19.2d, v6.2d
+	WORD $0x6e67de27 // fmul v7.2d, v17.2d, v7.2d
+	WORD $0x6e68de48 // fmul v8.2d, v18.2d, v8.2d
+	WORD $0x6e69de89 // fmul v9.2d, v20.2d, v9.2d
+	WORD $0x6e6adeaa // fmul v10.2d, v21.2d, v10.2d
+	WORD $0x4ee3d703 // fsub v3.2d, v24.2d, v3.2d
+	WORD $0x4ee4d5e4 // fsub v4.2d, v15.2d, v4.2d
+	WORD $0x4ee5d605 // fsub v5.2d, v16.2d, v5.2d
+	WORD $0x4ee6d666 // fsub v6.2d, v19.2d, v6.2d
+	FSTPQ (F3, F4), 9216(R13)
+	FSTPQ (F5, F6), 9248(R13)
+	WORD $0x6e63fce3 // fdiv v3.2d, v7.2d, v3.2d
+	WORD $0x6e64fd04 // fdiv v4.2d, v8.2d, v4.2d
+	WORD $0x6e65fd25 // fdiv v5.2d, v9.2d, v5.2d
+	WORD $0x6e66fd46 // fdiv v6.2d, v10.2d, v6.2d
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
+	FSTPQ (F3, F4), 10240(R13)
+	FSTPQ (F5, F6), 10272(R13)
+	ADD $8, R9
+	ADD $64, R12
+	MOVD R9, R13
+	AND $15, R13
+	CMP $0, R13
+	BNE l7
+	ADD R4, R12
+	SUB $128, R12
+l7:
+	CMP R7, R9
+	BLT l6
+	FMOVQ 32(R0), F0
+	MOVD 0(R2), R9
+	MOVD 48(R2), R10
+	MOVD 72(R2), R11
+	MOVD R3, R12
+l8:
+	ADD R5<<3, R10, R13
+	PRFM 1024(R13), PLDL1KEEP
+	ADD R5<<3, R8, R14
+	FLDPQ 10240(R14), (F1, F2)
+	FLDPQ 2944(R12), (F3, F4)
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	FLDPQ 10272(R14), (F3, F4)
+	FLDPQ 2976(R12), (F5, F6)
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	FLDPQ 5120(R14), (F5, F6)
+	FLDPQ 3200(R12), (F7, F8)
+	WORD $0x4ee7cca1 // fmls v1.2d, v5.2d, v7.2d
+	WORD $0x4ee8ccc2 // fmls v2.2d, v6.2d, v8.2d
+	FLDPQ 5152(R14), (F5, F6)
+	FLDPQ 3232(R12), (F7, F8)
+	WORD $0x4ee7cca3 // fmls v3.2d, v5.2d, v7.2d
+	WORD $0x4ee8ccc4 // fmls v4.2d, v6.2d, v8.2d
+	ADD R5<<3, R9, R15
+	FLDPQ 0(R15), (F5, F6)
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	FLDPQ 32(R15), (F5, F6)
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	FLDPQ 6144(R14), (F5, F6)
+	FLDPQ 6176(R14), (F7, F8)
+	WORD $0x4ee0d4a9 // fsub v9.2d, v5.2d, v0.2d
+	WORD $0x4ee0d4ca // fsub v10.2d, v6.2d, v0.2d
+	WORD $0x4ee0d4eb // fsub v11.2d, v7.2d, v0.2d
+	WORD $0x4ee0d50c // fsub v12.2d, v8.2d, v0.2d
+	FLDPQ 7168(R14), (F13, F14)
+	FLDPQ 7200(R14), (F15, F16)
+	WORD $0x4e6dccad // fmla v13.2d, v5.2d, v13.2d
+	WORD $0x4e6eccce // fmla v14.2d, v6.2d, v14.2d
+	WORD $0x4e6fccef // fmla v15.2d, v7.2d, v15.2d
+	WORD $0x4e70cd10 // fmla v16.2d, v8.2d, v16.2d
+	FLDPQ 8192(R14), (F5, F6)
+	WORD $0x4e65cd2d // fmla v13.2d, v9.2d, v5.2d
+	WORD $0x4e66cd4e // fmla v14.2d, v10.2d, v6.2d
+	FLDPQ 8224(R14), (F5, F6)
+	WORD $0x4e65cd6f // fmla v15.2d, v11.2d, v5.2d
+	WORD $0x4e66cd90 // fmla v16.2d, v12.2d, v6.2d
+	FLDPQ 9216(R14), (F5, F6)
+	WORD $0x6e65fda5 // fdiv v5.2d, v13.2d, v5.2d
+	WORD $0x6e66fdc6 // fdiv v6.2d, v14.2d, v6.2d
+	FLDPQ 9248(R14), (F7, F8)
+	WORD $0x6e67fde7 // fdiv v7.2d, v15.2d, v7.2d
+	WORD $0x6e68fe08 // fdiv v8.2d, v16.2d, v8.2d
+	FLDPQ 1024(R14), (F9, F10)
+	FLDPQ 1056(R14), (F11, F12)
+	WORD $0x4ee0d52d // fsub v13.2d, v9.2d, v0.2d
+	WORD $0x4ee0d54e // fsub v14.2d, v10.2d, v0.2d
+	WORD $0x4ee0d56f // fsub v15.2d, v11.2d, v0.2d
+	WORD $0x4ee0d590 // fsub v16.2d, v12.2d, v0.2d
+	FLDPQ 2048(R14), (F17, F18)
+	FLDPQ 2080(R14), (F19, F20)
+	WORD $0x4e71cd31 // fmla v17.2d, v9.2d, v17.2d
+	WORD $0x4e72cd52 // fmla v18.2d, v10.2d, v18.2d
+	WORD $0x4e73cd73 // fmla v19.2d, v11.2d, v19.2d
+	WORD $0x4e74cd94 // fmla v20.2d, v12.2d, v20.2d
+	FLDPQ 3072(R14), (F9, F10)
+	WORD $0x4e69cdb1 // fmla v17.2d, v13.2d, v9.2d
+	WORD $0x4e6acdd2 // fmla v18.2d, v14.2d, v10.2d
+	FLDPQ 3104(R14), (F9, F10)
+	WORD $0x4e69cdf3 // fmla v19.2d, v15.2d, v9.2d
+	WORD $0x4e6ace14 // fmla v20.2d, v16.2d, v10.2d
+	FLDPQ 4096(R14), (F9, F10)
+	WORD $0x6e69fe29 // fdiv v9.2d, v17.2d, v9.2d
+	WORD $0x6e6afe4a // fdiv v10.2d, v18.2d, v10.2d
+	FLDPQ 4128(R14), (F11, F12)
+	WORD $0x6e6bfe6b // fdiv v11.2d, v19.2d, v11.2d
+	WORD $0x6e6cfe8c // fdiv v12.2d, v20.2d, v12.2d
+	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
+	WORD $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
+	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
+	WORD $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
+	FLDPQ 0(R13), (F9, F10)
+	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
+	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
+	FLDPQ 32(R13), (F9, F10)
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	FLDPQ 3456(R12), (F9, F10)
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	FLDPQ 3488(R12), (F9, F10)
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	FLDPQ 3328(R12), (F9, F10)
+	WORD $0x4e69cc25 // fmla v5.2d, v1.2d, v9.2d
+	WORD $0x4e6acc46 // fmla v6.2d, v2.2d, v10.2d
+	FLDPQ 3360(R12), (F1, F2)
+	WORD $0x4e61cc67 // fmla v7.2d, v3.2d, v1.2d
+	WORD $0x4e62cc88 // fmla v8.2d, v4.2d, v2.2d
+	ADD R5<<3, R11, R13
+	FLDPQ 0(R13), (F1, F2)
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	FLDPQ 32(R13), (F3, F4)
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	MOVD 96(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F1, F2), 0(R13)
+	FSTPQ (F3, F4), 32(R13)
+	ADD $8, R5
+	ADD $64, R12
+	MOVD R5, R13
+	AND $15, R13
+	CMP $0, R13
+	BNE l9
+	ADD R4, R12
+	SUB $128, R12
 l9:
 	CMP R7, R5
 	BLT l8
@@ -4008,7 +4445,7 @@ l23:
 	FLDPQ 21504(R13), (F18, F19)
 	WORD $0x4e70f652 // fmax v18.2d, v18.2d, v16.2d
 	WORD $0x4e71f673 // fmax v19.2d, v19.2d, v17.2d
-	FMOVQ 304(R0), F20
+	FMOVQ 720(R0), F20
 	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
 	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
 	ADD R9<<3, R11, R14
@@ -4163,7 +4600,7 @@ l23:
 	BLT l23
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
-	FMOVQ 720(R0), F2
+	FMOVQ 736(R0), F2
 	FMOVQ 0(R0), F3
 	MOVD R5, R9
 l24:
@@ -4234,14 +4671,14 @@ l25:
 	WORD $0x6eeae410 // fcmgt v16.2d, v0.2d, v10.2d
 	VBSL V5.B16, V13.B16, V15.B16
 	VBSL V6.B16, V14.B16, V16.B16
-	FMOVQ 736(R0), F13
+	FMOVQ 752(R0), F13
 	WORD $0x6ee9e5ae // fcmgt v14.2d, v13.2d, v9.2d
 	WORD $0x6eeae5ad // fcmgt v13.2d, v13.2d, v10.2d
-	FMOVQ 752(R0), F17
-	FMOVQ 768(R0), F18
+	FMOVQ 768(R0), F17
+	FMOVQ 784(R0), F18
 	VBSL V18.B16, V17.B16, V14.B16
 	VBSL V18.B16, V17.B16, V13.B16
-	FMOVQ 784(R0), F17
+	FMOVQ 800(R0), F17
 	WORD $0x6ee9e632 // fcmgt v18.2d, v17.2d, v9.2d
 	WORD $0x6eeae631 // fcmgt v17.2d, v17.2d, v10.2d
 	FMOVQ 48(R0), F19
@@ -4249,21 +4686,21 @@ l25:
 	VBSL V13.B16, V19.B16, V17.B16
 	WORD $0x6ee9e40d // fcmgt v13.2d, v0.2d, v9.2d
 	WORD $0x6eeae40e // fcmgt v14.2d, v0.2d, v10.2d
-	FMOVQ 800(R0), F19
+	FMOVQ 816(R0), F19
 	VBSL V18.B16, V19.B16, V13.B16
 	VBSL V17.B16, V19.B16, V14.B16
 	FMOVQ 48(R0), F17
 	WORD $0x6ee9e632 // fcmgt v18.2d, v17.2d, v9.2d
 	WORD $0x6eeae631 // fcmgt v17.2d, v17.2d, v10.2d
-	FMOVQ 816(R0), F19
+	FMOVQ 832(R0), F19
 	VBSL V13.B16, V19.B16, V18.B16
 	VBSL V14.B16, V19.B16, V17.B16
-	FMOVQ 832(R0), F13
+	FMOVQ 848(R0), F13
 	WORD $0x6ee9e5ae // fcmgt v14.2d, v13.2d, v9.2d
 	WORD $0x6eeae5ad // fcmgt v13.2d, v13.2d, v10.2d
 	VBSL V18.B16, V2.B16, V14.B16
 	VBSL V17.B16, V2.B16, V13.B16
-	FMOVQ 848(R0), F17
+	FMOVQ 864(R0), F17
 	WORD $0x6ee9e632 // fcmgt v18.2d, v17.2d, v9.2d
 	WORD $0x6eeae631 // fcmgt v17.2d, v17.2d, v10.2d
 	FMOVQ 704(R0), F19
@@ -4392,469 +4829,6 @@ l25:
 l1:
 	RET
 
-TEXT ·dynamicMemdiodeSlopesNEON(SB), 0, $14560-72
-	MOVD $constantsNEON<>(SB), R0
-	ADD $72, RSP, R1
-	AND $-64, R1
-	MOVD columns_base+32(FP), R2
-	MOVD values_base+0(FP), R3
-	MOVD stride+24(FP), R4
-	LSL $3, R4
-	FMOVD dt+64(FP), F0
-	VDUP V0.D[0], V0.D2
-	FSTPQ (F0, F0), 0(R1)
-	MOVD $0, R5
-	MOVD n+56(FP), R6
-	CMP R6, R5
-	BGE l1
-l2:
-	MOVD R6, R7
-	MOVD R5, R7
-	ADD $128, R7
-	CMP R6, R7
-	BLE l3
-	MOVD R6, R7
-l3:
-	ADD $32, R1, R8
-	MOVD R5, R9
-	LSL $3, R9
-	SUB R9, R8
-	MOVD R5, R9
-	MOVD 24(R2), R10
-	MOVD 0(R2), R11
-	MOVD R3, R12
-l4:
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F0, F1)
-	FLDPQ 32(R13), (F2, F3)
-	FLDPQ 2432(R12), (F4, F5)
-	FLDPQ 2304(R12), (F6, F7)
-	WORD $0x4e64cc06 // fmla v6.2d, v0.2d, v4.2d
-	WORD $0x4e65cc27 // fmla v7.2d, v1.2d, v5.2d
-	FLDPQ 2464(R12), (F4, F5)
-	FLDPQ 2336(R12), (F8, F9)
-	WORD $0x4e64cc48 // fmla v8.2d, v2.2d, v4.2d
-	WORD $0x4e65cc69 // fmla v9.2d, v3.2d, v5.2d
-	ADD R9<<3, R8, R13
-	FSTPQ (F6, F7), 0(R13)
-	FSTPQ (F8, F9), 32(R13)
-	FLDPQ 2688(R12), (F4, F5)
-	FLDPQ 2560(R12), (F6, F7)
-	WORD $0x4e64cc06 // fmla v6.2d, v0.2d, v4.2d
-	WORD $0x4e65cc27 // fmla v7.2d, v1.2d, v5.2d
-	FLDPQ 2720(R12), (F0, F1)
-	FLDPQ 2592(R12), (F4, F5)
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	FSTPQ (F6, F7), 1024(R13)
-	FSTPQ (F4, F5), 1056(R13)
-	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F0, F1)
-	WORD $0x6e60dcc0 // fmul v0.2d, v6.2d, v0.2d
-	WORD $0x6e61dce1 // fmul v1.2d, v7.2d, v1.2d
-	FLDPQ 32(R14), (F2, F3)
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
-	FLDPQ 3072(R12), (F8, F9)
-	WORD $0x6e68dc08 // fmul v8.2d, v0.2d, v8.2d
-	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
-	FLDPQ 3104(R12), (F10, F11)
-	WORD $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
-	WORD $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
-	FMOVQ 320(R0), F12
-	WORD $0x4ee8f588 // fmin v8.2d, v12.2d, v8.2d
-	WORD $0x4ee9f589 // fmin v9.2d, v12.2d, v9.2d
-	WORD $0x4eeaf58a // fmin v10.2d, v12.2d, v10.2d
-	WORD $0x4eebf58b // fmin v11.2d, v12.2d, v11.2d
-	FMOVQ 144(R0), F12
-	WORD $0x4e68f588 // fmax v8.2d, v12.2d, v8.2d
-	WORD $0x4e69f589 // fmax v9.2d, v12.2d, v9.2d
-	WORD $0x4e6af58a // fmax v10.2d, v12.2d, v10.2d
-	WORD $0x4e6bf58b // fmax v11.2d, v12.2d, v11.2d
-	FMOVQ 112(R0), F12
-	WORD $0x4e6cd50d // fadd v13.2d, v8.2d, v12.2d
-	WORD $0x4e6cd52e // fadd v14.2d, v9.2d, v12.2d
-	WORD $0x4e6cd54f // fadd v15.2d, v10.2d, v12.2d
-	WORD $0x4e6cd56c // fadd v12.2d, v11.2d, v12.2d
-	FMOVQ 112(R0), F16
-	WORD $0x4ef0d5b1 // fsub v17.2d, v13.2d, v16.2d
-	WORD $0x4ef0d5d2 // fsub v18.2d, v14.2d, v16.2d
-	WORD $0x4ef0d5f3 // fsub v19.2d, v15.2d, v16.2d
-	WORD $0x4ef0d590 // fsub v16.2d, v12.2d, v16.2d
-	WORD $0x4ef1d508 // fsub v8.2d, v8.2d, v17.2d
-	WORD $0x4ef2d529 // fsub v9.2d, v9.2d, v18.2d
-	WORD $0x4ef3d54a // fsub v10.2d, v10.2d, v19.2d
-	WORD $0x4ef0d56b // fsub v11.2d, v11.2d, v16.2d
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	VSHL $52, V15.D2, V15.D2
-	VSHL $52, V12.D2, V12.D2
-	FSTPQ (F13, F14), 2048(R13)
-	FSTPQ (F15, F12), 2080(R13)
-	WORD $0x6e68dd10 // fmul v16.2d, v8.2d, v8.2d
-	WORD $0x6e69dd31 // fmul v17.2d, v9.2d, v9.2d
-	WORD $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
-	WORD $0x6e6bdd73 // fmul v19.2d, v11.2d, v11.2d
-	FMOVQ 160(R0), F20
-	WORD $0x4e74d615 // fadd v21.2d, v16.2d, v20.2d
-	WORD $0x4e74d636 // fadd v22.2d, v17.2d, v20.2d
-	WORD $0x4e74d657 // fadd v23.2d, v18.2d, v20.2d
-	WORD $0x4e74d674 // fadd v20.2d, v19.2d, v20.2d
-	FMOVQ 176(R0), F24
-	VMOV V24.B16, V25.B16
-	WORD $0x4e70ceb9 // fmla v25.2d, v21.2d, v16.2d
-	VMOV V24.B16, V21.B16
-	WORD $0x4e71ced5 // fmla v21.2d, v22.2d, v17.2d
-	VMOV V24.B16, V22.B16
-	WORD $0x4e72cef6 // fmla v22.2d, v23.2d, v18.2d
-	WORD $0x4e73ce98 // fmla v24.2d, v20.2d, v19.2d
-	WORD $0x6e68df28 // fmul v8.2d, v25.2d, v8.2d
-	WORD $0x6e69dea9 // fmul v9.2d, v21.2d, v9.2d
-	WORD $0x6e6adeca // fmul v10.2d, v22.2d, v10.2d
-	WORD $0x6e6bdf0b // fmul v11.2d, v24.2d, v11.2d
-	FSTPQ (F8, F9), 3072(R13)
-	FSTPQ (F10, F11), 3104(R13)
-	FMOVQ 192(R0), F20
-	FMOVQ 208(R0), F21
-	VMOV V21.B16, V22.B16
-	WORD $0x4e70ce96 // fmla v22.2d, v20.2d, v16.2d
-	VMOV V21.B16, V23.B16
-	WORD $0x4e71ce97 // fmla v23.2d, v20.2d, v17.2d
-	VMOV V21.B16, V24.B16
-	WORD $0x4e72ce98 // fmla v24.2d, v20.2d, v18.2d
-	WORD $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
-	FMOVQ 224(R0), F20
-	VMOV V20.B16, V25.B16
-	WORD $0x4e70ced9 // fmla v25.2d, v22.2d, v16.2d
-	VMOV V20.B16, V16.B16
-	WORD $0x4e71cef0 // fmla v16.2d, v23.2d, v17.2d
-	VMOV V20.B16, V17.B16
-	WORD $0x4e72cf11 // fmla v17.2d, v24.2d, v18.2d
-	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
-	FSTPQ (F25, F16), 4096(R13)
-	FSTPQ (F17, F20), 4128(R13)
-	WORD $0x4e68d732 // fadd v18.2d, v25.2d, v8.2d
-	WORD $0x4e69d613 // fadd v19.2d, v16.2d, v9.2d
-	WORD $0x4e6ad635 // fadd v21.2d, v17.2d, v10.2d
-	WORD $0x4e6bd696 // fadd v22.2d, v20.2d, v11.2d
-	WORD $0x6e6dde4d // fmul v13.2d, v18.2d, v13.2d
-	WORD $0x6e6ede6e // fmul v14.2d, v19.2d, v14.2d
-	WORD $0x6e6fdeaf // fmul v15.2d, v21.2d, v15.2d
-	WORD $0x6e6cdecc // fmul v12.2d, v22.2d, v12.2d
-	WORD $0x4ee8d728 // fsub v8.2d, v25.2d, v8.2d
-	WORD $0x4ee9d609 // fsub v9.2d, v16.2d, v9.2d
-	WORD $0x4eead62a // fsub v10.2d, v17.2d, v10.2d
-	WORD $0x4eebd68b // fsub v11.2d, v20.2d, v11.2d
-	FSTPQ (F8, F9), 5120(R13)
-	FSTPQ (F10, F11), 5152(R13)
-	WORD $0x6e68fda8 // fdiv v8.2d, v13.2d, v8.2d
-	WORD $0x6e69fdc9 // fdiv v9.2d, v14.2d, v9.2d
-	WORD $0x6e6afdea // fdiv v10.2d, v15.2d, v10.2d
-	WORD $0x6e6bfd8b // fdiv v11.2d, v12.2d, v11.2d
-	FSTPQ (F8, F9), 6144(R13)
-	FSTPQ (F10, F11), 6176(R13)
-	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
-	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
-	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
-	FSTPQ (F6, F7), 7168(R13)
-	FSTPQ (F4, F5), 7200(R13)
-	FLDPQ 2816(R12), (F4, F5)
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	FLDPQ 2848(R12), (F4, F5)
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	FMOVQ 320(R0), F4
-	WORD $0x4ee0f480 // fmin v0.2d, v4.2d, v0.2d
-	WORD $0x4ee1f481 // fmin v1.2d, v4.2d, v1.2d
-	WORD $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
-	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
-	FMOVQ 144(R0), F4
-	WORD $0x4e60f480 // fmax v0.2d, v4.2d, v0.2d
-	WORD $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
-	WORD $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
-	WORD $0x4e63f483 // fmax v3.2d, v4.2d, v3.2d
-	FMOVQ 112(R0), F4
-	WORD $0x4e64d405 // fadd v5.2d, v0.2d, v4.2d
-	WORD $0x4e64d426 // fadd v6.2d, v1.2d, v4.2d
-	WORD $0x4e64d447 // fadd v7.2d, v2.2d, v4.2d
-	WORD $0x4e64d464 // fadd v4.2d, v3.2d, v4.2d
-	FSTPQ (F5, F6), 8192(R13)
-	FSTPQ (F7, F4), 8224(R13)
-	FMOVQ 112(R0), F8
-	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
-	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
-	WORD $0x4ee6d421 // fsub v1.2d, v1.2d, v6.2d
-	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	FSTPQ (F0, F1), 9216(R13)
-	FSTPQ (F2, F3), 9248(R13)
-	ADD $8, R9
-	ADD $64, R12
-	MOVD R9, R13
-	AND $15, R13
-	CMP $0, R13
-	BNE l5
-	ADD R4, R12
-	SUB $128, R12
-l5:
-	CMP R7, R9
-	BLT l4
-	MOVD R5, R9
-	MOVD R3, R10
-l6:
-	ADD R9<<3, R8, R11
-	FLDPQ 8192(R11), (F0, F1)
-	VSHL $52, V0.D2, V0.D2
-	VSHL $52, V1.D2, V1.D2
-	FLDPQ 8224(R11), (F2, F3)
-	VSHL $52, V2.D2, V2.D2
-	VSHL $52, V3.D2, V3.D2
-	FLDPQ 9216(R11), (F4, F5)
-	FLDPQ 9248(R11), (F6, F7)
-	WORD $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
-	WORD $0x6e65dca9 // fmul v9.2d, v5.2d, v5.2d
-	WORD $0x6e66dcca // fmul v10.2d, v6.2d, v6.2d
-	WORD $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
-	FMOVQ 160(R0), F12
-	WORD $0x4e6cd50d // fadd v13.2d, v8.2d, v12.2d
-	WORD $0x4e6cd52e // fadd v14.2d, v9.2d, v12.2d
-	WORD $0x4e6cd54f // fadd v15.2d, v10.2d, v12.2d
-	WORD $0x4e6cd56c // fadd v12.2d, v11.2d, v12.2d
-	FMOVQ 176(R0), F16
-	VMOV V16.B16, V17.B16
-	WORD $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
-	VMOV V16.B16, V13.B16
-	WORD $0x4e69cdcd // fmla v13.2d, v14.2d, v9.2d
-	VMOV V16.B16, V14.B16
-	WORD $0x4e6acdee // fmla v14.2d, v15.2d, v10.2d
-	WORD $0x4e6bcd90 // fmla v16.2d, v12.2d, v11.2d
-	WORD $0x6e64de24 // fmul v4.2d, v17.2d, v4.2d
-	WORD $0x6e65dda5 // fmul v5.2d, v13.2d, v5.2d
-	WORD $0x6e66ddc6 // fmul v6.2d, v14.2d, v6.2d
-	WORD $0x6e67de07 // fmul v7.2d, v16.2d, v7.2d
-	FMOVQ 192(R0), F12
-	FMOVQ 208(R0), F13
-	VMOV V13.B16, V14.B16
-	WORD $0x4e68cd8e // fmla v14.2d, v12.2d, v8.2d
-	VMOV V13.B16, V15.B16
-	WORD $0x4e69cd8f // fmla v15.2d, v12.2d, v9.2d
-	VMOV V13.B16, V16.B16
-	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
-	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 224(R0), F12
-	VMOV V12.B16, V17.B16
-	WORD $0x4e68cdd1 // fmla v17.2d, v14.2d, v8.2d
-	VMOV V12.B16, V8.B16
-	WORD $0x4e69cde8 // fmla v8.2d, v15.2d, v9.2d
-	VMOV V12.B16, V9.B16
-	WORD $0x4e6ace09 // fmla v9.2d, v16.2d, v10.2d
-	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	WORD $0x4e64d62a // fadd v10.2d, v17.2d, v4.2d
-	WORD $0x4e65d50b // fadd v11.2d, v8.2d, v5.2d
-	WORD $0x4e66d52d // fadd v13.2d, v9.2d, v6.2d
-	WORD $0x4e67d58e // fadd v14.2d, v12.2d, v7.2d
-	WORD $0x6e60dd4a // fmul v10.2d, v10.2d, v0.2d
-	WORD $0x6e61dd6b // fmul v11.2d, v11.2d, v1.2d
-	WORD $0x6e62ddad // fmul v13.2d, v13.2d, v2.2d
-	WORD $0x6e63ddce // fmul v14.2d, v14.2d, v3.2d
-	WORD $0x4ee4d62f // fsub v15.2d, v17.2d, v4.2d
-	WORD $0x4ee5d510 // fsub v16.2d, v8.2d, v5.2d
-	WORD $0x4ee6d532 // fsub v18.2d, v9.2d, v6.2d
-	WORD $0x4ee7d593 // fsub v19.2d, v12.2d, v7.2d
-	FSTPQ (F15, F16), 10240(R11)
-	FSTPQ (F18, F19), 10272(R11)
-	WORD $0x6e6ffd4a // fdiv v10.2d, v10.2d, v15.2d
-	WORD $0x6e70fd6b // fdiv v11.2d, v11.2d, v16.2d
-	WORD $0x6e72fdad // fdiv v13.2d, v13.2d, v18.2d
-	WORD $0x6e73fdce // fdiv v14.2d, v14.2d, v19.2d
-	FSTPQ (F10, F11), 11264(R11)
-	FSTPQ (F13, F14), 11296(R11)
-	FLDPQ 1024(R11), (F15, F16)
-	WORD $0x6e6fdd4a // fmul v10.2d, v10.2d, v15.2d
-	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
-	FLDPQ 1056(R11), (F15, F16)
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	FLDPQ 2944(R10), (F15, F16)
-	WORD $0x6e6fdd4a // fmul v10.2d, v10.2d, v15.2d
-	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
-	FLDPQ 2976(R10), (F15, F16)
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	FLDPQ 7168(R11), (F15, F16)
-	FLDPQ 3200(R10), (F18, F19)
-	WORD $0x4ef2cdea // fmls v10.2d, v15.2d, v18.2d
-	WORD $0x4ef3ce0b // fmls v11.2d, v16.2d, v19.2d
-	FLDPQ 7200(R11), (F15, F16)
-	FLDPQ 3232(R10), (F18, F19)
-	WORD $0x4ef2cded // fmls v13.2d, v15.2d, v18.2d
-	WORD $0x4ef3ce0e // fmls v14.2d, v16.2d, v19.2d
-	FLDPQ 0(R11), (F15, F16)
-	WORD $0x6e6addea // fmul v10.2d, v15.2d, v10.2d
-	WORD $0x6e6bde0b // fmul v11.2d, v16.2d, v11.2d
-	FLDPQ 32(R11), (F15, F16)
-	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
-	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
-	FLDPQ 0(R10), (F15, F16)
-	WORD $0x6e6fdd4a // fmul v10.2d, v10.2d, v15.2d
-	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
-	FLDPQ 32(R10), (F15, F16)
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	FMOVQ 352(R0), F15
-	WORD $0x4e6af5ea // fmax v10.2d, v15.2d, v10.2d
-	WORD $0x4e6bf5eb // fmax v11.2d, v15.2d, v11.2d
-	WORD $0x4e6df5ed // fmax v13.2d, v15.2d, v13.2d
-	WORD $0x4e6ef5ee // fmax v14.2d, v15.2d, v14.2d
-	FSTPQ (F10, F11), 12288(R11)
-	FSTPQ (F13, F14), 12320(R11)
-	FMOVQ 32(R0), F10
-	WORD $0x4eead40b // fsub v11.2d, v0.2d, v10.2d
-	WORD $0x4eead42d // fsub v13.2d, v1.2d, v10.2d
-	WORD $0x4eead44e // fsub v14.2d, v2.2d, v10.2d
-	WORD $0x4eead46a // fsub v10.2d, v3.2d, v10.2d
-	WORD $0x4e64cc04 // fmla v4.2d, v0.2d, v4.2d
-	WORD $0x4e65cc25 // fmla v5.2d, v1.2d, v5.2d
-	WORD $0x4e66cc46 // fmla v6.2d, v2.2d, v6.2d
-	WORD $0x4e67cc67 // fmla v7.2d, v3.2d, v7.2d
-	WORD $0x4e71cd64 // fmla v4.2d, v11.2d, v17.2d
-	WORD $0x4e68cda5 // fmla v5.2d, v13.2d, v8.2d
-	WORD $0x4e69cdc6 // fmla v6.2d, v14.2d, v9.2d
-	WORD $0x4e6ccd47 // fmla v7.2d, v10.2d, v12.2d
-	FSTPQ (F4, F5), 13312(R11)
-	FSTPQ (F6, F7), 13344(R11)
-	ADD $8, R9
-	ADD $64, R10
-	MOVD R9, R11
-	AND $15, R11
-	CMP $0, R11
-	BNE l7
-	ADD R4, R10
-	SUB $128, R10
-l7:
-	CMP R7, R9
-	BLT l6
-	FMOVQ 32(R0), F0
-	MOVD 0(R2), R9
-	MOVD 48(R2), R10
-	MOVD 72(R2), R11
-	MOVD R3, R12
-l8:
-	ADD R5<<3, R8, R13
-	FLDPQ 13312(R13), (F1, F2)
-	FLDPQ 10240(R13), (F3, F4)
-	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
-	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
-	FLDPQ 13344(R13), (F3, F4)
-	FLDPQ 10272(R13), (F5, F6)
-	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
-	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
-	FLDPQ 2048(R13), (F5, F6)
-	FLDPQ 2080(R13), (F7, F8)
-	WORD $0x4ee0d4a9 // fsub v9.2d, v5.2d, v0.2d
-	WORD $0x4ee0d4ca // fsub v10.2d, v6.2d, v0.2d
-	WORD $0x4ee0d4eb // fsub v11.2d, v7.2d, v0.2d
-	WORD $0x4ee0d50c // fsub v12.2d, v8.2d, v0.2d
-	FLDPQ 3072(R13), (F13, F14)
-	FLDPQ 3104(R13), (F15, F16)
-	WORD $0x4e6dccad // fmla v13.2d, v5.2d, v13.2d
-	WORD $0x4e6eccce // fmla v14.2d, v6.2d, v14.2d
-	WORD $0x4e6fccef // fmla v15.2d, v7.2d, v15.2d
-	WORD $0x4e70cd10 // fmla v16.2d, v8.2d, v16.2d
-	FLDPQ 4096(R13), (F5, F6)
-	WORD $0x4e65cd2d // fmla v13.2d, v9.2d, v5.2d
-	WORD $0x4e66cd4e // fmla v14.2d, v10.2d, v6.2d
-	FLDPQ 4128(R13), (F5, F6)
-	WORD $0x4e65cd6f // fmla v15.2d, v11.2d, v5.2d
-	WORD $0x4e66cd90 // fmla v16.2d, v12.2d, v6.2d
-	FLDPQ 5120(R13), (F5, F6)
-	WORD $0x6e65fda5 // fdiv v5.2d, v13.2d, v5.2d
-	WORD $0x6e66fdc6 // fdiv v6.2d, v14.2d, v6.2d
-	FLDPQ 5152(R13), (F7, F8)
-	WORD $0x6e67fde7 // fdiv v7.2d, v15.2d, v7.2d
-	WORD $0x6e68fe08 // fdiv v8.2d, v16.2d, v8.2d
-	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
-	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
-	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	ADD R5<<3, R9, R14
-	FLDPQ 0(R14), (F5, F6)
-	FLDPQ 32(R14), (F7, F8)
-	FLDPQ 6144(R13), (F9, F10)
-	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
-	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
-	FLDPQ 6176(R13), (F11, F12)
-	WORD $0x6e67dd6b // fmul v11.2d, v11.2d, v7.2d
-	WORD $0x6e68dd8c // fmul v12.2d, v12.2d, v8.2d
-	FLDPQ 11264(R13), (F13, F14)
-	WORD $0x6e65dda5 // fmul v5.2d, v13.2d, v5.2d
-	WORD $0x6e66ddc6 // fmul v6.2d, v14.2d, v6.2d
-	FLDPQ 11296(R13), (F13, F14)
-	WORD $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
-	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
-	FLDPQ 12288(R13), (F13, F14)
-	ADD R5<<3, R10, R14
-	FSTPQ (F13, F14), 0(R14)
-	FLDPQ 12320(R13), (F13, F14)
-	FSTPQ (F13, F14), 32(R14)
-	FLDPQ 3328(R12), (F13, F14)
-	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
-	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
-	FLDPQ 3360(R12), (F13, F14)
-	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
-	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
-	FLDPQ 3456(R12), (F13, F14)
-	WORD $0x4eedcd25 // fmls v5.2d, v9.2d, v13.2d
-	WORD $0x4eeecd46 // fmls v6.2d, v10.2d, v14.2d
-	FLDPQ 3488(R12), (F9, F10)
-	WORD $0x4ee9cd67 // fmls v7.2d, v11.2d, v9.2d
-	WORD $0x4eeacd88 // fmls v8.2d, v12.2d, v10.2d
-	FLDPQ 0(R13), (F9, F10)
-	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
-	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
-	FLDPQ 32(R13), (F9, F10)
-	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
-	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
-	FLDPQ 2432(R12), (F9, F10)
-	WORD $0x4e69cc25 // fmla v5.2d, v1.2d, v9.2d
-	WORD $0x4e6acc46 // fmla v6.2d, v2.2d, v10.2d
-	FLDPQ 2464(R12), (F1, F2)
-	WORD $0x4e61cc67 // fmla v7.2d, v3.2d, v1.2d
-	WORD $0x4e62cc88 // fmla v8.2d, v4.2d, v2.2d
-	FLDPQ 0(R12), (F1, F2)
-	WORD $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
-	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
-	FLDPQ 32(R12), (F3, F4)
-	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
-	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
-	ADD R5<<3, R11, R13
-	FSTPQ (F1, F2), 0(R13)
-	FSTPQ (F3, F4), 32(R13)
-	ADD $8, R5
-	ADD $64, R12
-	MOVD R5, R13
-	AND $15, R13
-	CMP $0, R13
-	BNE l9
-	ADD R4, R12
-	SUB $128, R12
-l9:
-	CMP R7, R5
-	BLT l8
-	MOVD R7, R5
-	MOVD R4, R7
-	LSL $3, R7
-	ADD R7, R3
-	CMP R6, R5
-	BLT l2
-l1:
-	RET
-
 TEXT ·dynamicMemdiodeStepNEON(SB), 0, $19680-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
@@ -4967,7 +4941,7 @@ l5:
 	FMOVQ 416(R0), F11
 	FMOVQ 640(R0), F12
 	FMOVQ 656(R0), F13
-	FMOVQ 864(R0), F14
+	FMOVQ 880(R0), F14
 	MOVD R5, R9
 l6:
 	ADD R9<<3, R8, R10
@@ -5523,7 +5497,7 @@ l17:
 	FMOVQ 416(R0), F2
 	FMOVQ 640(R0), F3
 	FMOVQ 656(R0), F4
-	FMOVQ 864(R0), F5
+	FMOVQ 880(R0), F5
 	FMOVQ 320(R0), F6
 	FMOVQ 144(R0), F7
 	FMOVQ 160(R0), F8
@@ -5719,11 +5693,11 @@ l22:
 	FLDPQ 3072(R12), (F21, F22)
 	WORD $0x4e73f6b5 // fmax v21.2d, v21.2d, v19.2d
 	WORD $0x4e74f6d6 // fmax v22.2d, v22.2d, v20.2d
-	FMOVQ 304(R0), F23
+	FMOVQ 720(R0), F23
 	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
 	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
 	FSTPQ (F21, F22), 6144(R12)
-	FMOVQ 880(R0), F23
+	FMOVQ 896(R0), F23
 	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
 	WORD $0x6ef2e6b2 // fcmgt v18.2d, v21.2d, v18.2d
@@ -5804,7 +5778,7 @@ l23:
 	CMP R7, R9
 	BLT l22
 	FMOVQ 16(R0), F0
-	FMOVQ 720(R0), F1
+	FMOVQ 736(R0), F1
 	MOVD R5, R9
 l24:
 	ADD R9<<3, R8, R10
@@ -5827,7 +5801,7 @@ l24:
 	FMOVQ 32(R0), F1
 	FMOVQ 128(R0), F2
 	FMOVQ 0(R0), F3
-	FMOVQ 896(R0), F4
+	FMOVQ 912(R0), F4
 	MOVD 0(R2), R9
 	MOVD 48(R2), R10
 	MOVD 192(R2), R11
@@ -5964,6 +5938,7 @@ l3:
 	MOVD R3, R12
 l4:
 	ADD R9<<3, R10, R13
+	PRFM 1024(R13), PLDL1KEEP
 	FLDPQ 0(R13), (F7, F8)
 	FLDPQ 0(R12), (F9, F10)
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
@@ -6034,6 +6009,9 @@ l5:
 	FMOVQ 64(R0), F9
 	MOVD R5, R9
 l6:
+	MOVD 24(R2), R10
+	ADD R9<<3, R10, R10
+	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
 	FLDPQ 5120(R10), (F10, F11)
 	WORD $0x6e6add4c // fmul v12.2d, v10.2d, v10.2d
@@ -6085,7 +6063,7 @@ l6:
 	FMOVQ 416(R0), F2
 	FMOVQ 640(R0), F3
 	FMOVQ 656(R0), F4
-	FMOVQ 864(R0), F5
+	FMOVQ 880(R0), F5
 	FMOVQ 320(R0), F6
 	FMOVQ 144(R0), F7
 	FMOVQ 160(R0), F8
@@ -6096,6 +6074,9 @@ l6:
 	MOVD R5, R9
 	MOVD R3, R10
 l7:
+	MOVD 48(R2), R11
+	ADD R9<<3, R11, R11
+	PRFM 1024(R11), PLDL1KEEP
 	ADD R9<<3, R8, R11
 	FLDPQ 4096(R11), (F13, F14)
 	FLDPQ 6144(R11), (F15, F16)
@@ -6172,6 +6153,9 @@ l8:
 	MOVD 24(R2), R10
 	MOVD R3, R11
 l9:
+	MOVD 144(R2), R12
+	ADD R9<<3, R12, R12
+	PRFM 1024(R12), PLDL1KEEP
 	ADD R9<<3, R8, R12
 	FLDPQ 5120(R12), (F6, F7)
 	FLDPQ 7168(R12), (F8, F9)
@@ -6243,110 +6227,102 @@ l10:
 	FMOVQ 224(R0), F5
 	FMOVQ 32(R0), F6
 	FLDPQ 0(R1), (F7, F8)
-	FMOVQ 0(R0), F9
-	FMOVQ 320(R0), F10
 	MOVD R5, R9
 	MOVD 24(R2), R10
 	MOVD R3, R11
 l11:
+	MOVD 72(R2), R12
+	ADD R9<<3, R12, R12
+	PRFM 1024(R12), PLDL1KEEP
 	ADD R9<<3, R8, R12
-	FLDPQ 9216(R12), (F11, F12)
-	WORD $0x6e6bdd6d // fmul v13.2d, v11.2d, v11.2d
-	WORD $0x6e6cdd8e // fmul v14.2d, v12.2d, v12.2d
-	WORD $0x4e61d5af // fadd v15.2d, v13.2d, v1.2d
-	WORD $0x4e61d5d0 // fadd v16.2d, v14.2d, v1.2d
-	VMOV V2.B16, V17.B16
-	WORD $0x4e6dcdf1 // fmla v17.2d, v15.2d, v13.2d
+	FLDPQ 9216(R12), (F9, F10)
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	WORD $0x6e6add4c // fmul v12.2d, v10.2d, v10.2d
+	WORD $0x4e61d56d // fadd v13.2d, v11.2d, v1.2d
+	WORD $0x4e61d58e // fadd v14.2d, v12.2d, v1.2d
 	VMOV V2.B16, V15.B16
-	WORD $0x4e6ece0f // fmla v15.2d, v16.2d, v14.2d
-	WORD $0x6e6bde2b // fmul v11.2d, v17.2d, v11.2d
-	WORD $0x6e6cddec // fmul v12.2d, v15.2d, v12.2d
-	VMOV V4.B16, V15.B16
-	WORD $0x4e6dcc6f // fmla v15.2d, v3.2d, v13.2d
-	VMOV V4.B16, V16.B16
-	WORD $0x4e6ecc70 // fmla v16.2d, v3.2d, v14.2d
-	VMOV V5.B16, V17.B16
-	WORD $0x4e6dcdf1 // fmla v17.2d, v15.2d, v13.2d
-	VMOV V5.B16, V13.B16
-	WORD $0x4e6ece0d // fmla v13.2d, v16.2d, v14.2d
-	WORD $0x4e6bd62e // fadd v14.2d, v17.2d, v11.2d
-	WORD $0x4e6cd5af // fadd v15.2d, v13.2d, v12.2d
-	FLDPQ 10240(R12), (F16, F18)
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e72ddef // fmul v15.2d, v15.2d, v18.2d
-	WORD $0x4eebd62b // fsub v11.2d, v17.2d, v11.2d
-	WORD $0x4eecd5ac // fsub v12.2d, v13.2d, v12.2d
-	WORD $0x6e6bfdcb // fdiv v11.2d, v14.2d, v11.2d
-	WORD $0x6e6cfdec // fdiv v12.2d, v15.2d, v12.2d
-	FSTPQ (F11, F12), 5120(R12)
-	FLDPQ 2048(R12), (F13, F14)
-	WORD $0x6e6bddaf // fmul v15.2d, v13.2d, v11.2d
-	WORD $0x6e6cddd0 // fmul v16.2d, v14.2d, v12.2d
-	FSTPQ (F15, F16), 7168(R12)
-	FLDPQ 896(R11), (F17, F18)
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
-	WORD $0x4eeff411 // fmin v17.2d, v0.2d, v15.2d
-	WORD $0x4ef0f412 // fmin v18.2d, v0.2d, v16.2d
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F19, F20)
-	WORD $0x6ef3e4d5 // fcmgt v21.2d, v6.2d, v19.2d
-	WORD $0x6ef4e4d6 // fcmgt v22.2d, v6.2d, v20.2d
-	VBSL V17.B16, V15.B16, V21.B16
-	VBSL V18.B16, V16.B16, V22.B16
-	WORD $0x4e6ff40f // fmax v15.2d, v0.2d, v15.2d
-	WORD $0x4e70f410 // fmax v16.2d, v0.2d, v16.2d
-	WORD $0x6ee0e671 // fcmgt v17.2d, v19.2d, v0.2d
-	WORD $0x6ee0e692 // fcmgt v18.2d, v20.2d, v0.2d
-	VBSL V15.B16, V21.B16, V17.B16
-	VBSL V16.B16, V22.B16, V18.B16
-	FSTPQ (F17, F18), 11264(R12)
-	FLDPQ 4096(R12), (F15, F16)
-	WORD $0x6e73fdef // fdiv v15.2d, v15.2d, v19.2d
-	WORD $0x6e74fe10 // fdiv v16.2d, v16.2d, v20.2d
-	FSTPQ (F15, F16), 12288(R12)
-	FLDPQ 1024(R11), (F17, F18)
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
-	FLDPQ 3072(R12), (F17, F18)
-	WORD $0x6ee0e631 // fcmgt v17.2d, v17.2d, v0.2d
-	WORD $0x6ee0e652 // fcmgt v18.2d, v18.2d, v0.2d
-	FLDPQ 1152(R11), (F19, F20)
-	VBSL V19.B16, V15.B16, V17.B16
-	VBSL V20.B16, V16.B16, V18.B16
-	FSTPQ (F17, F18), 13312(R12)
-	FLDPQ 6144(R12), (F15, F16)
-	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
-	WORD $0x6e70de50 // fmul v16.2d, v18.2d, v16.2d
-	FLDPQ 512(R11), (F17, F18)
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
-	FLDPQ 0(R12), (F17, F18)
-	WORD $0x6ef1e411 // fcmgt v17.2d, v0.2d, v17.2d
-	WORD $0x6ef2e412 // fcmgt v18.2d, v0.2d, v18.2d
-	VBSL V0.B16, V15.B16, V17.B16
-	VBSL V0.B16, V16.B16, V18.B16
-	FSTPQ (F17, F18), 14336(R12)
-	WORD $0x6e71dd6f // fmul v15.2d, v11.2d, v17.2d
-	WORD $0x6e72dd90 // fmul v16.2d, v12.2d, v18.2d
-	FSTPQ (F15, F16), 15360(R12)
+	WORD $0x4e6bcdaf // fmla v15.2d, v13.2d, v11.2d
+	VMOV V2.B16, V13.B16
+	WORD $0x4e6ccdcd // fmla v13.2d, v14.2d, v12.2d
+	WORD $0x6e69dde9 // fmul v9.2d, v15.2d, v9.2d
+	WORD $0x6e6addaa // fmul v10.2d, v13.2d, v10.2d
+	VMOV V4.B16, V13.B16
+	WORD $0x4e6bcc6d // fmla v13.2d, v3.2d, v11.2d
+	VMOV V4.B16, V14.B16
+	WORD $0x4e6ccc6e // fmla v14.2d, v3.2d, v12.2d
+	VMOV V5.B16, V15.B16
+	WORD $0x4e6bcdaf // fmla v15.2d, v13.2d, v11.2d
+	VMOV V5.B16, V11.B16
+	WORD $0x4e6ccdcb // fmla v11.2d, v14.2d, v12.2d
+	WORD $0x4e69d5ec // fadd v12.2d, v15.2d, v9.2d
+	WORD $0x4e6ad56d // fadd v13.2d, v11.2d, v10.2d
+	FLDPQ 10240(R12), (F14, F16)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e70ddad // fmul v13.2d, v13.2d, v16.2d
+	WORD $0x4ee9d5e9 // fsub v9.2d, v15.2d, v9.2d
+	WORD $0x4eead56a // fsub v10.2d, v11.2d, v10.2d
+	WORD $0x6e69fd89 // fdiv v9.2d, v12.2d, v9.2d
+	WORD $0x6e6afdaa // fdiv v10.2d, v13.2d, v10.2d
+	FSTPQ (F9, F10), 5120(R12)
+	FLDPQ 2048(R12), (F11, F12)
+	WORD $0x6e69dd6d // fmul v13.2d, v11.2d, v9.2d
+	WORD $0x6e6add8e // fmul v14.2d, v12.2d, v10.2d
+	FSTPQ (F13, F14), 7168(R12)
+	FLDPQ 896(R11), (F15, F16)
 	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
 	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x4eebd5ab // fsub v11.2d, v13.2d, v11.2d
-	WORD $0x4eecd5cc // fsub v12.2d, v14.2d, v12.2d
-	FSTPQ (F11, F12), 16384(R12)
-	WORD $0x6e6bdceb // fmul v11.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd0c // fmul v12.2d, v8.2d, v12.2d
-	FSTPQ (F11, F12), 17408(R12)
-	FLDPQ 1280(R11), (F13, F14)
+	WORD $0x4eedf40f // fmin v15.2d, v0.2d, v13.2d
+	WORD $0x4eeef410 // fmin v16.2d, v0.2d, v14.2d
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F17, F18)
+	WORD $0x6ef1e4d3 // fcmgt v19.2d, v6.2d, v17.2d
+	WORD $0x6ef2e4d4 // fcmgt v20.2d, v6.2d, v18.2d
+	VBSL V15.B16, V13.B16, V19.B16
+	VBSL V16.B16, V14.B16, V20.B16
+	WORD $0x4e6df40d // fmax v13.2d, v0.2d, v13.2d
+	WORD $0x4e6ef40e // fmax v14.2d, v0.2d, v14.2d
+	WORD $0x6ee0e62f // fcmgt v15.2d, v17.2d, v0.2d
+	WORD $0x6ee0e650 // fcmgt v16.2d, v18.2d, v0.2d
+	VBSL V13.B16, V19.B16, V15.B16
+	VBSL V14.B16, V20.B16, V16.B16
+	FSTPQ (F15, F16), 11264(R12)
+	FLDPQ 4096(R12), (F13, F14)
+	WORD $0x6e71fdad // fdiv v13.2d, v13.2d, v17.2d
+	WORD $0x6e72fdce // fdiv v14.2d, v14.2d, v18.2d
+	FSTPQ (F13, F14), 12288(R12)
+	FLDPQ 1024(R11), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	FLDPQ 3072(R12), (F15, F16)
+	WORD $0x6ee0e5ef // fcmgt v15.2d, v15.2d, v0.2d
+	WORD $0x6ee0e610 // fcmgt v16.2d, v16.2d, v0.2d
+	FLDPQ 1152(R11), (F17, F18)
+	VBSL V17.B16, V13.B16, V15.B16
+	VBSL V18.B16, V14.B16, V16.B16
+	FSTPQ (F15, F16), 13312(R12)
+	FLDPQ 6144(R12), (F13, F14)
+	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
+	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
+	FLDPQ 512(R11), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	FLDPQ 0(R12), (F15, F16)
+	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
+	WORD $0x6ef0e410 // fcmgt v16.2d, v0.2d, v16.2d
+	VBSL V0.B16, V13.B16, V15.B16
+	VBSL V0.B16, V14.B16, V16.B16
+	FSTPQ (F15, F16), 14336(R12)
+	WORD $0x6e6fdd2d // fmul v13.2d, v9.2d, v15.2d
+	WORD $0x6e70dd4e // fmul v14.2d, v10.2d, v16.2d
+	FSTPQ (F13, F14), 15360(R12)
 	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
 	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x4e691d6d // bic v13.16b, v11.16b, v9.16b
-	WORD $0x4e691d8e // bic v14.16b, v12.16b, v9.16b
-	FSTPQ (F13, F14), 18432(R12)
-	WORD $0x4eebf54b // fmin v11.2d, v10.2d, v11.2d
-	WORD $0x4eecf54c // fmin v12.2d, v10.2d, v12.2d
-	FSTPQ (F11, F12), 19456(R12)
+	WORD $0x4ee9d569 // fsub v9.2d, v11.2d, v9.2d
+	WORD $0x4eead58a // fsub v10.2d, v12.2d, v10.2d
+	FSTPQ (F9, F10), 16384(R12)
+	WORD $0x6e69dce9 // fmul v9.2d, v7.2d, v9.2d
+	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
+	FSTPQ (F9, F10), 17408(R12)
 	ADD $4, R9
 	ADD $32, R11
 	MOVD R9, R12
@@ -6360,69 +6336,89 @@ l12:
 	BLT l11
 	FMOVQ 128(R0), F0
 	FMOVQ 112(R0), F1
-	FMOVQ 144(R0), F2
-	FMOVQ 160(R0), F3
-	FMOVQ 176(R0), F4
-	FMOVQ 192(R0), F5
-	FMOVQ 208(R0), F6
-	FMOVQ 224(R0), F7
-	FMOVQ 32(R0), F8
-	FMOVQ 240(R0), F9
+	FMOVQ 0(R0), F2
+	FMOVQ 320(R0), F3
+	FMOVQ 144(R0), F4
+	FMOVQ 160(R0), F5
+	FMOVQ 176(R0), F6
+	FMOVQ 192(R0), F7
+	FMOVQ 208(R0), F8
+	FMOVQ 224(R0), F9
+	FMOVQ 32(R0), F10
+	FMOVQ 240(R0), F11
 	MOVD R5, R9
+	MOVD R3, R10
 l13:
-	ADD R9<<3, R8, R10
-	FLDPQ 18432(R10), (F10, F11)
-	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
-	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
-	FLDPQ 19456(R10), (F12, F13)
-	VBSL V12.B16, V0.B16, V10.B16
-	VBSL V13.B16, V0.B16, V11.B16
-	WORD $0x4e6af44c // fmax v12.2d, v2.2d, v10.2d
-	WORD $0x4e6bf44d // fmax v13.2d, v2.2d, v11.2d
-	WORD $0x4e61d58e // fadd v14.2d, v12.2d, v1.2d
-	WORD $0x4e61d5af // fadd v15.2d, v13.2d, v1.2d
-	WORD $0x4ee1d5d0 // fsub v16.2d, v14.2d, v1.2d
-	WORD $0x4ee1d5f1 // fsub v17.2d, v15.2d, v1.2d
-	WORD $0x4ef0d58c // fsub v12.2d, v12.2d, v16.2d
-	WORD $0x4ef1d5ad // fsub v13.2d, v13.2d, v17.2d
-	VSHL $52, V14.D2, V14.D2
-	VSHL $52, V15.D2, V15.D2
-	WORD $0x6e6cdd90 // fmul v16.2d, v12.2d, v12.2d
-	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
-	WORD $0x4e63d612 // fadd v18.2d, v16.2d, v3.2d
-	WORD $0x4e63d633 // fadd v19.2d, v17.2d, v3.2d
-	VMOV V4.B16, V20.B16
-	WORD $0x4e70ce54 // fmla v20.2d, v18.2d, v16.2d
-	VMOV V4.B16, V18.B16
-	WORD $0x4e71ce72 // fmla v18.2d, v19.2d, v17.2d
-	WORD $0x6e6cde8c // fmul v12.2d, v20.2d, v12.2d
-	WORD $0x6e6dde4d // fmul v13.2d, v18.2d, v13.2d
-	VMOV V6.B16, V18.B16
-	WORD $0x4e70ccb2 // fmla v18.2d, v5.2d, v16.2d
-	VMOV V6.B16, V19.B16
-	WORD $0x4e71ccb3 // fmla v19.2d, v5.2d, v17.2d
-	VMOV V7.B16, V20.B16
-	WORD $0x4e70ce54 // fmla v20.2d, v18.2d, v16.2d
-	VMOV V7.B16, V16.B16
-	WORD $0x4e71ce70 // fmla v16.2d, v19.2d, v17.2d
-	WORD $0x4ee8d5d1 // fsub v17.2d, v14.2d, v8.2d
-	WORD $0x4ee8d5f2 // fsub v18.2d, v15.2d, v8.2d
-	VMOV V12.B16, V19.B16
-	WORD $0x4e6ccdd3 // fmla v19.2d, v14.2d, v12.2d
-	VMOV V13.B16, V14.B16
-	WORD $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
-	WORD $0x4e74ce33 // fmla v19.2d, v17.2d, v20.2d
-	WORD $0x4e70ce4e // fmla v14.2d, v18.2d, v16.2d
-	WORD $0x4eecd68c // fsub v12.2d, v20.2d, v12.2d
-	WORD $0x4eedd60d // fsub v13.2d, v16.2d, v13.2d
-	WORD $0x6e69dd4a // fmul v10.2d, v10.2d, v9.2d
-	WORD $0x6e69dd6b // fmul v11.2d, v11.2d, v9.2d
-	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
-	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
-	WORD $0x6e6afe6a // fdiv v10.2d, v19.2d, v10.2d
-	WORD $0x6e6bfdcb // fdiv v11.2d, v14.2d, v11.2d
-	FSTPQ (F10, F11), 9216(R10)
+	MOVD 96(R2), R11
+	ADD R9<<3, R11, R11
+	PRFM 1024(R11), PLDL1KEEP
+	ADD R9<<3, R8, R11
+	FLDPQ 17408(R11), (F12, F13)
+	FLDPQ 1280(R10), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x4e621d8e // bic v14.16b, v12.16b, v2.16b
+	WORD $0x4e621daf // bic v15.16b, v13.16b, v2.16b
+	WORD $0x4eecf46c // fmin v12.2d, v3.2d, v12.2d
+	WORD $0x4eedf46d // fmin v13.2d, v3.2d, v13.2d
+	WORD $0x6eeee40e // fcmgt v14.2d, v0.2d, v14.2d
+	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
+	VBSL V12.B16, V0.B16, V14.B16
+	VBSL V13.B16, V0.B16, V15.B16
+	WORD $0x4e6ef48c // fmax v12.2d, v4.2d, v14.2d
+	WORD $0x4e6ff48d // fmax v13.2d, v4.2d, v15.2d
+	WORD $0x4e61d590 // fadd v16.2d, v12.2d, v1.2d
+	WORD $0x4e61d5b1 // fadd v17.2d, v13.2d, v1.2d
+	WORD $0x4ee1d612 // fsub v18.2d, v16.2d, v1.2d
+	WORD $0x4ee1d633 // fsub v19.2d, v17.2d, v1.2d
+	WORD $0x4ef2d58c // fsub v12.2d, v12.2d, v18.2d
+	WORD $0x4ef3d5ad // fsub v13.2d, v13.2d, v19.2d
+	VSHL $52, V16.D2, V16.D2
+	VSHL $52, V17.D2, V17.D2
+	WORD $0x6e6cdd92 // fmul v18.2d, v12.2d, v12.2d
+	WORD $0x6e6dddb3 // fmul v19.2d, v13.2d, v13.2d
+	WORD $0x4e65d654 // fadd v20.2d, v18.2d, v5.2d
+	WORD $0x4e65d675 // fadd v21.2d, v19.2d, v5.2d
+	VMOV V6.B16, V22.B16
+	WORD $0x4e72ce96 // fmla v22.2d, v20.2d, v18.2d
+	VMOV V6.B16, V20.B16
+	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
+	WORD $0x6e6cdecc // fmul v12.2d, v22.2d, v12.2d
+	WORD $0x6e6dde8d // fmul v13.2d, v20.2d, v13.2d
+	VMOV V8.B16, V20.B16
+	WORD $0x4e72ccf4 // fmla v20.2d, v7.2d, v18.2d
+	VMOV V8.B16, V21.B16
+	WORD $0x4e73ccf5 // fmla v21.2d, v7.2d, v19.2d
+	VMOV V9.B16, V22.B16
+	WORD $0x4e72ce96 // fmla v22.2d, v20.2d, v18.2d
+	VMOV V9.B16, V18.B16
+	WORD $0x4e73ceb2 // fmla v18.2d, v21.2d, v19.2d
+	WORD $0x4eead613 // fsub v19.2d, v16.2d, v10.2d
+	WORD $0x4eead634 // fsub v20.2d, v17.2d, v10.2d
+	VMOV V12.B16, V21.B16
+	WORD $0x4e6cce15 // fmla v21.2d, v16.2d, v12.2d
+	VMOV V13.B16, V16.B16
+	WORD $0x4e6dce30 // fmla v16.2d, v17.2d, v13.2d
+	WORD $0x4e76ce75 // fmla v21.2d, v19.2d, v22.2d
+	WORD $0x4e72ce90 // fmla v16.2d, v20.2d, v18.2d
+	WORD $0x4eecd6cc // fsub v12.2d, v22.2d, v12.2d
+	WORD $0x4eedd64d // fsub v13.2d, v18.2d, v13.2d
+	WORD $0x6e6bddce // fmul v14.2d, v14.2d, v11.2d
+	WORD $0x6e6bddef // fmul v15.2d, v15.2d, v11.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e6cfeac // fdiv v12.2d, v21.2d, v12.2d
+	WORD $0x6e6dfe0d // fdiv v13.2d, v16.2d, v13.2d
+	FSTPQ (F12, F13), 9216(R11)
 	ADD $4, R9
+	ADD $32, R10
+	MOVD R9, R11
+	AND $15, R11
+	CMP $0, R11
+	BNE l14
+	ADD R4, R10
+	SUB $128, R10
+l14:
 	CMP R7, R9
 	BLT l13
 	FMOVQ 0(R0), F0
@@ -6435,7 +6431,10 @@ l13:
 	FMOVQ 112(R0), F8
 	MOVD R5, R9
 	MOVD 24(R2), R10
-l14:
+l15:
+	MOVD 120(R2), R11
+	ADD R9<<3, R11, R11
+	PRFM 1024(R11), PLDL1KEEP
 	ADD R9<<3, R8, R11
 	FLDPQ 9216(R11), (F9, F10)
 	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
@@ -6449,17 +6448,17 @@ l14:
 	FSTPQ (F13, F14), 18432(R11)
 	WORD $0x4e6df469 // fmax v9.2d, v3.2d, v13.2d
 	WORD $0x4e6ef46a // fmax v10.2d, v3.2d, v14.2d
-	FSTPQ (F9, F10), 20480(R11)
+	FSTPQ (F9, F10), 19456(R11)
 	WORD $0x4ee9f489 // fmin v9.2d, v4.2d, v9.2d
 	WORD $0x4eeaf48a // fmin v10.2d, v4.2d, v10.2d
-	FSTPQ (F9, F10), 21504(R11)
+	FSTPQ (F9, F10), 20480(R11)
 	FLDPQ 1024(R11), (F11, F12)
 	WORD $0x4ee9d56b // fsub v11.2d, v11.2d, v9.2d
 	WORD $0x4eead58c // fsub v12.2d, v12.2d, v10.2d
-	FSTPQ (F11, F12), 22528(R11)
+	FSTPQ (F11, F12), 21504(R11)
 	WORD $0x4e601d29 // bic v9.16b, v9.16b, v0.16b
 	WORD $0x4e601d4a // bic v10.16b, v10.16b, v0.16b
-	FSTPQ (F9, F10), 23552(R11)
+	FSTPQ (F9, F10), 22528(R11)
 	WORD $0x4e601d29 // bic v9.16b, v9.16b, v0.16b
 	WORD $0x4e601d4a // bic v10.16b, v10.16b, v0.16b
 	WORD $0x4e65f529 // fmax v9.2d, v9.2d, v5.2d
@@ -6476,7 +6475,7 @@ l14:
 	FMOVQ 480(R0), F13
 	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
 	WORD $0x4eedd58c // fsub v12.2d, v12.2d, v13.2d
-	FSTPQ (F11, F12), 24576(R11)
+	FSTPQ (F11, F12), 23552(R11)
 	WORD $0x4e68d56b // fadd v11.2d, v11.2d, v8.2d
 	WORD $0x4e68d58c // fadd v12.2d, v12.2d, v8.2d
 	VSHL $52, V11.D2, V11.D2
@@ -6487,10 +6486,10 @@ l14:
 	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
 	WORD $0x6e69fda9 // fdiv v9.2d, v13.2d, v9.2d
 	WORD $0x6e6afdca // fdiv v10.2d, v14.2d, v10.2d
-	FSTPQ (F9, F10), 25600(R11)
+	FSTPQ (F9, F10), 24576(R11)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l14
+	BLT l15
 	FMOVQ 496(R0), F0
 	FMOVQ 512(R0), F1
 	FMOVQ 528(R0), F2
@@ -6502,9 +6501,9 @@ l14:
 	FMOVQ 624(R0), F8
 	FMOVQ 64(R0), F9
 	MOVD R5, R9
-l15:
+l16:
 	ADD R9<<3, R8, R10
-	FLDPQ 25600(R10), (F10, F11)
+	FLDPQ 24576(R10), (F10, F11)
 	WORD $0x6e6add4c // fmul v12.2d, v10.2d, v10.2d
 	WORD $0x6e6bdd6d // fmul v13.2d, v11.2d, v11.2d
 	VMOV V1.B16, V14.B16
@@ -6548,13 +6547,13 @@ l15:
 	FSTPQ (F10, F11), 1024(R10)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l15
+	BLT l16
 	FMOVQ 112(R0), F0
 	FMOVQ 240(R0), F1
 	FMOVQ 416(R0), F2
 	FMOVQ 640(R0), F3
 	FMOVQ 656(R0), F4
-	FMOVQ 864(R0), F5
+	FMOVQ 880(R0), F5
 	FMOVQ 320(R0), F6
 	FMOVQ 144(R0), F7
 	FMOVQ 160(R0), F8
@@ -6564,13 +6563,13 @@ l15:
 	FMOVQ 224(R0), F12
 	MOVD R5, R9
 	MOVD R3, R10
-l16:
+l17:
 	ADD R9<<3, R8, R11
-	FLDPQ 24576(R11), (F13, F14)
+	FLDPQ 23552(R11), (F13, F14)
 	FLDPQ 1024(R11), (F15, F16)
 	WORD $0x4e61cdaf // fmla v15.2d, v13.2d, v1.2d
 	WORD $0x4e61cdd0 // fmla v16.2d, v14.2d, v1.2d
-	FLDPQ 23552(R11), (F13, F14)
+	FLDPQ 22528(R11), (F13, F14)
 	WORD $0x6eede451 // fcmgt v17.2d, v2.2d, v13.2d
 	WORD $0x6eeee452 // fcmgt v18.2d, v2.2d, v14.2d
 	VBSL V15.B16, V3.B16, V17.B16
@@ -6616,21 +6615,21 @@ l16:
 	WORD $0x4e6ed633 // fadd v19.2d, v17.2d, v14.2d
 	WORD $0x6e6fde4f // fmul v15.2d, v18.2d, v15.2d
 	WORD $0x6e70de70 // fmul v16.2d, v19.2d, v16.2d
-	FSTPQ (F15, F16), 25600(R11)
+	FSTPQ (F15, F16), 24576(R11)
 	WORD $0x4eedd6ad // fsub v13.2d, v21.2d, v13.2d
 	WORD $0x4eeed62e // fsub v14.2d, v17.2d, v14.2d
-	FSTPQ (F13, F14), 26624(R11)
+	FSTPQ (F13, F14), 25600(R11)
 	ADD $4, R9
 	ADD $32, R10
 	MOVD R9, R11
 	AND $15, R11
 	CMP $0, R11
-	BNE l17
+	BNE l18
 	ADD R4, R10
 	SUB $128, R10
-l17:
+l18:
 	CMP R7, R9
-	BLT l16
+	BLT l17
 	FMOVQ 16(R0), F0
 	FMOVQ 112(R0), F1
 	FMOVQ 32(R0), F2
@@ -6639,13 +6638,13 @@ l17:
 	FMOVQ 144(R0), F5
 	MOVD R5, R9
 	MOVD R3, R10
-l18:
+l19:
 	ADD R9<<3, R8, R11
-	FLDPQ 25600(R11), (F6, F7)
-	FLDPQ 26624(R11), (F8, F9)
+	FLDPQ 24576(R11), (F6, F7)
+	FLDPQ 25600(R11), (F8, F9)
 	WORD $0x6e68fcc6 // fdiv v6.2d, v6.2d, v8.2d
 	WORD $0x6e69fce7 // fdiv v7.2d, v7.2d, v9.2d
-	FLDPQ 21504(R11), (F8, F9)
+	FLDPQ 20480(R11), (F8, F9)
 	WORD $0x6ee8e408 // fcmgt v8.2d, v0.2d, v8.2d
 	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
 	FLDPQ 256(R10), (F10, F11)
@@ -6678,28 +6677,28 @@ l18:
 	WORD $0x4ee1d52b // fsub v11.2d, v9.2d, v1.2d
 	WORD $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
 	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
-	FSTPQ (F6, F7), 24576(R11)
+	FSTPQ (F6, F7), 23552(R11)
 	VSHL $52, V8.D2, V6.D2
 	VSHL $52, V9.D2, V7.D2
-	FSTPQ (F6, F7), 27648(R11)
+	FSTPQ (F6, F7), 26624(R11)
 	ADD $4, R9
 	ADD $32, R10
 	MOVD R9, R11
 	AND $15, R11
 	CMP $0, R11
-	BNE l19
+	BNE l20
 	ADD R4, R10
 	SUB $128, R10
-l19:
+l20:
 	CMP R7, R9
-	BLT l18
+	BLT l19
 	FMOVQ 16(R0), F0
 	MOVD R5, R9
 	MOVD 24(R2), R10
 	MOVD R3, R11
-l20:
+l21:
 	ADD R9<<3, R8, R12
-	FLDPQ 24576(R12), (F1, F2)
+	FLDPQ 23552(R12), (F1, F2)
 	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
 	WORD $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
 	FMOVQ 160(R0), F5
@@ -6722,7 +6721,7 @@ l20:
 	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
 	WORD $0x4e61d503 // fadd v3.2d, v8.2d, v1.2d
 	WORD $0x4e62d4a4 // fadd v4.2d, v5.2d, v2.2d
-	FLDPQ 27648(R12), (F6, F7)
+	FLDPQ 26624(R12), (F6, F7)
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
 	WORD $0x4ee1d501 // fsub v1.2d, v8.2d, v1.2d
@@ -6730,7 +6729,7 @@ l20:
 	WORD $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
 	WORD $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
 	FSTPQ (F1, F2), 8192(R12)
-	FLDPQ 22528(R12), (F3, F4)
+	FLDPQ 21504(R12), (F3, F4)
 	WORD $0x6e61dc65 // fmul v5.2d, v3.2d, v1.2d
 	WORD $0x6e62dc86 // fmul v6.2d, v4.2d, v2.2d
 	FLDPQ 11264(R12), (F7, F8)
@@ -6739,24 +6738,24 @@ l20:
 	FLDPQ 896(R11), (F11, F12)
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FLDPQ 21504(R12), (F13, F14)
+	FLDPQ 20480(R12), (F13, F14)
 	ADD R9<<3, R10, R13
 	FLDPQ 0(R13), (F15, F16)
 	WORD $0x4eefd5af // fsub v15.2d, v13.2d, v15.2d
 	WORD $0x4ef0d5d0 // fsub v16.2d, v14.2d, v16.2d
-	FSTPQ (F15, F16), 25600(R12)
+	FSTPQ (F15, F16), 24576(R12)
 	FMOVQ 0(R0), F17
 	WORD $0x4e711df2 // bic v18.16b, v15.16b, v17.16b
 	WORD $0x4e711e11 // bic v17.16b, v16.16b, v17.16b
-	FLDPQ 23552(R12), (F19, F20)
+	FLDPQ 22528(R12), (F19, F20)
 	FLDPQ 3072(R12), (F21, F22)
 	WORD $0x4e73f6b5 // fmax v21.2d, v21.2d, v19.2d
 	WORD $0x4e74f6d6 // fmax v22.2d, v22.2d, v20.2d
-	FMOVQ 304(R0), F23
+	FMOVQ 720(R0), F23
 	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
 	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
-	FSTPQ (F21, F22), 26624(R12)
-	FMOVQ 880(R0), F23
+	FSTPQ (F21, F22), 25600(R12)
+	FMOVQ 896(R0), F23
 	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
 	WORD $0x6ef2e6b2 // fcmgt v18.2d, v21.2d, v18.2d
@@ -6772,11 +6771,11 @@ l20:
 	FMOVQ 0(R0), F17
 	WORD $0x4e711d29 // bic v9.16b, v9.16b, v17.16b
 	WORD $0x4e711d4a // bic v10.16b, v10.16b, v17.16b
-	FSTPQ (F9, F10), 28672(R12)
+	FSTPQ (F9, F10), 27648(R12)
 	FMOVQ 0(R0), F9
 	WORD $0x4e691cea // bic v10.16b, v7.16b, v9.16b
 	WORD $0x4e691d09 // bic v9.16b, v8.16b, v9.16b
-	FSTPQ (F10, F9), 29696(R12)
+	FSTPQ (F10, F9), 28672(R12)
 	FLDPQ 16384(R12), (F9, F10)
 	WORD $0x6e6fdd2f // fmul v15.2d, v9.2d, v15.2d
 	WORD $0x6e70dd50 // fmul v16.2d, v10.2d, v16.2d
@@ -6786,18 +6785,18 @@ l20:
 	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
 	WORD $0x4eebcde5 // fmls v5.2d, v15.2d, v11.2d
 	WORD $0x4eecce06 // fmls v6.2d, v16.2d, v12.2d
-	FSTPQ (F5, F6), 30720(R12)
+	FSTPQ (F5, F6), 29696(R12)
 	FLDPQ 0(R1), (F7, F8)
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	FSTPQ (F5, F6), 31744(R12)
+	FSTPQ (F5, F6), 30720(R12)
 	WORD $0x6e6bdd25 // fmul v5.2d, v9.2d, v11.2d
 	WORD $0x6e6cdd46 // fmul v6.2d, v10.2d, v12.2d
-	FSTPQ (F5, F6), 32768(R12)
+	FSTPQ (F5, F6), 31744(R12)
 	FLDPQ 1024(R12), (F7, F8)
 	WORD $0x6e6dfce7 // fdiv v7.2d, v7.2d, v13.2d
 	WORD $0x6e6efd08 // fdiv v8.2d, v8.2d, v14.2d
-	FSTPQ (F7, F8), 33792(R12)
+	FSTPQ (F7, F8), 32768(R12)
 	FLDPQ 1024(R11), (F9, F10)
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
@@ -6806,7 +6805,7 @@ l20:
 	FLDPQ 1152(R11), (F13, F14)
 	VBSL V13.B16, V7.B16, V9.B16
 	VBSL V14.B16, V8.B16, V10.B16
-	FSTPQ (F9, F10), 34816(R12)
+	FSTPQ (F9, F10), 33792(R12)
 	FLDPQ 6144(R12), (F7, F8)
 	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
 	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
@@ -6818,358 +6817,310 @@ l20:
 	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
 	VBSL V0.B16, V7.B16, V9.B16
 	VBSL V0.B16, V8.B16, V10.B16
-	FSTPQ (F9, F10), 35840(R12)
+	FSTPQ (F9, F10), 34816(R12)
 	WORD $0x6e69dc27 // fmul v7.2d, v1.2d, v9.2d
 	WORD $0x6e6adc48 // fmul v8.2d, v2.2d, v10.2d
-	FSTPQ (F7, F8), 36864(R12)
+	FSTPQ (F7, F8), 35840(R12)
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
 	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
 	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
 	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
 	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
-	FSTPQ (F1, F2), 37888(R12)
+	FSTPQ (F1, F2), 36864(R12)
 	WORD $0x4e61f4a1 // fmax v1.2d, v5.2d, v1.2d
 	WORD $0x4e62f4c2 // fmax v2.2d, v6.2d, v2.2d
+	FSTPQ (F1, F2), 37888(R12)
+	FLDPQ 0(R1), (F3, F4)
+	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
+	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
 	FSTPQ (F1, F2), 38912(R12)
 	ADD $4, R9
 	ADD $32, R11
 	MOVD R9, R12
 	AND $15, R12
 	CMP $0, R12
-	BNE l21
+	BNE l22
 	ADD R4, R11
 	SUB $128, R11
-l21:
+l22:
 	CMP R7, R9
-	BLT l20
+	BLT l21
+	FMOVQ 32(R0), F0
+	FMOVQ 736(R0), F1
+	MOVD R5, R9
+l23:
+	ADD R9<<3, R8, R10
+	FLDPQ 38912(R10), (F2, F3)
+	WORD $0x4ee2f402 // fmin v2.2d, v0.2d, v2.2d
+	WORD $0x4ee3f403 // fmin v3.2d, v0.2d, v3.2d
+	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
+	WORD $0x4ee3d423 // fsub v3.2d, v1.2d, v3.2d
+	FSTPQ (F2, F3), 23552(R10)
+	FLDPQ 30720(R10), (F4, F5)
+	WORD $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
+	WORD $0x6e63fca3 // fdiv v3.2d, v5.2d, v3.2d
+	FSTPQ (F2, F3), 26624(R10)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l23
+	FMOVQ 16(R0), F0
+	FMOVQ 32(R0), F1
+	FLDPQ 0(R1), (F2, F3)
 	MOVD R5, R9
 	MOVD 48(R2), R10
 	MOVD R3, R11
-l22:
-	FLDPQ 0(R1), (F0, F1)
+l24:
 	ADD R9<<3, R8, R12
-	FLDPQ 38912(R12), (F2, F3)
-	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
-	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
-	FMOVQ 32(R0), F2
-	WORD $0x4ee0f443 // fmin v3.2d, v2.2d, v0.2d
-	WORD $0x4ee1f442 // fmin v2.2d, v2.2d, v1.2d
-	FMOVQ 720(R0), F4
-	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	FLDPQ 31744(R12), (F4, F5)
-	WORD $0x6e63fc84 // fdiv v4.2d, v4.2d, v3.2d
-	WORD $0x6e62fca5 // fdiv v5.2d, v5.2d, v2.2d
-	FLDPQ 29696(R12), (F6, F7)
-	FMOVQ 16(R0), F8
-	WORD $0x6ee8e4c9 // fcmgt v9.2d, v6.2d, v8.2d
-	WORD $0x6ee8e4e8 // fcmgt v8.2d, v7.2d, v8.2d
-	FMOVQ 16(R0), F10
-	VBSL V10.B16, V4.B16, V9.B16
-	VBSL V10.B16, V5.B16, V8.B16
+	FLDPQ 28672(R12), (F4, F5)
+	FLDPQ 26624(R12), (F6, F7)
+	WORD $0x6ee0e488 // fcmgt v8.2d, v4.2d, v0.2d
+	WORD $0x6ee0e4a9 // fcmgt v9.2d, v5.2d, v0.2d
+	VBSL V0.B16, V6.B16, V8.B16
+	VBSL V0.B16, V7.B16, V9.B16
 	FMOVQ 0(R0), F10
-	WORD $0x4e6a1d2b // bic v11.16b, v9.16b, v10.16b
-	WORD $0x4e6a1d0a // bic v10.16b, v8.16b, v10.16b
-	FLDPQ 26624(R12), (F12, F13)
+	WORD $0x4e6a1d0b // bic v11.16b, v8.16b, v10.16b
+	WORD $0x4e6a1d2a // bic v10.16b, v9.16b, v10.16b
+	FLDPQ 25600(R12), (F12, F13)
 	WORD $0x6e6cfd6b // fdiv v11.2d, v11.2d, v12.2d
 	WORD $0x6e6dfd4a // fdiv v10.2d, v10.2d, v13.2d
-	FMOVQ 896(R0), F12
+	FMOVQ 912(R0), F12
 	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FLDPQ 28672(R12), (F12, F13)
-	FMOVQ 16(R0), F14
-	WORD $0x6eeee58f // fcmgt v15.2d, v12.2d, v14.2d
-	WORD $0x6eeee5ae // fcmgt v14.2d, v13.2d, v14.2d
-	FMOVQ 16(R0), F16
-	VBSL V11.B16, V16.B16, V15.B16
-	VBSL V10.B16, V16.B16, V14.B16
+	FLDPQ 27648(R12), (F12, F13)
+	WORD $0x6ee0e58e // fcmgt v14.2d, v12.2d, v0.2d
+	WORD $0x6ee0e5af // fcmgt v15.2d, v13.2d, v0.2d
+	VBSL V11.B16, V0.B16, V14.B16
+	VBSL V10.B16, V0.B16, V15.B16
 	FLDPQ 11264(R12), (F10, F11)
 	WORD $0x4eead54a // fsub v10.2d, v10.2d, v10.2d
 	WORD $0x4eebd56b // fsub v11.2d, v11.2d, v11.2d
-	WORD $0x4e6ad5ea // fadd v10.2d, v15.2d, v10.2d
-	WORD $0x4e6bd5cb // fadd v11.2d, v14.2d, v11.2d
-	FMOVQ 704(R0), F14
-	FLDPQ 32768(R12), (F15, F16)
-	WORD $0x4e6ecccf // fmla v15.2d, v6.2d, v14.2d
-	WORD $0x4e6eccf0 // fmla v16.2d, v7.2d, v14.2d
-	FMOVQ 688(R0), F14
-	WORD $0x4e6ff5cf // fmax v15.2d, v14.2d, v15.2d
-	WORD $0x4e70f5ce // fmax v14.2d, v14.2d, v16.2d
-	FMOVQ 16(R0), F16
-	WORD $0x6ef0e4c6 // fcmgt v6.2d, v6.2d, v16.2d
-	WORD $0x6ef0e4e7 // fcmgt v7.2d, v7.2d, v16.2d
+	WORD $0x4e6ad5ca // fadd v10.2d, v14.2d, v10.2d
+	WORD $0x4e6bd5eb // fadd v11.2d, v15.2d, v11.2d
+	FLDPQ 31744(R12), (F14, F15)
+	FMOVQ 704(R0), F16
+	VMOV V14.B16, V17.B16
+	WORD $0x4e70cc91 // fmla v17.2d, v4.2d, v16.2d
+	VMOV V15.B16, V18.B16
+	WORD $0x4e70ccb2 // fmla v18.2d, v5.2d, v16.2d
 	FMOVQ 688(R0), F16
-	VBSL V16.B16, V15.B16, V6.B16
-	VBSL V16.B16, V14.B16, V7.B16
-	FMOVQ 32(R0), F14
-	WORD $0x6e66fdc6 // fdiv v6.2d, v14.2d, v6.2d
-	WORD $0x6e67fdc7 // fdiv v7.2d, v14.2d, v7.2d
-	FLDPQ 0(R1), (F14, F15)
-	WORD $0x6ee6e5c6 // fcmgt v6.2d, v14.2d, v6.2d
-	WORD $0x6ee7e5e7 // fcmgt v7.2d, v15.2d, v7.2d
-	FMOVQ 32(R0), F14
-	FMOVQ 16(R0), F15
-	VBSL V15.B16, V14.B16, V6.B16
-	VBSL V15.B16, V14.B16, V7.B16
-	FMOVQ 32(R0), F14
-	WORD $0x6eeae5ca // fcmgt v10.2d, v14.2d, v10.2d
-	WORD $0x6eebe5cb // fcmgt v11.2d, v14.2d, v11.2d
-	FMOVQ 32(R0), F14
-	VBSL V14.B16, V6.B16, V10.B16
-	VBSL V14.B16, V7.B16, V11.B16
-	FSTPQ (F10, F11), 24576(R12)
-	FLDPQ 17408(R12), (F6, F7)
+	WORD $0x4e71f611 // fmax v17.2d, v16.2d, v17.2d
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x6ee0e484 // fcmgt v4.2d, v4.2d, v0.2d
+	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
+	FMOVQ 688(R0), F18
+	VBSL V18.B16, V17.B16, V4.B16
+	VBSL V18.B16, V16.B16, V5.B16
+	WORD $0x6e64fc24 // fdiv v4.2d, v1.2d, v4.2d
+	WORD $0x6e65fc25 // fdiv v5.2d, v1.2d, v5.2d
+	WORD $0x6ee4e444 // fcmgt v4.2d, v2.2d, v4.2d
+	WORD $0x6ee5e465 // fcmgt v5.2d, v3.2d, v5.2d
+	VBSL V0.B16, V1.B16, V4.B16
+	VBSL V0.B16, V1.B16, V5.B16
+	WORD $0x6eeae42a // fcmgt v10.2d, v1.2d, v10.2d
+	WORD $0x6eebe42b // fcmgt v11.2d, v1.2d, v11.2d
+	VBSL V1.B16, V4.B16, V10.B16
+	VBSL V1.B16, V5.B16, V11.B16
+	FSTPQ (F10, F11), 30720(R12)
+	FLDPQ 17408(R12), (F4, F5)
 	FLDPQ 896(R11), (F10, F11)
-	WORD $0x6e6adcce // fmul v14.2d, v6.2d, v10.2d
-	WORD $0x6e6bdcef // fmul v15.2d, v7.2d, v11.2d
-	FMOVQ 0(R0), F16
-	WORD $0x4e701dce // bic v14.16b, v14.16b, v16.16b
-	WORD $0x4e701def // bic v15.16b, v15.16b, v16.16b
-	FLDPQ 1792(R11), (F16, F17)
-	FMOVQ 288(R0), F18
-	VMOV V18.B16, V19.B16
-	WORD $0x4e70ccd3 // fmla v19.2d, v6.2d, v16.2d
-	WORD $0x4e71ccf2 // fmla v18.2d, v7.2d, v17.2d
-	WORD $0x6e73dcd0 // fmul v16.2d, v6.2d, v19.2d
-	WORD $0x6e72dcf1 // fmul v17.2d, v7.2d, v18.2d
-	FMOVQ 48(R0), F18
-	VMOV V18.B16, V19.B16
-	WORD $0x4e6ace13 // fmla v19.2d, v16.2d, v10.2d
-	WORD $0x4e6bce32 // fmla v18.2d, v17.2d, v11.2d
-	FMOVQ 144(R0), F10
-	FLDPQ 19456(R12), (F11, F16)
-	WORD $0x4e6bf54b // fmax v11.2d, v10.2d, v11.2d
-	WORD $0x4e70f54a // fmax v10.2d, v10.2d, v16.2d
-	FMOVQ 112(R0), F16
-	WORD $0x4e70d571 // fadd v17.2d, v11.2d, v16.2d
-	WORD $0x4e70d550 // fadd v16.2d, v10.2d, v16.2d
-	FMOVQ 112(R0), F20
-	WORD $0x4ef4d635 // fsub v21.2d, v17.2d, v20.2d
-	WORD $0x4ef4d614 // fsub v20.2d, v16.2d, v20.2d
-	WORD $0x4ef5d56b // fsub v11.2d, v11.2d, v21.2d
-	WORD $0x4ef4d54a // fsub v10.2d, v10.2d, v20.2d
-	VSHL $52, V17.D2, V17.D2
-	VSHL $52, V16.D2, V16.D2
-	WORD $0x6e6bdd74 // fmul v20.2d, v11.2d, v11.2d
-	WORD $0x6e6add55 // fmul v21.2d, v10.2d, v10.2d
-	FMOVQ 160(R0), F22
-	WORD $0x4e76d697 // fadd v23.2d, v20.2d, v22.2d
-	WORD $0x4e76d6b6 // fadd v22.2d, v21.2d, v22.2d
-	FMOVQ 176(R0), F24
+	WORD $0x6e6adc90 // fmul v16.2d, v4.2d, v10.2d
+	WORD $0x6e6bdcb1 // fmul v17.2d, v5.2d, v11.2d
+	FMOVQ 0(R0), F18
+	WORD $0x4e721e10 // bic v16.16b, v16.16b, v18.16b
+	WORD $0x4e721e31 // bic v17.16b, v17.16b, v18.16b
+	FLDPQ 1792(R11), (F18, F19)
+	FMOVQ 48(R0), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e72cc95 // fmla v21.2d, v4.2d, v18.2d
+	WORD $0x4e73ccb4 // fmla v20.2d, v5.2d, v19.2d
+	FLDPQ 9216(R12), (F18, F19)
+	WORD $0x6e72dc96 // fmul v22.2d, v4.2d, v18.2d
+	WORD $0x6e73dcb7 // fmul v23.2d, v5.2d, v19.2d
+	FMOVQ 288(R0), F24
 	VMOV V24.B16, V25.B16
-	WORD $0x4e74cef9 // fmla v25.2d, v23.2d, v20.2d
-	WORD $0x4e75ced8 // fmla v24.2d, v22.2d, v21.2d
-	WORD $0x6e6bdf2b // fmul v11.2d, v25.2d, v11.2d
-	WORD $0x6e6adf0a // fmul v10.2d, v24.2d, v10.2d
-	FMOVQ 192(R0), F22
-	FMOVQ 208(R0), F23
-	VMOV V23.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x4e75ced7 // fmla v23.2d, v22.2d, v21.2d
-	FMOVQ 224(R0), F22
-	VMOV V22.B16, V25.B16
-	WORD $0x4e74cf19 // fmla v25.2d, v24.2d, v20.2d
-	WORD $0x4e75cef6 // fmla v22.2d, v23.2d, v21.2d
-	WORD $0x4e6bd734 // fadd v20.2d, v25.2d, v11.2d
-	WORD $0x4e6ad6d5 // fadd v21.2d, v22.2d, v10.2d
-	WORD $0x6e71de91 // fmul v17.2d, v20.2d, v17.2d
-	WORD $0x6e70deb0 // fmul v16.2d, v21.2d, v16.2d
-	WORD $0x4eebd72b // fsub v11.2d, v25.2d, v11.2d
-	WORD $0x4eead6ca // fsub v10.2d, v22.2d, v10.2d
-	WORD $0x6e6bfe2b // fdiv v11.2d, v17.2d, v11.2d
-	WORD $0x6e6afe0a // fdiv v10.2d, v16.2d, v10.2d
-	FLDPQ 9216(R12), (F16, F17)
-	WORD $0x4ef0d56b // fsub v11.2d, v11.2d, v16.2d
-	WORD $0x4ef1d54a // fsub v10.2d, v10.2d, v17.2d
-	WORD $0x6e66fd66 // fdiv v6.2d, v11.2d, v6.2d
-	WORD $0x6e67fd47 // fdiv v7.2d, v10.2d, v7.2d
+	WORD $0x4e6aced9 // fmla v25.2d, v22.2d, v10.2d
+	WORD $0x4e6bcef8 // fmla v24.2d, v23.2d, v11.2d
+	WORD $0x4e79f40a // fmax v10.2d, v0.2d, v25.2d
+	WORD $0x4e78f40b // fmax v11.2d, v0.2d, v24.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
+	WORD $0x6e64fd44 // fdiv v4.2d, v10.2d, v4.2d
+	WORD $0x6e65fd65 // fdiv v5.2d, v11.2d, v5.2d
 	FLDPQ 1920(R11), (F10, F11)
-	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
 	FMOVQ 304(R0), F10
-	WORD $0x6eeee54b // fcmgt v11.2d, v10.2d, v14.2d
-	WORD $0x6eefe54a // fcmgt v10.2d, v10.2d, v15.2d
-	VBSL V6.B16, V19.B16, V11.B16
-	VBSL V7.B16, V18.B16, V10.B16
-	FSTPQ (F11, F10), 27648(R12)
-	FLDPQ 18432(R12), (F6, F7)
-	WORD $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
-	FMOVQ 16(R0), F8
-	WORD $0x6ee8e589 // fcmgt v9.2d, v12.2d, v8.2d
-	WORD $0x6ee8e5a8 // fcmgt v8.2d, v13.2d, v8.2d
-	FLDPQ 21504(R12), (F10, F11)
-	VBSL V6.B16, V10.B16, V9.B16
-	VBSL V7.B16, V11.B16, V8.B16
-	FMOVQ 128(R0), F6
-	WORD $0x4e66d527 // fadd v7.2d, v9.2d, v6.2d
-	WORD $0x4e66d506 // fadd v6.2d, v8.2d, v6.2d
+	WORD $0x6ef0e54b // fcmgt v11.2d, v10.2d, v16.2d
+	WORD $0x6ef1e54a // fcmgt v10.2d, v10.2d, v17.2d
+	VBSL V4.B16, V21.B16, V11.B16
+	VBSL V5.B16, V20.B16, V10.B16
+	FSTPQ (F11, F10), 39936(R12)
+	FLDPQ 18432(R12), (F4, F5)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x6ee0e588 // fcmgt v8.2d, v12.2d, v0.2d
+	WORD $0x6ee0e5a9 // fcmgt v9.2d, v13.2d, v0.2d
+	FLDPQ 20480(R12), (F10, F11)
+	VBSL V4.B16, V10.B16, V8.B16
+	VBSL V5.B16, V11.B16, V9.B16
+	FMOVQ 128(R0), F4
+	WORD $0x4e64d505 // fadd v5.2d, v8.2d, v4.2d
+	WORD $0x4e64d524 // fadd v4.2d, v9.2d, v4.2d
 	FMOVQ 128(R0), F8
-	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	FMOVQ 16(R0), F8
-	WORD $0x4e67f509 // fmax v9.2d, v8.2d, v7.2d
-	WORD $0x4e66f508 // fmax v8.2d, v8.2d, v6.2d
-	FMOVQ 32(R0), F10
-	WORD $0x6eeae529 // fcmgt v9.2d, v9.2d, v10.2d
-	WORD $0x6eeae508 // fcmgt v8.2d, v8.2d, v10.2d
-	FMOVQ 16(R0), F10
+	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	WORD $0x4e65f408 // fmax v8.2d, v0.2d, v5.2d
+	WORD $0x4e64f409 // fmax v9.2d, v0.2d, v4.2d
+	WORD $0x6ee1e508 // fcmgt v8.2d, v8.2d, v1.2d
+	WORD $0x6ee1e529 // fcmgt v9.2d, v9.2d, v1.2d
 	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F11, F14)
-	VBSL V11.B16, V10.B16, V9.B16
-	VBSL V14.B16, V10.B16, V8.B16
-	FMOVQ 16(R0), F10
-	WORD $0x6ee7e547 // fcmgt v7.2d, v10.2d, v7.2d
-	WORD $0x6ee6e546 // fcmgt v6.2d, v10.2d, v6.2d
-	FMOVQ 16(R0), F10
-	VBSL V9.B16, V10.B16, V7.B16
-	VBSL V8.B16, V10.B16, V6.B16
-	FSTPQ (F7, F6), 39936(R12)
-	FMOVQ 16(R0), F8
-	WORD $0x6ee8e589 // fcmgt v9.2d, v12.2d, v8.2d
-	WORD $0x6ee8e5a8 // fcmgt v8.2d, v13.2d, v8.2d
-	FMOVQ 16(R0), F10
-	VBSL V7.B16, V10.B16, V9.B16
-	VBSL V6.B16, V10.B16, V8.B16
-	FSTPQ (F9, F8), 40960(R12)
-	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	FMOVQ 32(R0), F6
-	WORD $0x6e63fcc3 // fdiv v3.2d, v6.2d, v3.2d
-	WORD $0x6e62fcc2 // fdiv v2.2d, v6.2d, v2.2d
-	FSTPQ (F3, F2), 41984(R12)
-	WORD $0x6e63dc83 // fmul v3.2d, v4.2d, v3.2d
-	WORD $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
-	FMOVQ 32(R0), F4
-	WORD $0x6ee4e400 // fcmgt v0.2d, v0.2d, v4.2d
-	WORD $0x6ee4e421 // fcmgt v1.2d, v1.2d, v4.2d
-	FMOVQ 16(R0), F4
-	VBSL V3.B16, V4.B16, V0.B16
-	VBSL V2.B16, V4.B16, V1.B16
-	FSTPQ (F0, F1), 43008(R12)
+	FLDPQ 0(R13), (F10, F11)
+	VBSL V10.B16, V0.B16, V8.B16
+	VBSL V11.B16, V0.B16, V9.B16
+	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
+	WORD $0x6ee4e404 // fcmgt v4.2d, v0.2d, v4.2d
+	VBSL V8.B16, V0.B16, V5.B16
+	VBSL V9.B16, V0.B16, V4.B16
+	FSTPQ (F5, F4), 40960(R12)
+	WORD $0x6ee0e588 // fcmgt v8.2d, v12.2d, v0.2d
+	WORD $0x6ee0e5a9 // fcmgt v9.2d, v13.2d, v0.2d
+	VBSL V5.B16, V0.B16, V8.B16
+	VBSL V4.B16, V0.B16, V9.B16
+	FSTPQ (F8, F9), 41984(R12)
+	WORD $0x6e65dcc6 // fmul v6.2d, v6.2d, v5.2d
+	WORD $0x6e64dce7 // fmul v7.2d, v7.2d, v4.2d
+	FLDPQ 23552(R12), (F8, F9)
+	WORD $0x6e68fc28 // fdiv v8.2d, v1.2d, v8.2d
+	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	FLDPQ 38912(R12), (F10, F11)
+	WORD $0x6ee1e54a // fcmgt v10.2d, v10.2d, v1.2d
+	WORD $0x6ee1e56b // fcmgt v11.2d, v11.2d, v1.2d
+	VBSL V6.B16, V0.B16, V10.B16
+	VBSL V7.B16, V0.B16, V11.B16
+	FSTPQ (F10, F11), 43008(R12)
+	WORD $0x6e6adc46 // fmul v6.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc67 // fmul v7.2d, v3.2d, v11.2d
+	FSTPQ (F6, F7), 44032(R12)
+	FLDPQ 36864(R12), (F10, F11)
+	WORD $0x6eeee54a // fcmgt v10.2d, v10.2d, v14.2d
+	WORD $0x6eefe56b // fcmgt v11.2d, v11.2d, v15.2d
+	VBSL V0.B16, V6.B16, V10.B16
+	VBSL V0.B16, V7.B16, V11.B16
+	FSTPQ (F10, F11), 45056(R12)
+	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
+	FSTPQ (F5, F4), 46080(R12)
+	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	FSTPQ (F5, F4), 47104(R12)
 	ADD $4, R9
 	ADD $32, R11
 	MOVD R9, R12
 	AND $15, R12
 	CMP $0, R12
-	BNE l23
+	BNE l25
 	ADD R4, R11
 	SUB $128, R11
-l23:
+l25:
 	CMP R7, R9
-	BLT l22
+	BLT l24
 	FMOVQ 16(R0), F0
-	FLDPQ 0(R1), (F1, F2)
-	FMOVQ 32(R0), F3
+	FMOVQ 32(R0), F1
 	MOVD R5, R9
 	MOVD R3, R10
-l24:
+l26:
 	ADD R9<<3, R8, R11
-	FLDPQ 43008(R11), (F4, F5)
-	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
-	WORD $0x6e65dc45 // fmul v5.2d, v2.2d, v5.2d
-	FSTPQ (F4, F5), 17408(R11)
-	FLDPQ 37888(R11), (F6, F7)
+	FLDPQ 47104(R11), (F2, F3)
+	FLDPQ 8192(R11), (F4, F5)
+	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
+	WORD $0x6e65dc67 // fmul v7.2d, v3.2d, v5.2d
+	FLDPQ 45056(R11), (F8, F9)
+	FLDPQ 35840(R11), (F10, F11)
+	WORD $0x4e6acd06 // fmla v6.2d, v8.2d, v10.2d
+	WORD $0x4e6bcd27 // fmla v7.2d, v9.2d, v11.2d
+	FLDPQ 21504(R11), (F10, F11)
+	WORD $0x6e68dd4c // fmul v12.2d, v10.2d, v8.2d
+	WORD $0x6e69dd6d // fmul v13.2d, v11.2d, v9.2d
+	FLDPQ 34816(R11), (F14, F15)
+	WORD $0x6e6edd8e // fmul v14.2d, v12.2d, v14.2d
+	WORD $0x6e6fddaf // fmul v15.2d, v13.2d, v15.2d
+	WORD $0x4ee8d5c8 // fsub v8.2d, v14.2d, v8.2d
+	WORD $0x4ee9d5e9 // fsub v9.2d, v15.2d, v9.2d
+	WORD $0x4e62cd48 // fmla v8.2d, v10.2d, v2.2d
+	WORD $0x4e63cd69 // fmla v9.2d, v11.2d, v3.2d
+	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
+	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
+	FSTPQ (F8, F9), 17408(R11)
+	FLDPQ 6144(R11), (F10, F11)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	FSTPQ (F4, F5), 23552(R11)
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	FLDPQ 20480(R11), (F10, F11)
+	WORD $0x6e6afc2a // fdiv v10.2d, v1.2d, v10.2d
+	WORD $0x6e6bfc2b // fdiv v11.2d, v1.2d, v11.2d
+	WORD $0x6e6adc8c // fmul v12.2d, v4.2d, v10.2d
+	WORD $0x6e6bdcad // fmul v13.2d, v5.2d, v11.2d
+	FLDPQ 1536(R10), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FLDPQ 22528(R11), (F14, F15)
+	WORD $0x6ee0e5d0 // fcmgt v16.2d, v14.2d, v0.2d
+	WORD $0x6ee0e5f1 // fcmgt v17.2d, v15.2d, v0.2d
+	VBSL V0.B16, V12.B16, V16.B16
+	VBSL V0.B16, V13.B16, V17.B16
+	FLDPQ 1664(R10), (F12, F13)
+	WORD $0x4eeccd10 // fmls v16.2d, v8.2d, v12.2d
+	WORD $0x4eedcd31 // fmls v17.2d, v9.2d, v13.2d
 	FLDPQ 32768(R11), (F8, F9)
-	WORD $0x6ee8e4c6 // fcmgt v6.2d, v6.2d, v8.2d
-	WORD $0x6ee9e4e7 // fcmgt v7.2d, v7.2d, v9.2d
-	VBSL V0.B16, V4.B16, V6.B16
-	VBSL V0.B16, V5.B16, V7.B16
-	FLDPQ 39936(R11), (F4, F5)
-	FLDPQ 41984(R11), (F8, F9)
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	FSTPQ (F4, F5), 19456(R11)
-	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
-	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
-	FSTPQ (F4, F5), 26624(R11)
-	FLDPQ 8192(R11), (F8, F9)
-	WORD $0x6e68dc8a // fmul v10.2d, v4.2d, v8.2d
-	WORD $0x6e69dcab // fmul v11.2d, v5.2d, v9.2d
-	FLDPQ 36864(R11), (F12, F13)
-	WORD $0x4e6cccca // fmla v10.2d, v6.2d, v12.2d
-	WORD $0x4e6dcceb // fmla v11.2d, v7.2d, v13.2d
-	FLDPQ 22528(R11), (F12, F13)
-	WORD $0x6e66dd8e // fmul v14.2d, v12.2d, v6.2d
-	WORD $0x6e67ddaf // fmul v15.2d, v13.2d, v7.2d
-	FLDPQ 35840(R11), (F16, F17)
-	WORD $0x6e70ddd0 // fmul v16.2d, v14.2d, v16.2d
-	WORD $0x6e71ddf1 // fmul v17.2d, v15.2d, v17.2d
-	WORD $0x4ee6d606 // fsub v6.2d, v16.2d, v6.2d
-	WORD $0x4ee7d627 // fsub v7.2d, v17.2d, v7.2d
-	WORD $0x4e64cd86 // fmla v6.2d, v12.2d, v4.2d
-	WORD $0x4e65cda7 // fmla v7.2d, v13.2d, v5.2d
-	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
-	FSTPQ (F6, F7), 31744(R11)
-	FLDPQ 6144(R11), (F12, F13)
-	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
-	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
-	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
-	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
-	FSTPQ (F8, F9), 44032(R11)
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
-	FLDPQ 21504(R11), (F12, F13)
-	WORD $0x6e6cfc6c // fdiv v12.2d, v3.2d, v12.2d
-	WORD $0x6e6dfc6d // fdiv v13.2d, v3.2d, v13.2d
-	WORD $0x6e6cdd0e // fmul v14.2d, v8.2d, v12.2d
-	WORD $0x6e6ddd2f // fmul v15.2d, v9.2d, v13.2d
-	FLDPQ 1536(R10), (F16, F17)
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	FLDPQ 23552(R11), (F16, F17)
-	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
-	WORD $0x6ee0e633 // fcmgt v19.2d, v17.2d, v0.2d
-	VBSL V0.B16, V14.B16, V18.B16
-	VBSL V0.B16, V15.B16, V19.B16
-	FLDPQ 1664(R10), (F14, F15)
-	WORD $0x4eeeccd2 // fmls v18.2d, v6.2d, v14.2d
-	WORD $0x4eefccf3 // fmls v19.2d, v7.2d, v15.2d
-	FLDPQ 33792(R11), (F6, F7)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
-	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
-	FLDPQ 1408(R10), (F8, F9)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6ee0e608 // fcmgt v8.2d, v16.2d, v0.2d
-	WORD $0x6ee0e629 // fcmgt v9.2d, v17.2d, v0.2d
-	VBSL V0.B16, V6.B16, V8.B16
-	VBSL V0.B16, V7.B16, V9.B16
-	FLDPQ 34816(R11), (F6, F7)
-	WORD $0x4e72ccc8 // fmla v8.2d, v6.2d, v18.2d
-	WORD $0x4e73cce9 // fmla v9.2d, v7.2d, v19.2d
-	FLDPQ 0(R11), (F6, F7)
-	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
-	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
-	VBSL V0.B16, V8.B16, V6.B16
-	VBSL V0.B16, V9.B16, V7.B16
-	FLDPQ 16384(R11), (F8, F9)
 	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
 	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
-	FLDPQ 896(R10), (F8, F9)
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	FLDPQ 1408(R10), (F8, F9)
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
 	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	FSTPQ (F4, F5), 45056(R11)
-	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
-	WORD $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
-	WORD $0x4ee8cd44 // fmls v4.2d, v10.2d, v8.2d
-	WORD $0x4ee9cd65 // fmls v5.2d, v11.2d, v9.2d
-	FSTPQ (F4, F5), 46080(R11)
+	WORD $0x6ee0e5c8 // fcmgt v8.2d, v14.2d, v0.2d
+	WORD $0x6ee0e5e9 // fcmgt v9.2d, v15.2d, v0.2d
+	VBSL V0.B16, V4.B16, V8.B16
+	VBSL V0.B16, V5.B16, V9.B16
+	FLDPQ 33792(R11), (F4, F5)
+	WORD $0x4e70cc88 // fmla v8.2d, v4.2d, v16.2d
+	WORD $0x4e71cca9 // fmla v9.2d, v5.2d, v17.2d
+	FLDPQ 0(R11), (F4, F5)
+	WORD $0x6ee4e404 // fcmgt v4.2d, v0.2d, v4.2d
+	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
+	VBSL V0.B16, V8.B16, V4.B16
+	VBSL V0.B16, V9.B16, V5.B16
+	FLDPQ 16384(R11), (F8, F9)
+	WORD $0x6e62dd02 // fmul v2.2d, v8.2d, v2.2d
+	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
+	FLDPQ 896(R10), (F8, F9)
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	FSTPQ (F2, F3), 25600(R11)
+	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	WORD $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
+	WORD $0x4ee8ccc2 // fmls v2.2d, v6.2d, v8.2d
+	WORD $0x4ee9cce3 // fmls v3.2d, v7.2d, v9.2d
+	FSTPQ (F2, F3), 26624(R11)
 	ADD $4, R9
 	ADD $32, R10
 	MOVD R9, R11
 	AND $15, R11
 	CMP $0, R11
-	BNE l25
+	BNE l27
 	ADD R4, R10
 	SUB $128, R10
-l25:
+l27:
 	CMP R7, R9
-	BLT l24
+	BLT l26
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
 	FLDPQ 0(R1), (F2, F3)
@@ -7177,21 +7128,21 @@ l25:
 	MOVD R5, R9
 	MOVD 24(R2), R10
 	MOVD R3, R11
-l26:
+l28:
 	ADD R9<<3, R8, R12
-	FLDPQ 29696(R12), (F5, F6)
+	FLDPQ 28672(R12), (F5, F6)
 	WORD $0x6ee0e4a7 // fcmgt v7.2d, v5.2d, v0.2d
 	WORD $0x6ee0e4c8 // fcmgt v8.2d, v6.2d, v0.2d
-	FLDPQ 46080(R12), (F9, F10)
+	FLDPQ 26624(R12), (F9, F10)
 	VBSL V0.B16, V9.B16, V7.B16
 	VBSL V0.B16, V10.B16, V8.B16
-	FLDPQ 28672(R12), (F9, F10)
+	FLDPQ 27648(R12), (F9, F10)
 	WORD $0x6ee0e52b // fcmgt v11.2d, v9.2d, v0.2d
 	WORD $0x6ee0e54c // fcmgt v12.2d, v10.2d, v0.2d
-	FLDPQ 39936(R12), (F13, F14)
+	FLDPQ 40960(R12), (F13, F14)
 	VBSL V7.B16, V13.B16, V11.B16
 	VBSL V8.B16, V14.B16, V12.B16
-	FLDPQ 20480(R12), (F7, F8)
+	FLDPQ 19456(R12), (F7, F8)
 	WORD $0x6ee1e4e7 // fcmgt v7.2d, v7.2d, v1.2d
 	WORD $0x6ee1e508 // fcmgt v8.2d, v8.2d, v1.2d
 	VBSL V11.B16, V0.B16, V7.B16
@@ -7201,7 +7152,7 @@ l26:
 	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
 	VBSL V7.B16, V0.B16, V11.B16
 	VBSL V8.B16, V0.B16, V12.B16
-	FLDPQ 40960(R12), (F7, F8)
+	FLDPQ 41984(R12), (F7, F8)
 	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
 	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
 	FLDPQ 11264(R12), (F11, F12)
@@ -7210,19 +7161,19 @@ l26:
 	FSTPQ (F11, F12), 8192(R12)
 	WORD $0x6e6bdc4b // fmul v11.2d, v2.2d, v11.2d
 	WORD $0x6e6cdc6c // fmul v12.2d, v3.2d, v12.2d
-	FLDPQ 27648(R12), (F13, F14)
+	FLDPQ 39936(R12), (F13, F14)
 	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
 	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
-	FSTPQ (F11, F12), 21504(R12)
-	FLDPQ 37888(R12), (F13, F14)
-	FLDPQ 32768(R12), (F15, F16)
+	FSTPQ (F11, F12), 20480(R12)
+	FLDPQ 36864(R12), (F13, F14)
+	FLDPQ 31744(R12), (F15, F16)
 	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
 	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	FLDPQ 17408(R12), (F15, F16)
+	FLDPQ 44032(R12), (F15, F16)
 	VBSL V15.B16, V0.B16, V13.B16
 	VBSL V16.B16, V0.B16, V14.B16
-	FLDPQ 26624(R12), (F15, F16)
-	FLDPQ 25600(R12), (F17, F18)
+	FLDPQ 47104(R12), (F15, F16)
+	FLDPQ 24576(R12), (F17, F18)
 	WORD $0x4ef1cded // fmls v13.2d, v15.2d, v17.2d
 	WORD $0x4ef2ce0e // fmls v14.2d, v16.2d, v18.2d
 	WORD $0x6ee0e4b1 // fcmgt v17.2d, v5.2d, v0.2d
@@ -7276,10 +7227,10 @@ l26:
 	FLDPQ 15360(R12), (F21, F22)
 	WORD $0x4e75cdb1 // fmla v17.2d, v13.2d, v21.2d
 	WORD $0x4e76cdd2 // fmla v18.2d, v14.2d, v22.2d
-	FSTPQ (F17, F18), 22528(R12)
+	FSTPQ (F17, F18), 21504(R12)
 	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
 	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
-	FLDPQ 45056(R12), (F17, F18)
+	FLDPQ 25600(R12), (F17, F18)
 	VBSL V0.B16, V17.B16, V5.B16
 	VBSL V0.B16, V18.B16, V6.B16
 	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
@@ -7288,7 +7239,7 @@ l26:
 	VBSL V6.B16, V0.B16, V10.B16
 	WORD $0x4e67d525 // fadd v5.2d, v9.2d, v7.2d
 	WORD $0x4e68d546 // fadd v6.2d, v10.2d, v8.2d
-	FSTPQ (F5, F6), 23552(R12)
+	FSTPQ (F5, F6), 22528(R12)
 	FLDPQ 2048(R12), (F5, F6)
 	WORD $0x6e6ddca7 // fmul v7.2d, v5.2d, v13.2d
 	WORD $0x6e6edcc8 // fmul v8.2d, v6.2d, v14.2d
@@ -7301,40 +7252,40 @@ l26:
 	WORD $0x4e6cccca // fmla v10.2d, v6.2d, v12.2d
 	WORD $0x6e69dde5 // fmul v5.2d, v15.2d, v9.2d
 	WORD $0x6e6ade06 // fmul v6.2d, v16.2d, v10.2d
-	FSTPQ (F5, F6), 33792(R12)
+	FSTPQ (F5, F6), 32768(R12)
 	FLDPQ 6144(R12), (F9, F10)
 	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
 	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	FSTPQ (F5, F6), 35840(R12)
+	FSTPQ (F5, F6), 34816(R12)
 	WORD $0x6e67dde5 // fmul v5.2d, v15.2d, v7.2d
 	WORD $0x6e68de06 // fmul v6.2d, v16.2d, v8.2d
-	FSTPQ (F5, F6), 36864(R12)
+	FSTPQ (F5, F6), 35840(R12)
 	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
 	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	FSTPQ (F5, F6), 41984(R12)
+	FSTPQ (F5, F6), 38912(R12)
 	WORD $0x6e73fc25 // fdiv v5.2d, v1.2d, v19.2d
 	WORD $0x6e74fc26 // fdiv v6.2d, v1.2d, v20.2d
-	FSTPQ (F5, F6), 47104(R12)
+	FSTPQ (F5, F6), 45056(R12)
 	ADD $4, R9
 	ADD $32, R11
 	MOVD R9, R12
 	AND $15, R12
 	CMP $0, R12
-	BNE l27
+	BNE l29
 	ADD R4, R11
 	SUB $128, R11
-l27:
+l29:
 	CMP R7, R9
-	BLT l26
+	BLT l28
 	FMOVQ 16(R0), F0
 	MOVD 48(R2), R9
 	MOVD 144(R2), R10
 	MOVD 72(R2), R11
 	MOVD R3, R12
-l28:
+l30:
 	ADD R5<<3, R8, R13
-	FLDPQ 41984(R13), (F1, F2)
-	FLDPQ 47104(R13), (F3, F4)
+	FLDPQ 38912(R13), (F1, F2)
+	FLDPQ 45056(R13), (F3, F4)
 	WORD $0x6e63dc25 // fmul v5.2d, v1.2d, v3.2d
 	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
 	FLDPQ 1536(R12), (F7, F8)
@@ -7346,7 +7297,7 @@ l28:
 	VBSL V0.B16, V5.B16, V9.B16
 	VBSL V0.B16, V6.B16, V10.B16
 	FLDPQ 1664(R12), (F5, F6)
-	FLDPQ 35840(R13), (F11, F12)
+	FLDPQ 34816(R13), (F11, F12)
 	WORD $0x4ee5cd69 // fmls v9.2d, v11.2d, v5.2d
 	WORD $0x4ee6cd8a // fmls v10.2d, v12.2d, v6.2d
 	FLDPQ 12288(R13), (F11, F12)
@@ -7369,14 +7320,14 @@ l28:
 	WORD $0x6ee8e40a // fcmgt v10.2d, v0.2d, v8.2d
 	VBSL V0.B16, V3.B16, V9.B16
 	VBSL V0.B16, V4.B16, V10.B16
-	FLDPQ 23552(R13), (F3, F4)
+	FLDPQ 22528(R13), (F3, F4)
 	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
 	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
 	FLDPQ 896(R12), (F9, F10)
-	FLDPQ 22528(R13), (F11, F12)
+	FLDPQ 21504(R13), (F11, F12)
 	WORD $0x4ee9cd63 // fmls v3.2d, v11.2d, v9.2d
 	WORD $0x4eeacd84 // fmls v4.2d, v12.2d, v10.2d
-	FLDPQ 24576(R13), (F11, F12)
+	FLDPQ 30720(R13), (F11, F12)
 	WORD $0x6ee0e56d // fcmgt v13.2d, v11.2d, v0.2d
 	WORD $0x6ee0e58e // fcmgt v14.2d, v12.2d, v0.2d
 	ADD R5<<3, R9, R14
@@ -7393,30 +7344,30 @@ l28:
 	WORD $0x4eedd463 // fsub v3.2d, v3.2d, v13.2d
 	ADD R5<<3, R11, R14
 	FSTPQ (F4, F3), 0(R14)
-	FLDPQ 33792(R13), (F3, F4)
+	FLDPQ 32768(R13), (F3, F4)
 	FLDPQ 4096(R13), (F13, F14)
 	WORD $0x6e63ddad // fmul v13.2d, v13.2d, v3.2d
 	WORD $0x6e64ddce // fmul v14.2d, v14.2d, v4.2d
-	FLDPQ 36864(R13), (F15, F16)
+	FLDPQ 35840(R13), (F15, F16)
 	WORD $0x6e6fdc21 // fmul v1.2d, v1.2d, v15.2d
 	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
-	FLDPQ 31744(R13), (F15, F16)
+	FLDPQ 17408(R13), (F15, F16)
 	FLDPQ 1024(R13), (F17, F18)
 	WORD $0x6e6fde31 // fmul v17.2d, v17.2d, v15.2d
 	WORD $0x6e70de52 // fmul v18.2d, v18.2d, v16.2d
-	FLDPQ 34816(R13), (F19, F20)
-	FLDPQ 44032(R13), (F21, F22)
+	FLDPQ 33792(R13), (F19, F20)
+	FLDPQ 23552(R13), (F21, F22)
 	WORD $0x4e75ce71 // fmla v17.2d, v19.2d, v21.2d
 	WORD $0x4e76ce92 // fmla v18.2d, v20.2d, v22.2d
 	FLDPQ 2176(R12), (F19, F20)
 	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
 	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
-	FLDPQ 29696(R13), (F19, F20)
+	FLDPQ 28672(R13), (F19, F20)
 	WORD $0x6ee0e675 // fcmgt v21.2d, v19.2d, v0.2d
 	WORD $0x6ee0e696 // fcmgt v22.2d, v20.2d, v0.2d
 	VBSL V0.B16, V17.B16, V21.B16
 	VBSL V0.B16, V18.B16, V22.B16
-	FLDPQ 28672(R13), (F17, F18)
+	FLDPQ 27648(R13), (F17, F18)
 	WORD $0x6ee0e637 // fcmgt v23.2d, v17.2d, v0.2d
 	WORD $0x6ee0e658 // fcmgt v24.2d, v18.2d, v0.2d
 	VBSL V21.B16, V0.B16, V23.B16
@@ -7454,16 +7405,16 @@ l28:
 	MOVD 96(R2), R14
 	ADD R5<<3, R14, R14
 	FSTPQ (F3, F4), 0(R14)
-	FLDPQ 21504(R13), (F1, F2)
+	FLDPQ 20480(R13), (F1, F2)
 	FLDPQ 16384(R13), (F3, F4)
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	FLDPQ 30720(R13), (F3, F4)
-	FLDPQ 19456(R13), (F5, F6)
+	FLDPQ 29696(R13), (F3, F4)
+	FLDPQ 46080(R13), (F5, F6)
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	FLDPQ 43008(R13), (F5, F6)
-	FLDPQ 38912(R13), (F7, F8)
+	FLDPQ 37888(R13), (F7, F8)
 	WORD $0x4e67cca3 // fmla v3.2d, v5.2d, v7.2d
 	WORD $0x4e68ccc4 // fmla v4.2d, v6.2d, v8.2d
 	WORD $0x6ee0e665 // fcmgt v5.2d, v19.2d, v0.2d
@@ -7492,12 +7443,12 @@ l28:
 	MOVD R5, R13
 	AND $15, R13
 	CMP $0, R13
-	BNE l29
+	BNE l31
 	ADD R4, R12
 	SUB $128, R12
-l29:
+l31:
 	CMP R7, R5
-	BLT l28
+	BLT l30
 	MOVD R7, R5
 	MOVD R4, R7
 	LSL $3, R7
@@ -7617,6 +7568,10 @@ l3:
 	MOVD R3, R13
 l4:
 	ADD R9<<3, R10, R14
+	PRFM 1024(R14), PLDL1KEEP
+	MOVD 96(R2), R15
+	ADD R9<<3, R15, R15
+	PRFM 1024(R15), PLDL1KEEP
 	FLDPQ 0(R14), (F3, F4)
 	FLDPQ 1792(R13), (F5, F6)
 	FLDPQ 1664(R13), (F7, F8)
@@ -7785,6 +7740,12 @@ l5:
 	MOVD 96(R2), R10
 	MOVD R3, R11
 l6:
+	MOVD 72(R2), R12
+	ADD R9<<3, R12, R12
+	PRFM 1024(R12), PLDL1KEEP
+	MOVD 120(R2), R12
+	ADD R9<<3, R12, R12
+	PRFM 1024(R12), PLDL1KEEP
 	ADD R9<<3, R8, R12
 	FLDPQ 6144(R12), (F0, F1)
 	FLDPQ 6176(R12), (F2, F3)
@@ -7950,6 +7911,9 @@ l7:
 	MOVD 120(R2), R9
 	MOVD R3, R10
 l8:
+	MOVD 0(R2), R11
+	ADD R5<<3, R11, R11
+	PRFM 1024(R11), PLDL1KEEP
 	ADD R5<<3, R8, R11
 	FLDPQ 0(R11), (F0, F1)
 	FLDPQ 7168(R11), (F2, F3)
@@ -7979,6 +7943,351 @@ l8:
 l9:
 	CMP R7, R5
 	BLT l8
+	MOVD R7, R5
+	MOVD R4, R7
+	LSL $3, R7
+	ADD R7, R3
+	CMP R6, R5
+	BLT l2
+l1:
+	RET
+
+TEXT ·memdiodeCurrentBackNEON(SB), 0, $1248-72
+	MOVD $constantsNEON<>(SB), R0
+	ADD $72, RSP, R1
+	AND $-64, R1
+	MOVD columns_base+32(FP), R2
+	MOVD values_base+0(FP), R3
+	MOVD stride+24(FP), R4
+	LSL $3, R4
+	FMOVD dt+64(FP), F0
+	VDUP V0.D[0], V0.D2
+	FSTPQ (F0, F0), 0(R1)
+	MOVD $0, R5
+	MOVD n+56(FP), R6
+	CMP R6, R5
+	BGE l1
+l2:
+	MOVD R6, R7
+	MOVD R5, R7
+	ADD $128, R7
+	CMP R6, R7
+	BLE l3
+	MOVD R6, R7
+l3:
+	ADD $32, R1, R8
+	MOVD R5, R9
+	LSL $3, R9
+	SUB R9, R8
+	FMOVQ 112(R0), F0
+	FMOVQ 320(R0), F1
+	FMOVQ 144(R0), F2
+	MOVD R5, R9
+	MOVD 0(R2), R10
+	MOVD R3, R11
+l4:
+	ADD R9<<3, R10, R12
+	FLDPQ 0(R12), (F3, F4)
+	FLDPQ 32(R12), (F5, F6)
+	FLDPQ 2432(R11), (F7, F8)
+	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
+	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
+	FLDPQ 2464(R11), (F9, F10)
+	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
+	WORD $0x4ee8f428 // fmin v8.2d, v1.2d, v8.2d
+	WORD $0x4ee9f429 // fmin v9.2d, v1.2d, v9.2d
+	WORD $0x4eeaf42a // fmin v10.2d, v1.2d, v10.2d
+	WORD $0x4e67f447 // fmax v7.2d, v2.2d, v7.2d
+	WORD $0x4e68f448 // fmax v8.2d, v2.2d, v8.2d
+	WORD $0x4e69f449 // fmax v9.2d, v2.2d, v9.2d
+	WORD $0x4e6af44a // fmax v10.2d, v2.2d, v10.2d
+	WORD $0x4e60d4eb // fadd v11.2d, v7.2d, v0.2d
+	WORD $0x4e60d50c // fadd v12.2d, v8.2d, v0.2d
+	WORD $0x4e60d52d // fadd v13.2d, v9.2d, v0.2d
+	WORD $0x4e60d54e // fadd v14.2d, v10.2d, v0.2d
+	WORD $0x4ee0d56f // fsub v15.2d, v11.2d, v0.2d
+	WORD $0x4ee0d590 // fsub v16.2d, v12.2d, v0.2d
+	WORD $0x4ee0d5b1 // fsub v17.2d, v13.2d, v0.2d
+	WORD $0x4ee0d5d2 // fsub v18.2d, v14.2d, v0.2d
+	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
+	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
+	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
+	WORD $0x6e68dd10 // fmul v16.2d, v8.2d, v8.2d
+	WORD $0x6e69dd31 // fmul v17.2d, v9.2d, v9.2d
+	WORD $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
+	FMOVQ 160(R0), F19
+	WORD $0x4e73d5f4 // fadd v20.2d, v15.2d, v19.2d
+	WORD $0x4e73d615 // fadd v21.2d, v16.2d, v19.2d
+	WORD $0x4e73d636 // fadd v22.2d, v17.2d, v19.2d
+	WORD $0x4e73d653 // fadd v19.2d, v18.2d, v19.2d
+	FMOVQ 176(R0), F23
+	VMOV V23.B16, V24.B16
+	WORD $0x4e6fce98 // fmla v24.2d, v20.2d, v15.2d
+	VMOV V23.B16, V20.B16
+	WORD $0x4e70ceb4 // fmla v20.2d, v21.2d, v16.2d
+	VMOV V23.B16, V21.B16
+	WORD $0x4e71ced5 // fmla v21.2d, v22.2d, v17.2d
+	WORD $0x4e72ce77 // fmla v23.2d, v19.2d, v18.2d
+	WORD $0x6e67df07 // fmul v7.2d, v24.2d, v7.2d
+	WORD $0x6e68de88 // fmul v8.2d, v20.2d, v8.2d
+	WORD $0x6e69dea9 // fmul v9.2d, v21.2d, v9.2d
+	WORD $0x6e6adeea // fmul v10.2d, v23.2d, v10.2d
+	FMOVQ 192(R0), F19
+	FMOVQ 208(R0), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e6fce75 // fmla v21.2d, v19.2d, v15.2d
+	VMOV V20.B16, V22.B16
+	WORD $0x4e70ce76 // fmla v22.2d, v19.2d, v16.2d
+	VMOV V20.B16, V23.B16
+	WORD $0x4e71ce77 // fmla v23.2d, v19.2d, v17.2d
+	WORD $0x4e72ce74 // fmla v20.2d, v19.2d, v18.2d
+	FMOVQ 224(R0), F19
+	VMOV V19.B16, V24.B16
+	WORD $0x4e6fceb8 // fmla v24.2d, v21.2d, v15.2d
+	VMOV V19.B16, V15.B16
+	WORD $0x4e70cecf // fmla v15.2d, v22.2d, v16.2d
+	VMOV V19.B16, V16.B16
+	WORD $0x4e71cef0 // fmla v16.2d, v23.2d, v17.2d
+	WORD $0x4e72ce93 // fmla v19.2d, v20.2d, v18.2d
+	FMOVQ 32(R0), F17
+	WORD $0x4ef1d572 // fsub v18.2d, v11.2d, v17.2d
+	WORD $0x4ef1d594 // fsub v20.2d, v12.2d, v17.2d
+	WORD $0x4ef1d5b5 // fsub v21.2d, v13.2d, v17.2d
+	WORD $0x4ef1d5d1 // fsub v17.2d, v14.2d, v17.2d
+	VMOV V7.B16, V22.B16
+	WORD $0x4e67cd76 // fmla v22.2d, v11.2d, v7.2d
+	VMOV V8.B16, V11.B16
+	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
+	VMOV V9.B16, V12.B16
+	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
+	VMOV V10.B16, V13.B16
+	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
+	WORD $0x4e78ce56 // fmla v22.2d, v18.2d, v24.2d
+	WORD $0x4e6fce8b // fmla v11.2d, v20.2d, v15.2d
+	WORD $0x4e70ceac // fmla v12.2d, v21.2d, v16.2d
+	WORD $0x4e73ce2d // fmla v13.2d, v17.2d, v19.2d
+	WORD $0x4ee7d707 // fsub v7.2d, v24.2d, v7.2d
+	WORD $0x4ee8d5e8 // fsub v8.2d, v15.2d, v8.2d
+	WORD $0x4ee9d609 // fsub v9.2d, v16.2d, v9.2d
+	WORD $0x4eead66a // fsub v10.2d, v19.2d, v10.2d
+	WORD $0x6e67fec7 // fdiv v7.2d, v22.2d, v7.2d
+	WORD $0x6e68fd68 // fdiv v8.2d, v11.2d, v8.2d
+	WORD $0x6e69fd89 // fdiv v9.2d, v12.2d, v9.2d
+	WORD $0x6e6afdaa // fdiv v10.2d, v13.2d, v10.2d
+	FLDPQ 2560(R11), (F11, F12)
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	FLDPQ 2592(R11), (F11, F12)
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
+	WORD $0x4ee4f424 // fmin v4.2d, v1.2d, v4.2d
+	WORD $0x4ee5f425 // fmin v5.2d, v1.2d, v5.2d
+	WORD $0x4ee6f426 // fmin v6.2d, v1.2d, v6.2d
+	WORD $0x4e63f443 // fmax v3.2d, v2.2d, v3.2d
+	WORD $0x4e64f444 // fmax v4.2d, v2.2d, v4.2d
+	WORD $0x4e65f445 // fmax v5.2d, v2.2d, v5.2d
+	WORD $0x4e66f446 // fmax v6.2d, v2.2d, v6.2d
+	WORD $0x4e60d46b // fadd v11.2d, v3.2d, v0.2d
+	WORD $0x4e60d48c // fadd v12.2d, v4.2d, v0.2d
+	WORD $0x4e60d4ad // fadd v13.2d, v5.2d, v0.2d
+	WORD $0x4e60d4ce // fadd v14.2d, v6.2d, v0.2d
+	WORD $0x4ee0d56f // fsub v15.2d, v11.2d, v0.2d
+	WORD $0x4ee0d590 // fsub v16.2d, v12.2d, v0.2d
+	WORD $0x4ee0d5b1 // fsub v17.2d, v13.2d, v0.2d
+	WORD $0x4ee0d5d2 // fsub v18.2d, v14.2d, v0.2d
+	WORD $0x4eefd463 // fsub v3.2d, v3.2d, v15.2d
+	WORD $0x4ef0d484 // fsub v4.2d, v4.2d, v16.2d
+	WORD $0x4ef1d4a5 // fsub v5.2d, v5.2d, v17.2d
+	WORD $0x4ef2d4c6 // fsub v6.2d, v6.2d, v18.2d
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	WORD $0x6e63dc6f // fmul v15.2d, v3.2d, v3.2d
+	WORD $0x6e64dc90 // fmul v16.2d, v4.2d, v4.2d
+	WORD $0x6e65dcb1 // fmul v17.2d, v5.2d, v5.2d
+	WORD $0x6e66dcd2 // fmul v18.2d, v6.2d, v6.2d
+	FMOVQ 160(R0), F19
+	WORD $0x4e73d5f4 // fadd v20.2d, v15.2d, v19.2d
+	WORD $0x4e73d615 // fadd v21.2d, v16.2d, v19.2d
+	WORD $0x4e73d636 // fadd v22.2d, v17.2d, v19.2d
+	WORD $0x4e73d653 // fadd v19.2d, v18.2d, v19.2d
+	FMOVQ 176(R0), F23
+	VMOV V23.B16, V24.B16
+	WORD $0x4e6fce98 // fmla v24.2d, v20.2d, v15.2d
+	VMOV V23.B16, V20.B16
+	WORD $0x4e70ceb4 // fmla v20.2d, v21.2d, v16.2d
+	VMOV V23.B16, V21.B16
+	WORD $0x4e71ced5 // fmla v21.2d, v22.2d, v17.2d
+	WORD $0x4e72ce77 // fmla v23.2d, v19.2d, v18.2d
+	WORD $0x6e63df03 // fmul v3.2d, v24.2d, v3.2d
+	WORD $0x6e64de84 // fmul v4.2d, v20.2d, v4.2d
+	WORD $0x6e65dea5 // fmul v5.2d, v21.2d, v5.2d
+	WORD $0x6e66dee6 // fmul v6.2d, v23.2d, v6.2d
+	FMOVQ 192(R0), F19
+	FMOVQ 208(R0), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e6fce75 // fmla v21.2d, v19.2d, v15.2d
+	VMOV V20.B16, V22.B16
+	WORD $0x4e70ce76 // fmla v22.2d, v19.2d, v16.2d
+	VMOV V20.B16, V23.B16
+	WORD $0x4e71ce77 // fmla v23.2d, v19.2d, v17.2d
+	WORD $0x4e72ce74 // fmla v20.2d, v19.2d, v18.2d
+	FMOVQ 224(R0), F19
+	VMOV V19.B16, V24.B16
+	WORD $0x4e6fceb8 // fmla v24.2d, v21.2d, v15.2d
+	VMOV V19.B16, V15.B16
+	WORD $0x4e70cecf // fmla v15.2d, v22.2d, v16.2d
+	VMOV V19.B16, V16.B16
+	WORD $0x4e71cef0 // fmla v16.2d, v23.2d, v17.2d
+	WORD $0x4e72ce93 // fmla v19.2d, v20.2d, v18.2d
+	FMOVQ 32(R0), F17
+	WORD $0x4ef1d572 // fsub v18.2d, v11.2d, v17.2d
+	WORD $0x4ef1d594 // fsub v20.2d, v12.2d, v17.2d
+	WORD $0x4ef1d5b5 // fsub v21.2d, v13.2d, v17.2d
+	WORD $0x4ef1d5d1 // fsub v17.2d, v14.2d, v17.2d
+	VMOV V3.B16, V22.B16
+	WORD $0x4e63cd76 // fmla v22.2d, v11.2d, v3.2d
+	VMOV V4.B16, V11.B16
+	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
+	VMOV V5.B16, V12.B16
+	WORD $0x4e65cdac // fmla v12.2d, v13.2d, v5.2d
+	VMOV V6.B16, V13.B16
+	WORD $0x4e66cdcd // fmla v13.2d, v14.2d, v6.2d
+	WORD $0x4e78ce56 // fmla v22.2d, v18.2d, v24.2d
+	WORD $0x4e6fce8b // fmla v11.2d, v20.2d, v15.2d
+	WORD $0x4e70ceac // fmla v12.2d, v21.2d, v16.2d
+	WORD $0x4e73ce2d // fmla v13.2d, v17.2d, v19.2d
+	WORD $0x4ee3d703 // fsub v3.2d, v24.2d, v3.2d
+	WORD $0x4ee4d5e4 // fsub v4.2d, v15.2d, v4.2d
+	WORD $0x4ee5d605 // fsub v5.2d, v16.2d, v5.2d
+	WORD $0x4ee6d666 // fsub v6.2d, v19.2d, v6.2d
+	WORD $0x6e63fec3 // fdiv v3.2d, v22.2d, v3.2d
+	WORD $0x6e64fd64 // fdiv v4.2d, v11.2d, v4.2d
+	WORD $0x6e65fd85 // fdiv v5.2d, v12.2d, v5.2d
+	WORD $0x6e66fda6 // fdiv v6.2d, v13.2d, v6.2d
+	WORD $0x4ee3d4e3 // fsub v3.2d, v7.2d, v3.2d
+	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
+	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
+	WORD $0x4ee6d546 // fsub v6.2d, v10.2d, v6.2d
+	ADD R9<<3, R8, R12
+	FSTPQ (F3, F4), 0(R12)
+	FSTPQ (F5, F6), 32(R12)
+	ADD $8, R9
+	ADD $64, R11
+	MOVD R9, R12
+	AND $15, R12
+	CMP $0, R12
+	BNE l5
+	ADD R4, R11
+	SUB $128, R11
+l5:
+	CMP R7, R9
+	BLT l4
+	FMOVQ 32(R0), F0
+	MOVD 96(R2), R9
+	MOVD 72(R2), R10
+	MOVD 120(R2), R11
+	MOVD R3, R12
+l6:
+	ADD R5<<3, R9, R13
+	FLDPQ 0(R13), (F1, F2)
+	ADD R5<<3, R8, R14
+	FLDPQ 0(R14), (F3, F4)
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	FLDPQ 32(R13), (F3, F4)
+	FLDPQ 32(R14), (F5, F6)
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	ADD R5<<3, R10, R13
+	FLDPQ 0(R13), (F5, F6)
+	FLDPQ 2688(R12), (F7, F8)
+	VMOV V0.B16, V9.B16
+	WORD $0x4e67cca9 // fmla v9.2d, v5.2d, v7.2d
+	VMOV V0.B16, V5.B16
+	WORD $0x4e68ccc5 // fmla v5.2d, v6.2d, v8.2d
+	FLDPQ 32(R13), (F6, F7)
+	FLDPQ 2720(R12), (F8, F10)
+	VMOV V0.B16, V11.B16
+	WORD $0x4e68cccb // fmla v11.2d, v6.2d, v8.2d
+	VMOV V0.B16, V6.B16
+	WORD $0x4e6acce6 // fmla v6.2d, v7.2d, v10.2d
+	WORD $0x6e69dc27 // fmul v7.2d, v1.2d, v9.2d
+	WORD $0x6e65dc45 // fmul v5.2d, v2.2d, v5.2d
+	WORD $0x6e6bdc68 // fmul v8.2d, v3.2d, v11.2d
+	WORD $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
+	FLDPQ 2816(R12), (F9, F10)
+	ADD R5<<3, R11, R13
+	FLDPQ 0(R13), (F11, F12)
+	WORD $0x4e69cceb // fmla v11.2d, v7.2d, v9.2d
+	WORD $0x4e6accac // fmla v12.2d, v5.2d, v10.2d
+	FLDPQ 2848(R12), (F5, F7)
+	FLDPQ 32(R13), (F9, F10)
+	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
+	WORD $0x4e67ccca // fmla v10.2d, v6.2d, v7.2d
+	MOVD 24(R2), R13
+	ADD R5<<3, R13, R13
+	FLDPQ 0(R13), (F5, F6)
+	FLDPQ 3072(R12), (F7, F8)
+	FLDPQ 2944(R12), (F13, F14)
+	WORD $0x4e67ccad // fmla v13.2d, v5.2d, v7.2d
+	WORD $0x4e68ccce // fmla v14.2d, v6.2d, v8.2d
+	FLDPQ 32(R13), (F5, F6)
+	FLDPQ 3104(R12), (F7, F8)
+	FLDPQ 2976(R12), (F15, F16)
+	WORD $0x4e67ccaf // fmla v15.2d, v5.2d, v7.2d
+	WORD $0x4e68ccd0 // fmla v16.2d, v6.2d, v8.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
+	WORD $0x6e64de04 // fmul v4.2d, v16.2d, v4.2d
+	MOVD 168(R2), R13
+	FLDPQ 3200(R12), (F5, F6)
+	ADD R5<<3, R13, R13
+	FLDPQ 0(R13), (F7, F8)
+	WORD $0x4e65cc27 // fmla v7.2d, v1.2d, v5.2d
+	WORD $0x4e66cc48 // fmla v8.2d, v2.2d, v6.2d
+	FLDPQ 3232(R12), (F1, F2)
+	FLDPQ 32(R13), (F5, F6)
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
+	MOVD 144(R2), R13
+	ADD R5<<3, R13, R13
+	FLDPQ 0(R13), (F1, F2)
+	FLDPQ 32(R13), (F3, F4)
+	MOVD 240(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F7, F8), 0(R13)
+	FSTPQ (F5, F6), 32(R13)
+	MOVD 216(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F1, F2), 0(R13)
+	FSTPQ (F3, F4), 32(R13)
+	MOVD 192(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F11, F12), 0(R13)
+	FSTPQ (F9, F10), 32(R13)
+	ADD $8, R5
+	ADD $64, R12
+	MOVD R5, R13
+	AND $15, R13
+	CMP $0, R13
+	BNE l7
+	ADD R4, R12
+	SUB $128, R12
+l7:
+	CMP R7, R5
+	BLT l6
 	MOVD R7, R5
 	MOVD R4, R7
 	LSL $3, R7
@@ -8565,426 +8874,6 @@ l11:
 l1:
 	RET
 
-TEXT ·memdiodeSlopesNEON(SB), 0, $12512-72
-	MOVD $constantsNEON<>(SB), R0
-	ADD $72, RSP, R1
-	AND $-64, R1
-	MOVD columns_base+32(FP), R2
-	MOVD values_base+0(FP), R3
-	MOVD stride+24(FP), R4
-	LSL $3, R4
-	FMOVD dt+64(FP), F0
-	VDUP V0.D[0], V0.D2
-	FSTPQ (F0, F0), 0(R1)
-	MOVD $0, R5
-	MOVD n+56(FP), R6
-	CMP R6, R5
-	BGE l1
-l2:
-	MOVD R6, R7
-	MOVD R5, R7
-	ADD $128, R7
-	CMP R6, R7
-	BLE l3
-	MOVD R6, R7
-l3:
-	ADD $32, R1, R8
-	MOVD R5, R9
-	LSL $3, R9
-	SUB R9, R8
-	FMOVQ 112(R0), F0
-	FMOVQ 320(R0), F1
-	FMOVQ 144(R0), F2
-	MOVD R5, R9
-	MOVD 24(R2), R10
-	MOVD 72(R2), R11
-	MOVD 0(R2), R12
-	MOVD R3, R13
-l4:
-	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F3, F4)
-	FLDPQ 2560(R13), (F5, F6)
-	FLDPQ 2432(R13), (F7, F8)
-	WORD $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
-	WORD $0x4e66cc88 // fmla v8.2d, v4.2d, v6.2d
-	FLDPQ 32(R14), (F3, F4)
-	FLDPQ 2592(R13), (F5, F6)
-	FLDPQ 2464(R13), (F9, F10)
-	WORD $0x4e65cc69 // fmla v9.2d, v3.2d, v5.2d
-	WORD $0x4e66cc8a // fmla v10.2d, v4.2d, v6.2d
-	ADD R9<<3, R8, R14
-	FSTPQ (F7, F8), 0(R14)
-	FSTPQ (F9, F10), 32(R14)
-	FMOVQ 32(R0), F3
-	ADD R9<<3, R11, R15
-	FLDPQ 0(R15), (F4, F5)
-	FLDPQ 2688(R13), (F6, F11)
-	VMOV V3.B16, V12.B16
-	WORD $0x4e66cc8c // fmla v12.2d, v4.2d, v6.2d
-	VMOV V3.B16, V4.B16
-	WORD $0x4e6bcca4 // fmla v4.2d, v5.2d, v11.2d
-	FLDPQ 32(R15), (F5, F6)
-	FLDPQ 2720(R13), (F11, F13)
-	VMOV V3.B16, V14.B16
-	WORD $0x4e6bccae // fmla v14.2d, v5.2d, v11.2d
-	WORD $0x4e6dccc3 // fmla v3.2d, v6.2d, v13.2d
-	FSTPQ (F12, F4), 1024(R14)
-	FSTPQ (F14, F3), 1056(R14)
-	WORD $0x6e6cdce5 // fmul v5.2d, v7.2d, v12.2d
-	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
-	WORD $0x6e6edd26 // fmul v6.2d, v9.2d, v14.2d
-	WORD $0x6e63dd43 // fmul v3.2d, v10.2d, v3.2d
-	FSTPQ (F5, F4), 2048(R14)
-	FSTPQ (F6, F3), 2080(R14)
-	ADD R9<<3, R12, R15
-	FLDPQ 0(R15), (F3, F4)
-	FLDPQ 32(R15), (F5, F6)
-	FLDPQ 2816(R13), (F7, F8)
-	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
-	FLDPQ 2848(R13), (F9, F10)
-	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
-	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
-	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
-	WORD $0x4ee8f428 // fmin v8.2d, v1.2d, v8.2d
-	WORD $0x4ee9f429 // fmin v9.2d, v1.2d, v9.2d
-	WORD $0x4eeaf42a // fmin v10.2d, v1.2d, v10.2d
-	WORD $0x4e67f447 // fmax v7.2d, v2.2d, v7.2d
-	WORD $0x4e68f448 // fmax v8.2d, v2.2d, v8.2d
-	WORD $0x4e69f449 // fmax v9.2d, v2.2d, v9.2d
-	WORD $0x4e6af44a // fmax v10.2d, v2.2d, v10.2d
-	WORD $0x4e60d4eb // fadd v11.2d, v7.2d, v0.2d
-	WORD $0x4e60d50c // fadd v12.2d, v8.2d, v0.2d
-	WORD $0x4e60d52d // fadd v13.2d, v9.2d, v0.2d
-	WORD $0x4e60d54e // fadd v14.2d, v10.2d, v0.2d
-	WORD $0x4ee0d56f // fsub v15.2d, v11.2d, v0.2d
-	WORD $0x4ee0d590 // fsub v16.2d, v12.2d, v0.2d
-	WORD $0x4ee0d5b1 // fsub v17.2d, v13.2d, v0.2d
-	WORD $0x4ee0d5d2 // fsub v18.2d, v14.2d, v0.2d
-	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
-	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
-	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
-	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	FSTPQ (F11, F12), 3072(R14)
-	FSTPQ (F13, F14), 3104(R14)
-	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
-	WORD $0x6e68dd10 // fmul v16.2d, v8.2d, v8.2d
-	WORD $0x6e69dd31 // fmul v17.2d, v9.2d, v9.2d
-	WORD $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
-	FMOVQ 160(R0), F19
-	WORD $0x4e73d5f4 // fadd v20.2d, v15.2d, v19.2d
-	WORD $0x4e73d615 // fadd v21.2d, v16.2d, v19.2d
-	WORD $0x4e73d636 // fadd v22.2d, v17.2d, v19.2d
-	WORD $0x4e73d653 // fadd v19.2d, v18.2d, v19.2d
-	FMOVQ 176(R0), F23
-	VMOV V23.B16, V24.B16
-	WORD $0x4e6fce98 // fmla v24.2d, v20.2d, v15.2d
-	VMOV V23.B16, V20.B16
-	WORD $0x4e70ceb4 // fmla v20.2d, v21.2d, v16.2d
-	VMOV V23.B16, V21.B16
-	WORD $0x4e71ced5 // fmla v21.2d, v22.2d, v17.2d
-	WORD $0x4e72ce77 // fmla v23.2d, v19.2d, v18.2d
-	WORD $0x6e67df07 // fmul v7.2d, v24.2d, v7.2d
-	WORD $0x6e68de88 // fmul v8.2d, v20.2d, v8.2d
-	WORD $0x6e69dea9 // fmul v9.2d, v21.2d, v9.2d
-	WORD $0x6e6adeea // fmul v10.2d, v23.2d, v10.2d
-	FSTPQ (F7, F8), 4096(R14)
-	FSTPQ (F9, F10), 4128(R14)
-	FMOVQ 192(R0), F19
-	FMOVQ 208(R0), F20
-	VMOV V20.B16, V21.B16
-	WORD $0x4e6fce75 // fmla v21.2d, v19.2d, v15.2d
-	VMOV V20.B16, V22.B16
-	WORD $0x4e70ce76 // fmla v22.2d, v19.2d, v16.2d
-	VMOV V20.B16, V23.B16
-	WORD $0x4e71ce77 // fmla v23.2d, v19.2d, v17.2d
-	WORD $0x4e72ce74 // fmla v20.2d, v19.2d, v18.2d
-	FMOVQ 224(R0), F19
-	VMOV V19.B16, V24.B16
-	WORD $0x4e6fceb8 // fmla v24.2d, v21.2d, v15.2d
-	VMOV V19.B16, V15.B16
-	WORD $0x4e70cecf // fmla v15.2d, v22.2d, v16.2d
-	VMOV V19.B16, V16.B16
-	WORD $0x4e71cef0 // fmla v16.2d, v23.2d, v17.2d
-	WORD $0x4e72ce93 // fmla v19.2d, v20.2d, v18.2d
-	FSTPQ (F24, F15), 5120(R14)
-	FSTPQ (F16, F19), 5152(R14)
-	WORD $0x4e67d711 // fadd v17.2d, v24.2d, v7.2d
-	WORD $0x4e68d5f2 // fadd v18.2d, v15.2d, v8.2d
-	WORD $0x4e69d614 // fadd v20.2d, v16.2d, v9.2d
-	WORD $0x4e6ad675 // fadd v21.2d, v19.2d, v10.2d
-	WORD $0x6e6bde2b // fmul v11.2d, v17.2d, v11.2d
-	WORD $0x6e6cde4c // fmul v12.2d, v18.2d, v12.2d
-	WORD $0x6e6dde8d // fmul v13.2d, v20.2d, v13.2d
-	WORD $0x6e6edeae // fmul v14.2d, v21.2d, v14.2d
-	WORD $0x4ee7d707 // fsub v7.2d, v24.2d, v7.2d
-	WORD $0x4ee8d5e8 // fsub v8.2d, v15.2d, v8.2d
-	WORD $0x4ee9d609 // fsub v9.2d, v16.2d, v9.2d
-	WORD $0x4eead66a // fsub v10.2d, v19.2d, v10.2d
-	FSTPQ (F7, F8), 6144(R14)
-	FSTPQ (F9, F10), 6176(R14)
-	WORD $0x6e67fd67 // fdiv v7.2d, v11.2d, v7.2d
-	WORD $0x6e68fd88 // fdiv v8.2d, v12.2d, v8.2d
-	WORD $0x6e69fda9 // fdiv v9.2d, v13.2d, v9.2d
-	WORD $0x6e6afdca // fdiv v10.2d, v14.2d, v10.2d
-	FSTPQ (F7, F8), 7168(R14)
-	FSTPQ (F9, F10), 7200(R14)
-	FLDPQ 3072(R13), (F7, F8)
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	FLDPQ 3104(R13), (F7, F8)
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
-	WORD $0x4ee4f424 // fmin v4.2d, v1.2d, v4.2d
-	WORD $0x4ee5f425 // fmin v5.2d, v1.2d, v5.2d
-	WORD $0x4ee6f426 // fmin v6.2d, v1.2d, v6.2d
-	WORD $0x4e63f443 // fmax v3.2d, v2.2d, v3.2d
-	WORD $0x4e64f444 // fmax v4.2d, v2.2d, v4.2d
-	WORD $0x4e65f445 // fmax v5.2d, v2.2d, v5.2d
-	WORD $0x4e66f446 // fmax v6.2d, v2.2d, v6.2d
-	WORD $0x4e60d467 // fadd v7.2d, v3.2d, v0.2d
-	WORD $0x4e60d488 // fadd v8.2d, v4.2d, v0.2d
-	WORD $0x4e60d4a9 // fadd v9.2d, v5.2d, v0.2d
-	WORD $0x4e60d4ca // fadd v10.2d, v6.2d, v0.2d
-	WORD $0x4ee0d4eb // fsub v11.2d, v7.2d, v0.2d
-	WORD $0x4ee0d50c // fsub v12.2d, v8.2d, v0.2d
-	WORD $0x4ee0d52d // fsub v13.2d, v9.2d, v0.2d
-	WORD $0x4ee0d54e // fsub v14.2d, v10.2d, v0.2d
-	WORD $0x4eebd463 // fsub v3.2d, v3.2d, v11.2d
-	WORD $0x4eecd484 // fsub v4.2d, v4.2d, v12.2d
-	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
-	WORD $0x4eeed4c6 // fsub v6.2d, v6.2d, v14.2d
-	VSHL $52, V7.D2, V7.D2
-	VSHL $52, V8.D2, V8.D2
-	VSHL $52, V9.D2, V9.D2
-	VSHL $52, V10.D2, V10.D2
-	FSTPQ (F7, F8), 8192(R14)
-	FSTPQ (F9, F10), 8224(R14)
-	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
-	WORD $0x6e64dc8c // fmul v12.2d, v4.2d, v4.2d
-	WORD $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
-	WORD $0x6e66dcce // fmul v14.2d, v6.2d, v6.2d
-	FMOVQ 160(R0), F15
-	WORD $0x4e6fd570 // fadd v16.2d, v11.2d, v15.2d
-	WORD $0x4e6fd591 // fadd v17.2d, v12.2d, v15.2d
-	WORD $0x4e6fd5b2 // fadd v18.2d, v13.2d, v15.2d
-	WORD $0x4e6fd5cf // fadd v15.2d, v14.2d, v15.2d
-	FMOVQ 176(R0), F19
-	VMOV V19.B16, V20.B16
-	WORD $0x4e6bce14 // fmla v20.2d, v16.2d, v11.2d
-	VMOV V19.B16, V16.B16
-	WORD $0x4e6cce30 // fmla v16.2d, v17.2d, v12.2d
-	VMOV V19.B16, V17.B16
-	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
-	WORD $0x4e6ecdf3 // fmla v19.2d, v15.2d, v14.2d
-	WORD $0x6e63de83 // fmul v3.2d, v20.2d, v3.2d
-	WORD $0x6e64de04 // fmul v4.2d, v16.2d, v4.2d
-	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
-	WORD $0x6e66de66 // fmul v6.2d, v19.2d, v6.2d
-	FSTPQ (F3, F4), 9216(R14)
-	FSTPQ (F5, F6), 9248(R14)
-	FMOVQ 192(R0), F15
-	FMOVQ 208(R0), F16
-	VMOV V16.B16, V17.B16
-	WORD $0x4e6bcdf1 // fmla v17.2d, v15.2d, v11.2d
-	VMOV V16.B16, V18.B16
-	WORD $0x4e6ccdf2 // fmla v18.2d, v15.2d, v12.2d
-	VMOV V16.B16, V19.B16
-	WORD $0x4e6dcdf3 // fmla v19.2d, v15.2d, v13.2d
-	WORD $0x4e6ecdf0 // fmla v16.2d, v15.2d, v14.2d
-	FMOVQ 224(R0), F15
-	VMOV V15.B16, V20.B16
-	WORD $0x4e6bce34 // fmla v20.2d, v17.2d, v11.2d
-	VMOV V15.B16, V11.B16
-	WORD $0x4e6cce4b // fmla v11.2d, v18.2d, v12.2d
-	VMOV V15.B16, V12.B16
-	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
-	WORD $0x4e6ece0f // fmla v15.2d, v16.2d, v14.2d
-	FSTPQ (F20, F11), 10240(R14)
-	FSTPQ (F12, F15), 10272(R14)
-	WORD $0x4e63d683 // fadd v3.2d, v20.2d, v3.2d
-	WORD $0x4e64d564 // fadd v4.2d, v11.2d, v4.2d
-	WORD $0x4e65d585 // fadd v5.2d, v12.2d, v5.2d
-	WORD $0x4e66d5e6 // fadd v6.2d, v15.2d, v6.2d
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	FSTPQ (F3, F4), 11264(R14)
-	FSTPQ (F5, F6), 11296(R14)
-	ADD $8, R9
-	ADD $64, R13
-	MOVD R9, R14
-	AND $15, R14
-	CMP $0, R14
-	BNE l5
-	ADD R4, R13
-	SUB $128, R13
-l5:
-	CMP R7, R9
-	BLT l4
-	MOVD 96(R2), R9
-	MOVD 120(R2), R10
-	MOVD 168(R2), R11
-	MOVD R3, R12
-l6:
-	ADD R5<<3, R8, R13
-	FLDPQ 10240(R13), (F0, F1)
-	FLDPQ 10272(R13), (F2, F3)
-	FLDPQ 9216(R13), (F4, F5)
-	FLDPQ 9248(R13), (F6, F7)
-	WORD $0x4ee4d408 // fsub v8.2d, v0.2d, v4.2d
-	WORD $0x4ee5d429 // fsub v9.2d, v1.2d, v5.2d
-	WORD $0x4ee6d44a // fsub v10.2d, v2.2d, v6.2d
-	WORD $0x4ee7d46b // fsub v11.2d, v3.2d, v7.2d
-	FLDPQ 11264(R13), (F12, F13)
-	WORD $0x6e68fd8c // fdiv v12.2d, v12.2d, v8.2d
-	WORD $0x6e69fdad // fdiv v13.2d, v13.2d, v9.2d
-	FLDPQ 11296(R13), (F14, F15)
-	WORD $0x6e6afdce // fdiv v14.2d, v14.2d, v10.2d
-	WORD $0x6e6bfdef // fdiv v15.2d, v15.2d, v11.2d
-	FLDPQ 3200(R12), (F16, F17)
-	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
-	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
-	FLDPQ 3232(R12), (F16, F17)
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	FLDPQ 7168(R13), (F16, F17)
-	FLDPQ 2944(R12), (F18, F19)
-	WORD $0x4e72ce0c // fmla v12.2d, v16.2d, v18.2d
-	WORD $0x4e73ce2d // fmla v13.2d, v17.2d, v19.2d
-	FLDPQ 7200(R13), (F16, F17)
-	FLDPQ 2976(R12), (F18, F19)
-	WORD $0x4e72ce0e // fmla v14.2d, v16.2d, v18.2d
-	WORD $0x4e73ce2f // fmla v15.2d, v17.2d, v19.2d
-	FLDPQ 2048(R13), (F16, F17)
-	WORD $0x6e6cde0c // fmul v12.2d, v16.2d, v12.2d
-	WORD $0x6e6dde2d // fmul v13.2d, v17.2d, v13.2d
-	FLDPQ 2080(R13), (F16, F17)
-	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
-	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
-	FLDPQ 3328(R12), (F16, F17)
-	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
-	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
-	FLDPQ 3360(R12), (F16, F17)
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	FMOVQ 352(R0), F16
-	WORD $0x4e6cf60c // fmax v12.2d, v16.2d, v12.2d
-	WORD $0x4e6df60d // fmax v13.2d, v16.2d, v13.2d
-	WORD $0x4e6ef60e // fmax v14.2d, v16.2d, v14.2d
-	WORD $0x4e6ff60f // fmax v15.2d, v16.2d, v15.2d
-	ADD R5<<3, R9, R14
-	FSTPQ (F12, F13), 0(R14)
-	FSTPQ (F14, F15), 32(R14)
-	FLDPQ 3072(R13), (F12, F13)
-	FLDPQ 3104(R13), (F14, F15)
-	FMOVQ 32(R0), F16
-	WORD $0x4ef0d591 // fsub v17.2d, v12.2d, v16.2d
-	WORD $0x4ef0d5b2 // fsub v18.2d, v13.2d, v16.2d
-	WORD $0x4ef0d5d3 // fsub v19.2d, v14.2d, v16.2d
-	WORD $0x4ef0d5f0 // fsub v16.2d, v15.2d, v16.2d
-	FLDPQ 4096(R13), (F20, F21)
-	FLDPQ 4128(R13), (F22, F23)
-	WORD $0x4e74cd94 // fmla v20.2d, v12.2d, v20.2d
-	WORD $0x4e75cdb5 // fmla v21.2d, v13.2d, v21.2d
-	WORD $0x4e76cdd6 // fmla v22.2d, v14.2d, v22.2d
-	WORD $0x4e77cdf7 // fmla v23.2d, v15.2d, v23.2d
-	FLDPQ 5120(R13), (F12, F13)
-	WORD $0x4e6cce34 // fmla v20.2d, v17.2d, v12.2d
-	WORD $0x4e6dce55 // fmla v21.2d, v18.2d, v13.2d
-	FLDPQ 5152(R13), (F12, F13)
-	WORD $0x4e6cce76 // fmla v22.2d, v19.2d, v12.2d
-	WORD $0x4e6dce17 // fmla v23.2d, v16.2d, v13.2d
-	FLDPQ 6144(R13), (F12, F13)
-	WORD $0x6e6cfe8c // fdiv v12.2d, v20.2d, v12.2d
-	WORD $0x6e6dfead // fdiv v13.2d, v21.2d, v13.2d
-	FLDPQ 6176(R13), (F14, F15)
-	WORD $0x6e6efece // fdiv v14.2d, v22.2d, v14.2d
-	WORD $0x6e6ffeef // fdiv v15.2d, v23.2d, v15.2d
-	FLDPQ 8192(R13), (F16, F17)
-	FLDPQ 8224(R13), (F18, F19)
-	FMOVQ 32(R0), F20
-	WORD $0x4ef4d615 // fsub v21.2d, v16.2d, v20.2d
-	WORD $0x4ef4d636 // fsub v22.2d, v17.2d, v20.2d
-	WORD $0x4ef4d657 // fsub v23.2d, v18.2d, v20.2d
-	WORD $0x4ef4d674 // fsub v20.2d, v19.2d, v20.2d
-	WORD $0x4e64ce04 // fmla v4.2d, v16.2d, v4.2d
-	WORD $0x4e65ce25 // fmla v5.2d, v17.2d, v5.2d
-	WORD $0x4e66ce46 // fmla v6.2d, v18.2d, v6.2d
-	WORD $0x4e67ce67 // fmla v7.2d, v19.2d, v7.2d
-	WORD $0x4e60cea4 // fmla v4.2d, v21.2d, v0.2d
-	WORD $0x4e61cec5 // fmla v5.2d, v22.2d, v1.2d
-	WORD $0x4e62cee6 // fmla v6.2d, v23.2d, v2.2d
-	WORD $0x4e63ce87 // fmla v7.2d, v20.2d, v3.2d
-	WORD $0x6e68fc80 // fdiv v0.2d, v4.2d, v8.2d
-	WORD $0x6e69fca1 // fdiv v1.2d, v5.2d, v9.2d
-	WORD $0x6e6afcc2 // fdiv v2.2d, v6.2d, v10.2d
-	WORD $0x6e6bfce3 // fdiv v3.2d, v7.2d, v11.2d
-	WORD $0x4ee0d580 // fsub v0.2d, v12.2d, v0.2d
-	WORD $0x4ee1d5a1 // fsub v1.2d, v13.2d, v1.2d
-	WORD $0x4ee2d5c2 // fsub v2.2d, v14.2d, v2.2d
-	WORD $0x4ee3d5e3 // fsub v3.2d, v15.2d, v3.2d
-	FLDPQ 1024(R13), (F4, F5)
-	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
-	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
-	FLDPQ 1056(R13), (F6, F7)
-	WORD $0x6e62dcc6 // fmul v6.2d, v6.2d, v2.2d
-	WORD $0x6e63dce7 // fmul v7.2d, v7.2d, v3.2d
-	FLDPQ 3456(R12), (F8, F9)
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	FLDPQ 3488(R12), (F8, F9)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	ADD R5<<3, R10, R14
-	FSTPQ (F4, F5), 0(R14)
-	FSTPQ (F6, F7), 32(R14)
-	FLDPQ 0(R13), (F4, F5)
-	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
-	WORD $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
-	FLDPQ 32(R13), (F4, F5)
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
-	FLDPQ 3584(R12), (F4, F5)
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	FLDPQ 3616(R12), (F4, F5)
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	ADD R5<<3, R11, R13
-	FSTPQ (F0, F1), 0(R13)
-	FSTPQ (F2, F3), 32(R13)
-	FMOVQ 16(R0), F0
-	MOVD 144(R2), R13
-	ADD R5<<3, R13, R13
-	FSTPQ (F0, F0), 0(R13)
-	FSTPQ (F0, F0), 32(R13)
-	ADD $8, R5
-	ADD $64, R12
-	MOVD R5, R13
-	AND $15, R13
-	CMP $0, R13
-	BNE l7
-	ADD R4, R12
-	SUB $128, R12
-l7:
-	CMP R7, R5
-	BLT l6
-	MOVD R7, R5
-	MOVD R4, R7
-	LSL $3, R7
-	ADD R7, R3
-	CMP R6, R5
-	BLT l2
-l1:
-	RET
-
 TEXT ·memdiodeStepNEON(SB), 0, $21728-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
@@ -9013,12 +8902,12 @@ l3:
 	LSL $3, R9
 	SUB R9, R8
 	FMOVQ 16(R0), F0
-	FMOVQ 912(R0), F1
-	FMOVQ 928(R0), F2
+	FMOVQ 928(R0), F1
+	FMOVQ 944(R0), F2
 	FMOVQ 0(R0), F3
-	FMOVQ 944(R0), F4
+	FMOVQ 960(R0), F4
 	FMOVQ 32(R0), F5
-	FMOVQ 960(R0), F6
+	FMOVQ 976(R0), F6
 	FMOVQ 256(R0), F7
 	MOVD R5, R9
 	MOVD 0(R2), R10
@@ -9147,7 +9036,7 @@ l6:
 	VBSL V2.B16, V16.B16, V12.B16
 	WORD $0x4eebf463 // fmin v3.2d, v3.2d, v11.2d
 	WORD $0x4eecf484 // fmin v4.2d, v4.2d, v12.2d
-	FMOVQ 976(R0), F11
+	FMOVQ 992(R0), F11
 	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
 	WORD $0x6e6bdc42 // fmul v2.2d, v2.2d, v11.2d
 	WORD $0x4e61f461 // fmax v1.2d, v3.2d, v1.2d
@@ -9466,7 +9355,7 @@ l10:
 	WORD $0x6e64ddec // fmul v12.2d, v15.2d, v4.2d
 	ADD R5<<3, R10, R14
 	FLDPQ 0(R14), (F13, F14)
-	FMOVQ 992(R0), F15
+	FMOVQ 1008(R0), F15
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6fcd70 // fmla v16.2d, v11.2d, v15.2d
 	VMOV V14.B16, V11.B16
@@ -9522,7 +9411,7 @@ l10:
 	WORD $0x4e6cd662 // fadd v2.2d, v19.2d, v12.2d
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	FMOVQ 992(R0), F7
+	FMOVQ 1008(R0), F7
 	VMOV V5.B16, V8.B16
 	WORD $0x4e67cc28 // fmla v8.2d, v1.2d, v7.2d
 	VMOV V6.B16, V1.B16
@@ -9563,7 +9452,7 @@ l10:
 	MOVD 96(R2), R14
 	ADD R5<<3, R14, R14
 	FLDPQ 0(R14), (F6, F7)
-	FMOVQ 992(R0), F9
+	FMOVQ 1008(R0), F9
 	VMOV V6.B16, V10.B16
 	WORD $0x4e69cc2a // fmla v10.2d, v1.2d, v9.2d
 	VMOV V7.B16, V1.B16
@@ -9653,10 +9542,10 @@ l3:
 	MOVD R5, R9
 	LSL $3, R9
 	SUB R9, R8
-	FMOVQ 912(R0), F0
-	FMOVQ 928(R0), F1
+	FMOVQ 928(R0), F0
+	FMOVQ 944(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 944(R0), F3
+	FMOVQ 960(R0), F3
 	FMOVQ 16(R0), F4
 	FMOVQ 32(R0), F5
 	MOVD R5, R9
@@ -9731,7 +9620,7 @@ l5:
 l6:
 	ADD R9<<3, R8, R14
 	FLDPQ 7168(R14), (F0, F1)
-	FMOVQ 960(R0), F2
+	FMOVQ 976(R0), F2
 	WORD $0x6e60fc43 // fdiv v3.2d, v2.2d, v0.2d
 	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
 	ADD R9<<3, R10, R15
@@ -9782,7 +9671,7 @@ l6:
 	VBSL V9.B16, V17.B16, V2.B16
 	WORD $0x4ee3f4c3 // fmin v3.2d, v6.2d, v3.2d
 	WORD $0x4ee2f4e2 // fmin v2.2d, v7.2d, v2.2d
-	FMOVQ 976(R0), F6
+	FMOVQ 992(R0), F6
 	WORD $0x6e66dd07 // fmul v7.2d, v8.2d, v6.2d
 	WORD $0x6e66dd26 // fmul v6.2d, v9.2d, v6.2d
 	WORD $0x4e67f463 // fmax v3.2d, v3.2d, v7.2d
@@ -10112,7 +10001,7 @@ l8:
 	FLDPQ 0(R1), (F0, F1)
 	WORD $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
 	WORD $0x6e61dd01 // fmul v1.2d, v8.2d, v1.2d
-	FMOVQ 992(R0), F2
+	FMOVQ 1008(R0), F2
 	WORD $0x4e62cc0e // fmla v14.2d, v0.2d, v2.2d
 	WORD $0x4e62cc2f // fmla v15.2d, v1.2d, v2.2d
 	FMOVQ 128(R0), F0
@@ -10136,7 +10025,7 @@ l9:
 	FMOVQ 16(R0), F0
 	FLDPQ 0(R1), (F1, F2)
 	FMOVQ 32(R0), F3
-	FMOVQ 288(R0), F4
+	FMOVQ 272(R0), F4
 	FMOVQ 48(R0), F5
 	MOVD R5, R9
 	MOVD 96(R2), R10
@@ -10220,7 +10109,7 @@ l11:
 	FMOVQ 16(R0), F0
 	FMOVQ 128(R0), F1
 	FLDPQ 0(R1), (F2, F3)
-	FMOVQ 992(R0), F4
+	FMOVQ 1008(R0), F4
 	FMOVQ 64(R0), F5
 	FMOVQ 32(R0), F6
 	FMOVQ 256(R0), F7
@@ -10382,8 +10271,8 @@ l13:
 	BLT l12
 	FMOVQ 16(R0), F0
 	FLDPQ 0(R1), (F1, F2)
-	FMOVQ 992(R0), F3
-	FMOVQ 288(R0), F4
+	FMOVQ 1008(R0), F3
+	FMOVQ 272(R0), F4
 	FMOVQ 48(R0), F5
 	MOVD R5, R9
 	MOVD R3, R10
@@ -10497,7 +10386,7 @@ l15:
 	CMP R7, R9
 	BLT l14
 	FMOVQ 16(R0), F0
-	FMOVQ 992(R0), F1
+	FMOVQ 1008(R0), F1
 	FMOVQ 128(R0), F2
 	FLDPQ 0(R1), (F3, F4)
 	FMOVQ 64(R0), F5
@@ -10683,7 +10572,7 @@ l17:
 	CMP R7, R9
 	BLT l16
 	FLDPQ 0(R1), (F0, F1)
-	FMOVQ 288(R0), F2
+	FMOVQ 272(R0), F2
 	FMOVQ 48(R0), F3
 	MOVD R5, R9
 	MOVD R3, R10
@@ -10756,7 +10645,7 @@ l20:
 	WORD $0x6e68dc08 // fmul v8.2d, v0.2d, v8.2d
 	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
 	FLDPQ 52224(R14), (F10, F11)
-	FMOVQ 992(R0), F12
+	FMOVQ 1008(R0), F12
 	WORD $0x6e6cdd4d // fmul v13.2d, v10.2d, v12.2d
 	WORD $0x6e6cdd6c // fmul v12.2d, v11.2d, v12.2d
 	FMOVQ 48(R0), F14
@@ -10829,7 +10718,7 @@ l20:
 	FLDPQ 14336(R14), (F22, F23)
 	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
 	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
-	FMOVQ 992(R0), F22
+	FMOVQ 1008(R0), F22
 	WORD $0x4e76cd54 // fmla v20.2d, v10.2d, v22.2d
 	WORD $0x4e76cd75 // fmla v21.2d, v11.2d, v22.2d
 	FLDPQ 12288(R14), (F10, F11)
@@ -10886,9 +10775,9 @@ l21:
 	BLT l20
 	FMOVQ 48(R0), F0
 	FMOVQ 16(R0), F1
-	FMOVQ 928(R0), F2
-	FMOVQ 912(R0), F3
-	FMOVQ 992(R0), F4
+	FMOVQ 944(R0), F2
+	FMOVQ 928(R0), F3
+	FMOVQ 1008(R0), F4
 	MOVD R5, R9
 	MOVD 0(R2), R10
 	MOVD 288(R2), R11
@@ -11150,111 +11039,223 @@ l4:
 l1:
 	RET
 
-TEXT ·rateBalanceFittedSlopesNEON(SB), 0, $224-72
-	MOVD $constantsNEON<>(SB), R0
-	ADD $72, RSP, R1
-	AND $-64, R1
-	MOVD columns_base+32(FP), R2
-	MOVD values_base+0(FP), R3
-	MOVD stride+24(FP), R4
-	LSL $3, R4
+TEXT ·rateBalanceCurrentBackNEON(SB), 0, $224-72
+	ADD $72, RSP, R0
+	AND $-64, R0
+	MOVD columns_base+32(FP), R1
+	MOVD values_base+0(FP), R2
+	MOVD stride+24(FP), R3
+	LSL $3, R3
 	FMOVD dt+64(FP), F0
 	VDUP V0.D[0], V0.D2
-	FSTPQ (F0, F0), 0(R1)
-	MOVD $0, R1
-	MOVD n+56(FP), R5
-	CMP R5, R1
+	FSTPQ (F0, F0), 0(R0)
+	MOVD $0, R0
+	MOVD n+56(FP), R4
+	CMP R4, R0
 	BGE l1
 l2:
-	FMOVQ 32(R0), F0
-	FMOVQ 16(R0), F1
-	MOVD 24(R2), R6
-	MOVD 0(R2), R7
-	MOVD 120(R2), R8
-	MOVD R3, R9
+	MOVD 48(R1), R5
+	MOVD 0(R1), R6
+	MOVD 72(R1), R7
+	MOVD R2, R8
 l3:
-	ADD R1<<3, R6, R10
+	ADD R0<<3, R5, R9
+	FLDPQ 0(R9), (F0, F1)
+	ADD R0<<3, R6, R10
 	FLDPQ 0(R10), (F2, F3)
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	FLDPQ 32(R9), (F2, F3)
 	FLDPQ 32(R10), (F4, F5)
-	FLDPQ 896(R9), (F6, F7)
-	FLDPQ 928(R9), (F8, F9)
-	FLDPQ 768(R9), (F10, F11)
-	WORD $0x4e66cc4a // fmla v10.2d, v2.2d, v6.2d
-	WORD $0x4e67cc6b // fmla v11.2d, v3.2d, v7.2d
-	FLDPQ 800(R9), (F12, F13)
-	WORD $0x4e68cc8c // fmla v12.2d, v4.2d, v8.2d
-	WORD $0x4e69ccad // fmla v13.2d, v5.2d, v9.2d
-	ADD R1<<3, R7, R10
-	FLDPQ 0(R10), (F14, F15)
-	FLDPQ 32(R10), (F16, F17)
-	WORD $0x6e66ddc6 // fmul v6.2d, v14.2d, v6.2d
-	WORD $0x6e67dde7 // fmul v7.2d, v15.2d, v7.2d
-	WORD $0x6e68de08 // fmul v8.2d, v16.2d, v8.2d
-	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
-	WORD $0x4ee2d412 // fsub v18.2d, v0.2d, v2.2d
-	WORD $0x4ee3d413 // fsub v19.2d, v0.2d, v3.2d
-	WORD $0x4ee4d414 // fsub v20.2d, v0.2d, v4.2d
-	WORD $0x4ee5d415 // fsub v21.2d, v0.2d, v5.2d
-	WORD $0x6e6ede52 // fmul v18.2d, v18.2d, v14.2d
-	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
-	WORD $0x6e70de94 // fmul v20.2d, v20.2d, v16.2d
-	WORD $0x6e71deb5 // fmul v21.2d, v21.2d, v17.2d
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	WORD $0x6e6fdc63 // fmul v3.2d, v3.2d, v15.2d
-	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
-	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
-	ADD R1<<3, R8, R10
-	FSTPQ (F2, F3), 0(R10)
-	FSTPQ (F4, F5), 32(R10)
-	MOVD 96(R2), R10
-	ADD R1<<3, R10, R10
-	FSTPQ (F18, F19), 0(R10)
-	FSTPQ (F20, F21), 32(R10)
-	MOVD 72(R2), R10
-	ADD R1<<3, R10, R10
-	FSTPQ (F6, F7), 0(R10)
-	FSTPQ (F8, F9), 32(R10)
-	MOVD 48(R2), R10
-	ADD R1<<3, R10, R10
-	FSTPQ (F10, F11), 0(R10)
-	FSTPQ (F12, F13), 32(R10)
-	MOVD 216(R2), R10
-	ADD R1<<3, R10, R10
-	FSTPQ (F1, F1), 0(R10)
-	FSTPQ (F1, F1), 32(R10)
-	MOVD 192(R2), R10
-	ADD R1<<3, R10, R10
-	FSTPQ (F1, F1), 0(R10)
-	FSTPQ (F1, F1), 32(R10)
-	MOVD 168(R2), R10
-	ADD R1<<3, R10, R10
-	FSTPQ (F1, F1), 0(R10)
-	FSTPQ (F1, F1), 32(R10)
-	MOVD 144(R2), R10
-	ADD R1<<3, R10, R10
-	FSTPQ (F1, F1), 0(R10)
-	FSTPQ (F1, F1), 32(R10)
-	ADD $8, R1
-	ADD $64, R9
-	MOVD R1, R10
-	AND $15, R10
-	CMP $0, R10
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	FLDPQ 768(R8), (F4, F5)
+	ADD R0<<3, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	WORD $0x4e64cc06 // fmla v6.2d, v0.2d, v4.2d
+	WORD $0x4e65cc27 // fmla v7.2d, v1.2d, v5.2d
+	FLDPQ 800(R8), (F0, F1)
+	FLDPQ 32(R9), (F4, F5)
+	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	MOVD 96(R1), R9
+	ADD R0<<3, R9, R9
+	FSTPQ (F6, F7), 0(R9)
+	FSTPQ (F4, F5), 32(R9)
+	ADD $8, R0
+	ADD $64, R8
+	MOVD R0, R9
+	AND $15, R9
+	CMP $0, R9
 	BNE l4
-	ADD R4, R9
-	SUB $128, R9
+	ADD R3, R8
+	SUB $128, R8
 l4:
-	CMP R5, R1
+	CMP R4, R0
 	BLT l3
-	MOVD R5, R1
-	MOVD R4, R6
-	LSL $3, R6
-	ADD R6, R3
-	CMP R5, R1
+	MOVD R4, R0
+	MOVD R3, R5
+	LSL $3, R5
+	ADD R5, R2
+	CMP R4, R0
 	BLT l2
 l1:
 	RET
 
-TEXT ·rateBalanceFittedStepBackNEON(SB), 0, $17632-72
+TEXT ·rateBalanceFittedCurrentBackNEON(SB), 0, $1248-72
+	ADD $72, RSP, R0
+	AND $-64, R0
+	MOVD columns_base+32(FP), R1
+	MOVD values_base+0(FP), R2
+	MOVD stride+24(FP), R3
+	LSL $3, R3
+	FMOVD dt+64(FP), F0
+	VDUP V0.D[0], V0.D2
+	FSTPQ (F0, F0), 0(R0)
+	MOVD $0, R4
+	MOVD n+56(FP), R5
+	CMP R5, R4
+	BGE l1
+l2:
+	MOVD R5, R6
+	MOVD R4, R6
+	ADD $128, R6
+	CMP R5, R6
+	BLE l3
+	MOVD R5, R6
+l3:
+	ADD $32, R0, R7
+	MOVD R4, R8
+	LSL $3, R8
+	SUB R8, R7
+	MOVD R4, R8
+	MOVD 48(R1), R9
+	MOVD 0(R1), R10
+	MOVD 72(R1), R11
+	MOVD R2, R12
+l4:
+	ADD R8<<3, R9, R13
+	FLDPQ 0(R13), (F0, F1)
+	ADD R8<<3, R10, R14
+	FLDPQ 0(R14), (F2, F3)
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	FLDPQ 32(R13), (F2, F3)
+	FLDPQ 32(R14), (F4, F5)
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	FLDPQ 768(R12), (F4, F5)
+	ADD R8<<3, R11, R13
+	FLDPQ 0(R13), (F6, F7)
+	WORD $0x4e64cc06 // fmla v6.2d, v0.2d, v4.2d
+	WORD $0x4e65cc27 // fmla v7.2d, v1.2d, v5.2d
+	FLDPQ 800(R12), (F4, F5)
+	FLDPQ 32(R13), (F8, F9)
+	WORD $0x4e64cc48 // fmla v8.2d, v2.2d, v4.2d
+	WORD $0x4e65cc69 // fmla v9.2d, v3.2d, v5.2d
+	ADD R8<<3, R7, R13
+	FSTPQ (F6, F7), 0(R13)
+	FSTPQ (F8, F9), 32(R13)
+	MOVD 24(R1), R13
+	ADD R8<<3, R13, R13
+	FLDPQ 0(R13), (F4, F5)
+	WORD $0x6e64dc04 // fmul v4.2d, v0.2d, v4.2d
+	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
+	FLDPQ 32(R13), (F6, F7)
+	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
+	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
+	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
+	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
+	MOVD 96(R1), R13
+	ADD R8<<3, R13, R13
+	FLDPQ 0(R13), (F8, F9)
+	WORD $0x4e60d500 // fadd v0.2d, v8.2d, v0.2d
+	WORD $0x4e61d521 // fadd v1.2d, v9.2d, v1.2d
+	FLDPQ 32(R13), (F8, F9)
+	WORD $0x4e62d502 // fadd v2.2d, v8.2d, v2.2d
+	WORD $0x4e63d523 // fadd v3.2d, v9.2d, v3.2d
+	MOVD 120(R1), R13
+	ADD R8<<3, R13, R13
+	FLDPQ 0(R13), (F8, F9)
+	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
+	WORD $0x4e65d525 // fadd v5.2d, v9.2d, v5.2d
+	FLDPQ 32(R13), (F8, F9)
+	WORD $0x4e66d506 // fadd v6.2d, v8.2d, v6.2d
+	WORD $0x4e67d527 // fadd v7.2d, v9.2d, v7.2d
+	MOVD 144(R1), R13
+	ADD R8<<3, R13, R13
+	FLDPQ 0(R13), (F8, F9)
+	FLDPQ 32(R13), (F10, F11)
+	MOVD 168(R1), R13
+	ADD R8<<3, R13, R13
+	FLDPQ 0(R13), (F12, F13)
+	FLDPQ 32(R13), (F14, F15)
+	MOVD 192(R1), R13
+	ADD R8<<3, R13, R13
+	FLDPQ 0(R13), (F16, F17)
+	FLDPQ 32(R13), (F18, F19)
+	MOVD 216(R1), R13
+	ADD R8<<3, R13, R13
+	FLDPQ 0(R13), (F20, F21)
+	FLDPQ 32(R13), (F22, F23)
+	MOVD 384(R1), R13
+	ADD R8<<3, R13, R13
+	FSTPQ (F20, F21), 0(R13)
+	FSTPQ (F22, F23), 32(R13)
+	MOVD 360(R1), R13
+	ADD R8<<3, R13, R13
+	FSTPQ (F16, F17), 0(R13)
+	FSTPQ (F18, F19), 32(R13)
+	MOVD 336(R1), R13
+	ADD R8<<3, R13, R13
+	FSTPQ (F12, F13), 0(R13)
+	FSTPQ (F14, F15), 32(R13)
+	MOVD 312(R1), R13
+	ADD R8<<3, R13, R13
+	FSTPQ (F8, F9), 0(R13)
+	FSTPQ (F10, F11), 32(R13)
+	MOVD 288(R1), R13
+	ADD R8<<3, R13, R13
+	FSTPQ (F4, F5), 0(R13)
+	FSTPQ (F6, F7), 32(R13)
+	MOVD 264(R1), R13
+	ADD R8<<3, R13, R13
+	FSTPQ (F0, F1), 0(R13)
+	FSTPQ (F2, F3), 32(R13)
+	ADD $8, R8
+	ADD $64, R12
+	MOVD R8, R13
+	AND $15, R13
+	CMP $0, R13
+	BNE l5
+	ADD R3, R12
+	SUB $128, R12
+l5:
+	CMP R6, R8
+	BLT l4
+	MOVD 240(R1), R8
+l6:
+	ADD R4<<3, R7, R9
+	FLDPQ 0(R9), (F0, F1)
+	ADD R4<<3, R8, R10
+	FSTPQ (F0, F1), 0(R10)
+	FLDPQ 32(R9), (F0, F1)
+	FSTPQ (F0, F1), 32(R10)
+	ADD $8, R4
+	CMP R6, R4
+	BLT l6
+	MOVD R6, R4
+	MOVD R3, R6
+	LSL $3, R6
+	ADD R6, R2
+	CMP R5, R4
+	BLT l2
+l1:
+	RET
+
+TEXT ·rateBalanceFittedStepBackNEON(SB), 0, $8416-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -11392,93 +11393,33 @@ l5:
 	CMP R7, R9
 	BLT l4
 	FLDPQ 0(R1), (F0, F1)
-	FMOVQ 112(R0), F2
-	FMOVQ 80(R0), F3
-	FMOVQ 96(R0), F4
-	FMOVQ 144(R0), F5
-	FMOVQ 160(R0), F6
-	FMOVQ 176(R0), F7
-	FMOVQ 192(R0), F8
-	FMOVQ 208(R0), F9
-	FMOVQ 224(R0), F10
-	FMOVQ 32(R0), F11
-	FMOVQ 240(R0), F12
 	MOVD R5, R9
 	MOVD 24(R2), R10
 	MOVD R3, R11
 l6:
 	ADD R9<<3, R8, R12
-	FLDPQ 2048(R12), (F13, F14)
-	FLDPQ 128(R11), (F15, F16)
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	FLDPQ 1024(R12), (F15, F16)
-	FLDPQ 384(R11), (F17, F18)
-	VMOV V13.B16, V19.B16
-	WORD $0x4e71cdf3 // fmla v19.2d, v15.2d, v17.2d
-	VMOV V14.B16, V15.B16
-	WORD $0x4e72ce0f // fmla v15.2d, v16.2d, v18.2d
-	FSTPQ (F19, F15), 3072(R12)
+	FLDPQ 2048(R12), (F2, F3)
+	FLDPQ 128(R11), (F4, F5)
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	FLDPQ 1024(R12), (F4, F5)
+	FLDPQ 384(R11), (F6, F7)
+	VMOV V2.B16, V8.B16
+	WORD $0x4e66cc88 // fmla v8.2d, v4.2d, v6.2d
+	VMOV V3.B16, V4.B16
+	WORD $0x4e67cca4 // fmla v4.2d, v5.2d, v7.2d
+	FSTPQ (F8, F4), 3072(R12)
 	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F16, F17)
-	WORD $0x4ef0ce6d // fmls v13.2d, v19.2d, v16.2d
-	WORD $0x4ef1cdee // fmls v14.2d, v15.2d, v17.2d
-	FSTPQ (F13, F14), 4096(R12)
-	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
-	WORD $0x6e61ddce // fmul v14.2d, v14.2d, v1.2d
-	FSTPQ (F13, F14), 5120(R12)
-	WORD $0x6e60de6d // fmul v13.2d, v19.2d, v0.2d
-	WORD $0x6e61ddee // fmul v14.2d, v15.2d, v1.2d
-	FSTPQ (F13, F14), 6144(R12)
-	WORD $0x6e63ddad // fmul v13.2d, v13.2d, v3.2d
-	WORD $0x6e63ddce // fmul v14.2d, v14.2d, v3.2d
-	FSTPQ (F13, F14), 7168(R12)
-	WORD $0x4eedf48d // fmin v13.2d, v4.2d, v13.2d
-	WORD $0x4eeef48e // fmin v14.2d, v4.2d, v14.2d
-	WORD $0x4e6df4af // fmax v15.2d, v5.2d, v13.2d
-	WORD $0x4e6ef4b0 // fmax v16.2d, v5.2d, v14.2d
-	WORD $0x4e62d5f1 // fadd v17.2d, v15.2d, v2.2d
-	WORD $0x4e62d612 // fadd v18.2d, v16.2d, v2.2d
-	WORD $0x4ee2d633 // fsub v19.2d, v17.2d, v2.2d
-	WORD $0x4ee2d654 // fsub v20.2d, v18.2d, v2.2d
-	WORD $0x4ef3d5ef // fsub v15.2d, v15.2d, v19.2d
-	WORD $0x4ef4d610 // fsub v16.2d, v16.2d, v20.2d
-	VSHL $52, V17.D2, V17.D2
-	VSHL $52, V18.D2, V18.D2
-	WORD $0x6e6fddf3 // fmul v19.2d, v15.2d, v15.2d
-	WORD $0x6e70de14 // fmul v20.2d, v16.2d, v16.2d
-	WORD $0x4e66d675 // fadd v21.2d, v19.2d, v6.2d
-	WORD $0x4e66d696 // fadd v22.2d, v20.2d, v6.2d
-	VMOV V7.B16, V23.B16
-	WORD $0x4e73ceb7 // fmla v23.2d, v21.2d, v19.2d
-	VMOV V7.B16, V21.B16
-	WORD $0x4e74ced5 // fmla v21.2d, v22.2d, v20.2d
-	WORD $0x6e6fdeef // fmul v15.2d, v23.2d, v15.2d
-	WORD $0x6e70deb0 // fmul v16.2d, v21.2d, v16.2d
-	VMOV V9.B16, V21.B16
-	WORD $0x4e73cd15 // fmla v21.2d, v8.2d, v19.2d
-	VMOV V9.B16, V22.B16
-	WORD $0x4e74cd16 // fmla v22.2d, v8.2d, v20.2d
-	VMOV V10.B16, V23.B16
-	WORD $0x4e73ceb7 // fmla v23.2d, v21.2d, v19.2d
-	VMOV V10.B16, V19.B16
-	WORD $0x4e74ced3 // fmla v19.2d, v22.2d, v20.2d
-	WORD $0x4eebd634 // fsub v20.2d, v17.2d, v11.2d
-	WORD $0x4eebd655 // fsub v21.2d, v18.2d, v11.2d
-	VMOV V15.B16, V22.B16
-	WORD $0x4e6fce36 // fmla v22.2d, v17.2d, v15.2d
-	VMOV V16.B16, V17.B16
-	WORD $0x4e70ce51 // fmla v17.2d, v18.2d, v16.2d
-	WORD $0x4e77ce96 // fmla v22.2d, v20.2d, v23.2d
-	WORD $0x4e73ceb1 // fmla v17.2d, v21.2d, v19.2d
-	FSTPQ (F22, F17), 8192(R12)
-	WORD $0x4eefd6ef // fsub v15.2d, v23.2d, v15.2d
-	WORD $0x4ef0d670 // fsub v16.2d, v19.2d, v16.2d
-	WORD $0x6e6cddad // fmul v13.2d, v13.2d, v12.2d
-	WORD $0x6e6cddce // fmul v14.2d, v14.2d, v12.2d
-	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
-	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
-	FSTPQ (F13, F14), 9216(R12)
+	FLDPQ 0(R13), (F5, F6)
+	WORD $0x4ee5cd02 // fmls v2.2d, v8.2d, v5.2d
+	WORD $0x4ee6cc83 // fmls v3.2d, v4.2d, v6.2d
+	FSTPQ (F2, F3), 4096(R12)
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	FSTPQ (F2, F3), 5120(R12)
+	WORD $0x6e60dd02 // fmul v2.2d, v8.2d, v0.2d
+	WORD $0x6e61dc83 // fmul v3.2d, v4.2d, v1.2d
+	FSTPQ (F2, F3), 6144(R12)
 	ADD $4, R9
 	ADD $32, R11
 	MOVD R9, R12
@@ -11490,247 +11431,255 @@ l6:
 l7:
 	CMP R7, R9
 	BLT l6
-	FMOVQ 128(R0), F0
-	FMOVQ 16(R0), F1
-	FMOVQ 112(R0), F2
-	FMOVQ 32(R0), F3
-	FLDPQ 0(R1), (F4, F5)
-	FMOVQ 256(R0), F6
-	FMOVQ 0(R0), F7
-	FMOVQ 272(R0), F8
-	FMOVQ 288(R0), F9
-	FMOVQ 48(R0), F10
-	FMOVQ 144(R0), F11
-	FMOVQ 160(R0), F12
-	FMOVQ 176(R0), F13
+	FMOVQ 112(R0), F0
+	FMOVQ 80(R0), F1
+	FMOVQ 96(R0), F2
+	FMOVQ 144(R0), F3
+	FMOVQ 160(R0), F4
+	FMOVQ 176(R0), F5
+	FMOVQ 192(R0), F6
+	FMOVQ 208(R0), F7
+	FMOVQ 224(R0), F8
+	FMOVQ 32(R0), F9
+	FMOVQ 240(R0), F10
 	MOVD R5, R9
-	MOVD 24(R2), R10
-	MOVD 48(R2), R11
 l8:
-	ADD R9<<3, R8, R12
-	FLDPQ 8192(R12), (F14, F15)
-	FLDPQ 9216(R12), (F16, F17)
-	WORD $0x6e70fdce // fdiv v14.2d, v14.2d, v16.2d
-	WORD $0x6e71fdef // fdiv v15.2d, v15.2d, v17.2d
-	FLDPQ 5120(R12), (F16, F17)
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F18, F19)
-	WORD $0x4e6ece12 // fmla v18.2d, v16.2d, v14.2d
-	WORD $0x4e6fce33 // fmla v19.2d, v17.2d, v15.2d
-	WORD $0x4e60d650 // fadd v16.2d, v18.2d, v0.2d
-	WORD $0x4e60d671 // fadd v17.2d, v19.2d, v0.2d
-	WORD $0x4ee0d610 // fsub v16.2d, v16.2d, v0.2d
-	WORD $0x4ee0d631 // fsub v17.2d, v17.2d, v0.2d
-	WORD $0x4e70f432 // fmax v18.2d, v1.2d, v16.2d
-	WORD $0x4e71f433 // fmax v19.2d, v1.2d, v17.2d
-	WORD $0x6ee3e652 // fcmgt v18.2d, v18.2d, v3.2d
-	WORD $0x6ee3e673 // fcmgt v19.2d, v19.2d, v3.2d
-	ADD R9<<3, R11, R13
-	FLDPQ 0(R13), (F20, F21)
-	VBSL V20.B16, V1.B16, V18.B16
-	VBSL V21.B16, V1.B16, V19.B16
-	WORD $0x6ef0e430 // fcmgt v16.2d, v1.2d, v16.2d
-	WORD $0x6ef1e431 // fcmgt v17.2d, v1.2d, v17.2d
-	VBSL V18.B16, V1.B16, V16.B16
-	VBSL V19.B16, V1.B16, V17.B16
-	FSTPQ (F16, F17), 10240(R12)
-	WORD $0x6e6ede12 // fmul v18.2d, v16.2d, v14.2d
-	WORD $0x6e6fde33 // fmul v19.2d, v17.2d, v15.2d
-	FSTPQ (F18, F19), 11264(R12)
-	WORD $0x6e64de52 // fmul v18.2d, v18.2d, v4.2d
-	WORD $0x6e65de73 // fmul v19.2d, v19.2d, v5.2d
-	FSTPQ (F18, F19), 12288(R12)
-	FLDPQ 3072(R12), (F20, F21)
-	WORD $0x4ef2ce90 // fmls v16.2d, v20.2d, v18.2d
-	WORD $0x4ef3ceb1 // fmls v17.2d, v21.2d, v19.2d
-	WORD $0x4e60d610 // fadd v16.2d, v16.2d, v0.2d
-	WORD $0x4e60d631 // fadd v17.2d, v17.2d, v0.2d
-	WORD $0x4ee0d610 // fsub v16.2d, v16.2d, v0.2d
-	WORD $0x4ee0d631 // fsub v17.2d, v17.2d, v0.2d
-	FSTPQ (F16, F17), 13312(R12)
-	FLDPQ 6144(R12), (F16, F17)
-	WORD $0x6e66de12 // fmul v18.2d, v16.2d, v6.2d
-	WORD $0x6e66de33 // fmul v19.2d, v17.2d, v6.2d
-	WORD $0x4e671e52 // bic v18.16b, v18.16b, v7.16b
-	WORD $0x4e671e73 // bic v19.16b, v19.16b, v7.16b
-	FSTPQ (F18, F19), 14336(R12)
-	VMOV V9.B16, V18.B16
-	WORD $0x4ee8ce12 // fmls v18.2d, v16.2d, v8.2d
-	VMOV V9.B16, V19.B16
-	WORD $0x4ee8ce33 // fmls v19.2d, v17.2d, v8.2d
-	VMOV V10.B16, V20.B16
-	WORD $0x4ef2ce14 // fmls v20.2d, v16.2d, v18.2d
-	VMOV V10.B16, V16.B16
-	WORD $0x4ef3ce30 // fmls v16.2d, v17.2d, v19.2d
-	FSTPQ (F20, F16), 15360(R12)
-	FLDPQ 7168(R12), (F16, F17)
-	WORD $0x4e70f570 // fmax v16.2d, v11.2d, v16.2d
-	WORD $0x4e71f571 // fmax v17.2d, v11.2d, v17.2d
-	WORD $0x4e62d612 // fadd v18.2d, v16.2d, v2.2d
-	WORD $0x4e62d633 // fadd v19.2d, v17.2d, v2.2d
-	WORD $0x4ee2d654 // fsub v20.2d, v18.2d, v2.2d
-	WORD $0x4ee2d675 // fsub v21.2d, v19.2d, v2.2d
-	WORD $0x4ef4d610 // fsub v16.2d, v16.2d, v20.2d
-	WORD $0x4ef5d631 // fsub v17.2d, v17.2d, v21.2d
-	VSHL $52, V18.D2, V18.D2
-	VSHL $52, V19.D2, V19.D2
-	WORD $0x6e70de14 // fmul v20.2d, v16.2d, v16.2d
-	WORD $0x6e71de35 // fmul v21.2d, v17.2d, v17.2d
-	WORD $0x4e6cd696 // fadd v22.2d, v20.2d, v12.2d
-	WORD $0x4e6cd6b7 // fadd v23.2d, v21.2d, v12.2d
-	VMOV V13.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	VMOV V13.B16, V22.B16
-	WORD $0x4e75cef6 // fmla v22.2d, v23.2d, v21.2d
-	WORD $0x6e70df10 // fmul v16.2d, v24.2d, v16.2d
-	WORD $0x6e71ded1 // fmul v17.2d, v22.2d, v17.2d
-	FMOVQ 192(R0), F22
-	FMOVQ 208(R0), F23
-	VMOV V23.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x4e75ced7 // fmla v23.2d, v22.2d, v21.2d
-	FMOVQ 224(R0), F22
-	VMOV V22.B16, V25.B16
-	WORD $0x4e74cf19 // fmla v25.2d, v24.2d, v20.2d
-	WORD $0x4e75cef6 // fmla v22.2d, v23.2d, v21.2d
-	WORD $0x4e70d734 // fadd v20.2d, v25.2d, v16.2d
-	WORD $0x4e71d6d5 // fadd v21.2d, v22.2d, v17.2d
-	WORD $0x6e72de92 // fmul v18.2d, v20.2d, v18.2d
-	WORD $0x6e73deb3 // fmul v19.2d, v21.2d, v19.2d
-	WORD $0x4ef0d730 // fsub v16.2d, v25.2d, v16.2d
-	WORD $0x4ef1d6d1 // fsub v17.2d, v22.2d, v17.2d
-	WORD $0x6e70fe50 // fdiv v16.2d, v18.2d, v16.2d
-	WORD $0x6e71fe71 // fdiv v17.2d, v19.2d, v17.2d
-	WORD $0x4eeed60e // fsub v14.2d, v16.2d, v14.2d
-	WORD $0x4eefd62f // fsub v15.2d, v17.2d, v15.2d
-	FSTPQ (F14, F15), 16384(R12)
+	ADD R9<<3, R8, R10
+	FLDPQ 6144(R10), (F11, F12)
+	WORD $0x6e61dd6b // fmul v11.2d, v11.2d, v1.2d
+	WORD $0x6e61dd8c // fmul v12.2d, v12.2d, v1.2d
+	WORD $0x4eebf44b // fmin v11.2d, v2.2d, v11.2d
+	WORD $0x4eecf44c // fmin v12.2d, v2.2d, v12.2d
+	WORD $0x4e6bf46d // fmax v13.2d, v3.2d, v11.2d
+	WORD $0x4e6cf46e // fmax v14.2d, v3.2d, v12.2d
+	WORD $0x4e60d5af // fadd v15.2d, v13.2d, v0.2d
+	WORD $0x4e60d5d0 // fadd v16.2d, v14.2d, v0.2d
+	WORD $0x4ee0d5f1 // fsub v17.2d, v15.2d, v0.2d
+	WORD $0x4ee0d612 // fsub v18.2d, v16.2d, v0.2d
+	WORD $0x4ef1d5ad // fsub v13.2d, v13.2d, v17.2d
+	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
+	VSHL $52, V15.D2, V15.D2
+	VSHL $52, V16.D2, V16.D2
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x4e64d633 // fadd v19.2d, v17.2d, v4.2d
+	WORD $0x4e64d654 // fadd v20.2d, v18.2d, v4.2d
+	VMOV V5.B16, V21.B16
+	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
+	VMOV V5.B16, V19.B16
+	WORD $0x4e72ce93 // fmla v19.2d, v20.2d, v18.2d
+	WORD $0x6e6ddead // fmul v13.2d, v21.2d, v13.2d
+	WORD $0x6e6ede6e // fmul v14.2d, v19.2d, v14.2d
+	VMOV V7.B16, V19.B16
+	WORD $0x4e71ccd3 // fmla v19.2d, v6.2d, v17.2d
+	VMOV V7.B16, V20.B16
+	WORD $0x4e72ccd4 // fmla v20.2d, v6.2d, v18.2d
+	VMOV V8.B16, V21.B16
+	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
+	VMOV V8.B16, V17.B16
+	WORD $0x4e72ce91 // fmla v17.2d, v20.2d, v18.2d
+	WORD $0x4ee9d5f2 // fsub v18.2d, v15.2d, v9.2d
+	WORD $0x4ee9d613 // fsub v19.2d, v16.2d, v9.2d
+	VMOV V13.B16, V20.B16
+	WORD $0x4e6dcdf4 // fmla v20.2d, v15.2d, v13.2d
+	VMOV V14.B16, V15.B16
+	WORD $0x4e6ece0f // fmla v15.2d, v16.2d, v14.2d
+	WORD $0x4e75ce54 // fmla v20.2d, v18.2d, v21.2d
+	WORD $0x4e71ce6f // fmla v15.2d, v19.2d, v17.2d
+	WORD $0x4eedd6ad // fsub v13.2d, v21.2d, v13.2d
+	WORD $0x4eeed62e // fsub v14.2d, v17.2d, v14.2d
+	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
+	WORD $0x6e6add8c // fmul v12.2d, v12.2d, v10.2d
+	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
+	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
+	WORD $0x6e6bfe8b // fdiv v11.2d, v20.2d, v11.2d
+	WORD $0x6e6cfdec // fdiv v12.2d, v15.2d, v12.2d
+	FSTPQ (F11, F12), 7168(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l8
-	FMOVQ 256(R0), F0
-	FMOVQ 304(R0), F1
-	FLDPQ 0(R1), (F2, F3)
-	FMOVQ 16(R0), F4
 	MOVD 24(R2), R9
-	MOVD 120(R2), R10
-	MOVD 144(R2), R11
+	MOVD 48(R2), R10
+	MOVD 120(R2), R11
 	MOVD R3, R12
 l9:
 	ADD R5<<3, R8, R13
-	FLDPQ 16384(R13), (F5, F6)
-	FLDPQ 6144(R13), (F7, F8)
-	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
-	WORD $0x6e68fcc6 // fdiv v6.2d, v6.2d, v8.2d
-	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
-	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
-	FLDPQ 14336(R13), (F7, F8)
-	WORD $0x6ee7e427 // fcmgt v7.2d, v1.2d, v7.2d
-	WORD $0x6ee8e428 // fcmgt v8.2d, v1.2d, v8.2d
-	FLDPQ 15360(R13), (F9, F10)
-	VBSL V5.B16, V9.B16, V7.B16
-	VBSL V6.B16, V10.B16, V8.B16
-	FLDPQ 5120(R13), (F5, F6)
-	FLDPQ 10240(R13), (F9, F10)
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	FLDPQ 12288(R13), (F7, F8)
+	FLDPQ 5120(R13), (F0, F1)
+	FLDPQ 7168(R13), (F2, F3)
 	ADD R5<<3, R9, R14
-	FLDPQ 0(R14), (F9, F10)
-	WORD $0x6e69dce9 // fmul v9.2d, v7.2d, v9.2d
-	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
-	WORD $0x4e62cca9 // fmla v9.2d, v5.2d, v2.2d
-	WORD $0x4e63ccca // fmla v10.2d, v6.2d, v3.2d
-	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	FLDPQ 2048(R13), (F11, F12)
+	FLDPQ 0(R14), (F4, F5)
+	VMOV V4.B16, V6.B16
+	WORD $0x4e62cc06 // fmla v6.2d, v0.2d, v2.2d
+	VMOV V5.B16, V7.B16
+	WORD $0x4e63cc27 // fmla v7.2d, v1.2d, v3.2d
+	FMOVQ 128(R0), F8
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
+	FMOVQ 128(R0), F8
+	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	FMOVQ 16(R0), F8
+	WORD $0x4e66f509 // fmax v9.2d, v8.2d, v6.2d
+	WORD $0x4e67f508 // fmax v8.2d, v8.2d, v7.2d
+	FMOVQ 32(R0), F10
+	WORD $0x6eeae529 // fcmgt v9.2d, v9.2d, v10.2d
+	WORD $0x6eeae508 // fcmgt v8.2d, v8.2d, v10.2d
+	FMOVQ 16(R0), F10
 	ADD R5<<3, R10, R14
-	FLDPQ 0(R14), (F13, F14)
-	WORD $0x4e6bcced // fmla v13.2d, v7.2d, v11.2d
-	WORD $0x4e6ccd0e // fmla v14.2d, v8.2d, v12.2d
-	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
-	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
-	FLDPQ 0(R13), (F11, F12)
-	WORD $0x6e6bdcef // fmul v15.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd10 // fmul v16.2d, v8.2d, v12.2d
-	FLDPQ 128(R12), (F17, F18)
+	FLDPQ 0(R14), (F11, F12)
+	VBSL V11.B16, V10.B16, V9.B16
+	VBSL V12.B16, V10.B16, V8.B16
+	FMOVQ 16(R0), F10
+	WORD $0x6ee6e546 // fcmgt v6.2d, v10.2d, v6.2d
+	WORD $0x6ee7e547 // fcmgt v7.2d, v10.2d, v7.2d
+	FMOVQ 16(R0), F10
+	VBSL V9.B16, V10.B16, V6.B16
+	VBSL V8.B16, V10.B16, V7.B16
+	WORD $0x6e62dcc8 // fmul v8.2d, v6.2d, v2.2d
+	WORD $0x6e63dce9 // fmul v9.2d, v7.2d, v3.2d
+	FLDPQ 0(R1), (F10, F11)
+	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
+	FLDPQ 3072(R13), (F12, F13)
+	VMOV V6.B16, V14.B16
+	WORD $0x4eeacd8e // fmls v14.2d, v12.2d, v10.2d
+	VMOV V7.B16, V15.B16
+	WORD $0x4eebcdaf // fmls v15.2d, v13.2d, v11.2d
+	FMOVQ 128(R0), F16
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4e70d5ef // fadd v15.2d, v15.2d, v16.2d
+	FMOVQ 128(R0), F16
+	WORD $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
+	WORD $0x4ef0d5ef // fsub v15.2d, v15.2d, v16.2d
+	FLDPQ 6144(R13), (F16, F17)
+	FMOVQ 256(R0), F18
+	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
+	WORD $0x6e72de32 // fmul v18.2d, v17.2d, v18.2d
+	FMOVQ 0(R0), F20
+	WORD $0x4e741e73 // bic v19.16b, v19.16b, v20.16b
+	WORD $0x4e741e52 // bic v18.16b, v18.16b, v20.16b
+	FMOVQ 272(R0), F20
+	FMOVQ 48(R0), F21
+	VMOV V21.B16, V22.B16
+	WORD $0x4ef4ce16 // fmls v22.2d, v16.2d, v20.2d
+	WORD $0x4ef4ce35 // fmls v21.2d, v17.2d, v20.2d
+	FMOVQ 288(R0), F20
+	VMOV V20.B16, V23.B16
+	WORD $0x4ee2ce17 // fmls v23.2d, v16.2d, v2.2d
+	WORD $0x4ee3ce34 // fmls v20.2d, v17.2d, v3.2d
+	FMOVQ 16(R0), F24
+	WORD $0x4e77f717 // fmax v23.2d, v24.2d, v23.2d
+	WORD $0x4e74f714 // fmax v20.2d, v24.2d, v20.2d
+	WORD $0x4ee2d6e2 // fsub v2.2d, v23.2d, v2.2d
+	WORD $0x4ee3d683 // fsub v3.2d, v20.2d, v3.2d
+	WORD $0x6e70fc42 // fdiv v2.2d, v2.2d, v16.2d
+	WORD $0x6e71fc63 // fdiv v3.2d, v3.2d, v17.2d
+	FMOVQ 256(R0), F16
+	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
+	WORD $0x6e70dc63 // fmul v3.2d, v3.2d, v16.2d
+	FMOVQ 304(R0), F16
+	WORD $0x6ef3e611 // fcmgt v17.2d, v16.2d, v19.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	VBSL V2.B16, V22.B16, V17.B16
+	VBSL V3.B16, V21.B16, V16.B16
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6e60de20 // fmul v0.2d, v17.2d, v0.2d
+	WORD $0x6e61de01 // fmul v1.2d, v16.2d, v1.2d
+	WORD $0x6e64dd42 // fmul v2.2d, v10.2d, v4.2d
+	WORD $0x6e65dd63 // fmul v3.2d, v11.2d, v5.2d
+	FLDPQ 0(R1), (F4, F5)
+	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
+	WORD $0x4e65cc23 // fmla v3.2d, v1.2d, v5.2d
+	WORD $0x4ee2d544 // fsub v4.2d, v10.2d, v2.2d
+	WORD $0x4ee3d565 // fsub v5.2d, v11.2d, v3.2d
+	FLDPQ 2048(R13), (F6, F7)
 	ADD R5<<3, R11, R14
-	FLDPQ 0(R14), (F19, F20)
-	WORD $0x4e71cdf3 // fmla v19.2d, v15.2d, v17.2d
+	FLDPQ 0(R14), (F10, F11)
+	WORD $0x4e66cc8a // fmla v10.2d, v4.2d, v6.2d
+	WORD $0x4e67ccab // fmla v11.2d, v5.2d, v7.2d
+	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	FLDPQ 0(R13), (F6, F7)
+	WORD $0x6e66dc90 // fmul v16.2d, v4.2d, v6.2d
+	WORD $0x6e67dcb1 // fmul v17.2d, v5.2d, v7.2d
+	MOVD 144(R2), R14
+	FLDPQ 128(R12), (F18, F19)
+	ADD R5<<3, R14, R14
+	FLDPQ 0(R14), (F20, F21)
 	WORD $0x4e72ce14 // fmla v20.2d, v16.2d, v18.2d
-	FLDPQ 1024(R13), (F15, F16)
+	WORD $0x4e73ce35 // fmla v21.2d, v17.2d, v19.2d
+	FLDPQ 1024(R13), (F16, F17)
 	MOVD 168(R2), R14
 	ADD R5<<3, R14, R14
-	FLDPQ 0(R14), (F17, F18)
-	WORD $0x4eefcd31 // fmls v17.2d, v9.2d, v15.2d
-	WORD $0x4ef0cd52 // fmls v18.2d, v10.2d, v16.2d
-	WORD $0x6e69dde9 // fmul v9.2d, v15.2d, v9.2d
-	WORD $0x6e6ade0a // fmul v10.2d, v16.2d, v10.2d
-	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4c // fmul v12.2d, v10.2d, v12.2d
+	FLDPQ 0(R14), (F18, F19)
+	WORD $0x4ef0cc52 // fmls v18.2d, v2.2d, v16.2d
+	WORD $0x4ef1cc73 // fmls v19.2d, v3.2d, v17.2d
+	WORD $0x6e62de02 // fmul v2.2d, v16.2d, v2.2d
+	WORD $0x6e63de23 // fmul v3.2d, v17.2d, v3.2d
+	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
+	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
 	MOVD 192(R2), R14
-	FLDPQ 384(R12), (F15, F16)
+	FLDPQ 384(R12), (F16, F17)
 	ADD R5<<3, R14, R14
-	FLDPQ 0(R14), (F21, F22)
-	WORD $0x4e6fcd75 // fmla v21.2d, v11.2d, v15.2d
-	WORD $0x4e70cd96 // fmla v22.2d, v12.2d, v16.2d
-	FLDPQ 640(R12), (F11, F12)
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	FLDPQ 512(R12), (F11, F12)
-	WORD $0x4e6bcd27 // fmla v7.2d, v9.2d, v11.2d
-	WORD $0x4e6ccd48 // fmla v8.2d, v10.2d, v12.2d
-	WORD $0x6e60dce9 // fmul v9.2d, v7.2d, v0.2d
-	WORD $0x6e60dd0a // fmul v10.2d, v8.2d, v0.2d
+	FLDPQ 0(R14), (F22, F23)
+	WORD $0x4e70ccd6 // fmla v22.2d, v6.2d, v16.2d
+	WORD $0x4e71ccf7 // fmla v23.2d, v7.2d, v17.2d
+	FLDPQ 640(R12), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	FLDPQ 512(R12), (F6, F7)
+	WORD $0x4e66cc44 // fmla v4.2d, v2.2d, v6.2d
+	WORD $0x4e67cc65 // fmla v5.2d, v3.2d, v7.2d
+	FMOVQ 256(R0), F2
+	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
+	WORD $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
 	MOVD 0(R2), R14
+	FMOVQ 16(R0), F6
 	ADD R5<<3, R14, R14
-	FLDPQ 0(R14), (F11, F12)
-	WORD $0x6eebe48b // fcmgt v11.2d, v4.2d, v11.2d
-	WORD $0x6eece48c // fcmgt v12.2d, v4.2d, v12.2d
-	VBSL V7.B16, V9.B16, V11.B16
-	VBSL V8.B16, V10.B16, V12.B16
-	FLDPQ 4096(R13), (F7, F8)
-	FLDPQ 11264(R13), (F9, F10)
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	FLDPQ 3072(R13), (F9, F10)
-	WORD $0x4ee5cd27 // fmls v7.2d, v9.2d, v5.2d
-	WORD $0x4ee6cd48 // fmls v8.2d, v10.2d, v6.2d
-	MOVD 72(R2), R14
-	ADD R5<<3, R14, R14
-	FLDPQ 0(R14), (F5, F6)
-	MOVD 96(R2), R14
-	ADD R5<<3, R14, R14
-	FLDPQ 0(R14), (F9, F10)
-	MOVD 408(R2), R14
-	ADD R5<<3, R14, R14
-	FSTPQ (F7, F8), 0(R14)
-	MOVD 384(R2), R14
-	ADD R5<<3, R14, R14
-	FSTPQ (F11, F12), 0(R14)
-	MOVD 360(R2), R14
-	ADD R5<<3, R14, R14
-	FSTPQ (F21, F22), 0(R14)
-	MOVD 336(R2), R14
-	ADD R5<<3, R14, R14
-	FSTPQ (F17, F18), 0(R14)
-	MOVD 312(R2), R14
-	ADD R5<<3, R14, R14
-	FSTPQ (F19, F20), 0(R14)
-	MOVD 288(R2), R14
-	ADD R5<<3, R14, R14
-	FSTPQ (F13, F14), 0(R14)
-	MOVD 264(R2), R14
-	ADD R5<<3, R14, R14
-	FSTPQ (F9, F10), 0(R14)
-	MOVD 240(R2), R14
-	ADD R5<<3, R14, R14
-	FSTPQ (F5, F6), 0(R14)
-	MOVD 216(R2), R14
-	FLDPQ 13312(R13), (F5, F6)
-	ADD R5<<3, R14, R13
-	FSTPQ (F5, F6), 0(R13)
+	FLDPQ 0(R14), (F7, F16)
+	WORD $0x6ee7e4c7 // fcmgt v7.2d, v6.2d, v7.2d
+	WORD $0x6ef0e4c6 // fcmgt v6.2d, v6.2d, v16.2d
+	VBSL V4.B16, V3.B16, V7.B16
+	VBSL V5.B16, V2.B16, V6.B16
+	FLDPQ 4096(R13), (F2, F3)
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x4ee0cd82 // fmls v2.2d, v12.2d, v0.2d
+	WORD $0x4ee1cda3 // fmls v3.2d, v13.2d, v1.2d
+	MOVD 72(R2), R13
+	ADD R5<<3, R13, R13
+	FLDPQ 0(R13), (F0, F1)
+	MOVD 96(R2), R13
+	ADD R5<<3, R13, R13
+	FLDPQ 0(R13), (F4, F5)
+	MOVD 408(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F2, F3), 0(R13)
+	MOVD 384(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F7, F6), 0(R13)
+	MOVD 360(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F22, F23), 0(R13)
+	MOVD 336(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F18, F19), 0(R13)
+	MOVD 312(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F20, F21), 0(R13)
+	MOVD 288(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F10, F11), 0(R13)
+	MOVD 264(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F4, F5), 0(R13)
+	MOVD 240(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F0, F1), 0(R13)
+	MOVD 216(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F14, F15), 0(R13)
 	ADD $4, R5
 	ADD $32, R12
 	MOVD R5, R13
@@ -11747,71 +11696,6 @@ l10:
 	LSL $3, R7
 	ADD R7, R3
 	CMP R6, R5
-	BLT l2
-l1:
-	RET
-
-TEXT ·rateBalanceSlopesNEON(SB), 0, $224-72
-	ADD $72, RSP, R0
-	AND $-64, R0
-	MOVD columns_base+32(FP), R1
-	MOVD values_base+0(FP), R2
-	MOVD stride+24(FP), R3
-	LSL $3, R3
-	FMOVD dt+64(FP), F0
-	VDUP V0.D[0], V0.D2
-	FSTPQ (F0, F0), 0(R0)
-	MOVD $0, R0
-	MOVD n+56(FP), R4
-	CMP R4, R0
-	BGE l1
-l2:
-	MOVD 24(R1), R5
-	MOVD 0(R1), R6
-	MOVD 72(R1), R7
-	MOVD R2, R8
-l3:
-	FLDPQ 896(R8), (F0, F1)
-	FLDPQ 928(R8), (F2, F3)
-	ADD R0<<3, R5, R9
-	FLDPQ 0(R9), (F4, F5)
-	FLDPQ 768(R8), (F6, F7)
-	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
-	WORD $0x4e61cca7 // fmla v7.2d, v5.2d, v1.2d
-	FLDPQ 32(R9), (F4, F5)
-	FLDPQ 800(R8), (F8, F9)
-	WORD $0x4e62cc88 // fmla v8.2d, v4.2d, v2.2d
-	WORD $0x4e63cca9 // fmla v9.2d, v5.2d, v3.2d
-	ADD R0<<3, R6, R9
-	FLDPQ 0(R9), (F4, F5)
-	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
-	WORD $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
-	FLDPQ 32(R9), (F4, F5)
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
-	ADD R0<<3, R7, R9
-	FSTPQ (F0, F1), 0(R9)
-	FSTPQ (F2, F3), 32(R9)
-	MOVD 48(R1), R9
-	ADD R0<<3, R9, R9
-	FSTPQ (F6, F7), 0(R9)
-	FSTPQ (F8, F9), 32(R9)
-	ADD $8, R0
-	ADD $64, R8
-	MOVD R0, R9
-	AND $15, R9
-	CMP $0, R9
-	BNE l4
-	ADD R3, R8
-	SUB $128, R8
-l4:
-	CMP R4, R0
-	BLT l3
-	MOVD R4, R0
-	MOVD R3, R5
-	LSL $3, R5
-	ADD R5, R2
-	CMP R4, R0
 	BLT l2
 l1:
 	RET
@@ -11850,8 +11734,9 @@ l3:
 	MOVD 0(R2), R10
 	MOVD R3, R11
 l4:
-	FMOVQ 0(R0), F3
 	ADD R9<<3, R10, R12
+	PRFM 1024(R12), PLDL1KEEP
+	FMOVQ 0(R0), F3
 	FLDPQ 0(R12), (F4, F5)
 	WORD $0x4e631c84 // bic v4.16b, v4.16b, v3.16b
 	WORD $0x4e631ca5 // bic v5.16b, v5.16b, v3.16b
@@ -12047,34 +11932,35 @@ l5:
 	MOVD 24(R2), R10
 	MOVD R3, R11
 l6:
-	ADD R9<<3, R8, R12
-	FLDPQ 1024(R12), (F4, F5)
-	FLDPQ 1056(R12), (F6, F7)
-	FLDPQ 0(R12), (F8, F9)
+	ADD R9<<3, R10, R12
+	PRFM 1024(R12), PLDL1KEEP
+	ADD R9<<3, R8, R13
+	FLDPQ 1024(R13), (F4, F5)
+	FLDPQ 1056(R13), (F6, F7)
+	FLDPQ 0(R13), (F8, F9)
 	FLDPQ 384(R11), (F10, F11)
 	VMOV V4.B16, V12.B16
 	WORD $0x4e6acd0c // fmla v12.2d, v8.2d, v10.2d
 	VMOV V5.B16, V8.B16
 	WORD $0x4e6bcd28 // fmla v8.2d, v9.2d, v11.2d
-	FLDPQ 32(R12), (F9, F10)
+	FLDPQ 32(R13), (F9, F10)
 	FLDPQ 416(R11), (F11, F13)
 	VMOV V6.B16, V14.B16
 	WORD $0x4e6bcd2e // fmla v14.2d, v9.2d, v11.2d
 	VMOV V7.B16, V9.B16
 	WORD $0x4e6dcd49 // fmla v9.2d, v10.2d, v13.2d
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F10, F11)
+	FLDPQ 0(R12), (F10, F11)
 	WORD $0x4eeacd84 // fmls v4.2d, v12.2d, v10.2d
 	WORD $0x4eebcd05 // fmls v5.2d, v8.2d, v11.2d
-	FLDPQ 32(R13), (F10, F11)
+	FLDPQ 32(R12), (F10, F11)
 	WORD $0x4eeacdc6 // fmls v6.2d, v14.2d, v10.2d
 	WORD $0x4eebcd27 // fmls v7.2d, v9.2d, v11.2d
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
 	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
 	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
 	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
-	FSTPQ (F4, F5), 2048(R12)
-	FSTPQ (F6, F7), 2080(R12)
+	FSTPQ (F4, F5), 2048(R13)
+	FSTPQ (F6, F7), 2080(R13)
 	WORD $0x6e60dd84 // fmul v4.2d, v12.2d, v0.2d
 	WORD $0x6e61dd05 // fmul v5.2d, v8.2d, v1.2d
 	WORD $0x6e60ddc6 // fmul v6.2d, v14.2d, v0.2d
@@ -12164,8 +12050,8 @@ l6:
 	WORD $0x4e70ceac // fmla v12.2d, v21.2d, v16.2d
 	WORD $0x4e71cecd // fmla v13.2d, v22.2d, v17.2d
 	WORD $0x4e74ce4e // fmla v14.2d, v18.2d, v20.2d
-	FSTPQ (F23, F12), 3072(R12)
-	FSTPQ (F13, F14), 3104(R12)
+	FSTPQ (F23, F12), 3072(R13)
+	FSTPQ (F13, F14), 3104(R13)
 	WORD $0x4ee9d729 // fsub v9.2d, v25.2d, v9.2d
 	WORD $0x4eead60a // fsub v10.2d, v16.2d, v10.2d
 	WORD $0x4eebd62b // fsub v11.2d, v17.2d, v11.2d
@@ -12179,8 +12065,8 @@ l6:
 	WORD $0x6e65dd45 // fmul v5.2d, v10.2d, v5.2d
 	WORD $0x6e66dd66 // fmul v6.2d, v11.2d, v6.2d
 	WORD $0x6e67dd07 // fmul v7.2d, v8.2d, v7.2d
-	FSTPQ (F4, F5), 4096(R12)
-	FSTPQ (F6, F7), 4128(R12)
+	FSTPQ (F4, F5), 4096(R13)
+	FSTPQ (F6, F7), 4128(R13)
 	ADD $8, R9
 	ADD $64, R11
 	MOVD R9, R12
@@ -12198,22 +12084,24 @@ l7:
 	MOVD 24(R2), R9
 	MOVD 48(R2), R10
 l8:
-	ADD R5<<3, R8, R11
-	FLDPQ 3072(R11), (F3, F4)
-	FLDPQ 4096(R11), (F5, F6)
+	ADD R5<<3, R10, R11
+	PRFM 1024(R11), PLDL1KEEP
+	ADD R5<<3, R8, R12
+	FLDPQ 3072(R12), (F3, F4)
+	FLDPQ 4096(R12), (F5, F6)
 	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
 	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
-	FLDPQ 3104(R11), (F5, F6)
-	FLDPQ 4128(R11), (F7, F8)
+	FLDPQ 3104(R12), (F5, F6)
+	FLDPQ 4128(R12), (F7, F8)
 	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
 	WORD $0x6e68fcc6 // fdiv v6.2d, v6.2d, v8.2d
-	FLDPQ 2048(R11), (F7, F8)
-	ADD R5<<3, R9, R12
-	FLDPQ 0(R12), (F9, F10)
+	FLDPQ 2048(R12), (F7, F8)
+	ADD R5<<3, R9, R13
+	FLDPQ 0(R13), (F9, F10)
 	WORD $0x4e63cce9 // fmla v9.2d, v7.2d, v3.2d
 	WORD $0x4e64cd0a // fmla v10.2d, v8.2d, v4.2d
-	FLDPQ 2080(R11), (F3, F4)
-	FLDPQ 32(R12), (F7, F8)
+	FLDPQ 2080(R12), (F3, F4)
+	FLDPQ 32(R13), (F7, F8)
 	WORD $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
 	WORD $0x4e66cc88 // fmla v8.2d, v4.2d, v6.2d
 	WORD $0x4e60d523 // fadd v3.2d, v9.2d, v0.2d
@@ -12232,7 +12120,6 @@ l8:
 	WORD $0x4ee4f444 // fmin v4.2d, v2.2d, v4.2d
 	WORD $0x4ee5f445 // fmin v5.2d, v2.2d, v5.2d
 	WORD $0x4ee6f446 // fmin v6.2d, v2.2d, v6.2d
-	ADD R5<<3, R10, R11
 	FSTPQ (F3, F4), 0(R11)
 	FSTPQ (F5, F6), 32(R11)
 	ADD $8, R5
@@ -12247,7 +12134,7 @@ l8:
 l1:
 	RET
 
-TEXT ·rateBalanceStepBackNEON(SB), 0, $16608-72
+TEXT ·rateBalanceStepBackNEON(SB), 0, $7392-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -12288,6 +12175,10 @@ l3:
 	MOVD R3, R11
 l4:
 	ADD R9<<3, R10, R12
+	PRFM 1024(R12), PLDL1KEEP
+	MOVD 72(R2), R13
+	ADD R9<<3, R13, R13
+	PRFM 1024(R13), PLDL1KEEP
 	FLDPQ 0(R12), (F9, F10)
 	WORD $0x4e661d29 // bic v9.16b, v9.16b, v6.16b
 	WORD $0x4e661d4a // bic v10.16b, v10.16b, v6.16b
@@ -12384,93 +12275,37 @@ l5:
 	CMP R7, R9
 	BLT l4
 	FLDPQ 0(R1), (F0, F1)
-	FMOVQ 112(R0), F2
-	FMOVQ 80(R0), F3
-	FMOVQ 96(R0), F4
-	FMOVQ 144(R0), F5
-	FMOVQ 160(R0), F6
-	FMOVQ 176(R0), F7
-	FMOVQ 192(R0), F8
-	FMOVQ 208(R0), F9
-	FMOVQ 224(R0), F10
-	FMOVQ 32(R0), F11
-	FMOVQ 240(R0), F12
 	MOVD R5, R9
 	MOVD 24(R2), R10
 	MOVD R3, R11
 l6:
-	ADD R9<<3, R8, R12
-	FLDPQ 1024(R12), (F13, F14)
-	FLDPQ 128(R11), (F15, F16)
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	FLDPQ 0(R12), (F15, F16)
-	FLDPQ 384(R11), (F17, F18)
-	VMOV V13.B16, V19.B16
-	WORD $0x4e71cdf3 // fmla v19.2d, v15.2d, v17.2d
-	VMOV V14.B16, V15.B16
-	WORD $0x4e72ce0f // fmla v15.2d, v16.2d, v18.2d
-	FSTPQ (F19, F15), 2048(R12)
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F16, F17)
-	WORD $0x4ef0ce6d // fmls v13.2d, v19.2d, v16.2d
-	WORD $0x4ef1cdee // fmls v14.2d, v15.2d, v17.2d
-	FSTPQ (F13, F14), 3072(R12)
-	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
-	WORD $0x6e61ddce // fmul v14.2d, v14.2d, v1.2d
-	FSTPQ (F13, F14), 4096(R12)
-	WORD $0x6e60de6d // fmul v13.2d, v19.2d, v0.2d
-	WORD $0x6e61ddee // fmul v14.2d, v15.2d, v1.2d
-	FSTPQ (F13, F14), 5120(R12)
-	WORD $0x6e63ddad // fmul v13.2d, v13.2d, v3.2d
-	WORD $0x6e63ddce // fmul v14.2d, v14.2d, v3.2d
-	FSTPQ (F13, F14), 6144(R12)
-	WORD $0x4eedf48d // fmin v13.2d, v4.2d, v13.2d
-	WORD $0x4eeef48e // fmin v14.2d, v4.2d, v14.2d
-	WORD $0x4e6df4af // fmax v15.2d, v5.2d, v13.2d
-	WORD $0x4e6ef4b0 // fmax v16.2d, v5.2d, v14.2d
-	WORD $0x4e62d5f1 // fadd v17.2d, v15.2d, v2.2d
-	WORD $0x4e62d612 // fadd v18.2d, v16.2d, v2.2d
-	WORD $0x4ee2d633 // fsub v19.2d, v17.2d, v2.2d
-	WORD $0x4ee2d654 // fsub v20.2d, v18.2d, v2.2d
-	WORD $0x4ef3d5ef // fsub v15.2d, v15.2d, v19.2d
-	WORD $0x4ef4d610 // fsub v16.2d, v16.2d, v20.2d
-	VSHL $52, V17.D2, V17.D2
-	VSHL $52, V18.D2, V18.D2
-	WORD $0x6e6fddf3 // fmul v19.2d, v15.2d, v15.2d
-	WORD $0x6e70de14 // fmul v20.2d, v16.2d, v16.2d
-	WORD $0x4e66d675 // fadd v21.2d, v19.2d, v6.2d
-	WORD $0x4e66d696 // fadd v22.2d, v20.2d, v6.2d
-	VMOV V7.B16, V23.B16
-	WORD $0x4e73ceb7 // fmla v23.2d, v21.2d, v19.2d
-	VMOV V7.B16, V21.B16
-	WORD $0x4e74ced5 // fmla v21.2d, v22.2d, v20.2d
-	WORD $0x6e6fdeef // fmul v15.2d, v23.2d, v15.2d
-	WORD $0x6e70deb0 // fmul v16.2d, v21.2d, v16.2d
-	VMOV V9.B16, V21.B16
-	WORD $0x4e73cd15 // fmla v21.2d, v8.2d, v19.2d
-	VMOV V9.B16, V22.B16
-	WORD $0x4e74cd16 // fmla v22.2d, v8.2d, v20.2d
-	VMOV V10.B16, V23.B16
-	WORD $0x4e73ceb7 // fmla v23.2d, v21.2d, v19.2d
-	VMOV V10.B16, V19.B16
-	WORD $0x4e74ced3 // fmla v19.2d, v22.2d, v20.2d
-	WORD $0x4eebd634 // fsub v20.2d, v17.2d, v11.2d
-	WORD $0x4eebd655 // fsub v21.2d, v18.2d, v11.2d
-	VMOV V15.B16, V22.B16
-	WORD $0x4e6fce36 // fmla v22.2d, v17.2d, v15.2d
-	VMOV V16.B16, V17.B16
-	WORD $0x4e70ce51 // fmla v17.2d, v18.2d, v16.2d
-	WORD $0x4e77ce96 // fmla v22.2d, v20.2d, v23.2d
-	WORD $0x4e73ceb1 // fmla v17.2d, v21.2d, v19.2d
-	FSTPQ (F22, F17), 7168(R12)
-	WORD $0x4eefd6ef // fsub v15.2d, v23.2d, v15.2d
-	WORD $0x4ef0d670 // fsub v16.2d, v19.2d, v16.2d
-	WORD $0x6e6cddad // fmul v13.2d, v13.2d, v12.2d
-	WORD $0x6e6cddce // fmul v14.2d, v14.2d, v12.2d
-	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
-	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
-	FSTPQ (F13, F14), 8192(R12)
+	ADD R9<<3, R10, R12
+	PRFM 1024(R12), PLDL1KEEP
+	MOVD 120(R2), R13
+	ADD R9<<3, R13, R13
+	PRFM 1024(R13), PLDL1KEEP
+	ADD R9<<3, R8, R13
+	FLDPQ 1024(R13), (F2, F3)
+	FLDPQ 128(R11), (F4, F5)
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	FLDPQ 0(R13), (F4, F5)
+	FLDPQ 384(R11), (F6, F7)
+	VMOV V2.B16, V8.B16
+	WORD $0x4e66cc88 // fmla v8.2d, v4.2d, v6.2d
+	VMOV V3.B16, V4.B16
+	WORD $0x4e67cca4 // fmla v4.2d, v5.2d, v7.2d
+	FSTPQ (F8, F4), 2048(R13)
+	FLDPQ 0(R12), (F5, F6)
+	WORD $0x4ee5cd02 // fmls v2.2d, v8.2d, v5.2d
+	WORD $0x4ee6cc83 // fmls v3.2d, v4.2d, v6.2d
+	FSTPQ (F2, F3), 3072(R13)
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	FSTPQ (F2, F3), 4096(R13)
+	WORD $0x6e60dd02 // fmul v2.2d, v8.2d, v0.2d
+	WORD $0x6e61dc83 // fmul v3.2d, v4.2d, v1.2d
+	FSTPQ (F2, F3), 5120(R13)
 	ADD $4, R9
 	ADD $32, R11
 	MOVD R9, R12
@@ -12482,196 +12317,210 @@ l6:
 l7:
 	CMP R7, R9
 	BLT l6
-	FMOVQ 128(R0), F0
-	FMOVQ 16(R0), F1
-	FMOVQ 112(R0), F2
-	FMOVQ 32(R0), F3
-	FLDPQ 0(R1), (F4, F5)
-	FMOVQ 256(R0), F6
-	FMOVQ 0(R0), F7
-	FMOVQ 272(R0), F8
-	FMOVQ 288(R0), F9
-	FMOVQ 48(R0), F10
-	FMOVQ 144(R0), F11
-	FMOVQ 160(R0), F12
-	FMOVQ 176(R0), F13
+	FMOVQ 112(R0), F0
+	FMOVQ 80(R0), F1
+	FMOVQ 96(R0), F2
+	FMOVQ 144(R0), F3
+	FMOVQ 160(R0), F4
+	FMOVQ 176(R0), F5
+	FMOVQ 192(R0), F6
+	FMOVQ 208(R0), F7
+	FMOVQ 224(R0), F8
+	FMOVQ 32(R0), F9
+	FMOVQ 240(R0), F10
 	MOVD R5, R9
-	MOVD 24(R2), R10
-	MOVD 48(R2), R11
 l8:
-	ADD R9<<3, R8, R12
-	FLDPQ 7168(R12), (F14, F15)
-	FLDPQ 8192(R12), (F16, F17)
-	WORD $0x6e70fdce // fdiv v14.2d, v14.2d, v16.2d
-	WORD $0x6e71fdef // fdiv v15.2d, v15.2d, v17.2d
-	FLDPQ 4096(R12), (F16, F17)
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F18, F19)
-	WORD $0x4e6ece12 // fmla v18.2d, v16.2d, v14.2d
-	WORD $0x4e6fce33 // fmla v19.2d, v17.2d, v15.2d
-	WORD $0x4e60d650 // fadd v16.2d, v18.2d, v0.2d
-	WORD $0x4e60d671 // fadd v17.2d, v19.2d, v0.2d
-	WORD $0x4ee0d610 // fsub v16.2d, v16.2d, v0.2d
-	WORD $0x4ee0d631 // fsub v17.2d, v17.2d, v0.2d
-	WORD $0x4e70f432 // fmax v18.2d, v1.2d, v16.2d
-	WORD $0x4e71f433 // fmax v19.2d, v1.2d, v17.2d
-	WORD $0x6ee3e652 // fcmgt v18.2d, v18.2d, v3.2d
-	WORD $0x6ee3e673 // fcmgt v19.2d, v19.2d, v3.2d
-	ADD R9<<3, R11, R13
-	FLDPQ 0(R13), (F20, F21)
-	VBSL V20.B16, V1.B16, V18.B16
-	VBSL V21.B16, V1.B16, V19.B16
-	WORD $0x6ef0e430 // fcmgt v16.2d, v1.2d, v16.2d
-	WORD $0x6ef1e431 // fcmgt v17.2d, v1.2d, v17.2d
-	VBSL V18.B16, V1.B16, V16.B16
-	VBSL V19.B16, V1.B16, V17.B16
-	FSTPQ (F16, F17), 9216(R12)
-	WORD $0x6e6ede12 // fmul v18.2d, v16.2d, v14.2d
-	WORD $0x6e6fde33 // fmul v19.2d, v17.2d, v15.2d
-	FSTPQ (F18, F19), 10240(R12)
-	WORD $0x6e64de52 // fmul v18.2d, v18.2d, v4.2d
-	WORD $0x6e65de73 // fmul v19.2d, v19.2d, v5.2d
-	FSTPQ (F18, F19), 11264(R12)
-	FLDPQ 2048(R12), (F20, F21)
-	WORD $0x4ef2ce90 // fmls v16.2d, v20.2d, v18.2d
-	WORD $0x4ef3ceb1 // fmls v17.2d, v21.2d, v19.2d
-	WORD $0x4e60d610 // fadd v16.2d, v16.2d, v0.2d
-	WORD $0x4e60d631 // fadd v17.2d, v17.2d, v0.2d
-	WORD $0x4ee0d610 // fsub v16.2d, v16.2d, v0.2d
-	WORD $0x4ee0d631 // fsub v17.2d, v17.2d, v0.2d
-	FSTPQ (F16, F17), 12288(R12)
-	FLDPQ 5120(R12), (F16, F17)
-	WORD $0x6e66de12 // fmul v18.2d, v16.2d, v6.2d
-	WORD $0x6e66de33 // fmul v19.2d, v17.2d, v6.2d
-	WORD $0x4e671e52 // bic v18.16b, v18.16b, v7.16b
-	WORD $0x4e671e73 // bic v19.16b, v19.16b, v7.16b
-	FSTPQ (F18, F19), 13312(R12)
-	VMOV V9.B16, V18.B16
-	WORD $0x4ee8ce12 // fmls v18.2d, v16.2d, v8.2d
-	VMOV V9.B16, V19.B16
-	WORD $0x4ee8ce33 // fmls v19.2d, v17.2d, v8.2d
-	VMOV V10.B16, V20.B16
-	WORD $0x4ef2ce14 // fmls v20.2d, v16.2d, v18.2d
-	VMOV V10.B16, V16.B16
-	WORD $0x4ef3ce30 // fmls v16.2d, v17.2d, v19.2d
-	FSTPQ (F20, F16), 14336(R12)
-	FLDPQ 6144(R12), (F16, F17)
-	WORD $0x4e70f570 // fmax v16.2d, v11.2d, v16.2d
-	WORD $0x4e71f571 // fmax v17.2d, v11.2d, v17.2d
-	WORD $0x4e62d612 // fadd v18.2d, v16.2d, v2.2d
-	WORD $0x4e62d633 // fadd v19.2d, v17.2d, v2.2d
-	WORD $0x4ee2d654 // fsub v20.2d, v18.2d, v2.2d
-	WORD $0x4ee2d675 // fsub v21.2d, v19.2d, v2.2d
-	WORD $0x4ef4d610 // fsub v16.2d, v16.2d, v20.2d
-	WORD $0x4ef5d631 // fsub v17.2d, v17.2d, v21.2d
-	VSHL $52, V18.D2, V18.D2
-	VSHL $52, V19.D2, V19.D2
-	WORD $0x6e70de14 // fmul v20.2d, v16.2d, v16.2d
-	WORD $0x6e71de35 // fmul v21.2d, v17.2d, v17.2d
-	WORD $0x4e6cd696 // fadd v22.2d, v20.2d, v12.2d
-	WORD $0x4e6cd6b7 // fadd v23.2d, v21.2d, v12.2d
-	VMOV V13.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	VMOV V13.B16, V22.B16
-	WORD $0x4e75cef6 // fmla v22.2d, v23.2d, v21.2d
-	WORD $0x6e70df10 // fmul v16.2d, v24.2d, v16.2d
-	WORD $0x6e71ded1 // fmul v17.2d, v22.2d, v17.2d
-	FMOVQ 192(R0), F22
-	FMOVQ 208(R0), F23
-	VMOV V23.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x4e75ced7 // fmla v23.2d, v22.2d, v21.2d
-	FMOVQ 224(R0), F22
-	VMOV V22.B16, V25.B16
-	WORD $0x4e74cf19 // fmla v25.2d, v24.2d, v20.2d
-	WORD $0x4e75cef6 // fmla v22.2d, v23.2d, v21.2d
-	WORD $0x4e70d734 // fadd v20.2d, v25.2d, v16.2d
-	WORD $0x4e71d6d5 // fadd v21.2d, v22.2d, v17.2d
-	WORD $0x6e72de92 // fmul v18.2d, v20.2d, v18.2d
-	WORD $0x6e73deb3 // fmul v19.2d, v21.2d, v19.2d
-	WORD $0x4ef0d730 // fsub v16.2d, v25.2d, v16.2d
-	WORD $0x4ef1d6d1 // fsub v17.2d, v22.2d, v17.2d
-	WORD $0x6e70fe50 // fdiv v16.2d, v18.2d, v16.2d
-	WORD $0x6e71fe71 // fdiv v17.2d, v19.2d, v17.2d
-	WORD $0x4eeed60e // fsub v14.2d, v16.2d, v14.2d
-	WORD $0x4eefd62f // fsub v15.2d, v17.2d, v15.2d
-	FSTPQ (F14, F15), 15360(R12)
+	MOVD 48(R2), R10
+	ADD R9<<3, R10, R10
+	PRFM 1024(R10), PLDL1KEEP
+	ADD R9<<3, R8, R10
+	FLDPQ 5120(R10), (F11, F12)
+	WORD $0x6e61dd6b // fmul v11.2d, v11.2d, v1.2d
+	WORD $0x6e61dd8c // fmul v12.2d, v12.2d, v1.2d
+	WORD $0x4eebf44b // fmin v11.2d, v2.2d, v11.2d
+	WORD $0x4eecf44c // fmin v12.2d, v2.2d, v12.2d
+	WORD $0x4e6bf46d // fmax v13.2d, v3.2d, v11.2d
+	WORD $0x4e6cf46e // fmax v14.2d, v3.2d, v12.2d
+	WORD $0x4e60d5af // fadd v15.2d, v13.2d, v0.2d
+	WORD $0x4e60d5d0 // fadd v16.2d, v14.2d, v0.2d
+	WORD $0x4ee0d5f1 // fsub v17.2d, v15.2d, v0.2d
+	WORD $0x4ee0d612 // fsub v18.2d, v16.2d, v0.2d
+	WORD $0x4ef1d5ad // fsub v13.2d, v13.2d, v17.2d
+	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
+	VSHL $52, V15.D2, V15.D2
+	VSHL $52, V16.D2, V16.D2
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x4e64d633 // fadd v19.2d, v17.2d, v4.2d
+	WORD $0x4e64d654 // fadd v20.2d, v18.2d, v4.2d
+	VMOV V5.B16, V21.B16
+	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
+	VMOV V5.B16, V19.B16
+	WORD $0x4e72ce93 // fmla v19.2d, v20.2d, v18.2d
+	WORD $0x6e6ddead // fmul v13.2d, v21.2d, v13.2d
+	WORD $0x6e6ede6e // fmul v14.2d, v19.2d, v14.2d
+	VMOV V7.B16, V19.B16
+	WORD $0x4e71ccd3 // fmla v19.2d, v6.2d, v17.2d
+	VMOV V7.B16, V20.B16
+	WORD $0x4e72ccd4 // fmla v20.2d, v6.2d, v18.2d
+	VMOV V8.B16, V21.B16
+	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
+	VMOV V8.B16, V17.B16
+	WORD $0x4e72ce91 // fmla v17.2d, v20.2d, v18.2d
+	WORD $0x4ee9d5f2 // fsub v18.2d, v15.2d, v9.2d
+	WORD $0x4ee9d613 // fsub v19.2d, v16.2d, v9.2d
+	VMOV V13.B16, V20.B16
+	WORD $0x4e6dcdf4 // fmla v20.2d, v15.2d, v13.2d
+	VMOV V14.B16, V15.B16
+	WORD $0x4e6ece0f // fmla v15.2d, v16.2d, v14.2d
+	WORD $0x4e75ce54 // fmla v20.2d, v18.2d, v21.2d
+	WORD $0x4e71ce6f // fmla v15.2d, v19.2d, v17.2d
+	WORD $0x4eedd6ad // fsub v13.2d, v21.2d, v13.2d
+	WORD $0x4eeed62e // fsub v14.2d, v17.2d, v14.2d
+	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
+	WORD $0x6e6add8c // fmul v12.2d, v12.2d, v10.2d
+	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
+	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
+	WORD $0x6e6bfe8b // fdiv v11.2d, v20.2d, v11.2d
+	WORD $0x6e6cfdec // fdiv v12.2d, v15.2d, v12.2d
+	FSTPQ (F11, F12), 6144(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l8
-	FMOVQ 256(R0), F0
-	FMOVQ 304(R0), F1
-	FLDPQ 0(R1), (F2, F3)
-	FMOVQ 16(R0), F4
 	MOVD 24(R2), R9
-	MOVD 0(R2), R10
-	MOVD 96(R2), R11
+	MOVD 48(R2), R10
+	MOVD 0(R2), R11
 	MOVD R3, R12
 l9:
+	MOVD 96(R2), R13
+	ADD R5<<3, R13, R13
+	PRFM 1024(R13), PLDL1KEEP
 	ADD R5<<3, R8, R13
-	FLDPQ 15360(R13), (F5, F6)
-	FLDPQ 5120(R13), (F7, F8)
-	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
-	WORD $0x6e68fcc6 // fdiv v6.2d, v6.2d, v8.2d
-	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
-	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
-	FLDPQ 13312(R13), (F7, F8)
-	WORD $0x6ee7e427 // fcmgt v7.2d, v1.2d, v7.2d
-	WORD $0x6ee8e428 // fcmgt v8.2d, v1.2d, v8.2d
-	FLDPQ 14336(R13), (F9, F10)
-	VBSL V5.B16, V9.B16, V7.B16
-	VBSL V6.B16, V10.B16, V8.B16
-	FLDPQ 4096(R13), (F5, F6)
-	FLDPQ 9216(R13), (F9, F10)
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	FLDPQ 11264(R13), (F7, F8)
+	FLDPQ 4096(R13), (F0, F1)
+	FLDPQ 6144(R13), (F2, F3)
 	ADD R5<<3, R9, R14
-	FLDPQ 0(R14), (F9, F10)
-	WORD $0x6e69dce9 // fmul v9.2d, v7.2d, v9.2d
-	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
-	WORD $0x4e62cca9 // fmla v9.2d, v5.2d, v2.2d
-	WORD $0x4e63ccca // fmla v10.2d, v6.2d, v3.2d
-	FLDPQ 0(R13), (F11, F12)
-	WORD $0x6e69dd6b // fmul v11.2d, v11.2d, v9.2d
-	WORD $0x6e6add8c // fmul v12.2d, v12.2d, v10.2d
-	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	FLDPQ 1024(R13), (F9, F10)
-	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
-	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
-	FLDPQ 640(R12), (F9, F10)
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	FLDPQ 512(R12), (F9, F10)
-	WORD $0x4e69cd67 // fmla v7.2d, v11.2d, v9.2d
-	WORD $0x4e6acd88 // fmla v8.2d, v12.2d, v10.2d
-	WORD $0x6e60dce9 // fmul v9.2d, v7.2d, v0.2d
-	WORD $0x6e60dd0a // fmul v10.2d, v8.2d, v0.2d
+	FLDPQ 0(R14), (F4, F5)
+	VMOV V4.B16, V6.B16
+	WORD $0x4e62cc06 // fmla v6.2d, v0.2d, v2.2d
+	VMOV V5.B16, V7.B16
+	WORD $0x4e63cc27 // fmla v7.2d, v1.2d, v3.2d
+	FMOVQ 128(R0), F8
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
+	FMOVQ 128(R0), F8
+	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	FMOVQ 16(R0), F8
+	WORD $0x4e66f509 // fmax v9.2d, v8.2d, v6.2d
+	WORD $0x4e67f508 // fmax v8.2d, v8.2d, v7.2d
+	FMOVQ 32(R0), F10
+	WORD $0x6eeae529 // fcmgt v9.2d, v9.2d, v10.2d
+	WORD $0x6eeae508 // fcmgt v8.2d, v8.2d, v10.2d
+	FMOVQ 16(R0), F10
 	ADD R5<<3, R10, R14
 	FLDPQ 0(R14), (F11, F12)
-	WORD $0x6eebe48b // fcmgt v11.2d, v4.2d, v11.2d
-	WORD $0x6eece48c // fcmgt v12.2d, v4.2d, v12.2d
-	VBSL V7.B16, V9.B16, V11.B16
-	VBSL V8.B16, V10.B16, V12.B16
+	VBSL V11.B16, V10.B16, V9.B16
+	VBSL V12.B16, V10.B16, V8.B16
+	FMOVQ 16(R0), F10
+	WORD $0x6ee6e546 // fcmgt v6.2d, v10.2d, v6.2d
+	WORD $0x6ee7e547 // fcmgt v7.2d, v10.2d, v7.2d
+	FMOVQ 16(R0), F10
+	VBSL V9.B16, V10.B16, V6.B16
+	VBSL V8.B16, V10.B16, V7.B16
+	WORD $0x6e62dcc8 // fmul v8.2d, v6.2d, v2.2d
+	WORD $0x6e63dce9 // fmul v9.2d, v7.2d, v3.2d
+	FLDPQ 0(R1), (F10, F11)
+	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
+	FLDPQ 2048(R13), (F12, F13)
+	VMOV V6.B16, V14.B16
+	WORD $0x4eeacd8e // fmls v14.2d, v12.2d, v10.2d
+	VMOV V7.B16, V15.B16
+	WORD $0x4eebcdaf // fmls v15.2d, v13.2d, v11.2d
+	FMOVQ 128(R0), F16
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4e70d5ef // fadd v15.2d, v15.2d, v16.2d
+	FMOVQ 128(R0), F16
+	WORD $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
+	WORD $0x4ef0d5ef // fsub v15.2d, v15.2d, v16.2d
+	FLDPQ 5120(R13), (F16, F17)
+	FMOVQ 256(R0), F18
+	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
+	WORD $0x6e72de32 // fmul v18.2d, v17.2d, v18.2d
+	FMOVQ 0(R0), F20
+	WORD $0x4e741e73 // bic v19.16b, v19.16b, v20.16b
+	WORD $0x4e741e52 // bic v18.16b, v18.16b, v20.16b
+	FMOVQ 272(R0), F20
+	FMOVQ 48(R0), F21
+	VMOV V21.B16, V22.B16
+	WORD $0x4ef4ce16 // fmls v22.2d, v16.2d, v20.2d
+	WORD $0x4ef4ce35 // fmls v21.2d, v17.2d, v20.2d
+	FMOVQ 288(R0), F20
+	VMOV V20.B16, V23.B16
+	WORD $0x4ee2ce17 // fmls v23.2d, v16.2d, v2.2d
+	WORD $0x4ee3ce34 // fmls v20.2d, v17.2d, v3.2d
+	FMOVQ 16(R0), F24
+	WORD $0x4e77f717 // fmax v23.2d, v24.2d, v23.2d
+	WORD $0x4e74f714 // fmax v20.2d, v24.2d, v20.2d
+	WORD $0x4ee2d6e2 // fsub v2.2d, v23.2d, v2.2d
+	WORD $0x4ee3d683 // fsub v3.2d, v20.2d, v3.2d
+	WORD $0x6e70fc42 // fdiv v2.2d, v2.2d, v16.2d
+	WORD $0x6e71fc63 // fdiv v3.2d, v3.2d, v17.2d
+	FMOVQ 256(R0), F16
+	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
+	WORD $0x6e70dc63 // fmul v3.2d, v3.2d, v16.2d
+	FMOVQ 304(R0), F16
+	WORD $0x6ef3e611 // fcmgt v17.2d, v16.2d, v19.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	VBSL V2.B16, V22.B16, V17.B16
+	VBSL V3.B16, V21.B16, V16.B16
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6e60de20 // fmul v0.2d, v17.2d, v0.2d
+	WORD $0x6e61de01 // fmul v1.2d, v16.2d, v1.2d
+	WORD $0x6e64dd42 // fmul v2.2d, v10.2d, v4.2d
+	WORD $0x6e65dd63 // fmul v3.2d, v11.2d, v5.2d
+	FLDPQ 0(R1), (F4, F5)
+	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
+	WORD $0x4e65cc23 // fmla v3.2d, v1.2d, v5.2d
+	FLDPQ 0(R13), (F4, F5)
+	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
+	WORD $0x4ee2d542 // fsub v2.2d, v10.2d, v2.2d
+	WORD $0x4ee3d563 // fsub v3.2d, v11.2d, v3.2d
+	FLDPQ 1024(R13), (F6, F7)
+	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
+	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
+	FLDPQ 640(R12), (F6, F7)
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	FLDPQ 512(R12), (F6, F7)
+	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
+	WORD $0x4e67cca3 // fmla v3.2d, v5.2d, v7.2d
+	FMOVQ 256(R0), F4
+	WORD $0x6e64dc45 // fmul v5.2d, v2.2d, v4.2d
+	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
+	FMOVQ 16(R0), F6
 	ADD R5<<3, R11, R14
-	FSTPQ (F11, F12), 0(R14)
-	MOVD 72(R2), R14
-	FLDPQ 12288(R13), (F7, F8)
+	FLDPQ 0(R14), (F7, F10)
+	WORD $0x6ee7e4c7 // fcmgt v7.2d, v6.2d, v7.2d
+	WORD $0x6eeae4c6 // fcmgt v6.2d, v6.2d, v10.2d
+	VBSL V2.B16, V5.B16, V7.B16
+	VBSL V3.B16, V4.B16, V6.B16
+	MOVD 96(R2), R14
 	ADD R5<<3, R14, R14
-	FSTPQ (F7, F8), 0(R14)
-	FLDPQ 3072(R13), (F7, F8)
-	FLDPQ 10240(R13), (F9, F10)
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	FLDPQ 2048(R13), (F9, F10)
-	WORD $0x4ee5cd27 // fmls v7.2d, v9.2d, v5.2d
-	WORD $0x4ee6cd48 // fmls v8.2d, v10.2d, v6.2d
+	FSTPQ (F7, F6), 0(R14)
+	MOVD 72(R2), R14
+	ADD R5<<3, R14, R14
+	FSTPQ (F14, F15), 0(R14)
+	FLDPQ 3072(R13), (F2, F3)
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x4ee0cd82 // fmls v2.2d, v12.2d, v0.2d
+	WORD $0x4ee1cda3 // fmls v3.2d, v13.2d, v1.2d
 	MOVD 120(R2), R13
 	ADD R5<<3, R13, R13
-	FSTPQ (F7, F8), 0(R13)
+	FSTPQ (F2, F3), 0(R13)
 	ADD $4, R5
 	ADD $32, R12
 	MOVD R5, R13
@@ -12881,6 +12730,10 @@ l3:
 	MOVD R3, R12
 l4:
 	ADD R9<<3, R10, R13
+	PRFM 1024(R13), PLDL1KEEP
+	MOVD 48(R2), R14
+	ADD R9<<3, R14, R14
+	PRFM 1024(R14), PLDL1KEEP
 	FLDPQ 0(R13), (F7, F8)
 	FLDPQ 512(R12), (F9, F10)
 	FLDPQ 384(R12), (F11, F12)
@@ -13094,9 +12947,14 @@ l5:
 	MOVD 72(R2), R10
 	MOVD R3, R11
 l6:
-	ADD R5<<3, R8, R12
-	FLDPQ 2048(R12), (F3, F4)
-	FLDPQ 2080(R12), (F5, F6)
+	MOVD 0(R2), R12
+	ADD R5<<3, R12, R12
+	PRFM 1024(R12), PLDL1KEEP
+	ADD R5<<3, R10, R12
+	PRFM 1024(R12), PLDL1KEEP
+	ADD R5<<3, R8, R13
+	FLDPQ 2048(R13), (F3, F4)
+	FLDPQ 2080(R13), (F5, F6)
 	WORD $0x4e61d467 // fadd v7.2d, v3.2d, v1.2d
 	WORD $0x4e61d488 // fadd v8.2d, v4.2d, v1.2d
 	WORD $0x4e61d4a9 // fadd v9.2d, v5.2d, v1.2d
@@ -13113,18 +12971,18 @@ l6:
 	WORD $0x6e64de04 // fmul v4.2d, v16.2d, v4.2d
 	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
 	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
-	FLDPQ 1024(R12), (F15, F16)
+	FLDPQ 1024(R13), (F15, F16)
 	VAND V2.B16, V15.B16, V15.B16
 	VAND V2.B16, V16.B16, V16.B16
 	VORR V3.B16, V15.B16, V3.B16
 	VORR V4.B16, V16.B16, V4.B16
-	FLDPQ 1056(R12), (F15, F16)
+	FLDPQ 1056(R13), (F15, F16)
 	VAND V2.B16, V15.B16, V15.B16
 	VAND V2.B16, V16.B16, V16.B16
 	VORR V5.B16, V15.B16, V5.B16
 	VORR V6.B16, V16.B16, V6.B16
-	FLDPQ 0(R12), (F15, F16)
-	FLDPQ 32(R12), (F17, F18)
+	FLDPQ 0(R13), (F15, F16)
+	FLDPQ 32(R13), (F17, F18)
 	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
 	WORD $0x6e64de04 // fmul v4.2d, v16.2d, v4.2d
 	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
@@ -13135,9 +12993,9 @@ l6:
 	FLDPQ 2080(R11), (F19, F20)
 	WORD $0x6e73dca5 // fmul v5.2d, v5.2d, v19.2d
 	WORD $0x6e74dcc6 // fmul v6.2d, v6.2d, v20.2d
-	ADD R5<<3, R9, R12
-	FSTPQ (F3, F4), 0(R12)
-	FSTPQ (F5, F6), 32(R12)
+	ADD R5<<3, R9, R13
+	FSTPQ (F3, F4), 0(R13)
+	FSTPQ (F5, F6), 32(R13)
 	WORD $0x4e60cceb // fmla v11.2d, v7.2d, v0.2d
 	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
 	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
@@ -13172,7 +13030,6 @@ l6:
 	WORD $0x6ee8e4c4 // fcmgt v4.2d, v6.2d, v8.2d
 	VBSL V12.B16, V5.B16, V3.B16
 	VBSL V7.B16, V6.B16, V4.B16
-	ADD R5<<3, R10, R12
 	FSTPQ (F9, F13), 0(R12)
 	FSTPQ (F3, F4), 32(R12)
 	ADD $8, R5
@@ -13183,6 +13040,345 @@ l6:
 	BNE l7
 	ADD R4, R11
 	SUB $128, R11
+l7:
+	CMP R7, R5
+	BLT l6
+	MOVD R7, R5
+	MOVD R4, R7
+	LSL $3, R7
+	ADD R7, R3
+	CMP R6, R5
+	BLT l2
+l1:
+	RET
+
+TEXT ·stanfordCurrentBackNEON(SB), 0, $3296-72
+	MOVD $constantsNEON<>(SB), R0
+	ADD $72, RSP, R1
+	AND $-64, R1
+	MOVD columns_base+32(FP), R2
+	MOVD values_base+0(FP), R3
+	MOVD stride+24(FP), R4
+	LSL $3, R4
+	FMOVD dt+64(FP), F0
+	VDUP V0.D[0], V0.D2
+	FSTPQ (F0, F0), 0(R1)
+	MOVD $0, R5
+	MOVD n+56(FP), R6
+	CMP R6, R5
+	BGE l1
+l2:
+	MOVD R6, R7
+	MOVD R5, R7
+	ADD $128, R7
+	CMP R6, R7
+	BLE l3
+	MOVD R6, R7
+l3:
+	ADD $32, R1, R8
+	MOVD R5, R9
+	LSL $3, R9
+	SUB R9, R8
+	FMOVQ 112(R0), F0
+	FMOVQ 320(R0), F1
+	FMOVQ 160(R0), F2
+	FMOVQ 176(R0), F3
+	FMOVQ 192(R0), F4
+	FMOVQ 208(R0), F5
+	FMOVQ 224(R0), F6
+	MOVD R5, R9
+	MOVD 24(R2), R10
+	MOVD 0(R2), R11
+	MOVD R3, R12
+l4:
+	ADD R9<<3, R10, R13
+	PRFM 1024(R13), PLDL1KEEP
+	MOVD 48(R2), R14
+	ADD R9<<3, R14, R14
+	PRFM 1024(R14), PLDL1KEEP
+	MOVD 96(R2), R14
+	ADD R9<<3, R14, R14
+	PRFM 1024(R14), PLDL1KEEP
+	FLDPQ 0(R13), (F7, F8)
+	FLDPQ 512(R12), (F9, F10)
+	FLDPQ 384(R12), (F11, F12)
+	WORD $0x4ee9cceb // fmls v11.2d, v7.2d, v9.2d
+	WORD $0x4eeacd0c // fmls v12.2d, v8.2d, v10.2d
+	FLDPQ 32(R13), (F7, F8)
+	FLDPQ 544(R12), (F9, F10)
+	FLDPQ 416(R12), (F13, F14)
+	WORD $0x4ee9cced // fmls v13.2d, v7.2d, v9.2d
+	WORD $0x4eeacd0e // fmls v14.2d, v8.2d, v10.2d
+	FLDPQ 1920(R12), (F7, F8)
+	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
+	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
+	FLDPQ 1952(R12), (F9, F10)
+	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
+	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
+	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
+	WORD $0x4ee8f428 // fmin v8.2d, v1.2d, v8.2d
+	WORD $0x4ee9f429 // fmin v9.2d, v1.2d, v9.2d
+	WORD $0x4eeaf42a // fmin v10.2d, v1.2d, v10.2d
+	FMOVQ 144(R0), F11
+	WORD $0x4e67f567 // fmax v7.2d, v11.2d, v7.2d
+	WORD $0x4e68f568 // fmax v8.2d, v11.2d, v8.2d
+	WORD $0x4e69f569 // fmax v9.2d, v11.2d, v9.2d
+	WORD $0x4e6af56a // fmax v10.2d, v11.2d, v10.2d
+	WORD $0x4e60d4eb // fadd v11.2d, v7.2d, v0.2d
+	WORD $0x4e60d50c // fadd v12.2d, v8.2d, v0.2d
+	WORD $0x4e60d52d // fadd v13.2d, v9.2d, v0.2d
+	WORD $0x4e60d54e // fadd v14.2d, v10.2d, v0.2d
+	WORD $0x4ee0d56f // fsub v15.2d, v11.2d, v0.2d
+	WORD $0x4ee0d590 // fsub v16.2d, v12.2d, v0.2d
+	WORD $0x4ee0d5b1 // fsub v17.2d, v13.2d, v0.2d
+	WORD $0x4ee0d5d2 // fsub v18.2d, v14.2d, v0.2d
+	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
+	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
+	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
+	WORD $0x6e68dd10 // fmul v16.2d, v8.2d, v8.2d
+	WORD $0x6e69dd31 // fmul v17.2d, v9.2d, v9.2d
+	WORD $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
+	WORD $0x4e62d5f3 // fadd v19.2d, v15.2d, v2.2d
+	WORD $0x4e62d614 // fadd v20.2d, v16.2d, v2.2d
+	WORD $0x4e62d635 // fadd v21.2d, v17.2d, v2.2d
+	WORD $0x4e62d656 // fadd v22.2d, v18.2d, v2.2d
+	VMOV V3.B16, V23.B16
+	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
+	VMOV V3.B16, V19.B16
+	WORD $0x4e70ce93 // fmla v19.2d, v20.2d, v16.2d
+	VMOV V3.B16, V20.B16
+	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
+	VMOV V3.B16, V21.B16
+	WORD $0x4e72ced5 // fmla v21.2d, v22.2d, v18.2d
+	WORD $0x6e67dee7 // fmul v7.2d, v23.2d, v7.2d
+	WORD $0x6e68de68 // fmul v8.2d, v19.2d, v8.2d
+	WORD $0x6e69de89 // fmul v9.2d, v20.2d, v9.2d
+	WORD $0x6e6adeaa // fmul v10.2d, v21.2d, v10.2d
+	VMOV V5.B16, V19.B16
+	WORD $0x4e6fcc93 // fmla v19.2d, v4.2d, v15.2d
+	VMOV V5.B16, V20.B16
+	WORD $0x4e70cc94 // fmla v20.2d, v4.2d, v16.2d
+	VMOV V5.B16, V21.B16
+	WORD $0x4e71cc95 // fmla v21.2d, v4.2d, v17.2d
+	VMOV V5.B16, V22.B16
+	WORD $0x4e72cc96 // fmla v22.2d, v4.2d, v18.2d
+	VMOV V6.B16, V23.B16
+	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
+	VMOV V6.B16, V15.B16
+	WORD $0x4e70ce8f // fmla v15.2d, v20.2d, v16.2d
+	VMOV V6.B16, V16.B16
+	WORD $0x4e71ceb0 // fmla v16.2d, v21.2d, v17.2d
+	VMOV V6.B16, V17.B16
+	WORD $0x4e72ced1 // fmla v17.2d, v22.2d, v18.2d
+	WORD $0x4e67d6f2 // fadd v18.2d, v23.2d, v7.2d
+	WORD $0x4e68d5f3 // fadd v19.2d, v15.2d, v8.2d
+	WORD $0x4e69d614 // fadd v20.2d, v16.2d, v9.2d
+	WORD $0x4e6ad635 // fadd v21.2d, v17.2d, v10.2d
+	WORD $0x6e6bde4b // fmul v11.2d, v18.2d, v11.2d
+	WORD $0x6e6cde6c // fmul v12.2d, v19.2d, v12.2d
+	WORD $0x6e6dde8d // fmul v13.2d, v20.2d, v13.2d
+	WORD $0x6e6edeae // fmul v14.2d, v21.2d, v14.2d
+	WORD $0x4ee7d6e7 // fsub v7.2d, v23.2d, v7.2d
+	WORD $0x4ee8d5e8 // fsub v8.2d, v15.2d, v8.2d
+	WORD $0x4ee9d609 // fsub v9.2d, v16.2d, v9.2d
+	WORD $0x4eead62a // fsub v10.2d, v17.2d, v10.2d
+	WORD $0x6e67fd67 // fdiv v7.2d, v11.2d, v7.2d
+	WORD $0x6e68fd88 // fdiv v8.2d, v12.2d, v8.2d
+	WORD $0x6e69fda9 // fdiv v9.2d, v13.2d, v9.2d
+	WORD $0x6e6afdca // fdiv v10.2d, v14.2d, v10.2d
+	ADD R9<<3, R8, R13
+	FSTPQ (F7, F8), 0(R13)
+	FSTPQ (F9, F10), 32(R13)
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F7, F8)
+	FLDPQ 2048(R12), (F9, F10)
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	FLDPQ 32(R14), (F9, F10)
+	FLDPQ 2080(R12), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FSTPQ (F7, F8), 1024(R13)
+	FSTPQ (F9, F10), 1056(R13)
+	FMOVQ 0(R0), F11
+	WORD $0x4e6b1ce7 // bic v7.16b, v7.16b, v11.16b
+	WORD $0x4e6b1d08 // bic v8.16b, v8.16b, v11.16b
+	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
+	WORD $0x4e6b1d4a // bic v10.16b, v10.16b, v11.16b
+	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
+	WORD $0x4ee8f428 // fmin v8.2d, v1.2d, v8.2d
+	WORD $0x4ee9f429 // fmin v9.2d, v1.2d, v9.2d
+	WORD $0x4eeaf42a // fmin v10.2d, v1.2d, v10.2d
+	WORD $0x4e60d4eb // fadd v11.2d, v7.2d, v0.2d
+	WORD $0x4e60d50c // fadd v12.2d, v8.2d, v0.2d
+	WORD $0x4e60d52d // fadd v13.2d, v9.2d, v0.2d
+	WORD $0x4e60d54e // fadd v14.2d, v10.2d, v0.2d
+	WORD $0x4ee0d56f // fsub v15.2d, v11.2d, v0.2d
+	WORD $0x4ee0d590 // fsub v16.2d, v12.2d, v0.2d
+	WORD $0x4ee0d5b1 // fsub v17.2d, v13.2d, v0.2d
+	WORD $0x4ee0d5d2 // fsub v18.2d, v14.2d, v0.2d
+	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
+	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
+	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
+	WORD $0x6e68dd10 // fmul v16.2d, v8.2d, v8.2d
+	WORD $0x6e69dd31 // fmul v17.2d, v9.2d, v9.2d
+	WORD $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
+	WORD $0x4e62d5f3 // fadd v19.2d, v15.2d, v2.2d
+	WORD $0x4e62d614 // fadd v20.2d, v16.2d, v2.2d
+	WORD $0x4e62d635 // fadd v21.2d, v17.2d, v2.2d
+	WORD $0x4e62d656 // fadd v22.2d, v18.2d, v2.2d
+	VMOV V3.B16, V23.B16
+	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
+	VMOV V3.B16, V19.B16
+	WORD $0x4e70ce93 // fmla v19.2d, v20.2d, v16.2d
+	VMOV V3.B16, V20.B16
+	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
+	VMOV V3.B16, V21.B16
+	WORD $0x4e72ced5 // fmla v21.2d, v22.2d, v18.2d
+	WORD $0x6e67dee7 // fmul v7.2d, v23.2d, v7.2d
+	WORD $0x6e68de68 // fmul v8.2d, v19.2d, v8.2d
+	WORD $0x6e69de89 // fmul v9.2d, v20.2d, v9.2d
+	WORD $0x6e6adeaa // fmul v10.2d, v21.2d, v10.2d
+	VMOV V5.B16, V19.B16
+	WORD $0x4e6fcc93 // fmla v19.2d, v4.2d, v15.2d
+	VMOV V5.B16, V20.B16
+	WORD $0x4e70cc94 // fmla v20.2d, v4.2d, v16.2d
+	VMOV V5.B16, V21.B16
+	WORD $0x4e71cc95 // fmla v21.2d, v4.2d, v17.2d
+	VMOV V5.B16, V22.B16
+	WORD $0x4e72cc96 // fmla v22.2d, v4.2d, v18.2d
+	VMOV V6.B16, V23.B16
+	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
+	VMOV V6.B16, V15.B16
+	WORD $0x4e70ce8f // fmla v15.2d, v20.2d, v16.2d
+	VMOV V6.B16, V16.B16
+	WORD $0x4e71ceb0 // fmla v16.2d, v21.2d, v17.2d
+	VMOV V6.B16, V17.B16
+	WORD $0x4e72ced1 // fmla v17.2d, v22.2d, v18.2d
+	FMOVQ 32(R0), F18
+	WORD $0x4ef2d573 // fsub v19.2d, v11.2d, v18.2d
+	WORD $0x4ef2d594 // fsub v20.2d, v12.2d, v18.2d
+	WORD $0x4ef2d5b5 // fsub v21.2d, v13.2d, v18.2d
+	WORD $0x4ef2d5d2 // fsub v18.2d, v14.2d, v18.2d
+	VMOV V7.B16, V22.B16
+	WORD $0x4e67cd76 // fmla v22.2d, v11.2d, v7.2d
+	VMOV V8.B16, V11.B16
+	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
+	VMOV V9.B16, V12.B16
+	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
+	VMOV V10.B16, V13.B16
+	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
+	WORD $0x4e77ce76 // fmla v22.2d, v19.2d, v23.2d
+	WORD $0x4e6fce8b // fmla v11.2d, v20.2d, v15.2d
+	WORD $0x4e70ceac // fmla v12.2d, v21.2d, v16.2d
+	WORD $0x4e71ce4d // fmla v13.2d, v18.2d, v17.2d
+	WORD $0x4ee7d6e7 // fsub v7.2d, v23.2d, v7.2d
+	WORD $0x4ee8d5e8 // fsub v8.2d, v15.2d, v8.2d
+	WORD $0x4ee9d609 // fsub v9.2d, v16.2d, v9.2d
+	WORD $0x4eead62a // fsub v10.2d, v17.2d, v10.2d
+	WORD $0x6e67fec7 // fdiv v7.2d, v22.2d, v7.2d
+	WORD $0x6e68fd68 // fdiv v8.2d, v11.2d, v8.2d
+	WORD $0x6e69fd89 // fdiv v9.2d, v12.2d, v9.2d
+	WORD $0x6e6afdaa // fdiv v10.2d, v13.2d, v10.2d
+	FSTPQ (F7, F8), 2048(R13)
+	FSTPQ (F9, F10), 2080(R13)
+	ADD $8, R9
+	ADD $64, R12
+	MOVD R9, R13
+	AND $15, R13
+	CMP $0, R13
+	BNE l5
+	ADD R4, R12
+	SUB $128, R12
+l5:
+	CMP R7, R9
+	BLT l4
+	FMOVQ 48(R0), F0
+	FMOVQ 32(R0), F1
+	FMOVQ 0(R0), F2
+	MOVD 48(R2), R9
+	MOVD 72(R2), R10
+	MOVD 96(R2), R11
+	MOVD R3, R12
+l6:
+	MOVD 0(R2), R13
+	ADD R5<<3, R13, R13
+	PRFM 1024(R13), PLDL1KEEP
+	ADD R5<<3, R10, R13
+	PRFM 1024(R13), PLDL1KEEP
+	ADD R5<<3, R8, R14
+	FLDPQ 2048(R14), (F3, F4)
+	FLDPQ 2080(R14), (F5, F6)
+	WORD $0x4e61d467 // fadd v7.2d, v3.2d, v1.2d
+	WORD $0x4e61d488 // fadd v8.2d, v4.2d, v1.2d
+	WORD $0x4e61d4a9 // fadd v9.2d, v5.2d, v1.2d
+	WORD $0x4e61d4ca // fadd v10.2d, v6.2d, v1.2d
+	WORD $0x6e67fc07 // fdiv v7.2d, v0.2d, v7.2d
+	WORD $0x6e68fc08 // fdiv v8.2d, v0.2d, v8.2d
+	WORD $0x6e69fc09 // fdiv v9.2d, v0.2d, v9.2d
+	WORD $0x6e6afc0a // fdiv v10.2d, v0.2d, v10.2d
+	WORD $0x4e60d4e7 // fadd v7.2d, v7.2d, v0.2d
+	WORD $0x4e60d508 // fadd v8.2d, v8.2d, v0.2d
+	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
+	WORD $0x4e60d54a // fadd v10.2d, v10.2d, v0.2d
+	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
+	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
+	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
+	FLDPQ 1024(R14), (F7, F8)
+	VAND V2.B16, V7.B16, V7.B16
+	VAND V2.B16, V8.B16, V8.B16
+	VORR V3.B16, V7.B16, V3.B16
+	VORR V4.B16, V8.B16, V4.B16
+	FLDPQ 1056(R14), (F7, F8)
+	VAND V2.B16, V7.B16, V7.B16
+	VAND V2.B16, V8.B16, V8.B16
+	VORR V5.B16, V7.B16, V5.B16
+	VORR V6.B16, V8.B16, V6.B16
+	ADD R5<<3, R9, R15
+	FLDPQ 0(R15), (F7, F8)
+	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
+	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	FLDPQ 32(R15), (F7, F8)
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	FLDPQ 0(R14), (F7, F8)
+	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
+	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	FLDPQ 32(R14), (F7, F8)
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	FLDPQ 2176(R12), (F7, F8)
+	FLDPQ 0(R13), (F9, F10)
+	WORD $0x4ee7cc69 // fmls v9.2d, v3.2d, v7.2d
+	WORD $0x4ee8cc8a // fmls v10.2d, v4.2d, v8.2d
+	FLDPQ 2208(R12), (F3, F4)
+	FLDPQ 32(R13), (F7, F8)
+	WORD $0x4ee3cca7 // fmls v7.2d, v5.2d, v3.2d
+	WORD $0x4ee4ccc8 // fmls v8.2d, v6.2d, v4.2d
+	ADD R5<<3, R11, R13
+	FSTPQ (F9, F10), 0(R13)
+	FSTPQ (F7, F8), 32(R13)
+	ADD $8, R5
+	ADD $64, R12
+	MOVD R5, R13
+	AND $15, R13
+	CMP $0, R13
+	BNE l7
+	ADD R4, R12
+	SUB $128, R12
 l7:
 	CMP R7, R5
 	BLT l6
@@ -14472,7 +14668,7 @@ l19:
 	WORD $0x4e601ed6 // bic v22.16b, v22.16b, v0.16b
 	WORD $0x4e75f673 // fmax v19.2d, v19.2d, v21.2d
 	WORD $0x4e76f694 // fmax v20.2d, v20.2d, v22.2d
-	FMOVQ 304(R0), F21
+	FMOVQ 720(R0), F21
 	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
 	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
 	MOVD 240(R2), R14
@@ -14582,7 +14778,7 @@ l19:
 	CMP R7, R9
 	BLT l19
 	FMOVQ 16(R0), F0
-	FMOVQ 720(R0), F1
+	FMOVQ 736(R0), F1
 	FMOVQ 0(R0), F2
 	MOVD R5, R9
 l20:
@@ -14645,14 +14841,14 @@ l21:
 	WORD $0x6ee6e40e // fcmgt v14.2d, v0.2d, v6.2d
 	VBSL V7.B16, V11.B16, V13.B16
 	VBSL V8.B16, V12.B16, V14.B16
-	FMOVQ 736(R0), F11
+	FMOVQ 752(R0), F11
 	WORD $0x6ee5e56c // fcmgt v12.2d, v11.2d, v5.2d
 	WORD $0x6ee6e56b // fcmgt v11.2d, v11.2d, v6.2d
-	FMOVQ 752(R0), F15
-	FMOVQ 768(R0), F16
+	FMOVQ 768(R0), F15
+	FMOVQ 784(R0), F16
 	VBSL V16.B16, V15.B16, V12.B16
 	VBSL V16.B16, V15.B16, V11.B16
-	FMOVQ 784(R0), F15
+	FMOVQ 800(R0), F15
 	WORD $0x6ee5e5f0 // fcmgt v16.2d, v15.2d, v5.2d
 	WORD $0x6ee6e5ef // fcmgt v15.2d, v15.2d, v6.2d
 	FMOVQ 48(R0), F17
@@ -14660,21 +14856,21 @@ l21:
 	VBSL V11.B16, V17.B16, V15.B16
 	WORD $0x6ee5e40b // fcmgt v11.2d, v0.2d, v5.2d
 	WORD $0x6ee6e40c // fcmgt v12.2d, v0.2d, v6.2d
-	FMOVQ 800(R0), F17
+	FMOVQ 816(R0), F17
 	VBSL V16.B16, V17.B16, V11.B16
 	VBSL V15.B16, V17.B16, V12.B16
 	FMOVQ 48(R0), F15
 	WORD $0x6ee5e5f0 // fcmgt v16.2d, v15.2d, v5.2d
 	WORD $0x6ee6e5ef // fcmgt v15.2d, v15.2d, v6.2d
-	FMOVQ 816(R0), F17
+	FMOVQ 832(R0), F17
 	VBSL V11.B16, V17.B16, V16.B16
 	VBSL V12.B16, V17.B16, V15.B16
-	FMOVQ 832(R0), F11
+	FMOVQ 848(R0), F11
 	WORD $0x6ee5e56c // fcmgt v12.2d, v11.2d, v5.2d
 	WORD $0x6ee6e56b // fcmgt v11.2d, v11.2d, v6.2d
 	VBSL V16.B16, V2.B16, V12.B16
 	VBSL V15.B16, V2.B16, V11.B16
-	FMOVQ 848(R0), F15
+	FMOVQ 864(R0), F15
 	WORD $0x6ee5e5f0 // fcmgt v16.2d, v15.2d, v5.2d
 	WORD $0x6ee6e5ef // fcmgt v15.2d, v15.2d, v6.2d
 	FMOVQ 704(R0), F17
@@ -14795,349 +14991,6 @@ l21:
 	ADD $4, R5
 	CMP R7, R5
 	BLT l21
-	MOVD R7, R5
-	MOVD R4, R7
-	LSL $3, R7
-	ADD R7, R3
-	CMP R6, R5
-	BLT l2
-l1:
-	RET
-
-TEXT ·stanfordSlopesNEON(SB), 0, $3296-72
-	MOVD $constantsNEON<>(SB), R0
-	ADD $72, RSP, R1
-	AND $-64, R1
-	MOVD columns_base+32(FP), R2
-	MOVD values_base+0(FP), R3
-	MOVD stride+24(FP), R4
-	LSL $3, R4
-	FMOVD dt+64(FP), F0
-	VDUP V0.D[0], V0.D2
-	FSTPQ (F0, F0), 0(R1)
-	MOVD $0, R5
-	MOVD n+56(FP), R6
-	CMP R6, R5
-	BGE l1
-l2:
-	MOVD R6, R7
-	MOVD R5, R7
-	ADD $128, R7
-	CMP R6, R7
-	BLE l3
-	MOVD R6, R7
-l3:
-	ADD $32, R1, R8
-	MOVD R5, R9
-	LSL $3, R9
-	SUB R9, R8
-	FMOVQ 112(R0), F0
-	FMOVQ 320(R0), F1
-	FMOVQ 160(R0), F2
-	FMOVQ 176(R0), F3
-	FMOVQ 192(R0), F4
-	FMOVQ 208(R0), F5
-	FMOVQ 224(R0), F6
-	MOVD R5, R9
-	MOVD 24(R2), R10
-	MOVD 0(R2), R11
-	MOVD R3, R12
-l4:
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F7, F8)
-	FLDPQ 512(R12), (F9, F10)
-	FLDPQ 384(R12), (F11, F12)
-	WORD $0x4ee9cceb // fmls v11.2d, v7.2d, v9.2d
-	WORD $0x4eeacd0c // fmls v12.2d, v8.2d, v10.2d
-	FLDPQ 32(R13), (F7, F8)
-	FLDPQ 544(R12), (F9, F10)
-	FLDPQ 416(R12), (F13, F14)
-	WORD $0x4ee9cced // fmls v13.2d, v7.2d, v9.2d
-	WORD $0x4eeacd0e // fmls v14.2d, v8.2d, v10.2d
-	FLDPQ 1920(R12), (F7, F8)
-	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
-	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
-	FLDPQ 1952(R12), (F9, F10)
-	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
-	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
-	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
-	WORD $0x4ee8f428 // fmin v8.2d, v1.2d, v8.2d
-	WORD $0x4ee9f429 // fmin v9.2d, v1.2d, v9.2d
-	WORD $0x4eeaf42a // fmin v10.2d, v1.2d, v10.2d
-	FMOVQ 144(R0), F11
-	WORD $0x4e67f567 // fmax v7.2d, v11.2d, v7.2d
-	WORD $0x4e68f568 // fmax v8.2d, v11.2d, v8.2d
-	WORD $0x4e69f569 // fmax v9.2d, v11.2d, v9.2d
-	WORD $0x4e6af56a // fmax v10.2d, v11.2d, v10.2d
-	WORD $0x4e60d4eb // fadd v11.2d, v7.2d, v0.2d
-	WORD $0x4e60d50c // fadd v12.2d, v8.2d, v0.2d
-	WORD $0x4e60d52d // fadd v13.2d, v9.2d, v0.2d
-	WORD $0x4e60d54e // fadd v14.2d, v10.2d, v0.2d
-	WORD $0x4ee0d56f // fsub v15.2d, v11.2d, v0.2d
-	WORD $0x4ee0d590 // fsub v16.2d, v12.2d, v0.2d
-	WORD $0x4ee0d5b1 // fsub v17.2d, v13.2d, v0.2d
-	WORD $0x4ee0d5d2 // fsub v18.2d, v14.2d, v0.2d
-	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
-	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
-	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
-	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
-	WORD $0x6e68dd10 // fmul v16.2d, v8.2d, v8.2d
-	WORD $0x6e69dd31 // fmul v17.2d, v9.2d, v9.2d
-	WORD $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
-	WORD $0x4e62d5f3 // fadd v19.2d, v15.2d, v2.2d
-	WORD $0x4e62d614 // fadd v20.2d, v16.2d, v2.2d
-	WORD $0x4e62d635 // fadd v21.2d, v17.2d, v2.2d
-	WORD $0x4e62d656 // fadd v22.2d, v18.2d, v2.2d
-	VMOV V3.B16, V23.B16
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	VMOV V3.B16, V19.B16
-	WORD $0x4e70ce93 // fmla v19.2d, v20.2d, v16.2d
-	VMOV V3.B16, V20.B16
-	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
-	VMOV V3.B16, V21.B16
-	WORD $0x4e72ced5 // fmla v21.2d, v22.2d, v18.2d
-	WORD $0x6e67dee7 // fmul v7.2d, v23.2d, v7.2d
-	WORD $0x6e68de68 // fmul v8.2d, v19.2d, v8.2d
-	WORD $0x6e69de89 // fmul v9.2d, v20.2d, v9.2d
-	WORD $0x6e6adeaa // fmul v10.2d, v21.2d, v10.2d
-	VMOV V5.B16, V19.B16
-	WORD $0x4e6fcc93 // fmla v19.2d, v4.2d, v15.2d
-	VMOV V5.B16, V20.B16
-	WORD $0x4e70cc94 // fmla v20.2d, v4.2d, v16.2d
-	VMOV V5.B16, V21.B16
-	WORD $0x4e71cc95 // fmla v21.2d, v4.2d, v17.2d
-	VMOV V5.B16, V22.B16
-	WORD $0x4e72cc96 // fmla v22.2d, v4.2d, v18.2d
-	VMOV V6.B16, V23.B16
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	VMOV V6.B16, V15.B16
-	WORD $0x4e70ce8f // fmla v15.2d, v20.2d, v16.2d
-	VMOV V6.B16, V16.B16
-	WORD $0x4e71ceb0 // fmla v16.2d, v21.2d, v17.2d
-	VMOV V6.B16, V17.B16
-	WORD $0x4e72ced1 // fmla v17.2d, v22.2d, v18.2d
-	WORD $0x4e67d6f2 // fadd v18.2d, v23.2d, v7.2d
-	WORD $0x4e68d5f3 // fadd v19.2d, v15.2d, v8.2d
-	WORD $0x4e69d614 // fadd v20.2d, v16.2d, v9.2d
-	WORD $0x4e6ad635 // fadd v21.2d, v17.2d, v10.2d
-	WORD $0x6e6bde4b // fmul v11.2d, v18.2d, v11.2d
-	WORD $0x6e6cde6c // fmul v12.2d, v19.2d, v12.2d
-	WORD $0x6e6dde8d // fmul v13.2d, v20.2d, v13.2d
-	WORD $0x6e6edeae // fmul v14.2d, v21.2d, v14.2d
-	WORD $0x4ee7d6e7 // fsub v7.2d, v23.2d, v7.2d
-	WORD $0x4ee8d5e8 // fsub v8.2d, v15.2d, v8.2d
-	WORD $0x4ee9d609 // fsub v9.2d, v16.2d, v9.2d
-	WORD $0x4eead62a // fsub v10.2d, v17.2d, v10.2d
-	WORD $0x6e67fd67 // fdiv v7.2d, v11.2d, v7.2d
-	WORD $0x6e68fd88 // fdiv v8.2d, v12.2d, v8.2d
-	WORD $0x6e69fda9 // fdiv v9.2d, v13.2d, v9.2d
-	WORD $0x6e6afdca // fdiv v10.2d, v14.2d, v10.2d
-	ADD R9<<3, R8, R13
-	FSTPQ (F7, F8), 0(R13)
-	FSTPQ (F9, F10), 32(R13)
-	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F7, F8)
-	FLDPQ 2048(R12), (F9, F10)
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	FLDPQ 32(R14), (F9, F10)
-	FLDPQ 2080(R12), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FSTPQ (F7, F8), 1024(R13)
-	FSTPQ (F9, F10), 1056(R13)
-	FMOVQ 0(R0), F11
-	WORD $0x4e6b1ce7 // bic v7.16b, v7.16b, v11.16b
-	WORD $0x4e6b1d08 // bic v8.16b, v8.16b, v11.16b
-	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
-	WORD $0x4e6b1d4a // bic v10.16b, v10.16b, v11.16b
-	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
-	WORD $0x4ee8f428 // fmin v8.2d, v1.2d, v8.2d
-	WORD $0x4ee9f429 // fmin v9.2d, v1.2d, v9.2d
-	WORD $0x4eeaf42a // fmin v10.2d, v1.2d, v10.2d
-	WORD $0x4e60d4eb // fadd v11.2d, v7.2d, v0.2d
-	WORD $0x4e60d50c // fadd v12.2d, v8.2d, v0.2d
-	WORD $0x4e60d52d // fadd v13.2d, v9.2d, v0.2d
-	WORD $0x4e60d54e // fadd v14.2d, v10.2d, v0.2d
-	WORD $0x4ee0d56f // fsub v15.2d, v11.2d, v0.2d
-	WORD $0x4ee0d590 // fsub v16.2d, v12.2d, v0.2d
-	WORD $0x4ee0d5b1 // fsub v17.2d, v13.2d, v0.2d
-	WORD $0x4ee0d5d2 // fsub v18.2d, v14.2d, v0.2d
-	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
-	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
-	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
-	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
-	WORD $0x6e68dd10 // fmul v16.2d, v8.2d, v8.2d
-	WORD $0x6e69dd31 // fmul v17.2d, v9.2d, v9.2d
-	WORD $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
-	WORD $0x4e62d5f3 // fadd v19.2d, v15.2d, v2.2d
-	WORD $0x4e62d614 // fadd v20.2d, v16.2d, v2.2d
-	WORD $0x4e62d635 // fadd v21.2d, v17.2d, v2.2d
-	WORD $0x4e62d656 // fadd v22.2d, v18.2d, v2.2d
-	VMOV V3.B16, V23.B16
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	VMOV V3.B16, V19.B16
-	WORD $0x4e70ce93 // fmla v19.2d, v20.2d, v16.2d
-	VMOV V3.B16, V20.B16
-	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
-	VMOV V3.B16, V21.B16
-	WORD $0x4e72ced5 // fmla v21.2d, v22.2d, v18.2d
-	WORD $0x6e67dee7 // fmul v7.2d, v23.2d, v7.2d
-	WORD $0x6e68de68 // fmul v8.2d, v19.2d, v8.2d
-	WORD $0x6e69de89 // fmul v9.2d, v20.2d, v9.2d
-	WORD $0x6e6adeaa // fmul v10.2d, v21.2d, v10.2d
-	VMOV V5.B16, V19.B16
-	WORD $0x4e6fcc93 // fmla v19.2d, v4.2d, v15.2d
-	VMOV V5.B16, V20.B16
-	WORD $0x4e70cc94 // fmla v20.2d, v4.2d, v16.2d
-	VMOV V5.B16, V21.B16
-	WORD $0x4e71cc95 // fmla v21.2d, v4.2d, v17.2d
-	VMOV V5.B16, V22.B16
-	WORD $0x4e72cc96 // fmla v22.2d, v4.2d, v18.2d
-	VMOV V6.B16, V23.B16
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	VMOV V6.B16, V15.B16
-	WORD $0x4e70ce8f // fmla v15.2d, v20.2d, v16.2d
-	VMOV V6.B16, V16.B16
-	WORD $0x4e71ceb0 // fmla v16.2d, v21.2d, v17.2d
-	VMOV V6.B16, V17.B16
-	WORD $0x4e72ced1 // fmla v17.2d, v22.2d, v18.2d
-	FMOVQ 32(R0), F18
-	WORD $0x4ef2d573 // fsub v19.2d, v11.2d, v18.2d
-	WORD $0x4ef2d594 // fsub v20.2d, v12.2d, v18.2d
-	WORD $0x4ef2d5b5 // fsub v21.2d, v13.2d, v18.2d
-	WORD $0x4ef2d5d2 // fsub v18.2d, v14.2d, v18.2d
-	VMOV V7.B16, V22.B16
-	WORD $0x4e67cd76 // fmla v22.2d, v11.2d, v7.2d
-	VMOV V8.B16, V11.B16
-	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	VMOV V9.B16, V12.B16
-	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
-	VMOV V10.B16, V13.B16
-	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
-	WORD $0x4e77ce76 // fmla v22.2d, v19.2d, v23.2d
-	WORD $0x4e6fce8b // fmla v11.2d, v20.2d, v15.2d
-	WORD $0x4e70ceac // fmla v12.2d, v21.2d, v16.2d
-	WORD $0x4e71ce4d // fmla v13.2d, v18.2d, v17.2d
-	WORD $0x4ee7d6e7 // fsub v7.2d, v23.2d, v7.2d
-	WORD $0x4ee8d5e8 // fsub v8.2d, v15.2d, v8.2d
-	WORD $0x4ee9d609 // fsub v9.2d, v16.2d, v9.2d
-	WORD $0x4eead62a // fsub v10.2d, v17.2d, v10.2d
-	WORD $0x6e67fec7 // fdiv v7.2d, v22.2d, v7.2d
-	WORD $0x6e68fd68 // fdiv v8.2d, v11.2d, v8.2d
-	WORD $0x6e69fd89 // fdiv v9.2d, v12.2d, v9.2d
-	WORD $0x6e6afdaa // fdiv v10.2d, v13.2d, v10.2d
-	FSTPQ (F7, F8), 2048(R13)
-	FSTPQ (F9, F10), 2080(R13)
-	ADD $8, R9
-	ADD $64, R12
-	MOVD R9, R13
-	AND $15, R13
-	CMP $0, R13
-	BNE l5
-	ADD R4, R12
-	SUB $128, R12
-l5:
-	CMP R7, R9
-	BLT l4
-	FMOVQ 48(R0), F0
-	FMOVQ 32(R0), F1
-	FMOVQ 352(R0), F2
-	MOVD 48(R2), R9
-	MOVD 72(R2), R10
-	MOVD R3, R11
-l6:
-	ADD R5<<3, R8, R12
-	FLDPQ 2048(R12), (F3, F4)
-	FLDPQ 2080(R12), (F5, F6)
-	WORD $0x4e61d467 // fadd v7.2d, v3.2d, v1.2d
-	WORD $0x4e61d488 // fadd v8.2d, v4.2d, v1.2d
-	WORD $0x4e61d4a9 // fadd v9.2d, v5.2d, v1.2d
-	WORD $0x4e61d4ca // fadd v10.2d, v6.2d, v1.2d
-	WORD $0x6e67fc0b // fdiv v11.2d, v0.2d, v7.2d
-	WORD $0x6e68fc0c // fdiv v12.2d, v0.2d, v8.2d
-	WORD $0x6e69fc0d // fdiv v13.2d, v0.2d, v9.2d
-	WORD $0x6e6afc0e // fdiv v14.2d, v0.2d, v10.2d
-	VMOV V11.B16, V15.B16
-	WORD $0x4e60ccef // fmla v15.2d, v7.2d, v0.2d
-	VMOV V12.B16, V7.B16
-	WORD $0x4e60cd07 // fmla v7.2d, v8.2d, v0.2d
-	VMOV V13.B16, V8.B16
-	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	VMOV V14.B16, V9.B16
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	FLDPQ 0(R12), (F10, F16)
-	FLDPQ 32(R12), (F17, F18)
-	WORD $0x6e6fdd4f // fmul v15.2d, v10.2d, v15.2d
-	WORD $0x6e67de07 // fmul v7.2d, v16.2d, v7.2d
-	WORD $0x6e68de28 // fmul v8.2d, v17.2d, v8.2d
-	WORD $0x6e69de49 // fmul v9.2d, v18.2d, v9.2d
-	FLDPQ 2176(R11), (F19, F20)
-	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
-	WORD $0x6e74dce7 // fmul v7.2d, v7.2d, v20.2d
-	FLDPQ 2208(R11), (F19, F20)
-	WORD $0x6e73dd08 // fmul v8.2d, v8.2d, v19.2d
-	WORD $0x6e74dd29 // fmul v9.2d, v9.2d, v20.2d
-	WORD $0x4e6ff44f // fmax v15.2d, v2.2d, v15.2d
-	WORD $0x4e67f447 // fmax v7.2d, v2.2d, v7.2d
-	WORD $0x4e68f448 // fmax v8.2d, v2.2d, v8.2d
-	WORD $0x4e69f449 // fmax v9.2d, v2.2d, v9.2d
-	ADD R5<<3, R9, R13
-	FSTPQ (F15, F7), 0(R13)
-	FSTPQ (F8, F9), 32(R13)
-	WORD $0x4e60d567 // fadd v7.2d, v11.2d, v0.2d
-	WORD $0x4e60d588 // fadd v8.2d, v12.2d, v0.2d
-	WORD $0x4e60d5a9 // fadd v9.2d, v13.2d, v0.2d
-	WORD $0x4e60d5cb // fadd v11.2d, v14.2d, v0.2d
-	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
-	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
-	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
-	WORD $0x6e66dd66 // fmul v6.2d, v11.2d, v6.2d
-	FMOVQ 0(R0), F7
-	FLDPQ 1024(R12), (F8, F9)
-	VAND V7.B16, V8.B16, V8.B16
-	VAND V7.B16, V9.B16, V9.B16
-	VORR V3.B16, V8.B16, V3.B16
-	VORR V4.B16, V9.B16, V4.B16
-	FLDPQ 1056(R12), (F8, F9)
-	VAND V7.B16, V8.B16, V8.B16
-	VAND V7.B16, V9.B16, V7.B16
-	VORR V5.B16, V8.B16, V5.B16
-	VORR V6.B16, V7.B16, V6.B16
-	WORD $0x6e63dd43 // fmul v3.2d, v10.2d, v3.2d
-	WORD $0x6e64de04 // fmul v4.2d, v16.2d, v4.2d
-	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
-	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
-	FLDPQ 2304(R11), (F7, F8)
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	FLDPQ 2336(R11), (F7, F8)
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	ADD R5<<3, R10, R12
-	FSTPQ (F3, F4), 0(R12)
-	FSTPQ (F5, F6), 32(R12)
-	ADD $8, R5
-	ADD $64, R11
-	MOVD R5, R12
-	AND $15, R12
-	CMP $0, R12
-	BNE l7
-	ADD R4, R11
-	SUB $128, R11
-l7:
-	CMP R7, R5
-	BLT l6
 	MOVD R7, R5
 	MOVD R4, R7
 	LSL $3, R7
@@ -15652,11 +15505,11 @@ l14:
 	WORD $0x4e601e10 // bic v16.16b, v16.16b, v0.16b
 	WORD $0x4e6ff62f // fmax v15.2d, v17.2d, v15.2d
 	WORD $0x4e70f650 // fmax v16.2d, v18.2d, v16.2d
-	FMOVQ 304(R0), F17
+	FMOVQ 720(R0), F17
 	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
 	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
 	FSTPQ (F15, F16), 2048(R13)
-	FMOVQ 880(R0), F17
+	FMOVQ 896(R0), F17
 	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
 	WORD $0x6e71de10 // fmul v16.2d, v16.2d, v17.2d
 	WORD $0x6ef5e5ef // fcmgt v15.2d, v15.2d, v21.2d
@@ -15708,7 +15561,7 @@ l14:
 	FMOVQ 32(R0), F3
 	WORD $0x4ee1f461 // fmin v1.2d, v3.2d, v1.2d
 	WORD $0x4ee2f462 // fmin v2.2d, v3.2d, v2.2d
-	FMOVQ 720(R0), F3
+	FMOVQ 736(R0), F3
 	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
 	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
 	FSTPQ (F1, F2), 13312(R13)
@@ -15727,7 +15580,7 @@ l15:
 	FMOVQ 32(R0), F1
 	FMOVQ 128(R0), F2
 	FMOVQ 0(R0), F3
-	FMOVQ 896(R0), F4
+	FMOVQ 912(R0), F4
 	MOVD 0(R2), R9
 	MOVD 48(R2), R10
 	MOVD 192(R2), R11
@@ -15832,7 +15685,7 @@ l16:
 l1:
 	RET
 
-TEXT ·stanfordStepBackNEON(SB), 0, $47328-72
+TEXT ·stanfordStepBackNEON(SB), 0, $43232-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -15867,6 +15720,7 @@ l3:
 	MOVD R3, R12
 l4:
 	ADD R9<<3, R10, R13
+	PRFM 1024(R13), PLDL1KEEP
 	FLDPQ 0(R13), (F2, F3)
 	FLDPQ 512(R12), (F4, F5)
 	FLDPQ 384(R12), (F6, F7)
@@ -15929,6 +15783,9 @@ l5:
 	FMOVQ 32(R0), F8
 	MOVD R5, R9
 l6:
+	MOVD 0(R2), R10
+	ADD R9<<3, R10, R10
+	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
 	FLDPQ 6144(R10), (F9, F10)
 	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
@@ -15990,6 +15847,9 @@ l6:
 	MOVD 0(R2), R11
 	MOVD R3, R12
 l7:
+	MOVD 48(R2), R13
+	ADD R9<<3, R13, R13
+	PRFM 1024(R13), PLDL1KEEP
 	ADD R9<<3, R8, R13
 	FLDPQ 7168(R13), (F9, F10)
 	WORD $0x4e62d52b // fadd v11.2d, v9.2d, v2.2d
@@ -16059,12 +15919,11 @@ l7:
 	WORD $0x4e631d4c // bic v12.16b, v10.16b, v3.16b
 	WORD $0x4ee9f509 // fmin v9.2d, v8.2d, v9.2d
 	WORD $0x4eeaf50a // fmin v10.2d, v8.2d, v10.2d
-	FSTPQ (F9, F10), 15360(R13)
 	WORD $0x6eebe48b // fcmgt v11.2d, v4.2d, v11.2d
 	WORD $0x6eece48c // fcmgt v12.2d, v4.2d, v12.2d
 	VBSL V9.B16, V4.B16, V11.B16
 	VBSL V10.B16, V4.B16, V12.B16
-	FSTPQ (F11, F12), 16384(R13)
+	FSTPQ (F11, F12), 15360(R13)
 	ADD $4, R9
 	ADD $32, R12
 	MOVD R9, R13
@@ -16088,8 +15947,11 @@ l8:
 	FLDPQ 0(R1), (F9, F10)
 	MOVD R5, R9
 l9:
+	MOVD 144(R2), R10
+	ADD R9<<3, R10, R10
+	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
-	FLDPQ 16384(R10), (F11, F12)
+	FLDPQ 15360(R10), (F11, F12)
 	WORD $0x4e6bf42d // fmax v13.2d, v1.2d, v11.2d
 	WORD $0x4e6cf42e // fmax v14.2d, v1.2d, v12.2d
 	WORD $0x4e60d5af // fadd v15.2d, v13.2d, v0.2d
@@ -16148,6 +16010,9 @@ l9:
 	MOVD 0(R2), R11
 	MOVD R3, R12
 l10:
+	MOVD 72(R2), R13
+	ADD R9<<3, R13, R13
+	PRFM 1024(R13), PLDL1KEEP
 	ADD R9<<3, R8, R13
 	FLDPQ 10240(R13), (F2, F3)
 	FLDPQ 7168(R13), (F4, F5)
@@ -16155,32 +16020,32 @@ l10:
 	FLDPQ 0(R14), (F6, F7)
 	WORD $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
 	WORD $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
-	FSTPQ (F6, F7), 16384(R13)
+	FSTPQ (F6, F7), 15360(R13)
 	WORD $0x4e66f402 // fmax v2.2d, v0.2d, v6.2d
 	WORD $0x4e67f403 // fmax v3.2d, v0.2d, v7.2d
-	FSTPQ (F2, F3), 17408(R13)
+	FSTPQ (F2, F3), 16384(R13)
 	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
 	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
-	FSTPQ (F2, F3), 18432(R13)
+	FSTPQ (F2, F3), 17408(R13)
 	FLDPQ 512(R12), (F4, F5)
 	FLDPQ 384(R12), (F6, F7)
 	WORD $0x4ee4cc46 // fmls v6.2d, v2.2d, v4.2d
 	WORD $0x4ee5cc67 // fmls v7.2d, v3.2d, v5.2d
-	FSTPQ (F6, F7), 19456(R13)
+	FSTPQ (F6, F7), 18432(R13)
 	WORD $0x6e66dcc2 // fmul v2.2d, v6.2d, v6.2d
 	WORD $0x6e67dce3 // fmul v3.2d, v7.2d, v7.2d
-	FSTPQ (F2, F3), 20480(R13)
+	FSTPQ (F2, F3), 19456(R13)
 	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
 	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
 	FLDPQ 640(R12), (F4, F5)
 	FLDPQ 2048(R13), (F6, F7)
 	WORD $0x4ee4cc46 // fmls v6.2d, v2.2d, v4.2d
 	WORD $0x4ee5cc67 // fmls v7.2d, v3.2d, v5.2d
-	FSTPQ (F6, F7), 21504(R13)
+	FSTPQ (F6, F7), 20480(R13)
 	FLDPQ 4096(R13), (F2, F3)
 	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
 	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
-	FSTPQ (F2, F3), 22528(R13)
+	FSTPQ (F2, F3), 21504(R13)
 	ADD R9<<3, R11, R14
 	FLDPQ 0(R14), (F2, F3)
 	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
@@ -16188,7 +16053,7 @@ l10:
 	FLDPQ 896(R12), (F4, F5)
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	FSTPQ (F2, F3), 23552(R13)
+	FSTPQ (F2, F3), 22528(R13)
 	ADD $4, R9
 	ADD $32, R12
 	MOVD R9, R13
@@ -16211,8 +16076,11 @@ l11:
 	FMOVQ 32(R0), F8
 	MOVD R5, R9
 l12:
+	MOVD 96(R2), R10
+	ADD R9<<3, R10, R10
+	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
-	FLDPQ 23552(R10), (F9, F10)
+	FLDPQ 22528(R10), (F9, F10)
 	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
 	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
 	WORD $0x4ee9f449 // fmin v9.2d, v2.2d, v9.2d
@@ -16265,6 +16133,9 @@ l12:
 	MOVD 0(R2), R11
 	MOVD R3, R12
 l13:
+	MOVD 120(R2), R13
+	ADD R9<<3, R13, R13
+	PRFM 1024(R13), PLDL1KEEP
 	ADD R9<<3, R8, R13
 	FLDPQ 2048(R13), (F1, F2)
 	FMOVQ 32(R0), F3
@@ -16278,7 +16149,7 @@ l13:
 	WORD $0x4e67d4a7 // fadd v7.2d, v5.2d, v7.2d
 	WORD $0x6e61dd01 // fmul v1.2d, v8.2d, v1.2d
 	WORD $0x6e62dce2 // fmul v2.2d, v7.2d, v2.2d
-	FLDPQ 23552(R13), (F7, F8)
+	FLDPQ 22528(R13), (F7, F8)
 	VAND V0.B16, V7.B16, V7.B16
 	VAND V0.B16, V8.B16, V8.B16
 	VORR V1.B16, V7.B16, V1.B16
@@ -16287,7 +16158,7 @@ l13:
 	FLDPQ 1024(R12), (F7, F8)
 	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
 	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	FLDPQ 22528(R13), (F7, F8)
+	FLDPQ 21504(R13), (F7, F8)
 	FLDPQ 768(R12), (F9, F10)
 	WORD $0x6ee7e52b // fcmgt v11.2d, v9.2d, v7.2d
 	WORD $0x6ee8e54c // fcmgt v12.2d, v10.2d, v8.2d
@@ -16297,12 +16168,12 @@ l13:
 	FLDPQ 10240(R13), (F1, F2)
 	WORD $0x6e6bdc2d // fmul v13.2d, v1.2d, v11.2d
 	WORD $0x6e6cdc4e // fmul v14.2d, v2.2d, v12.2d
-	FLDPQ 18432(R13), (F15, F16)
+	FLDPQ 17408(R13), (F15, F16)
 	ADD R9<<3, R10, R14
 	FLDPQ 0(R14), (F17, F18)
 	WORD $0x4ef1d5f3 // fsub v19.2d, v15.2d, v17.2d
 	WORD $0x4ef2d614 // fsub v20.2d, v16.2d, v18.2d
-	FSTPQ (F19, F20), 24576(R13)
+	FSTPQ (F19, F20), 23552(R13)
 	WORD $0x4e601e75 // bic v21.16b, v19.16b, v0.16b
 	WORD $0x4e601e96 // bic v22.16b, v20.16b, v0.16b
 	WORD $0x4e601e31 // bic v17.16b, v17.16b, v0.16b
@@ -16311,11 +16182,11 @@ l13:
 	WORD $0x4e601e10 // bic v16.16b, v16.16b, v0.16b
 	WORD $0x4e6ff62f // fmax v15.2d, v17.2d, v15.2d
 	WORD $0x4e70f650 // fmax v16.2d, v18.2d, v16.2d
-	FMOVQ 304(R0), F17
+	FMOVQ 720(R0), F17
 	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
 	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
-	FSTPQ (F15, F16), 25600(R13)
-	FMOVQ 880(R0), F17
+	FSTPQ (F15, F16), 24576(R13)
+	FMOVQ 896(R0), F17
 	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
 	WORD $0x6e71de10 // fmul v16.2d, v16.2d, v17.2d
 	WORD $0x6ef5e5ef // fcmgt v15.2d, v15.2d, v21.2d
@@ -16332,30 +16203,30 @@ l13:
 	VBSL V17.B16, V16.B16, V14.B16
 	WORD $0x4e601dad // bic v13.16b, v13.16b, v0.16b
 	WORD $0x4e601dce // bic v14.16b, v14.16b, v0.16b
-	FSTPQ (F13, F14), 26624(R13)
+	FSTPQ (F13, F14), 25600(R13)
 	WORD $0x4e601c2d // bic v13.16b, v1.16b, v0.16b
 	WORD $0x4e601c4e // bic v14.16b, v2.16b, v0.16b
-	FSTPQ (F13, F14), 27648(R13)
+	FSTPQ (F13, F14), 26624(R13)
 	WORD $0x4ee1d561 // fsub v1.2d, v11.2d, v1.2d
 	WORD $0x4ee2d582 // fsub v2.2d, v12.2d, v2.2d
 	FLDPQ 13312(R13), (F11, F12)
 	WORD $0x4ef3cd61 // fmls v1.2d, v11.2d, v19.2d
 	WORD $0x4ef4cd82 // fmls v2.2d, v12.2d, v20.2d
-	FSTPQ (F1, F2), 28672(R13)
+	FSTPQ (F1, F2), 27648(R13)
 	FLDPQ 0(R1), (F13, F14)
 	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
 	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	FSTPQ (F1, F2), 29696(R13)
+	FSTPQ (F1, F2), 28672(R13)
 	FMOVQ 48(R0), F1
 	WORD $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
 	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	FSTPQ (F6, F5), 30720(R13)
-	FLDPQ 20480(R13), (F1, F2)
+	FSTPQ (F6, F5), 29696(R13)
+	FLDPQ 19456(R13), (F1, F2)
 	ADD R9<<3, R11, R14
 	FLDPQ 0(R14), (F3, F4)
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	FSTPQ (F1, F2), 31744(R13)
+	FSTPQ (F1, F2), 30720(R13)
 	WORD $0x6e61dcc1 // fmul v1.2d, v6.2d, v1.2d
 	WORD $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
 	FLDPQ 1152(R12), (F3, F4)
@@ -16366,21 +16237,21 @@ l13:
 	FMOVQ 16(R0), F5
 	VBSL V1.B16, V5.B16, V3.B16
 	VBSL V2.B16, V5.B16, V4.B16
-	FSTPQ (F3, F4), 32768(R13)
+	FSTPQ (F3, F4), 31744(R13)
 	WORD $0x4e63f561 // fmax v1.2d, v11.2d, v3.2d
 	WORD $0x4e64f582 // fmax v2.2d, v12.2d, v4.2d
-	FSTPQ (F1, F2), 33792(R13)
+	FSTPQ (F1, F2), 32768(R13)
 	FLDPQ 0(R1), (F3, F4)
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	FSTPQ (F1, F2), 34816(R13)
+	FSTPQ (F1, F2), 33792(R13)
 	FMOVQ 32(R0), F3
 	WORD $0x4ee1f461 // fmin v1.2d, v3.2d, v1.2d
 	WORD $0x4ee2f462 // fmin v2.2d, v3.2d, v2.2d
-	FMOVQ 720(R0), F3
+	FMOVQ 736(R0), F3
 	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
 	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	FSTPQ (F1, F2), 35840(R13)
+	FSTPQ (F1, F2), 34816(R13)
 	ADD $4, R9
 	ADD $32, R12
 	MOVD R9, R13
@@ -16392,431 +16263,373 @@ l13:
 l14:
 	CMP R7, R9
 	BLT l13
+	FMOVQ 16(R0), F0
+	FMOVQ 32(R0), F1
+	FMOVQ 688(R0), F2
+	FMOVQ 128(R0), F3
+	FMOVQ 0(R0), F4
+	FMOVQ 912(R0), F5
+	FMOVQ 704(R0), F6
+	FLDPQ 0(R1), (F7, F8)
 	MOVD R5, R9
+	MOVD 48(R2), R10
 l15:
-	ADD R9<<3, R8, R10
-	FLDPQ 29696(R10), (F0, F1)
-	FLDPQ 35840(R10), (F2, F3)
-	WORD $0x6e62fc00 // fdiv v0.2d, v0.2d, v2.2d
-	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
-	FSTPQ (F0, F1), 2048(R10)
+	ADD R9<<3, R8, R11
+	FLDPQ 34816(R11), (F9, F10)
+	FLDPQ 28672(R11), (F11, F12)
+	WORD $0x6e69fd6b // fdiv v11.2d, v11.2d, v9.2d
+	WORD $0x6e6afd8c // fdiv v12.2d, v12.2d, v10.2d
+	FSTPQ (F11, F12), 2048(R11)
+	FLDPQ 26624(R11), (F13, F14)
+	WORD $0x6ee0e5af // fcmgt v15.2d, v13.2d, v0.2d
+	WORD $0x6ee0e5d0 // fcmgt v16.2d, v14.2d, v0.2d
+	VBSL V0.B16, V11.B16, V15.B16
+	VBSL V0.B16, V12.B16, V16.B16
+	WORD $0x4e641deb // bic v11.16b, v15.16b, v4.16b
+	WORD $0x4e641e0c // bic v12.16b, v16.16b, v4.16b
+	FLDPQ 24576(R11), (F17, F18)
+	WORD $0x6e71fd6b // fdiv v11.2d, v11.2d, v17.2d
+	WORD $0x6e72fd8c // fdiv v12.2d, v12.2d, v18.2d
+	WORD $0x6e65dd6b // fmul v11.2d, v11.2d, v5.2d
+	WORD $0x6e65dd8c // fmul v12.2d, v12.2d, v5.2d
+	FLDPQ 25600(R11), (F17, F18)
+	WORD $0x6ee0e633 // fcmgt v19.2d, v17.2d, v0.2d
+	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
+	VBSL V11.B16, V0.B16, V19.B16
+	VBSL V12.B16, V0.B16, V20.B16
+	FLDPQ 10240(R11), (F11, F12)
+	WORD $0x4eebd56b // fsub v11.2d, v11.2d, v11.2d
+	WORD $0x4eecd58c // fsub v12.2d, v12.2d, v12.2d
+	WORD $0x4e6bd66b // fadd v11.2d, v19.2d, v11.2d
+	WORD $0x4e6cd68c // fadd v12.2d, v20.2d, v12.2d
+	FLDPQ 13312(R11), (F19, F20)
+	WORD $0x4e66cdb3 // fmla v19.2d, v13.2d, v6.2d
+	WORD $0x4e66cdd4 // fmla v20.2d, v14.2d, v6.2d
+	WORD $0x4e73f453 // fmax v19.2d, v2.2d, v19.2d
+	WORD $0x4e74f454 // fmax v20.2d, v2.2d, v20.2d
+	WORD $0x6ee0e5ad // fcmgt v13.2d, v13.2d, v0.2d
+	WORD $0x6ee0e5ce // fcmgt v14.2d, v14.2d, v0.2d
+	VBSL V2.B16, V19.B16, V13.B16
+	VBSL V2.B16, V20.B16, V14.B16
+	WORD $0x6e6dfc2d // fdiv v13.2d, v1.2d, v13.2d
+	WORD $0x6e6efc2e // fdiv v14.2d, v1.2d, v14.2d
+	WORD $0x6eede4ed // fcmgt v13.2d, v7.2d, v13.2d
+	WORD $0x6eeee50e // fcmgt v14.2d, v8.2d, v14.2d
+	VBSL V0.B16, V1.B16, V13.B16
+	VBSL V0.B16, V1.B16, V14.B16
+	WORD $0x6eebe42b // fcmgt v11.2d, v1.2d, v11.2d
+	WORD $0x6eece42c // fcmgt v12.2d, v1.2d, v12.2d
+	VBSL V1.B16, V13.B16, V11.B16
+	VBSL V1.B16, V14.B16, V12.B16
+	FSTPQ (F11, F12), 22528(R11)
+	FLDPQ 15360(R11), (F11, F12)
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x6ee0e62d // fcmgt v13.2d, v17.2d, v0.2d
+	WORD $0x6ee0e64e // fcmgt v14.2d, v18.2d, v0.2d
+	FLDPQ 17408(R11), (F15, F16)
+	VBSL V11.B16, V15.B16, V13.B16
+	VBSL V12.B16, V16.B16, V14.B16
+	WORD $0x4e63d5ab // fadd v11.2d, v13.2d, v3.2d
+	WORD $0x4e63d5cc // fadd v12.2d, v14.2d, v3.2d
+	WORD $0x4ee3d56b // fsub v11.2d, v11.2d, v3.2d
+	WORD $0x4ee3d58c // fsub v12.2d, v12.2d, v3.2d
+	WORD $0x4e6bf40d // fmax v13.2d, v0.2d, v11.2d
+	WORD $0x4e6cf40e // fmax v14.2d, v0.2d, v12.2d
+	WORD $0x6ee1e5ad // fcmgt v13.2d, v13.2d, v1.2d
+	WORD $0x6ee1e5ce // fcmgt v14.2d, v14.2d, v1.2d
+	ADD R9<<3, R10, R12
+	FLDPQ 0(R12), (F15, F16)
+	VBSL V15.B16, V0.B16, V13.B16
+	VBSL V16.B16, V0.B16, V14.B16
+	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
+	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
+	VBSL V13.B16, V0.B16, V11.B16
+	VBSL V14.B16, V0.B16, V12.B16
+	FSTPQ (F11, F12), 35840(R11)
+	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
+	WORD $0x6e6afc2a // fdiv v10.2d, v1.2d, v10.2d
+	FSTPQ (F9, F10), 36864(R11)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l15
 	FMOVQ 16(R0), F0
-	FMOVQ 32(R0), F1
-	FLDPQ 0(R1), (F2, F3)
-	FMOVQ 688(R0), F4
-	FMOVQ 128(R0), F5
-	FMOVQ 0(R0), F6
-	FMOVQ 896(R0), F7
-	FMOVQ 704(R0), F8
-	MOVD R5, R9
-	MOVD 48(R2), R10
-l16:
-	ADD R9<<3, R8, R11
-	FLDPQ 27648(R11), (F9, F10)
-	FLDPQ 2048(R11), (F11, F12)
-	WORD $0x6ee0e52d // fcmgt v13.2d, v9.2d, v0.2d
-	WORD $0x6ee0e54e // fcmgt v14.2d, v10.2d, v0.2d
-	VBSL V0.B16, V11.B16, V13.B16
-	VBSL V0.B16, V12.B16, V14.B16
-	WORD $0x4e661daf // bic v15.16b, v13.16b, v6.16b
-	WORD $0x4e661dd0 // bic v16.16b, v14.16b, v6.16b
-	FLDPQ 25600(R11), (F17, F18)
-	WORD $0x6e71fdef // fdiv v15.2d, v15.2d, v17.2d
-	WORD $0x6e72fe10 // fdiv v16.2d, v16.2d, v18.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6e67de10 // fmul v16.2d, v16.2d, v7.2d
-	FLDPQ 26624(R11), (F17, F18)
-	WORD $0x6ee0e633 // fcmgt v19.2d, v17.2d, v0.2d
-	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
-	VBSL V15.B16, V0.B16, V19.B16
-	VBSL V16.B16, V0.B16, V20.B16
-	FLDPQ 10240(R11), (F15, F16)
-	WORD $0x4eefd5ef // fsub v15.2d, v15.2d, v15.2d
-	WORD $0x4ef0d610 // fsub v16.2d, v16.2d, v16.2d
-	WORD $0x4e6fd66f // fadd v15.2d, v19.2d, v15.2d
-	WORD $0x4e70d690 // fadd v16.2d, v20.2d, v16.2d
-	FLDPQ 13312(R11), (F19, F20)
-	VMOV V19.B16, V21.B16
-	WORD $0x4e68cd35 // fmla v21.2d, v9.2d, v8.2d
-	VMOV V20.B16, V22.B16
-	WORD $0x4e68cd56 // fmla v22.2d, v10.2d, v8.2d
-	WORD $0x4e75f495 // fmax v21.2d, v4.2d, v21.2d
-	WORD $0x4e76f496 // fmax v22.2d, v4.2d, v22.2d
-	WORD $0x6ee0e537 // fcmgt v23.2d, v9.2d, v0.2d
-	WORD $0x6ee0e558 // fcmgt v24.2d, v10.2d, v0.2d
-	VBSL V4.B16, V21.B16, V23.B16
-	VBSL V4.B16, V22.B16, V24.B16
-	WORD $0x6e77fc35 // fdiv v21.2d, v1.2d, v23.2d
-	WORD $0x6e78fc36 // fdiv v22.2d, v1.2d, v24.2d
-	WORD $0x6ef5e455 // fcmgt v21.2d, v2.2d, v21.2d
-	WORD $0x6ef6e476 // fcmgt v22.2d, v3.2d, v22.2d
-	VBSL V0.B16, V1.B16, V21.B16
-	VBSL V0.B16, V1.B16, V22.B16
-	WORD $0x6eefe42f // fcmgt v15.2d, v1.2d, v15.2d
-	WORD $0x6ef0e430 // fcmgt v16.2d, v1.2d, v16.2d
-	VBSL V1.B16, V21.B16, V15.B16
-	VBSL V1.B16, V22.B16, V16.B16
-	FSTPQ (F15, F16), 23552(R11)
-	FLDPQ 16384(R11), (F15, F16)
-	WORD $0x4e6dd5ed // fadd v13.2d, v15.2d, v13.2d
-	WORD $0x4e6ed60e // fadd v14.2d, v16.2d, v14.2d
-	WORD $0x6ee0e62f // fcmgt v15.2d, v17.2d, v0.2d
-	WORD $0x6ee0e650 // fcmgt v16.2d, v18.2d, v0.2d
-	FLDPQ 18432(R11), (F21, F22)
-	VBSL V13.B16, V21.B16, V15.B16
-	VBSL V14.B16, V22.B16, V16.B16
-	WORD $0x4e65d5ed // fadd v13.2d, v15.2d, v5.2d
-	WORD $0x4e65d60e // fadd v14.2d, v16.2d, v5.2d
-	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
-	WORD $0x4ee5d5ce // fsub v14.2d, v14.2d, v5.2d
-	WORD $0x4e6df40f // fmax v15.2d, v0.2d, v13.2d
-	WORD $0x4e6ef410 // fmax v16.2d, v0.2d, v14.2d
-	WORD $0x6ee1e5ef // fcmgt v15.2d, v15.2d, v1.2d
-	WORD $0x6ee1e610 // fcmgt v16.2d, v16.2d, v1.2d
-	ADD R9<<3, R10, R12
-	FLDPQ 0(R12), (F21, F22)
-	VBSL V21.B16, V0.B16, V15.B16
-	VBSL V22.B16, V0.B16, V16.B16
-	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
-	WORD $0x6eeee40e // fcmgt v14.2d, v0.2d, v14.2d
-	VBSL V15.B16, V0.B16, V13.B16
-	VBSL V16.B16, V0.B16, V14.B16
-	FSTPQ (F13, F14), 29696(R11)
-	FLDPQ 35840(R11), (F15, F16)
-	WORD $0x6e6ffc2f // fdiv v15.2d, v1.2d, v15.2d
-	WORD $0x6e70fc30 // fdiv v16.2d, v1.2d, v16.2d
-	WORD $0x6e6fddb5 // fmul v21.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd6 // fmul v22.2d, v14.2d, v16.2d
-	FSTPQ (F21, F22), 36864(R11)
-	WORD $0x6e62deb5 // fmul v21.2d, v21.2d, v2.2d
-	WORD $0x6e63ded6 // fmul v22.2d, v22.2d, v3.2d
-	FSTPQ (F21, F22), 37888(R11)
-	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
-	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
-	FSTPQ (F21, F22), 38912(R11)
-	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
-	WORD $0x6ee0e54a // fcmgt v10.2d, v10.2d, v0.2d
-	VBSL V0.B16, V21.B16, V9.B16
-	VBSL V0.B16, V22.B16, V10.B16
-	WORD $0x6ee0e635 // fcmgt v21.2d, v17.2d, v0.2d
-	WORD $0x6ee0e656 // fcmgt v22.2d, v18.2d, v0.2d
-	VBSL V9.B16, V0.B16, V21.B16
-	VBSL V10.B16, V0.B16, V22.B16
-	FSTPQ (F21, F22), 39936(R11)
-	WORD $0x6ee0e629 // fcmgt v9.2d, v17.2d, v0.2d
-	WORD $0x6ee0e64a // fcmgt v10.2d, v18.2d, v0.2d
-	VBSL V13.B16, V0.B16, V9.B16
-	VBSL V14.B16, V0.B16, V10.B16
-	FSTPQ (F9, F10), 40960(R11)
-	WORD $0x6e6ddd69 // fmul v9.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8a // fmul v10.2d, v12.2d, v14.2d
-	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
-	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
-	FLDPQ 34816(R11), (F11, F12)
-	WORD $0x6ee1e56b // fcmgt v11.2d, v11.2d, v1.2d
-	WORD $0x6ee1e58c // fcmgt v12.2d, v12.2d, v1.2d
-	VBSL V9.B16, V0.B16, V11.B16
-	VBSL V10.B16, V0.B16, V12.B16
-	FSTPQ (F11, F12), 41984(R11)
-	WORD $0x6e6bdc49 // fmul v9.2d, v2.2d, v11.2d
-	WORD $0x6e6cdc6a // fmul v10.2d, v3.2d, v12.2d
-	FSTPQ (F9, F10), 43008(R11)
-	FLDPQ 32768(R11), (F11, F12)
-	WORD $0x6ef3e56b // fcmgt v11.2d, v11.2d, v19.2d
-	WORD $0x6ef4e58c // fcmgt v12.2d, v12.2d, v20.2d
-	VBSL V0.B16, V9.B16, V11.B16
-	VBSL V0.B16, V10.B16, V12.B16
-	FSTPQ (F11, F12), 44032(R11)
-	ADD $4, R9
-	CMP R7, R9
-	BLT l16
-	FMOVQ 16(R0), F0
-	FMOVQ 112(R0), F1
-	FMOVQ 32(R0), F2
-	FMOVQ 0(R0), F3
-	FMOVQ 272(R0), F4
-	FMOVQ 288(R0), F5
-	FMOVQ 48(R0), F6
-	FMOVQ 144(R0), F7
-	FMOVQ 160(R0), F8
-	FMOVQ 176(R0), F9
-	FMOVQ 192(R0), F10
-	FMOVQ 208(R0), F11
-	FMOVQ 224(R0), F12
+	FLDPQ 0(R1), (F1, F2)
+	FMOVQ 32(R0), F3
 	MOVD R5, R9
 	MOVD 0(R2), R10
 	MOVD R3, R11
-l17:
+l16:
 	ADD R9<<3, R8, R12
-	FLDPQ 44032(R12), (F13, F14)
-	FLDPQ 31744(R12), (F15, F16)
-	WORD $0x6e6fddaf // fmul v15.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd0 // fmul v16.2d, v14.2d, v16.2d
-	FLDPQ 4096(R12), (F17, F18)
-	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
-	WORD $0x6e70de50 // fmul v16.2d, v18.2d, v16.2d
-	FLDPQ 30720(R12), (F17, F18)
-	FLDPQ 37888(R12), (F19, F20)
-	WORD $0x6e73de33 // fmul v19.2d, v17.2d, v19.2d
-	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
-	FLDPQ 1024(R11), (F21, F22)
-	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
-	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
-	FLDPQ 1152(R11), (F21, F22)
-	WORD $0x4e75cdf3 // fmla v19.2d, v15.2d, v21.2d
-	WORD $0x4e76ce14 // fmla v20.2d, v16.2d, v22.2d
-	FSTPQ (F19, F20), 2048(R12)
+	FLDPQ 35840(R12), (F4, F5)
+	FLDPQ 36864(R12), (F6, F7)
+	WORD $0x6e66dc88 // fmul v8.2d, v4.2d, v6.2d
+	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
+	FSTPQ (F8, F9), 17408(R12)
+	WORD $0x6e61dd08 // fmul v8.2d, v8.2d, v1.2d
+	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
+	FSTPQ (F8, F9), 24576(R12)
+	FLDPQ 13312(R12), (F10, F11)
+	WORD $0x6e68dd4c // fmul v12.2d, v10.2d, v8.2d
+	WORD $0x6e69dd6d // fmul v13.2d, v11.2d, v9.2d
+	FLDPQ 26624(R12), (F14, F15)
+	WORD $0x6ee0e5d0 // fcmgt v16.2d, v14.2d, v0.2d
+	WORD $0x6ee0e5f1 // fcmgt v17.2d, v15.2d, v0.2d
+	VBSL V0.B16, V12.B16, V16.B16
+	VBSL V0.B16, V13.B16, V17.B16
+	FLDPQ 25600(R12), (F18, F19)
+	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
+	WORD $0x6ee0e675 // fcmgt v21.2d, v19.2d, v0.2d
+	VBSL V16.B16, V0.B16, V20.B16
+	VBSL V17.B16, V0.B16, V21.B16
+	FSTPQ (F20, F21), 28672(R12)
+	WORD $0x6ee0e650 // fcmgt v16.2d, v18.2d, v0.2d
+	WORD $0x6ee0e671 // fcmgt v17.2d, v19.2d, v0.2d
+	VBSL V4.B16, V0.B16, V16.B16
+	VBSL V5.B16, V0.B16, V17.B16
+	FSTPQ (F16, F17), 34816(R12)
+	FLDPQ 2048(R12), (F16, F17)
+	WORD $0x6e64de04 // fmul v4.2d, v16.2d, v4.2d
+	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	FLDPQ 33792(R12), (F6, F7)
+	WORD $0x6ee3e4c6 // fcmgt v6.2d, v6.2d, v3.2d
+	WORD $0x6ee3e4e7 // fcmgt v7.2d, v7.2d, v3.2d
+	VBSL V4.B16, V0.B16, V6.B16
+	VBSL V5.B16, V0.B16, V7.B16
+	FSTPQ (F6, F7), 37888(R12)
+	WORD $0x6e66dc24 // fmul v4.2d, v1.2d, v6.2d
+	WORD $0x6e67dc45 // fmul v5.2d, v2.2d, v7.2d
+	FSTPQ (F4, F5), 38912(R12)
+	FLDPQ 31744(R12), (F6, F7)
+	WORD $0x6eeae4c6 // fcmgt v6.2d, v6.2d, v10.2d
+	WORD $0x6eebe4e7 // fcmgt v7.2d, v7.2d, v11.2d
+	VBSL V0.B16, V4.B16, V6.B16
+	VBSL V0.B16, V5.B16, V7.B16
+	FLDPQ 30720(R12), (F4, F5)
+	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	FLDPQ 4096(R12), (F10, F11)
+	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
+	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
+	FLDPQ 29696(R12), (F10, F11)
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	FLDPQ 1024(R11), (F16, F17)
+	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
+	WORD $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
+	FLDPQ 1152(R11), (F16, F17)
+	WORD $0x4e70cc88 // fmla v8.2d, v4.2d, v16.2d
+	WORD $0x4e71cca9 // fmla v9.2d, v5.2d, v17.2d
+	FSTPQ (F8, F9), 39936(R12)
 	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F15, F16)
-	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
-	WORD $0x6e70de94 // fmul v20.2d, v20.2d, v16.2d
-	FLDPQ 20480(R12), (F21, F22)
-	WORD $0x6e73deb3 // fmul v19.2d, v21.2d, v19.2d
-	WORD $0x6e74ded4 // fmul v20.2d, v22.2d, v20.2d
-	WORD $0x6e6dde2d // fmul v13.2d, v17.2d, v13.2d
-	WORD $0x6e6ede4e // fmul v14.2d, v18.2d, v14.2d
-	FSTPQ (F13, F14), 18432(R12)
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	FLDPQ 19456(R12), (F15, F16)
-	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
-	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
-	FLDPQ 1280(R11), (F15, F16)
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	FLDPQ 1408(R11), (F15, F16)
-	WORD $0x4eefce6d // fmls v13.2d, v19.2d, v15.2d
-	WORD $0x4ef0ce8e // fmls v14.2d, v20.2d, v16.2d
-	FLDPQ 1536(R11), (F15, F16)
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	FLDPQ 768(R11), (F15, F16)
-	FLDPQ 22528(R12), (F17, F18)
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	VBSL V13.B16, V0.B16, V15.B16
-	VBSL V14.B16, V0.B16, V16.B16
-	FLDPQ 38912(R12), (F13, F14)
-	WORD $0x4eedd5ed // fsub v13.2d, v15.2d, v13.2d
-	WORD $0x4eeed60e // fsub v14.2d, v16.2d, v14.2d
-	FLDPQ 27648(R12), (F15, F16)
-	WORD $0x6ee0e5ef // fcmgt v15.2d, v15.2d, v0.2d
-	WORD $0x6ee0e610 // fcmgt v16.2d, v16.2d, v0.2d
-	VBSL V0.B16, V13.B16, V15.B16
-	VBSL V0.B16, V14.B16, V16.B16
-	FLDPQ 26624(R12), (F13, F14)
-	WORD $0x6ee0e5ad // fcmgt v13.2d, v13.2d, v0.2d
-	WORD $0x6ee0e5ce // fcmgt v14.2d, v14.2d, v0.2d
-	FLDPQ 29696(R12), (F17, F18)
-	VBSL V15.B16, V17.B16, V13.B16
-	VBSL V16.B16, V18.B16, V14.B16
-	FLDPQ 17408(R12), (F15, F16)
-	WORD $0x6ee2e5ef // fcmgt v15.2d, v15.2d, v2.2d
-	WORD $0x6ee2e610 // fcmgt v16.2d, v16.2d, v2.2d
-	VBSL V13.B16, V0.B16, V15.B16
-	VBSL V14.B16, V0.B16, V16.B16
-	FLDPQ 16384(R12), (F13, F14)
-	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
-	WORD $0x6eeee40e // fcmgt v14.2d, v0.2d, v14.2d
-	VBSL V15.B16, V0.B16, V13.B16
-	VBSL V16.B16, V0.B16, V14.B16
-	FLDPQ 40960(R12), (F15, F16)
-	WORD $0x4e6dd5ed // fadd v13.2d, v15.2d, v13.2d
-	WORD $0x4e6ed60e // fadd v14.2d, v16.2d, v14.2d
-	FSTPQ (F13, F14), 25600(R12)
-	FLDPQ 39936(R12), (F15, F16)
-	WORD $0x4e6dd5ed // fadd v13.2d, v15.2d, v13.2d
-	WORD $0x4e6ed60e // fadd v14.2d, v16.2d, v14.2d
-	FSTPQ (F13, F14), 34816(R12)
-	FLDPQ 14336(R12), (F13, F14)
-	WORD $0x4e631daf // bic v15.16b, v13.16b, v3.16b
-	WORD $0x4e631dd0 // bic v16.16b, v14.16b, v3.16b
-	FSTPQ (F15, F16), 35840(R12)
-	VMOV V5.B16, V15.B16
-	WORD $0x4e64cdaf // fmla v15.2d, v13.2d, v4.2d
-	VMOV V5.B16, V16.B16
-	WORD $0x4e64cdd0 // fmla v16.2d, v14.2d, v4.2d
-	VMOV V6.B16, V17.B16
-	WORD $0x4e6fcdb1 // fmla v17.2d, v13.2d, v15.2d
-	VMOV V6.B16, V13.B16
-	WORD $0x4e70cdcd // fmla v13.2d, v14.2d, v16.2d
-	FSTPQ (F17, F13), 45056(R12)
-	FLDPQ 15360(R12), (F13, F14)
-	WORD $0x4e6df4ed // fmax v13.2d, v7.2d, v13.2d
-	WORD $0x4e6ef4ee // fmax v14.2d, v7.2d, v14.2d
-	WORD $0x4e61d5af // fadd v15.2d, v13.2d, v1.2d
-	WORD $0x4e61d5d0 // fadd v16.2d, v14.2d, v1.2d
-	WORD $0x4ee1d5f1 // fsub v17.2d, v15.2d, v1.2d
-	WORD $0x4ee1d612 // fsub v18.2d, v16.2d, v1.2d
-	WORD $0x4ef1d5ad // fsub v13.2d, v13.2d, v17.2d
-	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
-	VSHL $52, V15.D2, V15.D2
-	VSHL $52, V16.D2, V16.D2
-	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
-	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
-	WORD $0x4e68d633 // fadd v19.2d, v17.2d, v8.2d
-	WORD $0x4e68d654 // fadd v20.2d, v18.2d, v8.2d
-	VMOV V9.B16, V21.B16
-	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
-	VMOV V9.B16, V19.B16
-	WORD $0x4e72ce93 // fmla v19.2d, v20.2d, v18.2d
-	WORD $0x6e6ddead // fmul v13.2d, v21.2d, v13.2d
-	WORD $0x6e6ede6e // fmul v14.2d, v19.2d, v14.2d
-	VMOV V11.B16, V19.B16
-	WORD $0x4e71cd53 // fmla v19.2d, v10.2d, v17.2d
-	VMOV V11.B16, V20.B16
-	WORD $0x4e72cd54 // fmla v20.2d, v10.2d, v18.2d
-	VMOV V12.B16, V21.B16
-	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
-	VMOV V12.B16, V17.B16
-	WORD $0x4e72ce91 // fmla v17.2d, v20.2d, v18.2d
-	WORD $0x4e6dd6b2 // fadd v18.2d, v21.2d, v13.2d
-	WORD $0x4e6ed633 // fadd v19.2d, v17.2d, v14.2d
-	WORD $0x6e6fde4f // fmul v15.2d, v18.2d, v15.2d
-	WORD $0x6e70de70 // fmul v16.2d, v19.2d, v16.2d
-	WORD $0x4eedd6ad // fsub v13.2d, v21.2d, v13.2d
-	WORD $0x4eeed62e // fsub v14.2d, v17.2d, v14.2d
-	WORD $0x6e6dfded // fdiv v13.2d, v15.2d, v13.2d
-	WORD $0x6e6efe0e // fdiv v14.2d, v16.2d, v14.2d
-	FSTPQ (F13, F14), 46080(R12)
+	FLDPQ 0(R13), (F4, F5)
+	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
+	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
+	FLDPQ 19456(R12), (F16, F17)
+	WORD $0x6e68de08 // fmul v8.2d, v16.2d, v8.2d
+	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
+	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
+	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
+	FSTPQ (F6, F7), 40960(R12)
+	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	FLDPQ 18432(R12), (F6, F7)
+	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	FLDPQ 1280(R11), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	FLDPQ 1408(R11), (F6, F7)
+	WORD $0x4ee6cd04 // fmls v4.2d, v8.2d, v6.2d
+	WORD $0x4ee7cd25 // fmls v5.2d, v9.2d, v7.2d
+	FLDPQ 1536(R11), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	FLDPQ 768(R11), (F6, F7)
+	FLDPQ 21504(R12), (F8, F9)
+	WORD $0x6ee8e4c6 // fcmgt v6.2d, v6.2d, v8.2d
+	WORD $0x6ee9e4e7 // fcmgt v7.2d, v7.2d, v9.2d
+	VBSL V4.B16, V0.B16, V6.B16
+	VBSL V5.B16, V0.B16, V7.B16
+	WORD $0x4eecd4c4 // fsub v4.2d, v6.2d, v12.2d
+	WORD $0x4eedd4e5 // fsub v5.2d, v7.2d, v13.2d
+	WORD $0x6ee0e5c6 // fcmgt v6.2d, v14.2d, v0.2d
+	WORD $0x6ee0e5e7 // fcmgt v7.2d, v15.2d, v0.2d
+	VBSL V0.B16, V4.B16, V6.B16
+	VBSL V0.B16, V5.B16, V7.B16
+	FSTPQ (F6, F7), 41984(R12)
 	ADD $4, R9
 	ADD $32, R11
 	MOVD R9, R12
 	AND $15, R12
 	CMP $0, R12
-	BNE l18
+	BNE l17
 	ADD R4, R11
 	SUB $128, R11
-l18:
+l17:
 	CMP R7, R9
-	BLT l17
+	BLT l16
 	FMOVQ 16(R0), F0
-	FLDPQ 0(R1), (F1, F2)
-	FMOVQ 304(R0), F3
-	FMOVQ 256(R0), F4
-	FMOVQ 32(R0), F5
+	FMOVQ 32(R0), F1
+	FLDPQ 0(R1), (F2, F3)
+	FMOVQ 0(R0), F4
+	FMOVQ 272(R0), F5
+	FMOVQ 48(R0), F6
+	FMOVQ 288(R0), F7
+	FMOVQ 304(R0), F8
+	FMOVQ 256(R0), F9
 	MOVD R5, R9
 	MOVD 24(R2), R10
 	MOVD R3, R11
-l19:
+l18:
 	ADD R9<<3, R8, R12
-	FLDPQ 46080(R12), (F6, F7)
-	FLDPQ 6144(R12), (F8, F9)
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
-	FLDPQ 14336(R12), (F8, F9)
-	WORD $0x6e68fcc6 // fdiv v6.2d, v6.2d, v8.2d
-	WORD $0x6e69fce7 // fdiv v7.2d, v7.2d, v9.2d
-	FLDPQ 35840(R12), (F8, F9)
-	WORD $0x6ee8e468 // fcmgt v8.2d, v3.2d, v8.2d
-	WORD $0x6ee9e469 // fcmgt v9.2d, v3.2d, v9.2d
-	FLDPQ 45056(R12), (F10, F11)
-	VBSL V6.B16, V10.B16, V8.B16
-	VBSL V7.B16, V11.B16, V9.B16
-	FLDPQ 25600(R12), (F6, F7)
-	FLDPQ 10240(R12), (F10, F11)
-	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
-	WORD $0x6e67dd6b // fmul v11.2d, v11.2d, v7.2d
-	FSTPQ (F10, F11), 4096(R12)
-	WORD $0x6e6adc2a // fmul v10.2d, v1.2d, v10.2d
-	WORD $0x6e6bdc4b // fmul v11.2d, v2.2d, v11.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	FSTPQ (F8, F9), 15360(R12)
-	FLDPQ 32768(R12), (F10, F11)
-	FLDPQ 13312(R12), (F12, F13)
-	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
-	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
-	FLDPQ 43008(R12), (F12, F13)
-	VBSL V12.B16, V0.B16, V10.B16
-	VBSL V13.B16, V0.B16, V11.B16
-	FLDPQ 37888(R12), (F12, F13)
-	FLDPQ 24576(R12), (F14, F15)
-	WORD $0x4eeecd8a // fmls v10.2d, v12.2d, v14.2d
-	WORD $0x4eefcdab // fmls v11.2d, v13.2d, v15.2d
-	FLDPQ 27648(R12), (F14, F15)
-	WORD $0x6ee0e5d0 // fcmgt v16.2d, v14.2d, v0.2d
-	WORD $0x6ee0e5f1 // fcmgt v17.2d, v15.2d, v0.2d
-	VBSL V0.B16, V10.B16, V16.B16
-	VBSL V0.B16, V11.B16, V17.B16
-	FLDPQ 26624(R12), (F10, F11)
-	WORD $0x6ee0e552 // fcmgt v18.2d, v10.2d, v0.2d
-	WORD $0x6ee0e573 // fcmgt v19.2d, v11.2d, v0.2d
-	VBSL V16.B16, V0.B16, V18.B16
-	VBSL V17.B16, V0.B16, V19.B16
-	WORD $0x4e68cc32 // fmla v18.2d, v1.2d, v8.2d
-	WORD $0x4e69cc53 // fmla v19.2d, v2.2d, v9.2d
-	FSTPQ (F18, F19), 16384(R12)
-	FLDPQ 12288(R12), (F8, F9)
-	WORD $0x6e68de48 // fmul v8.2d, v18.2d, v8.2d
-	WORD $0x6e69de69 // fmul v9.2d, v19.2d, v9.2d
+	FLDPQ 25600(R12), (F10, F11)
+	WORD $0x6ee0e54c // fcmgt v12.2d, v10.2d, v0.2d
+	WORD $0x6ee0e56d // fcmgt v13.2d, v11.2d, v0.2d
+	FLDPQ 35840(R12), (F14, F15)
+	FLDPQ 41984(R12), (F16, F17)
+	VBSL V16.B16, V14.B16, V12.B16
+	VBSL V17.B16, V15.B16, V13.B16
+	FLDPQ 16384(R12), (F14, F15)
+	WORD $0x6ee1e5ce // fcmgt v14.2d, v14.2d, v1.2d
+	WORD $0x6ee1e5ef // fcmgt v15.2d, v15.2d, v1.2d
+	VBSL V12.B16, V0.B16, V14.B16
+	VBSL V13.B16, V0.B16, V15.B16
+	FLDPQ 15360(R12), (F12, F13)
+	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
+	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
+	VBSL V14.B16, V0.B16, V12.B16
+	VBSL V15.B16, V0.B16, V13.B16
+	FLDPQ 34816(R12), (F14, F15)
+	WORD $0x4e6cd5cc // fadd v12.2d, v14.2d, v12.2d
+	WORD $0x4e6dd5ed // fadd v13.2d, v15.2d, v13.2d
+	FLDPQ 28672(R12), (F14, F15)
+	WORD $0x4e6cd5ce // fadd v14.2d, v14.2d, v12.2d
+	WORD $0x4e6dd5ef // fadd v15.2d, v15.2d, v13.2d
+	FSTPQ (F14, F15), 2048(R12)
+	FLDPQ 14336(R12), (F14, F15)
+	WORD $0x4e641dd0 // bic v16.16b, v14.16b, v4.16b
+	WORD $0x4e641df1 // bic v17.16b, v15.16b, v4.16b
+	VMOV V6.B16, V18.B16
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	VMOV V6.B16, V19.B16
+	WORD $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
+	FLDPQ 6144(R12), (F20, F21)
+	VMOV V7.B16, V22.B16
+	WORD $0x4e74cdd6 // fmla v22.2d, v14.2d, v20.2d
+	VMOV V7.B16, V23.B16
+	WORD $0x4e75cdf7 // fmla v23.2d, v15.2d, v21.2d
+	WORD $0x4e76f416 // fmax v22.2d, v0.2d, v22.2d
+	WORD $0x4e77f417 // fmax v23.2d, v0.2d, v23.2d
+	WORD $0x4ef4d6d4 // fsub v20.2d, v22.2d, v20.2d
+	WORD $0x4ef5d6f5 // fsub v21.2d, v23.2d, v21.2d
+	WORD $0x6e6efe8e // fdiv v14.2d, v20.2d, v14.2d
+	WORD $0x6e6ffeaf // fdiv v15.2d, v21.2d, v15.2d
+	WORD $0x6ef0e510 // fcmgt v16.2d, v8.2d, v16.2d
+	WORD $0x6ef1e511 // fcmgt v17.2d, v8.2d, v17.2d
+	VBSL V14.B16, V18.B16, V16.B16
+	VBSL V15.B16, V19.B16, V17.B16
+	FLDPQ 10240(R12), (F14, F15)
+	WORD $0x6e6cddce // fmul v14.2d, v14.2d, v12.2d
+	WORD $0x6e6dddef // fmul v15.2d, v15.2d, v13.2d
+	FSTPQ (F14, F15), 4096(R12)
+	WORD $0x6e6edc4e // fmul v14.2d, v2.2d, v14.2d
+	WORD $0x6e6fdc6f // fmul v15.2d, v3.2d, v15.2d
+	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
+	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
+	FSTPQ (F14, F15), 18432(R12)
+	FLDPQ 31744(R12), (F16, F17)
+	FLDPQ 13312(R12), (F18, F19)
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
+	FLDPQ 38912(R12), (F18, F19)
+	VBSL V18.B16, V0.B16, V16.B16
+	VBSL V19.B16, V0.B16, V17.B16
+	FLDPQ 24576(R12), (F18, F19)
+	FLDPQ 23552(R12), (F20, F21)
+	WORD $0x4ef4ce50 // fmls v16.2d, v18.2d, v20.2d
+	WORD $0x4ef5ce71 // fmls v17.2d, v19.2d, v21.2d
+	FLDPQ 26624(R12), (F20, F21)
+	WORD $0x6ee0e696 // fcmgt v22.2d, v20.2d, v0.2d
+	WORD $0x6ee0e6b7 // fcmgt v23.2d, v21.2d, v0.2d
+	VBSL V0.B16, V16.B16, V22.B16
+	VBSL V0.B16, V17.B16, V23.B16
+	WORD $0x6ee0e550 // fcmgt v16.2d, v10.2d, v0.2d
+	WORD $0x6ee0e571 // fcmgt v17.2d, v11.2d, v0.2d
+	VBSL V22.B16, V0.B16, V16.B16
+	VBSL V23.B16, V0.B16, V17.B16
+	WORD $0x4e6ecc50 // fmla v16.2d, v2.2d, v14.2d
+	WORD $0x4e6fcc71 // fmla v17.2d, v3.2d, v15.2d
+	FSTPQ (F16, F17), 29696(R12)
+	FLDPQ 12288(R12), (F14, F15)
+	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
+	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
 	FLDPQ 8192(R12), (F16, F17)
-	WORD $0x6e68de08 // fmul v8.2d, v16.2d, v8.2d
-	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
-	WORD $0x6e64dd8c // fmul v12.2d, v12.2d, v4.2d
-	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
-	WORD $0x6ee0e5ce // fcmgt v14.2d, v14.2d, v0.2d
-	WORD $0x6ee0e5ef // fcmgt v15.2d, v15.2d, v0.2d
-	VBSL V0.B16, V12.B16, V14.B16
-	VBSL V0.B16, V13.B16, V15.B16
+	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
+	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
+	WORD $0x6e69de50 // fmul v16.2d, v18.2d, v9.2d
+	WORD $0x6e69de71 // fmul v17.2d, v19.2d, v9.2d
+	WORD $0x6ee0e692 // fcmgt v18.2d, v20.2d, v0.2d
+	WORD $0x6ee0e6b3 // fcmgt v19.2d, v21.2d, v0.2d
+	VBSL V0.B16, V16.B16, V18.B16
+	VBSL V0.B16, V17.B16, V19.B16
 	WORD $0x6ee0e54a // fcmgt v10.2d, v10.2d, v0.2d
 	WORD $0x6ee0e56b // fcmgt v11.2d, v11.2d, v0.2d
-	VBSL V14.B16, V0.B16, V10.B16
-	VBSL V15.B16, V0.B16, V11.B16
-	FLDPQ 7168(R12), (F12, F13)
-	WORD $0x4e6cccca // fmla v10.2d, v6.2d, v12.2d
-	WORD $0x4e6dcceb // fmla v11.2d, v7.2d, v13.2d
-	FLDPQ 9216(R12), (F6, F7)
-	WORD $0x6ee0e4cc // fcmgt v12.2d, v6.2d, v0.2d
-	WORD $0x6ee0e4ed // fcmgt v13.2d, v7.2d, v0.2d
+	VBSL V18.B16, V0.B16, V10.B16
+	VBSL V19.B16, V0.B16, V11.B16
+	FLDPQ 7168(R12), (F16, F17)
+	WORD $0x4e70cd8a // fmla v10.2d, v12.2d, v16.2d
+	WORD $0x4e71cdab // fmla v11.2d, v13.2d, v17.2d
+	FLDPQ 9216(R12), (F12, F13)
+	WORD $0x6ee0e590 // fcmgt v16.2d, v12.2d, v0.2d
+	WORD $0x6ee0e5b1 // fcmgt v17.2d, v13.2d, v0.2d
+	VBSL V10.B16, V0.B16, V16.B16
+	VBSL V11.B16, V0.B16, V17.B16
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F18, F19)
+	WORD $0x6ef2e434 // fcmgt v20.2d, v1.2d, v18.2d
+	WORD $0x6ef3e435 // fcmgt v21.2d, v1.2d, v19.2d
+	VBSL V16.B16, V10.B16, V20.B16
+	VBSL V17.B16, V11.B16, V21.B16
+	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
+	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
 	VBSL V10.B16, V0.B16, V12.B16
 	VBSL V11.B16, V0.B16, V13.B16
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F14, F15)
-	WORD $0x6eeee4b0 // fcmgt v16.2d, v5.2d, v14.2d
-	WORD $0x6eefe4b1 // fcmgt v17.2d, v5.2d, v15.2d
-	VBSL V12.B16, V10.B16, V16.B16
-	VBSL V13.B16, V11.B16, V17.B16
-	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
-	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
-	VBSL V10.B16, V0.B16, V6.B16
-	VBSL V11.B16, V0.B16, V7.B16
-	WORD $0x6ee0e5ca // fcmgt v10.2d, v14.2d, v0.2d
-	WORD $0x6ee0e5eb // fcmgt v11.2d, v15.2d, v0.2d
-	VBSL V6.B16, V16.B16, V10.B16
-	VBSL V7.B16, V17.B16, V11.B16
-	FLDPQ 11264(R12), (F6, F7)
-	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	FLDPQ 1024(R11), (F10, F11)
-	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	FLDPQ 1152(R11), (F10, F11)
-	WORD $0x4e6acd06 // fmla v6.2d, v8.2d, v10.2d
-	WORD $0x4e6bcd27 // fmla v7.2d, v9.2d, v11.2d
-	FSTPQ (F6, F7), 17408(R12)
+	WORD $0x6ee0e64a // fcmgt v10.2d, v18.2d, v0.2d
+	WORD $0x6ee0e66b // fcmgt v11.2d, v19.2d, v0.2d
+	VBSL V12.B16, V20.B16, V10.B16
+	VBSL V13.B16, V21.B16, V11.B16
+	FLDPQ 11264(R12), (F12, F13)
+	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
+	FLDPQ 1024(R11), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 1152(R11), (F12, F13)
+	WORD $0x4e6ccdca // fmla v10.2d, v14.2d, v12.2d
+	WORD $0x4e6dcdeb // fmla v11.2d, v15.2d, v13.2d
+	FSTPQ (F10, F11), 30720(R12)
 	ADD $4, R9
 	ADD $32, R11
 	MOVD R9, R12
 	AND $15, R12
 	CMP $0, R12
-	BNE l20
+	BNE l19
 	ADD R4, R11
 	SUB $128, R11
-l20:
+l19:
 	CMP R7, R9
-	BLT l19
+	BLT l18
 	FMOVQ 16(R0), F0
 	MOVD 0(R2), R9
 	MOVD 48(R2), R10
 	MOVD 144(R2), R11
 	MOVD R3, R12
-l21:
+l20:
 	ADD R5<<3, R8, R13
-	FLDPQ 17408(R13), (F1, F2)
+	FLDPQ 30720(R13), (F1, F2)
 	ADD R5<<3, R9, R14
 	FLDPQ 0(R14), (F3, F4)
 	WORD $0x6e63dc25 // fmul v5.2d, v1.2d, v3.2d
@@ -16825,7 +16638,7 @@ l21:
 	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
 	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
 	FLDPQ 11264(R13), (F9, F10)
-	FLDPQ 16384(R13), (F11, F12)
+	FLDPQ 29696(R13), (F11, F12)
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
@@ -16848,10 +16661,10 @@ l21:
 	WORD $0x6ee6e58e // fcmgt v14.2d, v12.2d, v6.2d
 	VBSL V3.B16, V0.B16, V13.B16
 	VBSL V4.B16, V0.B16, V14.B16
-	FLDPQ 34816(R13), (F3, F4)
+	FLDPQ 2048(R13), (F3, F4)
 	WORD $0x4e6dd463 // fadd v3.2d, v3.2d, v13.2d
 	WORD $0x4e6ed484 // fadd v4.2d, v4.2d, v14.2d
-	FLDPQ 23552(R13), (F13, F14)
+	FLDPQ 22528(R13), (F13, F14)
 	WORD $0x6ee0e5af // fcmgt v15.2d, v13.2d, v0.2d
 	WORD $0x6ee0e5d0 // fcmgt v16.2d, v14.2d, v0.2d
 	ADD R5<<3, R10, R14
@@ -16869,12 +16682,12 @@ l21:
 	MOVD 72(R2), R14
 	ADD R5<<3, R14, R14
 	FSTPQ (F4, F3), 0(R14)
-	FLDPQ 20480(R13), (F3, F4)
-	FLDPQ 18432(R13), (F15, F16)
+	FLDPQ 19456(R13), (F3, F4)
+	FLDPQ 40960(R13), (F15, F16)
 	WORD $0x6e6fdc63 // fmul v3.2d, v3.2d, v15.2d
 	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
-	FLDPQ 21504(R13), (F15, F16)
-	FLDPQ 2048(R13), (F17, F18)
+	FLDPQ 20480(R13), (F15, F16)
+	FLDPQ 39936(R13), (F17, F18)
 	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
 	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
 	FLDPQ 1792(R12), (F17, F18)
@@ -16883,17 +16696,17 @@ l21:
 	FLDPQ 1664(R12), (F19, F20)
 	WORD $0x4e73cc6f // fmla v15.2d, v3.2d, v19.2d
 	WORD $0x4e74cc90 // fmla v16.2d, v4.2d, v20.2d
-	FLDPQ 22528(R13), (F3, F4)
+	FLDPQ 21504(R13), (F3, F4)
 	WORD $0x6ee3e563 // fcmgt v3.2d, v11.2d, v3.2d
 	WORD $0x6ee4e584 // fcmgt v4.2d, v12.2d, v4.2d
 	VBSL V15.B16, V0.B16, V3.B16
 	VBSL V16.B16, V0.B16, V4.B16
-	FLDPQ 27648(R13), (F15, F16)
+	FLDPQ 26624(R13), (F15, F16)
 	WORD $0x6ee0e5f5 // fcmgt v21.2d, v15.2d, v0.2d
 	WORD $0x6ee0e616 // fcmgt v22.2d, v16.2d, v0.2d
 	VBSL V0.B16, V3.B16, V21.B16
 	VBSL V0.B16, V4.B16, V22.B16
-	FLDPQ 26624(R13), (F3, F4)
+	FLDPQ 25600(R13), (F3, F4)
 	WORD $0x6ee0e477 // fcmgt v23.2d, v3.2d, v0.2d
 	WORD $0x6ee0e498 // fcmgt v24.2d, v4.2d, v0.2d
 	VBSL V21.B16, V0.B16, V23.B16
@@ -16923,12 +16736,12 @@ l21:
 	MOVD 96(R2), R14
 	ADD R5<<3, R14, R14
 	FSTPQ (F5, F6), 0(R14)
-	FLDPQ 28672(R13), (F1, F2)
-	FLDPQ 36864(R13), (F5, F6)
+	FLDPQ 27648(R13), (F1, F2)
+	FLDPQ 17408(R13), (F5, F6)
 	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	FLDPQ 41984(R13), (F5, F6)
-	FLDPQ 33792(R13), (F7, F8)
+	FLDPQ 37888(R13), (F5, F6)
+	FLDPQ 32768(R13), (F7, F8)
 	WORD $0x4e67cca1 // fmla v1.2d, v5.2d, v7.2d
 	WORD $0x4e68ccc2 // fmla v2.2d, v6.2d, v8.2d
 	WORD $0x6ee0e5e5 // fcmgt v5.2d, v15.2d, v0.2d
@@ -16943,7 +16756,7 @@ l21:
 	FLDPQ 6144(R13), (F5, F6)
 	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
 	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
-	FLDPQ 15360(R13), (F3, F4)
+	FLDPQ 18432(R13), (F3, F4)
 	FLDPQ 13312(R13), (F5, F6)
 	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
 	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
@@ -16959,12 +16772,12 @@ l21:
 	MOVD R5, R13
 	AND $15, R13
 	CMP $0, R13
-	BNE l22
+	BNE l21
 	ADD R4, R12
 	SUB $128, R12
-l22:
+l21:
 	CMP R7, R5
-	BLT l21
+	BLT l20
 	MOVD R7, R5
 	MOVD R4, R7
 	LSL $3, R7
@@ -17010,6 +16823,7 @@ l3:
 	MOVD 24(R2), R10
 l4:
 	ADD R9<<3, R10, R11
+	PRFM 1024(R11), PLDL1KEEP
 	FLDPQ 0(R11), (F5, F6)
 	WORD $0x4e601ca5 // bic v5.16b, v5.16b, v0.16b
 	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
@@ -17084,6 +16898,9 @@ l4:
 	FMOVQ 64(R0), F9
 	MOVD R5, R9
 l5:
+	MOVD 0(R2), R10
+	ADD R9<<3, R10, R10
+	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
 	FLDPQ 1024(R10), (F10, F11)
 	FLDPQ 1056(R10), (F12, F13)
@@ -17176,17 +16993,20 @@ l5:
 	FMOVQ 416(R0), F1
 	FMOVQ 640(R0), F2
 	FMOVQ 656(R0), F3
-	FMOVQ 864(R0), F4
-	FMOVQ 1008(R0), F5
+	FMOVQ 880(R0), F4
+	FMOVQ 1024(R0), F5
 	FMOVQ 64(R0), F6
 	FMOVQ 256(R0), F7
-	FMOVQ 1024(R0), F8
-	FMOVQ 1040(R0), F9
+	FMOVQ 1040(R0), F8
+	FMOVQ 1056(R0), F9
 	FMOVQ 320(R0), F10
 	FMOVQ 144(R0), F11
 	MOVD R5, R9
 	MOVD 24(R2), R10
 l6:
+	MOVD 48(R2), R11
+	ADD R9<<3, R11, R11
+	PRFM 1024(R11), PLDL1KEEP
 	ADD R9<<3, R8, R11
 	FLDPQ 0(R11), (F12, F13)
 	FLDPQ 2048(R11), (F14, F15)
@@ -17258,7 +17078,7 @@ l6:
 	FMOVQ 192(R0), F3
 	FMOVQ 208(R0), F4
 	FMOVQ 224(R0), F5
-	FMOVQ 1056(R0), F6
+	FMOVQ 1072(R0), F6
 	MOVD 24(R2), R9
 	MOVD 0(R2), R10
 	MOVD 48(R2), R11
@@ -17334,7 +17154,7 @@ l7:
 	WORD $0x6e68fd88 // fdiv v8.2d, v12.2d, v8.2d
 	WORD $0x6e69fda9 // fdiv v9.2d, v13.2d, v9.2d
 	WORD $0x6e6afdca // fdiv v10.2d, v14.2d, v10.2d
-	FMOVQ 1072(R0), F11
+	FMOVQ 1088(R0), F11
 	ADD R5<<3, R9, R12
 	FLDPQ 0(R12), (F12, F13)
 	WORD $0x6eece4cc // fcmgt v12.2d, v6.2d, v12.2d
@@ -17413,7 +17233,7 @@ l3:
 	WORD $0x4e63f4a3 // fmax v3.2d, v5.2d, v3.2d
 	WORD $0x4e68f4a7 // fmax v7.2d, v5.2d, v8.2d
 	WORD $0x4e64f4a4 // fmax v4.2d, v5.2d, v4.2d
-	FMOVQ 1088(R0), F5
+	FMOVQ 1104(R0), F5
 	WORD $0x6e65dcc8 // fmul v8.2d, v6.2d, v5.2d
 	WORD $0x6e65dc69 // fmul v9.2d, v3.2d, v5.2d
 	WORD $0x6e65dcea // fmul v10.2d, v7.2d, v5.2d
@@ -17422,7 +17242,7 @@ l3:
 	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
 	WORD $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
 	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
-	FMOVQ 1104(R0), F11
+	FMOVQ 1120(R0), F11
 	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
 	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
 	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
@@ -17536,7 +17356,7 @@ l4:
 l1:
 	RET
 
-TEXT ·tunnellingSlopesNEON(SB), 0, $7392-72
+TEXT ·tunnellingCurrentBackNEON(SB), 0, $6368-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -17563,39 +17383,153 @@ l3:
 	MOVD R5, R9
 	LSL $3, R9
 	SUB R9, R8
-	FMOVQ 0(R0), F0
-	FMOVQ 32(R0), F1
-	FMOVQ 16(R0), F2
 	MOVD R5, R9
 	MOVD 24(R2), R10
 	MOVD R3, R11
 l4:
 	ADD R9<<3, R10, R12
-	FLDPQ 0(R12), (F3, F4)
+	PRFM 1024(R12), PLDL1KEEP
+	MOVD 0(R2), R13
+	ADD R9<<3, R13, R13
+	PRFM 1024(R13), PLDL1KEEP
+	MOVD 96(R2), R13
+	ADD R9<<3, R13, R13
+	PRFM 1024(R13), PLDL1KEEP
+	FMOVQ 0(R0), F0
+	FLDPQ 0(R12), (F1, F2)
+	WORD $0x4e601c21 // bic v1.16b, v1.16b, v0.16b
+	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
+	FLDPQ 32(R12), (F3, F4)
 	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
-	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
-	FLDPQ 32(R12), (F5, F6)
-	WORD $0x4e601ca5 // bic v5.16b, v5.16b, v0.16b
-	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
-	FLDPQ 1024(R11), (F7, F8)
-	VMOV V1.B16, V9.B16
-	WORD $0x4ee7cc69 // fmls v9.2d, v3.2d, v7.2d
-	VMOV V1.B16, V3.B16
-	WORD $0x4ee8cc83 // fmls v3.2d, v4.2d, v8.2d
-	FLDPQ 1056(R11), (F4, F7)
-	VMOV V1.B16, V8.B16
-	WORD $0x4ee4cca8 // fmls v8.2d, v5.2d, v4.2d
-	VMOV V1.B16, V4.B16
-	WORD $0x4ee7ccc4 // fmls v4.2d, v6.2d, v7.2d
+	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
+	FMOVQ 32(R0), F4
+	FLDPQ 896(R11), (F5, F6)
+	VMOV V4.B16, V7.B16
+	WORD $0x4ee5cc27 // fmls v7.2d, v1.2d, v5.2d
+	VMOV V4.B16, V1.B16
+	WORD $0x4ee6cc41 // fmls v1.2d, v2.2d, v6.2d
+	FLDPQ 928(R11), (F2, F5)
+	VMOV V4.B16, V6.B16
+	WORD $0x4ee2cc66 // fmls v6.2d, v3.2d, v2.2d
+	WORD $0x4ee5cc04 // fmls v4.2d, v0.2d, v5.2d
 	ADD R9<<3, R8, R12
-	FSTPQ (F9, F3), 0(R12)
-	FSTPQ (F8, F4), 32(R12)
-	WORD $0x4e69f445 // fmax v5.2d, v2.2d, v9.2d
-	WORD $0x4e63f443 // fmax v3.2d, v2.2d, v3.2d
-	WORD $0x4e68f446 // fmax v6.2d, v2.2d, v8.2d
-	WORD $0x4e64f444 // fmax v4.2d, v2.2d, v4.2d
-	FSTPQ (F5, F3), 1024(R12)
-	FSTPQ (F6, F4), 1056(R12)
+	FSTPQ (F7, F1), 0(R12)
+	FSTPQ (F6, F4), 32(R12)
+	FMOVQ 16(R0), F0
+	WORD $0x4e67f402 // fmax v2.2d, v0.2d, v7.2d
+	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
+	WORD $0x4e66f403 // fmax v3.2d, v0.2d, v6.2d
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	FSTPQ (F2, F1), 1024(R12)
+	FSTPQ (F3, F0), 1056(R12)
+	FMOVQ 1104(R0), F4
+	WORD $0x6e64dc45 // fmul v5.2d, v2.2d, v4.2d
+	WORD $0x6e64dc26 // fmul v6.2d, v1.2d, v4.2d
+	WORD $0x6e64dc67 // fmul v7.2d, v3.2d, v4.2d
+	WORD $0x6e64dc04 // fmul v4.2d, v0.2d, v4.2d
+	FMOVQ 112(R0), F8
+	WORD $0x4e68d4a9 // fadd v9.2d, v5.2d, v8.2d
+	WORD $0x4e68d4ca // fadd v10.2d, v6.2d, v8.2d
+	WORD $0x4e68d4eb // fadd v11.2d, v7.2d, v8.2d
+	WORD $0x4e68d488 // fadd v8.2d, v4.2d, v8.2d
+	FMOVQ 112(R0), F12
+	WORD $0x4eecd52d // fsub v13.2d, v9.2d, v12.2d
+	WORD $0x4eecd54e // fsub v14.2d, v10.2d, v12.2d
+	WORD $0x4eecd56f // fsub v15.2d, v11.2d, v12.2d
+	WORD $0x4eecd50c // fsub v12.2d, v8.2d, v12.2d
+	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
+	WORD $0x4eeed4c6 // fsub v6.2d, v6.2d, v14.2d
+	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
+	WORD $0x4eecd484 // fsub v4.2d, v4.2d, v12.2d
+	VSHL $52, V9.D2, V9.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V8.D2, V8.D2
+	WORD $0x6e65dcac // fmul v12.2d, v5.2d, v5.2d
+	WORD $0x6e66dccd // fmul v13.2d, v6.2d, v6.2d
+	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
+	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
+	FMOVQ 160(R0), F16
+	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
+	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
+	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
+	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	FMOVQ 176(R0), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
+	VMOV V20.B16, V17.B16
+	WORD $0x4e6dce51 // fmla v17.2d, v18.2d, v13.2d
+	VMOV V20.B16, V18.B16
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
+	WORD $0x6e65dea5 // fmul v5.2d, v21.2d, v5.2d
+	WORD $0x6e66de26 // fmul v6.2d, v17.2d, v6.2d
+	WORD $0x6e67de47 // fmul v7.2d, v18.2d, v7.2d
+	WORD $0x6e64de84 // fmul v4.2d, v20.2d, v4.2d
+	FMOVQ 192(R0), F16
+	FMOVQ 208(R0), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
+	VMOV V17.B16, V19.B16
+	WORD $0x4e6dce13 // fmla v19.2d, v16.2d, v13.2d
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 224(R0), F16
+	VMOV V16.B16, V21.B16
+	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
+	VMOV V16.B16, V12.B16
+	WORD $0x4e6dce6c // fmla v12.2d, v19.2d, v13.2d
+	VMOV V16.B16, V13.B16
+	WORD $0x4e6ece8d // fmla v13.2d, v20.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	WORD $0x4e65d6ae // fadd v14.2d, v21.2d, v5.2d
+	WORD $0x4e66d58f // fadd v15.2d, v12.2d, v6.2d
+	WORD $0x4e67d5b1 // fadd v17.2d, v13.2d, v7.2d
+	WORD $0x4e64d612 // fadd v18.2d, v16.2d, v4.2d
+	WORD $0x6e69ddd3 // fmul v19.2d, v14.2d, v9.2d
+	WORD $0x6e6addf4 // fmul v20.2d, v15.2d, v10.2d
+	WORD $0x6e6bde36 // fmul v22.2d, v17.2d, v11.2d
+	WORD $0x6e68de57 // fmul v23.2d, v18.2d, v8.2d
+	WORD $0x4ee5d6a5 // fsub v5.2d, v21.2d, v5.2d
+	WORD $0x4ee6d586 // fsub v6.2d, v12.2d, v6.2d
+	WORD $0x4ee7d5a7 // fsub v7.2d, v13.2d, v7.2d
+	WORD $0x4ee4d604 // fsub v4.2d, v16.2d, v4.2d
+	FSTPQ (F5, F6), 2048(R12)
+	FSTPQ (F7, F4), 2080(R12)
+	WORD $0x6e65fe6c // fdiv v12.2d, v19.2d, v5.2d
+	WORD $0x6e66fe8d // fdiv v13.2d, v20.2d, v6.2d
+	WORD $0x6e67fed0 // fdiv v16.2d, v22.2d, v7.2d
+	WORD $0x6e64fef3 // fdiv v19.2d, v23.2d, v4.2d
+	FSTPQ (F12, F13), 3072(R12)
+	FSTPQ (F16, F19), 3104(R12)
+	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	FSTPQ (F2, F1), 4096(R12)
+	FSTPQ (F3, F0), 4128(R12)
+	FMOVQ 1120(R0), F12
+	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
+	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
+	WORD $0x6e6cdc63 // fmul v3.2d, v3.2d, v12.2d
+	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
+	WORD $0x6e69dc42 // fmul v2.2d, v2.2d, v9.2d
+	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FLDPQ 1024(R11), (F8, F9)
+	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x6e69dcc6 // fmul v6.2d, v6.2d, v9.2d
+	FLDPQ 1056(R11), (F8, F9)
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	WORD $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
+	WORD $0x4e62cdc5 // fmla v5.2d, v14.2d, v2.2d
+	WORD $0x4e61cde6 // fmla v6.2d, v15.2d, v1.2d
+	WORD $0x4e63ce27 // fmla v7.2d, v17.2d, v3.2d
+	WORD $0x4e60ce44 // fmla v4.2d, v18.2d, v0.2d
+	FSTPQ (F5, F6), 5120(R12)
+	FSTPQ (F7, F4), 5152(R12)
 	ADD $8, R9
 	ADD $64, R11
 	MOVD R9, R12
@@ -17607,246 +17541,136 @@ l4:
 l5:
 	CMP R7, R9
 	BLT l4
-	MOVD R5, R9
-	MOVD 24(R2), R10
-	MOVD R3, R11
-l6:
-	ADD R9<<3, R8, R12
-	FLDPQ 1024(R12), (F0, F1)
-	FLDPQ 1056(R12), (F2, F3)
-	FMOVQ 1088(R0), F4
-	WORD $0x6e64dc05 // fmul v5.2d, v0.2d, v4.2d
-	WORD $0x6e64dc26 // fmul v6.2d, v1.2d, v4.2d
-	WORD $0x6e64dc47 // fmul v7.2d, v2.2d, v4.2d
-	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	WORD $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
-	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
-	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
-	FSTPQ (F8, F9), 2048(R12)
-	FSTPQ (F10, F11), 2080(R12)
-	FMOVQ 1104(R0), F12
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
-	FMOVQ 112(R0), F12
-	WORD $0x4e6cd4ad // fadd v13.2d, v5.2d, v12.2d
-	WORD $0x4e6cd4ce // fadd v14.2d, v6.2d, v12.2d
-	WORD $0x4e6cd4ef // fadd v15.2d, v7.2d, v12.2d
-	WORD $0x4e6cd48c // fadd v12.2d, v4.2d, v12.2d
-	FMOVQ 112(R0), F16
-	WORD $0x4ef0d5b1 // fsub v17.2d, v13.2d, v16.2d
-	WORD $0x4ef0d5d2 // fsub v18.2d, v14.2d, v16.2d
-	WORD $0x4ef0d5f3 // fsub v19.2d, v15.2d, v16.2d
-	WORD $0x4ef0d590 // fsub v16.2d, v12.2d, v16.2d
-	WORD $0x4ef1d4a5 // fsub v5.2d, v5.2d, v17.2d
-	WORD $0x4ef2d4c6 // fsub v6.2d, v6.2d, v18.2d
-	WORD $0x4ef3d4e7 // fsub v7.2d, v7.2d, v19.2d
-	WORD $0x4ef0d484 // fsub v4.2d, v4.2d, v16.2d
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	VSHL $52, V15.D2, V15.D2
-	VSHL $52, V12.D2, V12.D2
-	WORD $0x6e65dcb0 // fmul v16.2d, v5.2d, v5.2d
-	WORD $0x6e66dcd1 // fmul v17.2d, v6.2d, v6.2d
-	WORD $0x6e67dcf2 // fmul v18.2d, v7.2d, v7.2d
-	WORD $0x6e64dc93 // fmul v19.2d, v4.2d, v4.2d
-	FMOVQ 160(R0), F20
-	WORD $0x4e74d615 // fadd v21.2d, v16.2d, v20.2d
-	WORD $0x4e74d636 // fadd v22.2d, v17.2d, v20.2d
-	WORD $0x4e74d657 // fadd v23.2d, v18.2d, v20.2d
-	WORD $0x4e74d674 // fadd v20.2d, v19.2d, v20.2d
-	FMOVQ 176(R0), F24
-	VMOV V24.B16, V25.B16
-	WORD $0x4e70ceb9 // fmla v25.2d, v21.2d, v16.2d
-	VMOV V24.B16, V21.B16
-	WORD $0x4e71ced5 // fmla v21.2d, v22.2d, v17.2d
-	VMOV V24.B16, V22.B16
-	WORD $0x4e72cef6 // fmla v22.2d, v23.2d, v18.2d
-	WORD $0x4e73ce98 // fmla v24.2d, v20.2d, v19.2d
-	WORD $0x6e65df25 // fmul v5.2d, v25.2d, v5.2d
-	WORD $0x6e66dea6 // fmul v6.2d, v21.2d, v6.2d
-	WORD $0x6e67dec7 // fmul v7.2d, v22.2d, v7.2d
-	WORD $0x6e64df04 // fmul v4.2d, v24.2d, v4.2d
-	FMOVQ 192(R0), F20
-	FMOVQ 208(R0), F21
-	VMOV V21.B16, V22.B16
-	WORD $0x4e70ce96 // fmla v22.2d, v20.2d, v16.2d
-	VMOV V21.B16, V23.B16
-	WORD $0x4e71ce97 // fmla v23.2d, v20.2d, v17.2d
-	VMOV V21.B16, V24.B16
-	WORD $0x4e72ce98 // fmla v24.2d, v20.2d, v18.2d
-	WORD $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
-	FMOVQ 224(R0), F20
-	VMOV V20.B16, V25.B16
-	WORD $0x4e70ced9 // fmla v25.2d, v22.2d, v16.2d
-	VMOV V20.B16, V16.B16
-	WORD $0x4e71cef0 // fmla v16.2d, v23.2d, v17.2d
-	VMOV V20.B16, V17.B16
-	WORD $0x4e72cf11 // fmla v17.2d, v24.2d, v18.2d
-	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
-	WORD $0x4ee5d732 // fsub v18.2d, v25.2d, v5.2d
-	WORD $0x4ee6d613 // fsub v19.2d, v16.2d, v6.2d
-	WORD $0x4ee7d635 // fsub v21.2d, v17.2d, v7.2d
-	WORD $0x4ee4d696 // fsub v22.2d, v20.2d, v4.2d
-	WORD $0x4e65d725 // fadd v5.2d, v25.2d, v5.2d
-	WORD $0x4e66d606 // fadd v6.2d, v16.2d, v6.2d
-	WORD $0x4e67d627 // fadd v7.2d, v17.2d, v7.2d
-	WORD $0x4e64d684 // fadd v4.2d, v20.2d, v4.2d
-	WORD $0x6e6ddd08 // fmul v8.2d, v8.2d, v13.2d
-	WORD $0x6e6edd29 // fmul v9.2d, v9.2d, v14.2d
-	WORD $0x6e6fdd4a // fmul v10.2d, v10.2d, v15.2d
-	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
-	FLDPQ 1152(R11), (F16, F17)
-	WORD $0x6e70de50 // fmul v16.2d, v18.2d, v16.2d
-	WORD $0x6e71de71 // fmul v17.2d, v19.2d, v17.2d
-	FLDPQ 1184(R11), (F20, F23)
-	WORD $0x6e74deb4 // fmul v20.2d, v21.2d, v20.2d
-	WORD $0x6e77ded7 // fmul v23.2d, v22.2d, v23.2d
-	WORD $0x4e68ccb0 // fmla v16.2d, v5.2d, v8.2d
-	WORD $0x4e69ccd1 // fmla v17.2d, v6.2d, v9.2d
-	WORD $0x4e6accf4 // fmla v20.2d, v7.2d, v10.2d
-	WORD $0x4e6bcc97 // fmla v23.2d, v4.2d, v11.2d
-	WORD $0x6e70fe48 // fdiv v8.2d, v18.2d, v16.2d
-	WORD $0x6e71fe69 // fdiv v9.2d, v19.2d, v17.2d
-	WORD $0x6e74feaa // fdiv v10.2d, v21.2d, v20.2d
-	WORD $0x6e77fecb // fdiv v11.2d, v22.2d, v23.2d
-	FSTPQ (F8, F9), 3072(R12)
-	FSTPQ (F10, F11), 3104(R12)
-	FLDPQ 896(R11), (F16, F17)
-	WORD $0x4e68d608 // fadd v8.2d, v16.2d, v8.2d
-	WORD $0x4e69d629 // fadd v9.2d, v17.2d, v9.2d
-	FLDPQ 928(R11), (F16, F17)
-	WORD $0x4e6ad60a // fadd v10.2d, v16.2d, v10.2d
-	WORD $0x4e6bd62b // fadd v11.2d, v17.2d, v11.2d
-	FSTPQ (F8, F9), 4096(R12)
-	FSTPQ (F10, F11), 4128(R12)
-	FMOVQ 16(R0), F8
-	FMOVQ 256(R0), F9
-	FMOVQ 32(R0), F10
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F11, F16)
-	WORD $0x6eebe50b // fcmgt v11.2d, v8.2d, v11.2d
-	WORD $0x6ef0e510 // fcmgt v16.2d, v8.2d, v16.2d
-	VBSL V10.B16, V9.B16, V11.B16
-	VBSL V10.B16, V9.B16, V16.B16
-	FLDPQ 32(R13), (F17, F20)
-	WORD $0x6ef1e511 // fcmgt v17.2d, v8.2d, v17.2d
-	WORD $0x6ef4e508 // fcmgt v8.2d, v8.2d, v20.2d
-	VBSL V10.B16, V9.B16, V17.B16
-	VBSL V10.B16, V9.B16, V8.B16
-	FLDPQ 1280(R11), (F9, F10)
-	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
-	WORD $0x6e6ade0a // fmul v10.2d, v16.2d, v10.2d
-	FLDPQ 1312(R11), (F11, F16)
-	WORD $0x6e6bde2b // fmul v11.2d, v17.2d, v11.2d
-	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
-	FMOVQ 16(R0), F16
-	FMOVQ 16(R0), F17
-	FLDPQ 0(R12), (F20, F23)
-	WORD $0x6ef4e614 // fcmgt v20.2d, v16.2d, v20.2d
-	WORD $0x6ef7e617 // fcmgt v23.2d, v16.2d, v23.2d
-	VBSL V9.B16, V17.B16, V20.B16
-	VBSL V10.B16, V17.B16, V23.B16
-	FLDPQ 32(R12), (F9, F10)
-	WORD $0x6ee9e609 // fcmgt v9.2d, v16.2d, v9.2d
-	WORD $0x6eeae60a // fcmgt v10.2d, v16.2d, v10.2d
-	VBSL V11.B16, V17.B16, V9.B16
-	VBSL V8.B16, V17.B16, V10.B16
-	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
-	WORD $0x6e77dc21 // fmul v1.2d, v1.2d, v23.2d
-	WORD $0x6e69dc42 // fmul v2.2d, v2.2d, v9.2d
-	WORD $0x6e6adc63 // fmul v3.2d, v3.2d, v10.2d
-	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
-	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
-	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
-	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
-	WORD $0x6e72fca5 // fdiv v5.2d, v5.2d, v18.2d
-	WORD $0x6e73fcc6 // fdiv v6.2d, v6.2d, v19.2d
-	WORD $0x6e75fce7 // fdiv v7.2d, v7.2d, v21.2d
-	WORD $0x6e76fc84 // fdiv v4.2d, v4.2d, v22.2d
-	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	FSTPQ (F0, F1), 5120(R12)
-	FSTPQ (F2, F3), 5152(R12)
-	WORD $0x6e74dca0 // fmul v0.2d, v5.2d, v20.2d
-	WORD $0x6e77dcc1 // fmul v1.2d, v6.2d, v23.2d
-	WORD $0x6e69dce2 // fmul v2.2d, v7.2d, v9.2d
-	WORD $0x6e6adc83 // fmul v3.2d, v4.2d, v10.2d
-	FSTPQ (F0, F1), 6144(R12)
-	FSTPQ (F2, F3), 6176(R12)
-	ADD $8, R9
-	ADD $64, R11
-	MOVD R9, R12
-	AND $15, R12
-	CMP $0, R12
-	BNE l7
-	ADD R4, R11
-	SUB $128, R11
-l7:
-	CMP R7, R9
-	BLT l6
-	FMOVQ 1120(R0), F0
+	FMOVQ 16(R0), F0
 	FMOVQ 1136(R0), F1
-	FMOVQ 256(R0), F2
-	MOVD 0(R2), R9
-	MOVD 48(R2), R10
-	MOVD 72(R2), R11
-l8:
-	ADD R5<<3, R8, R12
-	FLDPQ 2048(R12), (F3, F4)
-	FLDPQ 6144(R12), (F5, F6)
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	FLDPQ 2080(R12), (F5, F6)
-	FLDPQ 6176(R12), (F7, F8)
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
-	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
-	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
-	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
-	FLDPQ 5120(R12), (F7, F8)
-	WORD $0x4e61cce3 // fmla v3.2d, v7.2d, v1.2d
-	WORD $0x4e61cd04 // fmla v4.2d, v8.2d, v1.2d
-	FLDPQ 5152(R12), (F7, F8)
-	WORD $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
-	WORD $0x4e61cd06 // fmla v6.2d, v8.2d, v1.2d
-	FLDPQ 3072(R12), (F7, F8)
-	FLDPQ 3104(R12), (F9, F10)
-	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
+	FMOVQ 1152(R0), F2
+	FMOVQ 256(R0), F3
+	MOVD 48(R2), R9
+	MOVD 0(R2), R10
+	MOVD 24(R2), R11
+	MOVD R3, R12
+l6:
+	ADD R5<<3, R9, R13
+	PRFM 1024(R13), PLDL1KEEP
+	MOVD 72(R2), R14
+	ADD R5<<3, R14, R14
+	PRFM 1024(R14), PLDL1KEEP
+	ADD R5<<3, R8, R14
+	FLDPQ 2048(R14), (F4, F5)
+	FLDPQ 5120(R14), (F6, F7)
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
+	FLDPQ 2080(R14), (F6, F7)
+	FLDPQ 5152(R14), (F8, F9)
+	WORD $0x6e68fcc6 // fdiv v6.2d, v6.2d, v8.2d
+	WORD $0x6e69fce7 // fdiv v7.2d, v7.2d, v9.2d
+	FLDPQ 0(R13), (F8, F9)
+	ADD R5<<3, R10, R15
+	FLDPQ 0(R15), (F10, F11)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	FLDPQ 32(R13), (F10, F11)
+	FLDPQ 32(R15), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
+	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	WORD $0x6e6bdceb // fmul v11.2d, v7.2d, v11.2d
 	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
 	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
 	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	ADD R5<<3, R9, R13
-	FLDPQ 0(R13), (F7, F8)
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	FLDPQ 32(R13), (F7, F8)
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	FLDPQ 4096(R12), (F7, F8)
-	ADD R5<<3, R10, R13
-	FSTPQ (F7, F8), 0(R13)
-	FLDPQ 4128(R12), (F7, F8)
-	FSTPQ (F7, F8), 32(R13)
-	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
-	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
-	WORD $0x6e62dcc6 // fmul v6.2d, v6.2d, v2.2d
-	ADD R5<<3, R11, R12
-	FSTPQ (F3, F4), 0(R12)
-	FSTPQ (F5, F6), 32(R12)
+	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
+	FLDPQ 4096(R14), (F8, F9)
+	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
+	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
+	FLDPQ 4128(R14), (F10, F11)
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	WORD $0x6e67dd6b // fmul v11.2d, v11.2d, v7.2d
+	FLDPQ 3072(R14), (F12, F13)
+	FLDPQ 3104(R14), (F14, F15)
+	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
+	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
+	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
+	WORD $0x6e6bddeb // fmul v11.2d, v15.2d, v11.2d
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
+	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
+	FLDPQ 1024(R14), (F12, F13)
+	WORD $0x6e64dd84 // fmul v4.2d, v12.2d, v4.2d
+	WORD $0x6e65dda5 // fmul v5.2d, v13.2d, v5.2d
+	FLDPQ 1056(R14), (F12, F13)
+	WORD $0x6e66dd86 // fmul v6.2d, v12.2d, v6.2d
+	WORD $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
+	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
+	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
+	WORD $0x4e62cd04 // fmla v4.2d, v8.2d, v2.2d
+	WORD $0x4e62cd25 // fmla v5.2d, v9.2d, v2.2d
+	WORD $0x4e62cd46 // fmla v6.2d, v10.2d, v2.2d
+	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
+	WORD $0x6e63dcc6 // fmul v6.2d, v6.2d, v3.2d
+	WORD $0x6e63dce7 // fmul v7.2d, v7.2d, v3.2d
+	FLDPQ 0(R14), (F8, F9)
+	WORD $0x6ee8e408 // fcmgt v8.2d, v0.2d, v8.2d
+	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
+	VBSL V4.B16, V0.B16, V8.B16
+	VBSL V5.B16, V0.B16, V9.B16
+	FLDPQ 32(R14), (F4, F5)
+	WORD $0x6ee4e404 // fcmgt v4.2d, v0.2d, v4.2d
+	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
+	VBSL V6.B16, V0.B16, V4.B16
+	VBSL V7.B16, V0.B16, V5.B16
+	FLDPQ 896(R12), (F6, F7)
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	FLDPQ 928(R12), (F10, F11)
+	WORD $0x6e6adc8a // fmul v10.2d, v4.2d, v10.2d
+	WORD $0x6e6bdcab // fmul v11.2d, v5.2d, v11.2d
+	FLDPQ 1152(R12), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 1184(R12), (F12, F13)
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	ADD R5<<3, R11, R13
+	FLDPQ 0(R13), (F12, F13)
+	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
+	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
+	VBSL V8.B16, V6.B16, V12.B16
+	VBSL V9.B16, V7.B16, V13.B16
+	FLDPQ 32(R13), (F6, F7)
+	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
+	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
+	VBSL V4.B16, V10.B16, V6.B16
+	VBSL V5.B16, V11.B16, V7.B16
+	MOVD 72(R2), R13
+	ADD R5<<3, R13, R13
+	FLDPQ 0(R13), (F4, F5)
+	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	FLDPQ 32(R13), (F8, F9)
+	WORD $0x4e66d506 // fadd v6.2d, v8.2d, v6.2d
+	WORD $0x4e67d527 // fadd v7.2d, v9.2d, v7.2d
+	MOVD 96(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F4, F5), 0(R13)
+	FSTPQ (F6, F7), 32(R13)
 	ADD $8, R5
+	ADD $64, R12
+	MOVD R5, R13
+	AND $15, R13
+	CMP $0, R13
+	BNE l7
+	ADD R4, R12
+	SUB $128, R12
+l7:
 	CMP R7, R5
-	BLT l8
+	BLT l6
 	MOVD R7, R5
 	MOVD R4, R7
 	LSL $3, R7
@@ -17893,6 +17717,10 @@ l3:
 	MOVD R3, R13
 l4:
 	ADD R9<<3, R10, R14
+	PRFM 1024(R14), PLDL1KEEP
+	MOVD 72(R2), R15
+	ADD R9<<3, R15, R15
+	PRFM 1024(R15), PLDL1KEEP
 	FLDPQ 0(R14), (F4, F5)
 	FLDPQ 32(R14), (F6, F7)
 	FLDPQ 384(R13), (F8, F9)
@@ -18024,38 +17852,42 @@ l5:
 	MOVD 0(R2), R11
 	MOVD R3, R12
 l6:
-	ADD R9<<3, R8, R13
-	FLDPQ 7168(R13), (F5, F6)
-	FLDPQ 7200(R13), (F7, F8)
+	ADD R9<<3, R10, R13
+	PRFM 1024(R13), PLDL1KEEP
+	MOVD 96(R2), R14
+	ADD R9<<3, R14, R14
+	PRFM 1024(R14), PLDL1KEEP
+	ADD R9<<3, R8, R14
+	FLDPQ 7168(R14), (F5, F6)
+	FLDPQ 7200(R14), (F7, F8)
 	WORD $0x6e61dca9 // fmul v9.2d, v5.2d, v1.2d
 	WORD $0x6e61dcca // fmul v10.2d, v6.2d, v1.2d
 	WORD $0x6e61dceb // fmul v11.2d, v7.2d, v1.2d
 	WORD $0x6e61dd0c // fmul v12.2d, v8.2d, v1.2d
-	FSTPQ (F9, F10), 8192(R13)
-	FSTPQ (F11, F12), 8224(R13)
-	FLDPQ 4096(R13), (F13, F14)
-	FLDPQ 6144(R13), (F15, F16)
+	FSTPQ (F9, F10), 8192(R14)
+	FSTPQ (F11, F12), 8224(R14)
+	FLDPQ 4096(R14), (F13, F14)
+	FLDPQ 6144(R14), (F15, F16)
 	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
 	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
 	VBSL V0.B16, V9.B16, V13.B16
 	VBSL V0.B16, V10.B16, V14.B16
-	FLDPQ 4128(R13), (F9, F10)
-	FLDPQ 6176(R13), (F15, F16)
+	FLDPQ 4128(R14), (F9, F10)
+	FLDPQ 6176(R14), (F15, F16)
 	WORD $0x6eefe529 // fcmgt v9.2d, v9.2d, v15.2d
 	WORD $0x6ef0e54a // fcmgt v10.2d, v10.2d, v16.2d
 	VBSL V0.B16, V11.B16, V9.B16
 	VBSL V0.B16, V12.B16, V10.B16
-	FSTPQ (F13, F14), 9216(R13)
-	FSTPQ (F9, F10), 9248(R13)
-	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F11, F12)
-	FLDPQ 5120(R13), (F15, F16)
+	FSTPQ (F13, F14), 9216(R14)
+	FSTPQ (F9, F10), 9248(R14)
+	FLDPQ 0(R13), (F11, F12)
+	FLDPQ 5120(R14), (F15, F16)
 	WORD $0x6eefe56b // fcmgt v11.2d, v11.2d, v15.2d
 	WORD $0x6ef0e58c // fcmgt v12.2d, v12.2d, v16.2d
 	VBSL V0.B16, V13.B16, V11.B16
 	VBSL V0.B16, V14.B16, V12.B16
-	FLDPQ 32(R14), (F13, F14)
-	FLDPQ 5152(R13), (F15, F16)
+	FLDPQ 32(R13), (F13, F14)
+	FLDPQ 5152(R14), (F15, F16)
 	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
 	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
 	VBSL V0.B16, V9.B16, V13.B16
@@ -18072,8 +17904,8 @@ l6:
 	WORD $0x4ee2d54a // fsub v10.2d, v10.2d, v2.2d
 	WORD $0x4ee2d56b // fsub v11.2d, v11.2d, v2.2d
 	WORD $0x4ee2d58c // fsub v12.2d, v12.2d, v2.2d
-	FSTPQ (F9, F10), 10240(R13)
-	FSTPQ (F11, F12), 10272(R13)
+	FSTPQ (F9, F10), 10240(R14)
+	FSTPQ (F11, F12), 10272(R14)
 	WORD $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
 	WORD $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
@@ -18082,27 +17914,27 @@ l6:
 	WORD $0x6e61dcca // fmul v10.2d, v6.2d, v1.2d
 	WORD $0x6e61dceb // fmul v11.2d, v7.2d, v1.2d
 	WORD $0x6e61dd0c // fmul v12.2d, v8.2d, v1.2d
-	FLDPQ 0(R13), (F13, F14)
+	FLDPQ 0(R14), (F13, F14)
 	FLDPQ 512(R12), (F15, F16)
 	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
 	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
 	VBSL V9.B16, V0.B16, V13.B16
 	VBSL V10.B16, V0.B16, V14.B16
-	FLDPQ 32(R13), (F9, F10)
+	FLDPQ 32(R14), (F9, F10)
 	FLDPQ 544(R12), (F15, F16)
 	WORD $0x6eefe529 // fcmgt v9.2d, v9.2d, v15.2d
 	WORD $0x6ef0e54a // fcmgt v10.2d, v10.2d, v16.2d
 	VBSL V11.B16, V0.B16, V9.B16
 	VBSL V12.B16, V0.B16, V10.B16
 	FLDPQ 384(R12), (F11, F12)
-	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F15, F16)
+	ADD R9<<3, R11, R13
+	FLDPQ 0(R13), (F15, F16)
 	WORD $0x6eefe56b // fcmgt v11.2d, v11.2d, v15.2d
 	WORD $0x6ef0e58c // fcmgt v12.2d, v12.2d, v16.2d
 	VBSL V13.B16, V0.B16, V11.B16
 	VBSL V14.B16, V0.B16, V12.B16
 	FLDPQ 416(R12), (F13, F14)
-	FLDPQ 32(R14), (F15, F16)
+	FLDPQ 32(R13), (F15, F16)
 	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
 	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
 	VBSL V9.B16, V0.B16, V13.B16
@@ -18111,8 +17943,8 @@ l6:
 	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
 	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
 	WORD $0x4e6ed508 // fadd v8.2d, v8.2d, v14.2d
-	FSTPQ (F5, F6), 11264(R13)
-	FSTPQ (F7, F8), 11296(R13)
+	FSTPQ (F5, F6), 11264(R14)
+	FSTPQ (F7, F8), 11296(R14)
 	ADD $8, R9
 	ADD $64, R12
 	MOVD R9, R13
@@ -18129,6 +17961,12 @@ l7:
 	MOVD 72(R2), R11
 	MOVD R3, R12
 l8:
+	MOVD 48(R2), R13
+	ADD R5<<3, R13, R13
+	PRFM 1024(R13), PLDL1KEEP
+	MOVD 120(R2), R13
+	ADD R5<<3, R13, R13
+	PRFM 1024(R13), PLDL1KEEP
 	FMOVQ 16(R0), F0
 	ADD R5<<3, R9, R13
 	FLDPQ 0(R13), (F1, F2)
@@ -18410,6 +18248,167 @@ l3:
 	BNE l4
 	ADD R4, R8
 	SUB $128, R8
+l4:
+	CMP R5, R1
+	BLT l3
+	MOVD R5, R1
+	MOVD R4, R6
+	LSL $3, R6
+	ADD R6, R3
+	CMP R5, R1
+	BLT l2
+l1:
+	RET
+
+TEXT ·vteamCurrentBackNEON(SB), 0, $224-72
+	MOVD $constantsNEON<>(SB), R0
+	ADD $72, RSP, R1
+	AND $-64, R1
+	MOVD columns_base+32(FP), R2
+	MOVD values_base+0(FP), R3
+	MOVD stride+24(FP), R4
+	LSL $3, R4
+	FMOVD dt+64(FP), F0
+	VDUP V0.D[0], V0.D2
+	FSTPQ (F0, F0), 0(R1)
+	MOVD $0, R1
+	MOVD n+56(FP), R5
+	CMP R5, R1
+	BGE l1
+l2:
+	FMOVQ 112(R0), F0
+	FMOVQ 320(R0), F1
+	FMOVQ 144(R0), F2
+	FMOVQ 160(R0), F3
+	FMOVQ 176(R0), F4
+	FMOVQ 192(R0), F5
+	FMOVQ 208(R0), F6
+	MOVD 24(R2), R6
+	MOVD 0(R2), R7
+	MOVD 48(R2), R8
+	MOVD R3, R9
+l3:
+	ADD R1<<3, R6, R10
+	FLDPQ 0(R10), (F7, F8)
+	FLDPQ 896(R9), (F9, F10)
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	FLDPQ 32(R10), (F9, F10)
+	FLDPQ 928(R9), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
+	WORD $0x4ee8f428 // fmin v8.2d, v1.2d, v8.2d
+	WORD $0x4ee9f429 // fmin v9.2d, v1.2d, v9.2d
+	WORD $0x4eeaf42a // fmin v10.2d, v1.2d, v10.2d
+	WORD $0x4e67f447 // fmax v7.2d, v2.2d, v7.2d
+	WORD $0x4e68f448 // fmax v8.2d, v2.2d, v8.2d
+	WORD $0x4e69f449 // fmax v9.2d, v2.2d, v9.2d
+	WORD $0x4e6af44a // fmax v10.2d, v2.2d, v10.2d
+	WORD $0x4e60d4eb // fadd v11.2d, v7.2d, v0.2d
+	WORD $0x4e60d50c // fadd v12.2d, v8.2d, v0.2d
+	WORD $0x4e60d52d // fadd v13.2d, v9.2d, v0.2d
+	WORD $0x4e60d54e // fadd v14.2d, v10.2d, v0.2d
+	WORD $0x4ee0d56f // fsub v15.2d, v11.2d, v0.2d
+	WORD $0x4ee0d590 // fsub v16.2d, v12.2d, v0.2d
+	WORD $0x4ee0d5b1 // fsub v17.2d, v13.2d, v0.2d
+	WORD $0x4ee0d5d2 // fsub v18.2d, v14.2d, v0.2d
+	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
+	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
+	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
+	WORD $0x6e68dd10 // fmul v16.2d, v8.2d, v8.2d
+	WORD $0x6e69dd31 // fmul v17.2d, v9.2d, v9.2d
+	WORD $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
+	WORD $0x4e63d5f3 // fadd v19.2d, v15.2d, v3.2d
+	WORD $0x4e63d614 // fadd v20.2d, v16.2d, v3.2d
+	WORD $0x4e63d635 // fadd v21.2d, v17.2d, v3.2d
+	WORD $0x4e63d656 // fadd v22.2d, v18.2d, v3.2d
+	VMOV V4.B16, V23.B16
+	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
+	VMOV V4.B16, V19.B16
+	WORD $0x4e70ce93 // fmla v19.2d, v20.2d, v16.2d
+	VMOV V4.B16, V20.B16
+	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
+	VMOV V4.B16, V21.B16
+	WORD $0x4e72ced5 // fmla v21.2d, v22.2d, v18.2d
+	WORD $0x6e67dee7 // fmul v7.2d, v23.2d, v7.2d
+	WORD $0x6e68de68 // fmul v8.2d, v19.2d, v8.2d
+	WORD $0x6e69de89 // fmul v9.2d, v20.2d, v9.2d
+	WORD $0x6e6adeaa // fmul v10.2d, v21.2d, v10.2d
+	VMOV V6.B16, V19.B16
+	WORD $0x4e6fccb3 // fmla v19.2d, v5.2d, v15.2d
+	VMOV V6.B16, V20.B16
+	WORD $0x4e70ccb4 // fmla v20.2d, v5.2d, v16.2d
+	VMOV V6.B16, V21.B16
+	WORD $0x4e71ccb5 // fmla v21.2d, v5.2d, v17.2d
+	VMOV V6.B16, V22.B16
+	WORD $0x4e72ccb6 // fmla v22.2d, v5.2d, v18.2d
+	FMOVQ 224(R0), F23
+	VMOV V23.B16, V24.B16
+	WORD $0x4e6fce78 // fmla v24.2d, v19.2d, v15.2d
+	VMOV V23.B16, V15.B16
+	WORD $0x4e70ce8f // fmla v15.2d, v20.2d, v16.2d
+	VMOV V23.B16, V16.B16
+	WORD $0x4e71ceb0 // fmla v16.2d, v21.2d, v17.2d
+	WORD $0x4e72ced7 // fmla v23.2d, v22.2d, v18.2d
+	WORD $0x4e67d711 // fadd v17.2d, v24.2d, v7.2d
+	WORD $0x4e68d5f2 // fadd v18.2d, v15.2d, v8.2d
+	WORD $0x4e69d613 // fadd v19.2d, v16.2d, v9.2d
+	WORD $0x4e6ad6f4 // fadd v20.2d, v23.2d, v10.2d
+	WORD $0x6e6bde2b // fmul v11.2d, v17.2d, v11.2d
+	WORD $0x6e6cde4c // fmul v12.2d, v18.2d, v12.2d
+	WORD $0x6e6dde6d // fmul v13.2d, v19.2d, v13.2d
+	WORD $0x6e6ede8e // fmul v14.2d, v20.2d, v14.2d
+	WORD $0x4ee7d707 // fsub v7.2d, v24.2d, v7.2d
+	WORD $0x4ee8d5e8 // fsub v8.2d, v15.2d, v8.2d
+	WORD $0x4ee9d609 // fsub v9.2d, v16.2d, v9.2d
+	WORD $0x4eead6ea // fsub v10.2d, v23.2d, v10.2d
+	WORD $0x6e67fd67 // fdiv v7.2d, v11.2d, v7.2d
+	WORD $0x6e68fd88 // fdiv v8.2d, v12.2d, v8.2d
+	WORD $0x6e69fda9 // fdiv v9.2d, v13.2d, v9.2d
+	WORD $0x6e6afdca // fdiv v10.2d, v14.2d, v10.2d
+	ADD R1<<3, R7, R10
+	FLDPQ 0(R10), (F11, F12)
+	ADD R1<<3, R8, R11
+	FLDPQ 0(R11), (F13, F14)
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	FLDPQ 32(R10), (F13, F14)
+	FLDPQ 32(R11), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	MOVD 72(R2), R10
+	FLDPQ 1024(R9), (F11, F12)
+	ADD R1<<3, R10, R10
+	FLDPQ 0(R10), (F13, F14)
+	WORD $0x4e6bcced // fmla v13.2d, v7.2d, v11.2d
+	WORD $0x4e6ccd0e // fmla v14.2d, v8.2d, v12.2d
+	FLDPQ 1056(R9), (F7, F8)
+	FLDPQ 32(R10), (F11, F12)
+	WORD $0x4e67cd2b // fmla v11.2d, v9.2d, v7.2d
+	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
+	MOVD 96(R2), R10
+	ADD R1<<3, R10, R10
+	FSTPQ (F13, F14), 0(R10)
+	FSTPQ (F11, F12), 32(R10)
+	ADD $8, R1
+	ADD $64, R9
+	MOVD R1, R10
+	AND $15, R10
+	CMP $0, R10
+	BNE l4
+	ADD R4, R9
+	SUB $128, R9
 l4:
 	CMP R5, R1
 	BLT l3
@@ -19466,7 +19465,7 @@ l16:
 	FMOVQ 16(R0), F0
 	FMOVQ 0(R0), F1
 	FMOVQ 32(R0), F2
-	FMOVQ 304(R0), F3
+	FMOVQ 720(R0), F3
 	FMOVQ 704(R0), F4
 	MOVD R5, R9
 	MOVD 96(R2), R10
@@ -19599,7 +19598,7 @@ l17:
 	WORD $0x6e66dd86 // fmul v6.2d, v12.2d, v6.2d
 	WORD $0x4ee5f445 // fmin v5.2d, v2.2d, v5.2d
 	WORD $0x4ee6f446 // fmin v6.2d, v2.2d, v6.2d
-	FMOVQ 720(R0), F7
+	FMOVQ 736(R0), F7
 	WORD $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
 	WORD $0x4ee6d4e6 // fsub v6.2d, v7.2d, v6.2d
 	FSTPQ (F5, F6), 33792(R13)
@@ -19658,35 +19657,35 @@ l19:
 	WORD $0x6ee6e40e // fcmgt v14.2d, v0.2d, v6.2d
 	VBSL V7.B16, V11.B16, V13.B16
 	VBSL V8.B16, V12.B16, V14.B16
-	FMOVQ 736(R0), F11
+	FMOVQ 752(R0), F11
 	WORD $0x6ee5e56c // fcmgt v12.2d, v11.2d, v5.2d
 	WORD $0x6ee6e56b // fcmgt v11.2d, v11.2d, v6.2d
-	FMOVQ 752(R0), F15
-	FMOVQ 768(R0), F16
+	FMOVQ 768(R0), F15
+	FMOVQ 784(R0), F16
 	VBSL V16.B16, V15.B16, V12.B16
 	VBSL V16.B16, V15.B16, V11.B16
-	FMOVQ 784(R0), F15
+	FMOVQ 800(R0), F15
 	WORD $0x6ee5e5f0 // fcmgt v16.2d, v15.2d, v5.2d
 	WORD $0x6ee6e5ef // fcmgt v15.2d, v15.2d, v6.2d
 	VBSL V12.B16, V2.B16, V16.B16
 	VBSL V11.B16, V2.B16, V15.B16
 	WORD $0x6ee5e40b // fcmgt v11.2d, v0.2d, v5.2d
 	WORD $0x6ee6e40c // fcmgt v12.2d, v0.2d, v6.2d
-	FMOVQ 800(R0), F17
+	FMOVQ 816(R0), F17
 	VBSL V16.B16, V17.B16, V11.B16
 	VBSL V15.B16, V17.B16, V12.B16
 	WORD $0x6ee5e44f // fcmgt v15.2d, v2.2d, v5.2d
 	WORD $0x6ee6e450 // fcmgt v16.2d, v2.2d, v6.2d
-	FMOVQ 816(R0), F17
+	FMOVQ 832(R0), F17
 	VBSL V11.B16, V17.B16, V15.B16
 	VBSL V12.B16, V17.B16, V16.B16
-	FMOVQ 832(R0), F11
+	FMOVQ 848(R0), F11
 	WORD $0x6ee5e56c // fcmgt v12.2d, v11.2d, v5.2d
 	WORD $0x6ee6e56b // fcmgt v11.2d, v11.2d, v6.2d
 	FMOVQ 64(R0), F17
 	VBSL V15.B16, V17.B16, V12.B16
 	VBSL V16.B16, V17.B16, V11.B16
-	FMOVQ 848(R0), F15
+	FMOVQ 864(R0), F15
 	WORD $0x6ee5e5f0 // fcmgt v16.2d, v15.2d, v5.2d
 	WORD $0x6ee6e5ef // fcmgt v15.2d, v15.2d, v6.2d
 	FMOVQ 704(R0), F17
@@ -19808,165 +19807,6 @@ l19:
 l1:
 	RET
 
-TEXT ·vteamSlopesNEON(SB), 0, $224-72
-	MOVD $constantsNEON<>(SB), R0
-	ADD $72, RSP, R1
-	AND $-64, R1
-	MOVD columns_base+32(FP), R2
-	MOVD values_base+0(FP), R3
-	MOVD stride+24(FP), R4
-	LSL $3, R4
-	FMOVD dt+64(FP), F0
-	VDUP V0.D[0], V0.D2
-	FSTPQ (F0, F0), 0(R1)
-	MOVD $0, R1
-	MOVD n+56(FP), R5
-	CMP R5, R1
-	BGE l1
-l2:
-	FMOVQ 112(R0), F0
-	FMOVQ 320(R0), F1
-	FMOVQ 144(R0), F2
-	FMOVQ 160(R0), F3
-	FMOVQ 176(R0), F4
-	FMOVQ 192(R0), F5
-	FMOVQ 208(R0), F6
-	MOVD 24(R2), R6
-	MOVD 0(R2), R7
-	MOVD 48(R2), R8
-	MOVD R3, R9
-l3:
-	ADD R1<<3, R6, R10
-	FLDPQ 0(R10), (F7, F8)
-	FLDPQ 896(R9), (F9, F10)
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	FLDPQ 32(R10), (F9, F10)
-	FLDPQ 928(R9), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
-	WORD $0x4ee8f428 // fmin v8.2d, v1.2d, v8.2d
-	WORD $0x4ee9f429 // fmin v9.2d, v1.2d, v9.2d
-	WORD $0x4eeaf42a // fmin v10.2d, v1.2d, v10.2d
-	WORD $0x4e67f447 // fmax v7.2d, v2.2d, v7.2d
-	WORD $0x4e68f448 // fmax v8.2d, v2.2d, v8.2d
-	WORD $0x4e69f449 // fmax v9.2d, v2.2d, v9.2d
-	WORD $0x4e6af44a // fmax v10.2d, v2.2d, v10.2d
-	WORD $0x4e60d4eb // fadd v11.2d, v7.2d, v0.2d
-	WORD $0x4e60d50c // fadd v12.2d, v8.2d, v0.2d
-	WORD $0x4e60d52d // fadd v13.2d, v9.2d, v0.2d
-	WORD $0x4e60d54e // fadd v14.2d, v10.2d, v0.2d
-	WORD $0x4ee0d56f // fsub v15.2d, v11.2d, v0.2d
-	WORD $0x4ee0d590 // fsub v16.2d, v12.2d, v0.2d
-	WORD $0x4ee0d5b1 // fsub v17.2d, v13.2d, v0.2d
-	WORD $0x4ee0d5d2 // fsub v18.2d, v14.2d, v0.2d
-	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
-	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
-	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
-	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
-	WORD $0x6e68dd10 // fmul v16.2d, v8.2d, v8.2d
-	WORD $0x6e69dd31 // fmul v17.2d, v9.2d, v9.2d
-	WORD $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
-	WORD $0x4e63d5f3 // fadd v19.2d, v15.2d, v3.2d
-	WORD $0x4e63d614 // fadd v20.2d, v16.2d, v3.2d
-	WORD $0x4e63d635 // fadd v21.2d, v17.2d, v3.2d
-	WORD $0x4e63d656 // fadd v22.2d, v18.2d, v3.2d
-	VMOV V4.B16, V23.B16
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	VMOV V4.B16, V19.B16
-	WORD $0x4e70ce93 // fmla v19.2d, v20.2d, v16.2d
-	VMOV V4.B16, V20.B16
-	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
-	VMOV V4.B16, V21.B16
-	WORD $0x4e72ced5 // fmla v21.2d, v22.2d, v18.2d
-	WORD $0x6e67dee7 // fmul v7.2d, v23.2d, v7.2d
-	WORD $0x6e68de68 // fmul v8.2d, v19.2d, v8.2d
-	WORD $0x6e69de89 // fmul v9.2d, v20.2d, v9.2d
-	WORD $0x6e6adeaa // fmul v10.2d, v21.2d, v10.2d
-	VMOV V6.B16, V19.B16
-	WORD $0x4e6fccb3 // fmla v19.2d, v5.2d, v15.2d
-	VMOV V6.B16, V20.B16
-	WORD $0x4e70ccb4 // fmla v20.2d, v5.2d, v16.2d
-	VMOV V6.B16, V21.B16
-	WORD $0x4e71ccb5 // fmla v21.2d, v5.2d, v17.2d
-	VMOV V6.B16, V22.B16
-	WORD $0x4e72ccb6 // fmla v22.2d, v5.2d, v18.2d
-	FMOVQ 224(R0), F23
-	VMOV V23.B16, V24.B16
-	WORD $0x4e6fce78 // fmla v24.2d, v19.2d, v15.2d
-	VMOV V23.B16, V15.B16
-	WORD $0x4e70ce8f // fmla v15.2d, v20.2d, v16.2d
-	VMOV V23.B16, V16.B16
-	WORD $0x4e71ceb0 // fmla v16.2d, v21.2d, v17.2d
-	WORD $0x4e72ced7 // fmla v23.2d, v22.2d, v18.2d
-	WORD $0x4e67d711 // fadd v17.2d, v24.2d, v7.2d
-	WORD $0x4e68d5f2 // fadd v18.2d, v15.2d, v8.2d
-	WORD $0x4e69d613 // fadd v19.2d, v16.2d, v9.2d
-	WORD $0x4e6ad6f4 // fadd v20.2d, v23.2d, v10.2d
-	WORD $0x6e6bde2b // fmul v11.2d, v17.2d, v11.2d
-	WORD $0x6e6cde4c // fmul v12.2d, v18.2d, v12.2d
-	WORD $0x6e6dde6d // fmul v13.2d, v19.2d, v13.2d
-	WORD $0x6e6ede8e // fmul v14.2d, v20.2d, v14.2d
-	WORD $0x4ee7d707 // fsub v7.2d, v24.2d, v7.2d
-	WORD $0x4ee8d5e8 // fsub v8.2d, v15.2d, v8.2d
-	WORD $0x4ee9d609 // fsub v9.2d, v16.2d, v9.2d
-	WORD $0x4eead6ea // fsub v10.2d, v23.2d, v10.2d
-	WORD $0x6e67fd67 // fdiv v7.2d, v11.2d, v7.2d
-	WORD $0x6e68fd88 // fdiv v8.2d, v12.2d, v8.2d
-	WORD $0x6e69fda9 // fdiv v9.2d, v13.2d, v9.2d
-	WORD $0x6e6afdca // fdiv v10.2d, v14.2d, v10.2d
-	FLDPQ 1024(R9), (F11, F12)
-	WORD $0x6e6bdceb // fmul v11.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd0c // fmul v12.2d, v8.2d, v12.2d
-	FLDPQ 1056(R9), (F13, F14)
-	WORD $0x6e6ddd2d // fmul v13.2d, v9.2d, v13.2d
-	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
-	ADD R1<<3, R7, R10
-	FLDPQ 0(R10), (F15, F16)
-	WORD $0x6e67dde7 // fmul v7.2d, v15.2d, v7.2d
-	WORD $0x6e68de08 // fmul v8.2d, v16.2d, v8.2d
-	FLDPQ 32(R10), (F15, F16)
-	WORD $0x6e69dde9 // fmul v9.2d, v15.2d, v9.2d
-	WORD $0x6e6ade0a // fmul v10.2d, v16.2d, v10.2d
-	ADD R1<<3, R8, R10
-	FSTPQ (F11, F12), 0(R10)
-	FSTPQ (F13, F14), 32(R10)
-	FLDPQ 1152(R9), (F11, F12)
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	FLDPQ 1184(R9), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	MOVD 72(R2), R10
-	ADD R1<<3, R10, R10
-	FSTPQ (F7, F8), 0(R10)
-	FSTPQ (F9, F10), 32(R10)
-	ADD $8, R1
-	ADD $64, R9
-	MOVD R1, R10
-	AND $15, R10
-	CMP $0, R10
-	BNE l4
-	ADD R4, R9
-	SUB $128, R9
-l4:
-	CMP R5, R1
-	BLT l3
-	MOVD R5, R1
-	MOVD R4, R6
-	LSL $3, R6
-	ADD R6, R3
-	CMP R5, R1
-	BLT l2
-l1:
-	RET
-
 TEXT ·vteamStepNEON(SB), 0, $7392-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
@@ -20002,6 +19842,7 @@ l3:
 	MOVD R3, R11
 l4:
 	ADD R9<<3, R10, R12
+	PRFM 1024(R12), PLDL1KEEP
 	FLDPQ 0(R12), (F3, F4)
 	FLDPQ 32(R12), (F5, F6)
 	FLDPQ 0(R11), (F7, F8)
@@ -20152,6 +19993,9 @@ l5:
 	FMOVQ 64(R0), F9
 	MOVD R5, R9
 l6:
+	MOVD 24(R2), R10
+	ADD R9<<3, R10, R10
+	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
 	FLDPQ 4096(R10), (F10, F11)
 	FLDPQ 4128(R10), (F12, F13)
@@ -20245,10 +20089,13 @@ l6:
 	FMOVQ 416(R0), F2
 	FMOVQ 640(R0), F3
 	FMOVQ 656(R0), F4
-	FMOVQ 864(R0), F5
+	FMOVQ 880(R0), F5
 	FMOVQ 672(R0), F6
 	MOVD R5, R9
 l7:
+	MOVD 48(R2), R10
+	ADD R9<<3, R10, R10
+	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
 	FLDPQ 3072(R10), (F7, F8)
 	FLDPQ 5120(R10), (F9, F10)
@@ -20468,6 +20315,10 @@ l3:
 	MOVD R3, R11
 l4:
 	ADD R9<<3, R10, R12
+	PRFM 1024(R12), PLDL1KEEP
+	MOVD 96(R2), R13
+	ADD R9<<3, R13, R13
+	PRFM 1024(R13), PLDL1KEEP
 	FLDPQ 0(R12), (F7, F8)
 	FLDPQ 0(R11), (F9, F10)
 	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
@@ -20558,9 +20409,15 @@ l5:
 	FMOVQ 416(R0), F11
 	FMOVQ 640(R0), F12
 	FMOVQ 656(R0), F13
-	FMOVQ 864(R0), F14
+	FMOVQ 880(R0), F14
 	MOVD R5, R9
 l6:
+	MOVD 24(R2), R10
+	ADD R9<<3, R10, R10
+	PRFM 1024(R10), PLDL1KEEP
+	MOVD 120(R2), R10
+	ADD R9<<3, R10, R10
+	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
 	FLDPQ 7168(R10), (F15, F16)
 	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
@@ -20630,6 +20487,9 @@ l6:
 	FMOVQ 224(R0), F8
 	MOVD R5, R9
 l7:
+	MOVD 48(R2), R10
+	ADD R9<<3, R10, R10
+	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
 	FLDPQ 1024(R10), (F9, F10)
 	FLDPQ 8192(R10), (F11, F12)
@@ -20689,13 +20549,15 @@ l7:
 	MOVD 72(R2), R11
 	MOVD R3, R12
 l8:
-	ADD R5<<3, R8, R13
-	FLDPQ 0(R13), (F6, F7)
-	FLDPQ 6144(R13), (F8, F9)
+	ADD R5<<3, R11, R13
+	PRFM 1024(R13), PLDL1KEEP
+	ADD R5<<3, R8, R14
+	FLDPQ 0(R14), (F6, F7)
+	FLDPQ 6144(R14), (F8, F9)
 	WORD $0x6e68dcca // fmul v10.2d, v6.2d, v8.2d
 	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
-	ADD R5<<3, R9, R14
-	FLDPQ 0(R14), (F12, F13)
+	ADD R5<<3, R9, R15
+	FLDPQ 0(R15), (F12, F13)
 	WORD $0x4e63cd4c // fmla v12.2d, v10.2d, v3.2d
 	WORD $0x4e64cd6d // fmla v13.2d, v11.2d, v4.2d
 	WORD $0x4e61d58c // fadd v12.2d, v12.2d, v1.2d
@@ -20706,8 +20568,8 @@ l8:
 	WORD $0x4e6df40f // fmax v15.2d, v0.2d, v13.2d
 	WORD $0x6ee2e5ce // fcmgt v14.2d, v14.2d, v2.2d
 	WORD $0x6ee2e5ef // fcmgt v15.2d, v15.2d, v2.2d
-	ADD R5<<3, R10, R14
-	FLDPQ 0(R14), (F16, F17)
+	ADD R5<<3, R10, R15
+	FLDPQ 0(R15), (F16, F17)
 	VBSL V16.B16, V0.B16, V14.B16
 	VBSL V17.B16, V0.B16, V15.B16
 	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
@@ -20718,12 +20580,11 @@ l8:
 	WORD $0x4e61d5af // fadd v15.2d, v13.2d, v1.2d
 	WORD $0x4ee1d5ce // fsub v14.2d, v14.2d, v1.2d
 	WORD $0x4ee1d5ef // fsub v15.2d, v15.2d, v1.2d
-	ADD R5<<3, R11, R14
-	FSTPQ (F14, F15), 0(R14)
-	FLDPQ 4096(R13), (F14, F15)
+	FSTPQ (F14, F15), 0(R13)
+	FLDPQ 4096(R14), (F14, F15)
 	WORD $0x6e6efd08 // fdiv v8.2d, v8.2d, v14.2d
 	WORD $0x6e6ffd29 // fdiv v9.2d, v9.2d, v15.2d
-	FLDPQ 1024(R13), (F14, F15)
+	FLDPQ 1024(R14), (F14, F15)
 	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
 	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
 	WORD $0x4ee2d5ce // fsub v14.2d, v14.2d, v2.2d
@@ -20734,7 +20595,7 @@ l8:
 	WORD $0x6ee0e5ef // fcmgt v15.2d, v15.2d, v0.2d
 	VBSL V2.B16, V0.B16, V14.B16
 	VBSL V2.B16, V0.B16, V15.B16
-	FLDPQ 5120(R13), (F16, F17)
+	FLDPQ 5120(R14), (F16, F17)
 	WORD $0x6ee0e610 // fcmgt v16.2d, v16.2d, v0.2d
 	WORD $0x6ee0e631 // fcmgt v17.2d, v17.2d, v0.2d
 	VBSL V14.B16, V8.B16, V16.B16
@@ -20745,12 +20606,12 @@ l8:
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD $0x6e66de06 // fmul v6.2d, v16.2d, v6.2d
 	WORD $0x6e67de27 // fmul v7.2d, v17.2d, v7.2d
-	FLDPQ 3072(R13), (F8, F9)
+	FLDPQ 3072(R14), (F8, F9)
 	WORD $0x6ee8e408 // fcmgt v8.2d, v0.2d, v8.2d
 	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
 	VBSL V6.B16, V0.B16, V8.B16
 	VBSL V7.B16, V0.B16, V9.B16
-	FLDPQ 2048(R13), (F6, F7)
+	FLDPQ 2048(R14), (F6, F7)
 	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
 	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
 	FLDPQ 0(R12), (F8, F9)
@@ -20893,6 +20754,7 @@ l3:
 	MOVD R3, R12
 l4:
 	ADD R9<<3, R10, R13
+	PRFM 1024(R13), PLDL1KEEP
 	FLDPQ 0(R13), (F7, F8)
 	FLDPQ 32(R13), (F9, F10)
 	FLDPQ 0(R12), (F11, F12)
@@ -21056,27 +20918,29 @@ l5:
 	MOVD 0(R2), R11
 	MOVD R3, R12
 l6:
-	ADD R9<<3, R8, R13
-	FLDPQ 4096(R13), (F4, F5)
-	FLDPQ 5120(R13), (F6, F7)
+	ADD R9<<3, R10, R13
+	PRFM 1024(R13), PLDL1KEEP
+	ADD R9<<3, R8, R14
+	FLDPQ 4096(R14), (F4, F5)
+	FLDPQ 5120(R14), (F6, F7)
 	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
 	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
-	FLDPQ 4128(R13), (F6, F7)
-	FLDPQ 5152(R13), (F8, F9)
+	FLDPQ 4128(R14), (F6, F7)
+	FLDPQ 5152(R14), (F8, F9)
 	WORD $0x6e68fcc6 // fdiv v6.2d, v6.2d, v8.2d
 	WORD $0x6e69fce7 // fdiv v7.2d, v7.2d, v9.2d
 	WORD $0x4e60d488 // fadd v8.2d, v4.2d, v0.2d
 	WORD $0x4e60d4a9 // fadd v9.2d, v5.2d, v0.2d
 	WORD $0x4e60d4ca // fadd v10.2d, v6.2d, v0.2d
 	WORD $0x4e60d4eb // fadd v11.2d, v7.2d, v0.2d
-	FSTPQ (F8, F9), 6144(R13)
-	FSTPQ (F10, F11), 6176(R13)
+	FSTPQ (F8, F9), 6144(R14)
+	FSTPQ (F10, F11), 6176(R14)
 	WORD $0x6e68fc28 // fdiv v8.2d, v1.2d, v8.2d
 	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
 	WORD $0x6e6afc2a // fdiv v10.2d, v1.2d, v10.2d
 	WORD $0x6e6bfc2b // fdiv v11.2d, v1.2d, v11.2d
-	FSTPQ (F8, F9), 7168(R13)
-	FSTPQ (F10, F11), 7200(R13)
+	FSTPQ (F8, F9), 7168(R14)
+	FSTPQ (F10, F11), 7200(R14)
 	WORD $0x4e61d508 // fadd v8.2d, v8.2d, v1.2d
 	WORD $0x4e61d529 // fadd v9.2d, v9.2d, v1.2d
 	WORD $0x4e61d54a // fadd v10.2d, v10.2d, v1.2d
@@ -21085,27 +20949,26 @@ l6:
 	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
 	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
 	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
-	FLDPQ 3072(R13), (F8, F9)
+	FLDPQ 3072(R14), (F8, F9)
 	VAND V3.B16, V8.B16, V8.B16
 	VAND V3.B16, V9.B16, V9.B16
 	VORR V4.B16, V8.B16, V4.B16
 	VORR V5.B16, V9.B16, V5.B16
-	FLDPQ 3104(R13), (F8, F9)
+	FLDPQ 3104(R14), (F8, F9)
 	VAND V3.B16, V8.B16, V8.B16
 	VAND V3.B16, V9.B16, V9.B16
 	VORR V6.B16, V8.B16, V6.B16
 	VORR V7.B16, V9.B16, V7.B16
-	FSTPQ (F4, F5), 8192(R13)
-	FSTPQ (F6, F7), 8224(R13)
-	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F4, F5)
+	FSTPQ (F4, F5), 8192(R14)
+	FSTPQ (F6, F7), 8224(R14)
+	FLDPQ 0(R13), (F4, F5)
 	WORD $0x4ee4d404 // fsub v4.2d, v0.2d, v4.2d
 	WORD $0x4ee5d405 // fsub v5.2d, v0.2d, v5.2d
-	FLDPQ 32(R14), (F6, F7)
+	FLDPQ 32(R13), (F6, F7)
 	WORD $0x4ee6d406 // fsub v6.2d, v0.2d, v6.2d
 	WORD $0x4ee7d407 // fsub v7.2d, v0.2d, v7.2d
-	FLDPQ 0(R13), (F8, F9)
-	FLDPQ 32(R13), (F10, F11)
+	FLDPQ 0(R14), (F8, F9)
+	FLDPQ 32(R14), (F10, F11)
 	WORD $0x6ee8e44c // fcmgt v12.2d, v2.2d, v8.2d
 	WORD $0x6ee9e44d // fcmgt v13.2d, v2.2d, v9.2d
 	FLDPQ 2176(R12), (F14, F15)
@@ -21122,8 +20985,8 @@ l6:
 	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
 	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
 	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
-	FSTPQ (F4, F5), 9216(R13)
-	FSTPQ (F6, F7), 9248(R13)
+	FSTPQ (F4, F5), 9216(R14)
+	FSTPQ (F6, F7), 9248(R14)
 	WORD $0x6ee8e444 // fcmgt v4.2d, v2.2d, v8.2d
 	WORD $0x6ee9e445 // fcmgt v5.2d, v2.2d, v9.2d
 	FLDPQ 2432(R12), (F6, F7)
@@ -21136,13 +20999,13 @@ l6:
 	FLDPQ 2592(R12), (F10, F11)
 	VBSL V10.B16, V8.B16, V6.B16
 	VBSL V11.B16, V9.B16, V7.B16
-	FSTPQ (F4, F5), 10240(R13)
-	FSTPQ (F6, F7), 10272(R13)
-	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F8, F9)
+	FSTPQ (F4, F5), 10240(R14)
+	FSTPQ (F6, F7), 10272(R14)
+	ADD R9<<3, R11, R13
+	FLDPQ 0(R13), (F8, F9)
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
 	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	FLDPQ 32(R14), (F8, F9)
+	FLDPQ 32(R13), (F8, F9)
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	FLDPQ 2048(R12), (F8, F9)
@@ -21151,8 +21014,8 @@ l6:
 	FLDPQ 2080(R12), (F8, F9)
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	FSTPQ (F4, F5), 11264(R13)
-	FSTPQ (F6, F7), 11296(R13)
+	FSTPQ (F4, F5), 11264(R14)
+	FSTPQ (F6, F7), 11296(R14)
 	ADD $8, R9
 	ADD $64, R12
 	MOVD R9, R13
@@ -21173,6 +21036,9 @@ l7:
 	FMOVQ 208(R0), F6
 	MOVD R5, R9
 l8:
+	MOVD 48(R2), R10
+	ADD R9<<3, R10, R10
+	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
 	FLDPQ 11264(R10), (F7, F8)
 	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
@@ -21270,9 +21136,11 @@ l8:
 	MOVD 72(R2), R10
 	MOVD R3, R11
 l9:
-	ADD R5<<3, R8, R12
-	FLDPQ 0(R12), (F0, F1)
-	FLDPQ 32(R12), (F2, F3)
+	ADD R5<<3, R10, R12
+	PRFM 1024(R12), PLDL1KEEP
+	ADD R5<<3, R8, R13
+	FLDPQ 0(R13), (F0, F1)
+	FLDPQ 32(R13), (F2, F3)
 	FMOVQ 32(R0), F4
 	WORD $0x4e64d405 // fadd v5.2d, v0.2d, v4.2d
 	WORD $0x4e64d426 // fadd v6.2d, v1.2d, v4.2d
@@ -21293,28 +21161,28 @@ l9:
 	WORD $0x6e62dde2 // fmul v2.2d, v15.2d, v2.2d
 	WORD $0x6e63dd83 // fmul v3.2d, v12.2d, v3.2d
 	FMOVQ 0(R0), F12
-	FLDPQ 11264(R12), (F13, F14)
+	FLDPQ 11264(R13), (F13, F14)
 	VAND V12.B16, V13.B16, V13.B16
 	VAND V12.B16, V14.B16, V14.B16
 	VORR V0.B16, V13.B16, V0.B16
 	VORR V1.B16, V14.B16, V1.B16
-	FLDPQ 11296(R12), (F13, F14)
+	FLDPQ 11296(R13), (F13, F14)
 	VAND V12.B16, V13.B16, V13.B16
 	VAND V12.B16, V14.B16, V12.B16
 	VORR V2.B16, V13.B16, V2.B16
 	VORR V3.B16, V12.B16, V3.B16
-	FLDPQ 9216(R12), (F12, F13)
-	FLDPQ 9248(R12), (F14, F15)
+	FLDPQ 9216(R13), (F12, F13)
+	FLDPQ 9248(R13), (F14, F15)
 	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
 	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
 	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
 	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
-	FLDPQ 1024(R12), (F16, F17)
-	FLDPQ 1056(R12), (F18, F19)
-	FLDPQ 8192(R12), (F20, F21)
+	FLDPQ 1024(R13), (F16, F17)
+	FLDPQ 1056(R13), (F18, F19)
+	FLDPQ 8192(R13), (F20, F21)
 	WORD $0x4e74ce00 // fmla v0.2d, v16.2d, v20.2d
 	WORD $0x4e75ce21 // fmla v1.2d, v17.2d, v21.2d
-	FLDPQ 8224(R12), (F20, F21)
+	FLDPQ 8224(R13), (F20, F21)
 	WORD $0x4e74ce42 // fmla v2.2d, v18.2d, v20.2d
 	WORD $0x4e75ce63 // fmla v3.2d, v19.2d, v21.2d
 	FLDPQ 0(R11), (F20, F21)
@@ -21323,22 +21191,22 @@ l9:
 	FLDPQ 32(R11), (F20, F21)
 	WORD $0x6e74dc42 // fmul v2.2d, v2.2d, v20.2d
 	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
-	ADD R5<<3, R9, R13
-	FSTPQ (F0, F1), 0(R13)
-	FSTPQ (F2, F3), 32(R13)
+	ADD R5<<3, R9, R14
+	FSTPQ (F0, F1), 0(R14)
+	FSTPQ (F2, F3), 32(R14)
 	FMOVQ 48(R0), F0
-	FLDPQ 6144(R12), (F1, F2)
-	FLDPQ 7168(R12), (F3, F20)
+	FLDPQ 6144(R13), (F1, F2)
+	FLDPQ 7168(R13), (F3, F20)
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
 	WORD $0x4e60cc54 // fmla v20.2d, v2.2d, v0.2d
-	FLDPQ 6176(R12), (F1, F2)
-	FLDPQ 7200(R12), (F21, F22)
+	FLDPQ 6176(R13), (F1, F2)
+	FLDPQ 7200(R13), (F21, F22)
 	WORD $0x4e60cc35 // fmla v21.2d, v1.2d, v0.2d
 	WORD $0x4e60cc56 // fmla v22.2d, v2.2d, v0.2d
-	FLDPQ 2048(R12), (F0, F1)
+	FLDPQ 2048(R13), (F0, F1)
 	WORD $0x6e60dc60 // fmul v0.2d, v3.2d, v0.2d
 	WORD $0x6e61de81 // fmul v1.2d, v20.2d, v1.2d
-	FLDPQ 2080(R12), (F2, F3)
+	FLDPQ 2080(R13), (F2, F3)
 	WORD $0x6e62dea2 // fmul v2.2d, v21.2d, v2.2d
 	WORD $0x6e63dec3 // fmul v3.2d, v22.2d, v3.2d
 	FMOVQ 48(R0), F20
@@ -21346,10 +21214,10 @@ l9:
 	WORD $0x4e74ccca // fmla v10.2d, v6.2d, v20.2d
 	WORD $0x4e74cceb // fmla v11.2d, v7.2d, v20.2d
 	WORD $0x4e74cc88 // fmla v8.2d, v4.2d, v20.2d
-	FLDPQ 10240(R12), (F4, F5)
+	FLDPQ 10240(R13), (F4, F5)
 	WORD $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
 	WORD $0x6e65dd45 // fmul v5.2d, v10.2d, v5.2d
-	FLDPQ 10272(R12), (F6, F7)
+	FLDPQ 10272(R13), (F6, F7)
 	WORD $0x6e66dd66 // fmul v6.2d, v11.2d, v6.2d
 	WORD $0x6e67dd07 // fmul v7.2d, v8.2d, v7.2d
 	WORD $0x6e64dd84 // fmul v4.2d, v12.2d, v4.2d
@@ -21386,7 +21254,6 @@ l9:
 	WORD $0x6ee5e461 // fcmgt v1.2d, v3.2d, v5.2d
 	VBSL V9.B16, V2.B16, V0.B16
 	VBSL V4.B16, V3.B16, V1.B16
-	ADD R5<<3, R10, R12
 	FSTPQ (F6, F10), 0(R12)
 	FSTPQ (F0, F1), 32(R12)
 	ADD $8, R5
@@ -21397,6 +21264,494 @@ l9:
 	BNE l10
 	ADD R4, R11
 	SUB $128, R11
+l10:
+	CMP R7, R5
+	BLT l9
+	MOVD R7, R5
+	MOVD R4, R7
+	LSL $3, R7
+	ADD R7, R3
+	CMP R6, R5
+	BLT l2
+l1:
+	RET
+
+TEXT ·yakopcicCurrentBackNEON(SB), 0, $7392-72
+	MOVD $constantsNEON<>(SB), R0
+	ADD $72, RSP, R1
+	AND $-64, R1
+	MOVD columns_base+32(FP), R2
+	MOVD values_base+0(FP), R3
+	MOVD stride+24(FP), R4
+	LSL $3, R4
+	FMOVD dt+64(FP), F0
+	VDUP V0.D[0], V0.D2
+	FSTPQ (F0, F0), 0(R1)
+	MOVD $0, R5
+	MOVD n+56(FP), R6
+	CMP R6, R5
+	BGE l1
+l2:
+	MOVD R6, R7
+	MOVD R5, R7
+	ADD $128, R7
+	CMP R6, R7
+	BLE l3
+	MOVD R6, R7
+l3:
+	ADD $32, R1, R8
+	MOVD R5, R9
+	LSL $3, R9
+	SUB R9, R8
+	FMOVQ 112(R0), F0
+	FMOVQ 16(R0), F1
+	FMOVQ 0(R0), F2
+	FMOVQ 320(R0), F3
+	FMOVQ 160(R0), F4
+	FMOVQ 176(R0), F5
+	FMOVQ 192(R0), F6
+	MOVD R5, R9
+	MOVD 0(R2), R10
+	MOVD R3, R11
+l4:
+	ADD R9<<3, R10, R12
+	PRFM 1024(R12), PLDL1KEEP
+	FLDPQ 0(R12), (F7, F8)
+	FLDPQ 32(R12), (F9, F10)
+	FLDPQ 0(R11), (F11, F12)
+	WORD $0x6e6bdceb // fmul v11.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd0c // fmul v12.2d, v8.2d, v12.2d
+	FLDPQ 32(R11), (F13, F14)
+	WORD $0x6e6ddd2d // fmul v13.2d, v9.2d, v13.2d
+	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
+	ADD R9<<3, R8, R12
+	FSTPQ (F11, F12), 0(R12)
+	FSTPQ (F13, F14), 32(R12)
+	WORD $0x6eebe42b // fcmgt v11.2d, v1.2d, v11.2d
+	WORD $0x6eece42c // fcmgt v12.2d, v1.2d, v12.2d
+	FLDPQ 1792(R11), (F15, F16)
+	FLDPQ 1920(R11), (F17, F18)
+	VBSL V17.B16, V15.B16, V11.B16
+	VBSL V18.B16, V16.B16, V12.B16
+	WORD $0x6eede42d // fcmgt v13.2d, v1.2d, v13.2d
+	WORD $0x6eeee42e // fcmgt v14.2d, v1.2d, v14.2d
+	FLDPQ 1824(R11), (F15, F16)
+	FLDPQ 1952(R11), (F17, F18)
+	VBSL V17.B16, V15.B16, V13.B16
+	VBSL V18.B16, V16.B16, V14.B16
+	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
+	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
+	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
+	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
+	FLDPQ 1408(R11), (F11, F12)
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	FLDPQ 1440(R11), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FSTPQ (F7, F8), 1024(R12)
+	FSTPQ (F9, F10), 1056(R12)
+	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
+	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
+	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
+	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
+	WORD $0x4ee7f467 // fmin v7.2d, v3.2d, v7.2d
+	WORD $0x4ee8f468 // fmin v8.2d, v3.2d, v8.2d
+	WORD $0x4ee9f469 // fmin v9.2d, v3.2d, v9.2d
+	WORD $0x4eeaf46a // fmin v10.2d, v3.2d, v10.2d
+	WORD $0x4e60d4eb // fadd v11.2d, v7.2d, v0.2d
+	WORD $0x4e60d50c // fadd v12.2d, v8.2d, v0.2d
+	WORD $0x4e60d52d // fadd v13.2d, v9.2d, v0.2d
+	WORD $0x4e60d54e // fadd v14.2d, v10.2d, v0.2d
+	WORD $0x4ee0d56f // fsub v15.2d, v11.2d, v0.2d
+	WORD $0x4ee0d590 // fsub v16.2d, v12.2d, v0.2d
+	WORD $0x4ee0d5b1 // fsub v17.2d, v13.2d, v0.2d
+	WORD $0x4ee0d5d2 // fsub v18.2d, v14.2d, v0.2d
+	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
+	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
+	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
+	WORD $0x6e68dd10 // fmul v16.2d, v8.2d, v8.2d
+	WORD $0x6e69dd31 // fmul v17.2d, v9.2d, v9.2d
+	WORD $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
+	WORD $0x4e64d5f3 // fadd v19.2d, v15.2d, v4.2d
+	WORD $0x4e64d614 // fadd v20.2d, v16.2d, v4.2d
+	WORD $0x4e64d635 // fadd v21.2d, v17.2d, v4.2d
+	WORD $0x4e64d656 // fadd v22.2d, v18.2d, v4.2d
+	VMOV V5.B16, V23.B16
+	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
+	VMOV V5.B16, V19.B16
+	WORD $0x4e70ce93 // fmla v19.2d, v20.2d, v16.2d
+	VMOV V5.B16, V20.B16
+	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
+	VMOV V5.B16, V21.B16
+	WORD $0x4e72ced5 // fmla v21.2d, v22.2d, v18.2d
+	WORD $0x6e67dee7 // fmul v7.2d, v23.2d, v7.2d
+	WORD $0x6e68de68 // fmul v8.2d, v19.2d, v8.2d
+	WORD $0x6e69de89 // fmul v9.2d, v20.2d, v9.2d
+	WORD $0x6e6adeaa // fmul v10.2d, v21.2d, v10.2d
+	FMOVQ 208(R0), F19
+	VMOV V19.B16, V20.B16
+	WORD $0x4e6fccd4 // fmla v20.2d, v6.2d, v15.2d
+	VMOV V19.B16, V21.B16
+	WORD $0x4e70ccd5 // fmla v21.2d, v6.2d, v16.2d
+	VMOV V19.B16, V22.B16
+	WORD $0x4e71ccd6 // fmla v22.2d, v6.2d, v17.2d
+	WORD $0x4e72ccd3 // fmla v19.2d, v6.2d, v18.2d
+	FMOVQ 224(R0), F23
+	VMOV V23.B16, V24.B16
+	WORD $0x4e6fce98 // fmla v24.2d, v20.2d, v15.2d
+	VMOV V23.B16, V15.B16
+	WORD $0x4e70ceaf // fmla v15.2d, v21.2d, v16.2d
+	VMOV V23.B16, V16.B16
+	WORD $0x4e71ced0 // fmla v16.2d, v22.2d, v17.2d
+	WORD $0x4e72ce77 // fmla v23.2d, v19.2d, v18.2d
+	FMOVQ 32(R0), F17
+	WORD $0x4ef1d572 // fsub v18.2d, v11.2d, v17.2d
+	WORD $0x4ef1d593 // fsub v19.2d, v12.2d, v17.2d
+	WORD $0x4ef1d5b4 // fsub v20.2d, v13.2d, v17.2d
+	WORD $0x4ef1d5d1 // fsub v17.2d, v14.2d, v17.2d
+	VMOV V7.B16, V21.B16
+	WORD $0x4e67cd75 // fmla v21.2d, v11.2d, v7.2d
+	VMOV V8.B16, V11.B16
+	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
+	VMOV V9.B16, V12.B16
+	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
+	VMOV V10.B16, V13.B16
+	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
+	WORD $0x4e78ce55 // fmla v21.2d, v18.2d, v24.2d
+	WORD $0x4e6fce6b // fmla v11.2d, v19.2d, v15.2d
+	WORD $0x4e70ce8c // fmla v12.2d, v20.2d, v16.2d
+	WORD $0x4e77ce2d // fmla v13.2d, v17.2d, v23.2d
+	FSTPQ (F21, F11), 2048(R12)
+	FSTPQ (F12, F13), 2080(R12)
+	WORD $0x4ee7d707 // fsub v7.2d, v24.2d, v7.2d
+	WORD $0x4ee8d5e8 // fsub v8.2d, v15.2d, v8.2d
+	WORD $0x4ee9d609 // fsub v9.2d, v16.2d, v9.2d
+	WORD $0x4eead6ea // fsub v10.2d, v23.2d, v10.2d
+	FSTPQ (F7, F8), 3072(R12)
+	FSTPQ (F9, F10), 3104(R12)
+	ADD $8, R9
+	ADD $64, R11
+	MOVD R9, R12
+	AND $15, R12
+	CMP $0, R12
+	BNE l5
+	ADD R4, R11
+	SUB $128, R11
+l5:
+	CMP R7, R9
+	BLT l4
+	FMOVQ 48(R0), F0
+	FMOVQ 16(R0), F1
+	FMOVQ 32(R0), F2
+	FMOVQ 0(R0), F3
+	MOVD R5, R9
+	MOVD 48(R2), R10
+	MOVD 0(R2), R11
+	MOVD R3, R12
+l6:
+	ADD R9<<3, R10, R13
+	PRFM 1024(R13), PLDL1KEEP
+	ADD R9<<3, R8, R14
+	FLDPQ 2048(R14), (F4, F5)
+	FLDPQ 3072(R14), (F6, F7)
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
+	FLDPQ 2080(R14), (F6, F7)
+	FLDPQ 3104(R14), (F8, F9)
+	WORD $0x6e68fcc6 // fdiv v6.2d, v6.2d, v8.2d
+	WORD $0x6e69fce7 // fdiv v7.2d, v7.2d, v9.2d
+	WORD $0x4e62d488 // fadd v8.2d, v4.2d, v2.2d
+	WORD $0x4e62d4a9 // fadd v9.2d, v5.2d, v2.2d
+	WORD $0x4e62d4ca // fadd v10.2d, v6.2d, v2.2d
+	WORD $0x4e62d4eb // fadd v11.2d, v7.2d, v2.2d
+	WORD $0x6e68fc08 // fdiv v8.2d, v0.2d, v8.2d
+	WORD $0x6e69fc09 // fdiv v9.2d, v0.2d, v9.2d
+	WORD $0x6e6afc0a // fdiv v10.2d, v0.2d, v10.2d
+	WORD $0x6e6bfc0b // fdiv v11.2d, v0.2d, v11.2d
+	WORD $0x4e60d508 // fadd v8.2d, v8.2d, v0.2d
+	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
+	WORD $0x4e60d54a // fadd v10.2d, v10.2d, v0.2d
+	WORD $0x4e60d56b // fadd v11.2d, v11.2d, v0.2d
+	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
+	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
+	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
+	FLDPQ 1024(R14), (F8, F9)
+	VAND V3.B16, V8.B16, V8.B16
+	VAND V3.B16, V9.B16, V9.B16
+	VORR V4.B16, V8.B16, V4.B16
+	VORR V5.B16, V9.B16, V5.B16
+	FLDPQ 1056(R14), (F8, F9)
+	VAND V3.B16, V8.B16, V8.B16
+	VAND V3.B16, V9.B16, V9.B16
+	VORR V6.B16, V8.B16, V6.B16
+	VORR V7.B16, V9.B16, V7.B16
+	FLDPQ 0(R13), (F8, F9)
+	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
+	FLDPQ 32(R13), (F8, F9)
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	FSTPQ (F4, F5), 4096(R14)
+	FSTPQ (F6, F7), 4128(R14)
+	FLDPQ 0(R14), (F4, F5)
+	FLDPQ 32(R14), (F6, F7)
+	WORD $0x6ee4e428 // fcmgt v8.2d, v1.2d, v4.2d
+	WORD $0x6ee5e429 // fcmgt v9.2d, v1.2d, v5.2d
+	FLDPQ 2048(R12), (F10, F11)
+	FLDPQ 2176(R12), (F12, F13)
+	VBSL V12.B16, V10.B16, V8.B16
+	VBSL V13.B16, V11.B16, V9.B16
+	WORD $0x6ee6e42a // fcmgt v10.2d, v1.2d, v6.2d
+	WORD $0x6ee7e42b // fcmgt v11.2d, v1.2d, v7.2d
+	FLDPQ 2080(R12), (F12, F13)
+	FLDPQ 2208(R12), (F14, F15)
+	VBSL V14.B16, V12.B16, V10.B16
+	VBSL V15.B16, V13.B16, V11.B16
+	FSTPQ (F8, F9), 5120(R14)
+	FSTPQ (F10, F11), 5152(R14)
+	WORD $0x6ee4e424 // fcmgt v4.2d, v1.2d, v4.2d
+	WORD $0x6ee5e425 // fcmgt v5.2d, v1.2d, v5.2d
+	FLDPQ 1152(R12), (F8, F9)
+	FLDPQ 1280(R12), (F10, F11)
+	VBSL V10.B16, V8.B16, V4.B16
+	VBSL V11.B16, V9.B16, V5.B16
+	WORD $0x6ee6e426 // fcmgt v6.2d, v1.2d, v6.2d
+	WORD $0x6ee7e427 // fcmgt v7.2d, v1.2d, v7.2d
+	FLDPQ 1184(R12), (F8, F9)
+	FLDPQ 1312(R12), (F10, F11)
+	VBSL V10.B16, V8.B16, V6.B16
+	VBSL V11.B16, V9.B16, V7.B16
+	ADD R9<<3, R11, R13
+	FLDPQ 0(R13), (F8, F9)
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	FLDPQ 32(R13), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	FLDPQ 1408(R12), (F8, F9)
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	FLDPQ 1440(R12), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	FSTPQ (F4, F5), 6144(R14)
+	FSTPQ (F6, F7), 6176(R14)
+	ADD $8, R9
+	ADD $64, R12
+	MOVD R9, R13
+	AND $15, R13
+	CMP $0, R13
+	BNE l7
+	ADD R4, R12
+	SUB $128, R12
+l7:
+	CMP R7, R9
+	BLT l6
+	FMOVQ 112(R0), F0
+	FMOVQ 0(R0), F1
+	FMOVQ 320(R0), F2
+	FMOVQ 160(R0), F3
+	FMOVQ 176(R0), F4
+	FMOVQ 192(R0), F5
+	FMOVQ 208(R0), F6
+	MOVD R5, R9
+l8:
+	MOVD 72(R2), R10
+	ADD R9<<3, R10, R10
+	PRFM 1024(R10), PLDL1KEEP
+	ADD R9<<3, R8, R10
+	FLDPQ 6144(R10), (F7, F8)
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
+	FLDPQ 6176(R10), (F9, F10)
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
+	WORD $0x4ee7f447 // fmin v7.2d, v2.2d, v7.2d
+	WORD $0x4ee8f448 // fmin v8.2d, v2.2d, v8.2d
+	WORD $0x4ee9f449 // fmin v9.2d, v2.2d, v9.2d
+	WORD $0x4eeaf44a // fmin v10.2d, v2.2d, v10.2d
+	WORD $0x4e60d4eb // fadd v11.2d, v7.2d, v0.2d
+	WORD $0x4e60d50c // fadd v12.2d, v8.2d, v0.2d
+	WORD $0x4e60d52d // fadd v13.2d, v9.2d, v0.2d
+	WORD $0x4e60d54e // fadd v14.2d, v10.2d, v0.2d
+	WORD $0x4ee0d56f // fsub v15.2d, v11.2d, v0.2d
+	WORD $0x4ee0d590 // fsub v16.2d, v12.2d, v0.2d
+	WORD $0x4ee0d5b1 // fsub v17.2d, v13.2d, v0.2d
+	WORD $0x4ee0d5d2 // fsub v18.2d, v14.2d, v0.2d
+	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
+	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
+	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
+	WORD $0x6e68dd10 // fmul v16.2d, v8.2d, v8.2d
+	WORD $0x6e69dd31 // fmul v17.2d, v9.2d, v9.2d
+	WORD $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
+	WORD $0x4e63d5f3 // fadd v19.2d, v15.2d, v3.2d
+	WORD $0x4e63d614 // fadd v20.2d, v16.2d, v3.2d
+	WORD $0x4e63d635 // fadd v21.2d, v17.2d, v3.2d
+	WORD $0x4e63d656 // fadd v22.2d, v18.2d, v3.2d
+	VMOV V4.B16, V23.B16
+	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
+	VMOV V4.B16, V19.B16
+	WORD $0x4e70ce93 // fmla v19.2d, v20.2d, v16.2d
+	VMOV V4.B16, V20.B16
+	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
+	VMOV V4.B16, V21.B16
+	WORD $0x4e72ced5 // fmla v21.2d, v22.2d, v18.2d
+	WORD $0x6e67dee7 // fmul v7.2d, v23.2d, v7.2d
+	WORD $0x6e68de68 // fmul v8.2d, v19.2d, v8.2d
+	WORD $0x6e69de89 // fmul v9.2d, v20.2d, v9.2d
+	WORD $0x6e6adeaa // fmul v10.2d, v21.2d, v10.2d
+	VMOV V6.B16, V19.B16
+	WORD $0x4e6fccb3 // fmla v19.2d, v5.2d, v15.2d
+	VMOV V6.B16, V20.B16
+	WORD $0x4e70ccb4 // fmla v20.2d, v5.2d, v16.2d
+	VMOV V6.B16, V21.B16
+	WORD $0x4e71ccb5 // fmla v21.2d, v5.2d, v17.2d
+	VMOV V6.B16, V22.B16
+	WORD $0x4e72ccb6 // fmla v22.2d, v5.2d, v18.2d
+	FMOVQ 224(R0), F23
+	VMOV V23.B16, V24.B16
+	WORD $0x4e6fce78 // fmla v24.2d, v19.2d, v15.2d
+	VMOV V23.B16, V15.B16
+	WORD $0x4e70ce8f // fmla v15.2d, v20.2d, v16.2d
+	VMOV V23.B16, V16.B16
+	WORD $0x4e71ceb0 // fmla v16.2d, v21.2d, v17.2d
+	WORD $0x4e72ced7 // fmla v23.2d, v22.2d, v18.2d
+	FMOVQ 32(R0), F17
+	WORD $0x4ef1d572 // fsub v18.2d, v11.2d, v17.2d
+	WORD $0x4ef1d593 // fsub v19.2d, v12.2d, v17.2d
+	WORD $0x4ef1d5b4 // fsub v20.2d, v13.2d, v17.2d
+	WORD $0x4ef1d5d1 // fsub v17.2d, v14.2d, v17.2d
+	VMOV V7.B16, V21.B16
+	WORD $0x4e67cd75 // fmla v21.2d, v11.2d, v7.2d
+	VMOV V8.B16, V11.B16
+	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
+	VMOV V9.B16, V12.B16
+	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
+	VMOV V10.B16, V13.B16
+	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
+	WORD $0x4e78ce55 // fmla v21.2d, v18.2d, v24.2d
+	WORD $0x4e6fce6b // fmla v11.2d, v19.2d, v15.2d
+	WORD $0x4e70ce8c // fmla v12.2d, v20.2d, v16.2d
+	WORD $0x4e77ce2d // fmla v13.2d, v17.2d, v23.2d
+	WORD $0x4ee7d707 // fsub v7.2d, v24.2d, v7.2d
+	WORD $0x4ee8d5e8 // fsub v8.2d, v15.2d, v8.2d
+	WORD $0x4ee9d609 // fsub v9.2d, v16.2d, v9.2d
+	WORD $0x4eead6ea // fsub v10.2d, v23.2d, v10.2d
+	WORD $0x6e67fea7 // fdiv v7.2d, v21.2d, v7.2d
+	WORD $0x6e68fd68 // fdiv v8.2d, v11.2d, v8.2d
+	WORD $0x6e69fd89 // fdiv v9.2d, v12.2d, v9.2d
+	WORD $0x6e6afdaa // fdiv v10.2d, v13.2d, v10.2d
+	FSTPQ (F7, F8), 1024(R10)
+	FSTPQ (F9, F10), 1056(R10)
+	ADD $8, R9
+	CMP R7, R9
+	BLT l8
+	FMOVQ 48(R0), F0
+	FMOVQ 32(R0), F1
+	FMOVQ 0(R0), F2
+	FMOVQ 16(R0), F3
+	MOVD 48(R2), R9
+	MOVD 72(R2), R10
+	MOVD 96(R2), R11
+	MOVD R3, R12
+l9:
+	ADD R5<<3, R11, R13
+	PRFM 1024(R13), PLDL1KEEP
+	ADD R5<<3, R8, R14
+	FLDPQ 1024(R14), (F4, F5)
+	FLDPQ 1056(R14), (F6, F7)
+	WORD $0x4e61d488 // fadd v8.2d, v4.2d, v1.2d
+	WORD $0x4e61d4a9 // fadd v9.2d, v5.2d, v1.2d
+	WORD $0x4e61d4ca // fadd v10.2d, v6.2d, v1.2d
+	WORD $0x4e61d4eb // fadd v11.2d, v7.2d, v1.2d
+	WORD $0x6e68fc08 // fdiv v8.2d, v0.2d, v8.2d
+	WORD $0x6e69fc09 // fdiv v9.2d, v0.2d, v9.2d
+	WORD $0x6e6afc0a // fdiv v10.2d, v0.2d, v10.2d
+	WORD $0x6e6bfc0b // fdiv v11.2d, v0.2d, v11.2d
+	WORD $0x4e60d508 // fadd v8.2d, v8.2d, v0.2d
+	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
+	WORD $0x4e60d54a // fadd v10.2d, v10.2d, v0.2d
+	WORD $0x4e60d56b // fadd v11.2d, v11.2d, v0.2d
+	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
+	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
+	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
+	FLDPQ 6144(R14), (F8, F9)
+	VAND V2.B16, V8.B16, V8.B16
+	VAND V2.B16, V9.B16, V9.B16
+	VORR V4.B16, V8.B16, V4.B16
+	VORR V5.B16, V9.B16, V5.B16
+	FLDPQ 6176(R14), (F8, F9)
+	VAND V2.B16, V8.B16, V8.B16
+	VAND V2.B16, V9.B16, V9.B16
+	VORR V6.B16, V8.B16, V6.B16
+	VORR V7.B16, V9.B16, V7.B16
+	ADD R5<<3, R9, R15
+	FLDPQ 0(R15), (F8, F9)
+	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
+	FLDPQ 32(R15), (F8, F9)
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	FLDPQ 0(R14), (F8, F9)
+	WORD $0x6ee8e468 // fcmgt v8.2d, v3.2d, v8.2d
+	WORD $0x6ee9e469 // fcmgt v9.2d, v3.2d, v9.2d
+	FLDPQ 1536(R12), (F10, F11)
+	FLDPQ 1664(R12), (F12, F13)
+	VBSL V12.B16, V10.B16, V8.B16
+	VBSL V13.B16, V11.B16, V9.B16
+	FLDPQ 32(R14), (F10, F11)
+	WORD $0x6eeae46a // fcmgt v10.2d, v3.2d, v10.2d
+	WORD $0x6eebe46b // fcmgt v11.2d, v3.2d, v11.2d
+	FLDPQ 1568(R12), (F12, F13)
+	FLDPQ 1696(R12), (F14, F15)
+	VBSL V14.B16, V12.B16, V10.B16
+	VBSL V15.B16, V13.B16, V11.B16
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	FLDPQ 4096(R14), (F8, F9)
+	FLDPQ 5120(R14), (F10, F11)
+	WORD $0x4eeacd04 // fmls v4.2d, v8.2d, v10.2d
+	WORD $0x4eebcd25 // fmls v5.2d, v9.2d, v11.2d
+	FLDPQ 4128(R14), (F8, F9)
+	FLDPQ 5152(R14), (F10, F11)
+	WORD $0x4eeacd06 // fmls v6.2d, v8.2d, v10.2d
+	WORD $0x4eebcd27 // fmls v7.2d, v9.2d, v11.2d
+	FLDPQ 0(R12), (F8, F9)
+	ADD R5<<3, R10, R14
+	FLDPQ 0(R14), (F10, F11)
+	WORD $0x4e68cc8a // fmla v10.2d, v4.2d, v8.2d
+	WORD $0x4e69ccab // fmla v11.2d, v5.2d, v9.2d
+	FLDPQ 32(R12), (F4, F5)
+	FLDPQ 32(R14), (F8, F9)
+	WORD $0x4e64ccc8 // fmla v8.2d, v6.2d, v4.2d
+	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	FSTPQ (F10, F11), 0(R13)
+	FSTPQ (F8, F9), 32(R13)
+	ADD $8, R5
+	ADD $64, R12
+	MOVD R5, R13
+	AND $15, R13
+	CMP $0, R13
+	BNE l10
+	ADD R4, R12
+	SUB $128, R12
 l10:
 	CMP R7, R5
 	BLT l9
@@ -23256,7 +23611,7 @@ l26:
 	WORD $0x4e781ef7 // bic v23.16b, v23.16b, v24.16b
 	WORD $0x4e76f694 // fmax v20.2d, v20.2d, v22.2d
 	WORD $0x4e77f6b5 // fmax v21.2d, v21.2d, v23.2d
-	FMOVQ 304(R0), F22
+	FMOVQ 720(R0), F22
 	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
 	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
 	ADD R9<<3, R11, R14
@@ -23380,7 +23735,7 @@ l26:
 	BLT l26
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
-	FMOVQ 720(R0), F2
+	FMOVQ 736(R0), F2
 	MOVD R5, R9
 	MOVD 264(R2), R10
 l27:
@@ -23468,14 +23823,14 @@ l29:
 	WORD $0x6ee6e40e // fcmgt v14.2d, v0.2d, v6.2d
 	VBSL V7.B16, V11.B16, V13.B16
 	VBSL V8.B16, V12.B16, V14.B16
-	FMOVQ 736(R0), F11
+	FMOVQ 752(R0), F11
 	WORD $0x6ee5e56c // fcmgt v12.2d, v11.2d, v5.2d
 	WORD $0x6ee6e56b // fcmgt v11.2d, v11.2d, v6.2d
-	FMOVQ 752(R0), F15
-	FMOVQ 768(R0), F16
+	FMOVQ 768(R0), F15
+	FMOVQ 784(R0), F16
 	VBSL V16.B16, V15.B16, V12.B16
 	VBSL V16.B16, V15.B16, V11.B16
-	FMOVQ 784(R0), F15
+	FMOVQ 800(R0), F15
 	WORD $0x6ee5e5f0 // fcmgt v16.2d, v15.2d, v5.2d
 	WORD $0x6ee6e5ef // fcmgt v15.2d, v15.2d, v6.2d
 	FMOVQ 48(R0), F17
@@ -23483,21 +23838,21 @@ l29:
 	VBSL V11.B16, V17.B16, V15.B16
 	WORD $0x6ee5e40b // fcmgt v11.2d, v0.2d, v5.2d
 	WORD $0x6ee6e40c // fcmgt v12.2d, v0.2d, v6.2d
-	FMOVQ 800(R0), F17
+	FMOVQ 816(R0), F17
 	VBSL V16.B16, V17.B16, V11.B16
 	VBSL V15.B16, V17.B16, V12.B16
 	FMOVQ 48(R0), F15
 	WORD $0x6ee5e5f0 // fcmgt v16.2d, v15.2d, v5.2d
 	WORD $0x6ee6e5ef // fcmgt v15.2d, v15.2d, v6.2d
-	FMOVQ 816(R0), F17
+	FMOVQ 832(R0), F17
 	VBSL V11.B16, V17.B16, V16.B16
 	VBSL V12.B16, V17.B16, V15.B16
-	FMOVQ 832(R0), F11
+	FMOVQ 848(R0), F11
 	WORD $0x6ee5e56c // fcmgt v12.2d, v11.2d, v5.2d
 	WORD $0x6ee6e56b // fcmgt v11.2d, v11.2d, v6.2d
 	VBSL V16.B16, V2.B16, V12.B16
 	VBSL V15.B16, V2.B16, V11.B16
-	FMOVQ 848(R0), F15
+	FMOVQ 864(R0), F15
 	WORD $0x6ee5e5f0 // fcmgt v16.2d, v15.2d, v5.2d
 	WORD $0x6ee6e5ef // fcmgt v15.2d, v15.2d, v6.2d
 	FMOVQ 704(R0), F17
@@ -23618,555 +23973,6 @@ l29:
 	ADD $4, R5
 	CMP R7, R5
 	BLT l29
-	MOVD R7, R5
-	MOVD R4, R7
-	LSL $3, R7
-	ADD R7, R3
-	CMP R6, R5
-	BLT l2
-l1:
-	RET
-
-TEXT ·yakopcicSlopesNEON(SB), 0, $14560-72
-	MOVD $constantsNEON<>(SB), R0
-	ADD $72, RSP, R1
-	AND $-64, R1
-	MOVD columns_base+32(FP), R2
-	MOVD values_base+0(FP), R3
-	MOVD stride+24(FP), R4
-	LSL $3, R4
-	FMOVD dt+64(FP), F0
-	VDUP V0.D[0], V0.D2
-	FSTPQ (F0, F0), 0(R1)
-	MOVD $0, R5
-	MOVD n+56(FP), R6
-	CMP R6, R5
-	BGE l1
-l2:
-	MOVD R6, R7
-	MOVD R5, R7
-	ADD $128, R7
-	CMP R6, R7
-	BLE l3
-	MOVD R6, R7
-l3:
-	ADD $32, R1, R8
-	MOVD R5, R9
-	LSL $3, R9
-	SUB R9, R8
-	FMOVQ 16(R0), F0
-	FMOVQ 112(R0), F1
-	FMOVQ 0(R0), F2
-	FMOVQ 320(R0), F3
-	FMOVQ 160(R0), F4
-	FMOVQ 176(R0), F5
-	FMOVQ 192(R0), F6
-	MOVD R5, R9
-	MOVD 0(R2), R10
-	MOVD 24(R2), R11
-	MOVD R3, R12
-l4:
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F7, F8)
-	FLDPQ 32(R13), (F9, F10)
-	FLDPQ 0(R12), (F11, F12)
-	WORD $0x6e6bdceb // fmul v11.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd0c // fmul v12.2d, v8.2d, v12.2d
-	FLDPQ 32(R12), (F13, F14)
-	WORD $0x6e6ddd2d // fmul v13.2d, v9.2d, v13.2d
-	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
-	ADD R9<<3, R8, R13
-	FSTPQ (F11, F12), 0(R13)
-	FSTPQ (F13, F14), 32(R13)
-	WORD $0x6eebe40f // fcmgt v15.2d, v0.2d, v11.2d
-	WORD $0x6eece410 // fcmgt v16.2d, v0.2d, v12.2d
-	FLDPQ 1152(R12), (F17, F18)
-	FLDPQ 1280(R12), (F19, F20)
-	VBSL V19.B16, V17.B16, V15.B16
-	VBSL V20.B16, V18.B16, V16.B16
-	WORD $0x6eede411 // fcmgt v17.2d, v0.2d, v13.2d
-	WORD $0x6eeee412 // fcmgt v18.2d, v0.2d, v14.2d
-	FLDPQ 1184(R12), (F19, F20)
-	FLDPQ 1312(R12), (F21, F22)
-	VBSL V21.B16, V19.B16, V17.B16
-	VBSL V22.B16, V20.B16, V18.B16
-	FSTPQ (F15, F16), 1024(R13)
-	FSTPQ (F17, F18), 1056(R13)
-	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F19, F20)
-	WORD $0x6e6fde6f // fmul v15.2d, v19.2d, v15.2d
-	WORD $0x6e70de90 // fmul v16.2d, v20.2d, v16.2d
-	FLDPQ 32(R14), (F19, F20)
-	WORD $0x6e71de71 // fmul v17.2d, v19.2d, v17.2d
-	WORD $0x6e72de92 // fmul v18.2d, v20.2d, v18.2d
-	FSTPQ (F15, F16), 2048(R13)
-	FSTPQ (F17, F18), 2080(R13)
-	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
-	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
-	FLDPQ 1408(R12), (F15, F16)
-	FLDPQ 1536(R12), (F17, F18)
-	VBSL V17.B16, V15.B16, V11.B16
-	VBSL V18.B16, V16.B16, V12.B16
-	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
-	WORD $0x6eeee40e // fcmgt v14.2d, v0.2d, v14.2d
-	FLDPQ 1440(R12), (F15, F16)
-	FLDPQ 1568(R12), (F17, F18)
-	VBSL V17.B16, V15.B16, V13.B16
-	VBSL V18.B16, V16.B16, V14.B16
-	FSTPQ (F11, F12), 3072(R13)
-	FSTPQ (F13, F14), 3104(R13)
-	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
-	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
-	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
-	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
-	FLDPQ 1664(R12), (F11, F12)
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	FLDPQ 1696(R12), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FSTPQ (F7, F8), 4096(R13)
-	FSTPQ (F9, F10), 4128(R13)
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
-	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
-	WORD $0x4ee7f467 // fmin v7.2d, v3.2d, v7.2d
-	WORD $0x4ee8f468 // fmin v8.2d, v3.2d, v8.2d
-	WORD $0x4ee9f469 // fmin v9.2d, v3.2d, v9.2d
-	WORD $0x4eeaf46a // fmin v10.2d, v3.2d, v10.2d
-	WORD $0x4e61d4eb // fadd v11.2d, v7.2d, v1.2d
-	WORD $0x4e61d50c // fadd v12.2d, v8.2d, v1.2d
-	WORD $0x4e61d52d // fadd v13.2d, v9.2d, v1.2d
-	WORD $0x4e61d54e // fadd v14.2d, v10.2d, v1.2d
-	WORD $0x4ee1d56f // fsub v15.2d, v11.2d, v1.2d
-	WORD $0x4ee1d590 // fsub v16.2d, v12.2d, v1.2d
-	WORD $0x4ee1d5b1 // fsub v17.2d, v13.2d, v1.2d
-	WORD $0x4ee1d5d2 // fsub v18.2d, v14.2d, v1.2d
-	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
-	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
-	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
-	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
-	WORD $0x6e68dd10 // fmul v16.2d, v8.2d, v8.2d
-	WORD $0x6e69dd31 // fmul v17.2d, v9.2d, v9.2d
-	WORD $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
-	WORD $0x4e64d5f3 // fadd v19.2d, v15.2d, v4.2d
-	WORD $0x4e64d614 // fadd v20.2d, v16.2d, v4.2d
-	WORD $0x4e64d635 // fadd v21.2d, v17.2d, v4.2d
-	WORD $0x4e64d656 // fadd v22.2d, v18.2d, v4.2d
-	VMOV V5.B16, V23.B16
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	VMOV V5.B16, V19.B16
-	WORD $0x4e70ce93 // fmla v19.2d, v20.2d, v16.2d
-	VMOV V5.B16, V20.B16
-	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
-	VMOV V5.B16, V21.B16
-	WORD $0x4e72ced5 // fmla v21.2d, v22.2d, v18.2d
-	WORD $0x6e67dee7 // fmul v7.2d, v23.2d, v7.2d
-	WORD $0x6e68de68 // fmul v8.2d, v19.2d, v8.2d
-	WORD $0x6e69de89 // fmul v9.2d, v20.2d, v9.2d
-	WORD $0x6e6adeaa // fmul v10.2d, v21.2d, v10.2d
-	FMOVQ 208(R0), F19
-	VMOV V19.B16, V20.B16
-	WORD $0x4e6fccd4 // fmla v20.2d, v6.2d, v15.2d
-	VMOV V19.B16, V21.B16
-	WORD $0x4e70ccd5 // fmla v21.2d, v6.2d, v16.2d
-	VMOV V19.B16, V22.B16
-	WORD $0x4e71ccd6 // fmla v22.2d, v6.2d, v17.2d
-	WORD $0x4e72ccd3 // fmla v19.2d, v6.2d, v18.2d
-	FMOVQ 224(R0), F23
-	VMOV V23.B16, V24.B16
-	WORD $0x4e6fce98 // fmla v24.2d, v20.2d, v15.2d
-	VMOV V23.B16, V15.B16
-	WORD $0x4e70ceaf // fmla v15.2d, v21.2d, v16.2d
-	VMOV V23.B16, V16.B16
-	WORD $0x4e71ced0 // fmla v16.2d, v22.2d, v17.2d
-	WORD $0x4e72ce77 // fmla v23.2d, v19.2d, v18.2d
-	FMOVQ 32(R0), F17
-	WORD $0x4ef1d572 // fsub v18.2d, v11.2d, v17.2d
-	WORD $0x4ef1d593 // fsub v19.2d, v12.2d, v17.2d
-	WORD $0x4ef1d5b4 // fsub v20.2d, v13.2d, v17.2d
-	WORD $0x4ef1d5d1 // fsub v17.2d, v14.2d, v17.2d
-	VMOV V7.B16, V21.B16
-	WORD $0x4e67cd75 // fmla v21.2d, v11.2d, v7.2d
-	VMOV V8.B16, V11.B16
-	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	VMOV V9.B16, V12.B16
-	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
-	VMOV V10.B16, V13.B16
-	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
-	WORD $0x4e78ce55 // fmla v21.2d, v18.2d, v24.2d
-	WORD $0x4e6fce6b // fmla v11.2d, v19.2d, v15.2d
-	WORD $0x4e70ce8c // fmla v12.2d, v20.2d, v16.2d
-	WORD $0x4e77ce2d // fmla v13.2d, v17.2d, v23.2d
-	FSTPQ (F21, F11), 5120(R13)
-	FSTPQ (F12, F13), 5152(R13)
-	WORD $0x4ee7d707 // fsub v7.2d, v24.2d, v7.2d
-	WORD $0x4ee8d5e8 // fsub v8.2d, v15.2d, v8.2d
-	WORD $0x4ee9d609 // fsub v9.2d, v16.2d, v9.2d
-	WORD $0x4eead6ea // fsub v10.2d, v23.2d, v10.2d
-	FSTPQ (F7, F8), 6144(R13)
-	FSTPQ (F9, F10), 6176(R13)
-	ADD $8, R9
-	ADD $64, R12
-	MOVD R9, R13
-	AND $15, R13
-	CMP $0, R13
-	BNE l5
-	ADD R4, R12
-	SUB $128, R12
-l5:
-	CMP R7, R9
-	BLT l4
-	FMOVQ 32(R0), F0
-	FMOVQ 48(R0), F1
-	FMOVQ 16(R0), F2
-	MOVD R5, R9
-	MOVD 24(R2), R10
-	MOVD 0(R2), R11
-	MOVD R3, R12
-l6:
-	ADD R9<<3, R8, R13
-	FLDPQ 5120(R13), (F3, F4)
-	FLDPQ 6144(R13), (F5, F6)
-	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
-	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
-	FLDPQ 5152(R13), (F5, F6)
-	FLDPQ 6176(R13), (F7, F8)
-	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
-	WORD $0x6e68fcc6 // fdiv v6.2d, v6.2d, v8.2d
-	FSTPQ (F3, F4), 7168(R13)
-	FSTPQ (F5, F6), 7200(R13)
-	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
-	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
-	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
-	WORD $0x4e60d4c6 // fadd v6.2d, v6.2d, v0.2d
-	WORD $0x6e63fc27 // fdiv v7.2d, v1.2d, v3.2d
-	WORD $0x6e64fc28 // fdiv v8.2d, v1.2d, v4.2d
-	WORD $0x6e65fc29 // fdiv v9.2d, v1.2d, v5.2d
-	WORD $0x6e66fc2a // fdiv v10.2d, v1.2d, v6.2d
-	FSTPQ (F7, F8), 8192(R13)
-	FSTPQ (F9, F10), 8224(R13)
-	WORD $0x4e61cc67 // fmla v7.2d, v3.2d, v1.2d
-	WORD $0x4e61cc88 // fmla v8.2d, v4.2d, v1.2d
-	WORD $0x4e61cca9 // fmla v9.2d, v5.2d, v1.2d
-	WORD $0x4e61ccca // fmla v10.2d, v6.2d, v1.2d
-	FLDPQ 3072(R13), (F3, F4)
-	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
-	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
-	FLDPQ 3104(R13), (F5, F6)
-	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
-	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
-	FSTPQ (F3, F4), 9216(R13)
-	FSTPQ (F5, F6), 9248(R13)
-	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F3, F4)
-	WORD $0x4ee3d403 // fsub v3.2d, v0.2d, v3.2d
-	WORD $0x4ee4d404 // fsub v4.2d, v0.2d, v4.2d
-	FLDPQ 32(R14), (F5, F6)
-	WORD $0x4ee5d405 // fsub v5.2d, v0.2d, v5.2d
-	WORD $0x4ee6d406 // fsub v6.2d, v0.2d, v6.2d
-	FLDPQ 0(R13), (F7, F8)
-	FLDPQ 32(R13), (F9, F10)
-	WORD $0x6ee7e44b // fcmgt v11.2d, v2.2d, v7.2d
-	WORD $0x6ee8e44c // fcmgt v12.2d, v2.2d, v8.2d
-	FLDPQ 1792(R12), (F13, F14)
-	FLDPQ 1920(R12), (F15, F16)
-	VBSL V15.B16, V13.B16, V11.B16
-	VBSL V16.B16, V14.B16, V12.B16
-	WORD $0x6ee9e44d // fcmgt v13.2d, v2.2d, v9.2d
-	WORD $0x6eeae44e // fcmgt v14.2d, v2.2d, v10.2d
-	FLDPQ 1824(R12), (F15, F16)
-	FLDPQ 1952(R12), (F17, F18)
-	VBSL V17.B16, V15.B16, V13.B16
-	VBSL V18.B16, V16.B16, V14.B16
-	FSTPQ (F11, F12), 10240(R13)
-	FSTPQ (F13, F14), 10272(R13)
-	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
-	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
-	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
-	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
-	FSTPQ (F3, F4), 11264(R13)
-	FSTPQ (F5, F6), 11296(R13)
-	WORD $0x6ee7e443 // fcmgt v3.2d, v2.2d, v7.2d
-	WORD $0x6ee8e444 // fcmgt v4.2d, v2.2d, v8.2d
-	FLDPQ 2048(R12), (F5, F6)
-	FLDPQ 2176(R12), (F7, F8)
-	VBSL V7.B16, V5.B16, V3.B16
-	VBSL V8.B16, V6.B16, V4.B16
-	WORD $0x6ee9e445 // fcmgt v5.2d, v2.2d, v9.2d
-	WORD $0x6eeae446 // fcmgt v6.2d, v2.2d, v10.2d
-	FLDPQ 2080(R12), (F7, F8)
-	FLDPQ 2208(R12), (F9, F10)
-	VBSL V9.B16, V7.B16, V5.B16
-	VBSL V10.B16, V8.B16, V6.B16
-	FSTPQ (F3, F4), 12288(R13)
-	FSTPQ (F5, F6), 12320(R13)
-	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F7, F8)
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	FLDPQ 32(R14), (F7, F8)
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	FLDPQ 1664(R12), (F7, F8)
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	FLDPQ 1696(R12), (F7, F8)
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	FSTPQ (F3, F4), 13312(R13)
-	FSTPQ (F5, F6), 13344(R13)
-	ADD $8, R9
-	ADD $64, R12
-	MOVD R9, R13
-	AND $15, R13
-	CMP $0, R13
-	BNE l7
-	ADD R4, R12
-	SUB $128, R12
-l7:
-	CMP R7, R9
-	BLT l6
-	FMOVQ 112(R0), F0
-	FMOVQ 0(R0), F1
-	FMOVQ 320(R0), F2
-	FMOVQ 160(R0), F3
-	FMOVQ 176(R0), F4
-	FMOVQ 192(R0), F5
-	FMOVQ 208(R0), F6
-	MOVD R5, R9
-l8:
-	ADD R9<<3, R8, R10
-	FLDPQ 13312(R10), (F7, F8)
-	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	FLDPQ 13344(R10), (F9, F10)
-	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
-	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
-	WORD $0x4ee7f447 // fmin v7.2d, v2.2d, v7.2d
-	WORD $0x4ee8f448 // fmin v8.2d, v2.2d, v8.2d
-	WORD $0x4ee9f449 // fmin v9.2d, v2.2d, v9.2d
-	WORD $0x4eeaf44a // fmin v10.2d, v2.2d, v10.2d
-	WORD $0x4e60d4eb // fadd v11.2d, v7.2d, v0.2d
-	WORD $0x4e60d50c // fadd v12.2d, v8.2d, v0.2d
-	WORD $0x4e60d52d // fadd v13.2d, v9.2d, v0.2d
-	WORD $0x4e60d54e // fadd v14.2d, v10.2d, v0.2d
-	WORD $0x4ee0d56f // fsub v15.2d, v11.2d, v0.2d
-	WORD $0x4ee0d590 // fsub v16.2d, v12.2d, v0.2d
-	WORD $0x4ee0d5b1 // fsub v17.2d, v13.2d, v0.2d
-	WORD $0x4ee0d5d2 // fsub v18.2d, v14.2d, v0.2d
-	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
-	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
-	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
-	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
-	WORD $0x6e68dd10 // fmul v16.2d, v8.2d, v8.2d
-	WORD $0x6e69dd31 // fmul v17.2d, v9.2d, v9.2d
-	WORD $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
-	WORD $0x4e63d5f3 // fadd v19.2d, v15.2d, v3.2d
-	WORD $0x4e63d614 // fadd v20.2d, v16.2d, v3.2d
-	WORD $0x4e63d635 // fadd v21.2d, v17.2d, v3.2d
-	WORD $0x4e63d656 // fadd v22.2d, v18.2d, v3.2d
-	VMOV V4.B16, V23.B16
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	VMOV V4.B16, V19.B16
-	WORD $0x4e70ce93 // fmla v19.2d, v20.2d, v16.2d
-	VMOV V4.B16, V20.B16
-	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
-	VMOV V4.B16, V21.B16
-	WORD $0x4e72ced5 // fmla v21.2d, v22.2d, v18.2d
-	WORD $0x6e67dee7 // fmul v7.2d, v23.2d, v7.2d
-	WORD $0x6e68de68 // fmul v8.2d, v19.2d, v8.2d
-	WORD $0x6e69de89 // fmul v9.2d, v20.2d, v9.2d
-	WORD $0x6e6adeaa // fmul v10.2d, v21.2d, v10.2d
-	VMOV V6.B16, V19.B16
-	WORD $0x4e6fccb3 // fmla v19.2d, v5.2d, v15.2d
-	VMOV V6.B16, V20.B16
-	WORD $0x4e70ccb4 // fmla v20.2d, v5.2d, v16.2d
-	VMOV V6.B16, V21.B16
-	WORD $0x4e71ccb5 // fmla v21.2d, v5.2d, v17.2d
-	VMOV V6.B16, V22.B16
-	WORD $0x4e72ccb6 // fmla v22.2d, v5.2d, v18.2d
-	FMOVQ 224(R0), F23
-	VMOV V23.B16, V24.B16
-	WORD $0x4e6fce78 // fmla v24.2d, v19.2d, v15.2d
-	VMOV V23.B16, V15.B16
-	WORD $0x4e70ce8f // fmla v15.2d, v20.2d, v16.2d
-	VMOV V23.B16, V16.B16
-	WORD $0x4e71ceb0 // fmla v16.2d, v21.2d, v17.2d
-	WORD $0x4e72ced7 // fmla v23.2d, v22.2d, v18.2d
-	FMOVQ 32(R0), F17
-	WORD $0x4ef1d572 // fsub v18.2d, v11.2d, v17.2d
-	WORD $0x4ef1d593 // fsub v19.2d, v12.2d, v17.2d
-	WORD $0x4ef1d5b4 // fsub v20.2d, v13.2d, v17.2d
-	WORD $0x4ef1d5d1 // fsub v17.2d, v14.2d, v17.2d
-	VMOV V7.B16, V21.B16
-	WORD $0x4e67cd75 // fmla v21.2d, v11.2d, v7.2d
-	VMOV V8.B16, V11.B16
-	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	VMOV V9.B16, V12.B16
-	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
-	VMOV V10.B16, V13.B16
-	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
-	WORD $0x4e78ce55 // fmla v21.2d, v18.2d, v24.2d
-	WORD $0x4e6fce6b // fmla v11.2d, v19.2d, v15.2d
-	WORD $0x4e70ce8c // fmla v12.2d, v20.2d, v16.2d
-	WORD $0x4e77ce2d // fmla v13.2d, v17.2d, v23.2d
-	WORD $0x4ee7d707 // fsub v7.2d, v24.2d, v7.2d
-	WORD $0x4ee8d5e8 // fsub v8.2d, v15.2d, v8.2d
-	WORD $0x4ee9d609 // fsub v9.2d, v16.2d, v9.2d
-	WORD $0x4eead6ea // fsub v10.2d, v23.2d, v10.2d
-	WORD $0x6e67fea7 // fdiv v7.2d, v21.2d, v7.2d
-	WORD $0x6e68fd68 // fdiv v8.2d, v11.2d, v8.2d
-	WORD $0x6e69fd89 // fdiv v9.2d, v12.2d, v9.2d
-	WORD $0x6e6afdaa // fdiv v10.2d, v13.2d, v10.2d
-	FSTPQ (F7, F8), 0(R10)
-	FSTPQ (F9, F10), 32(R10)
-	ADD $8, R9
-	CMP R7, R9
-	BLT l8
-	FMOVQ 48(R0), F0
-	FMOVQ 0(R0), F1
-	FMOVQ 32(R0), F2
-	MOVD 48(R2), R9
-	MOVD 72(R2), R10
-	MOVD R3, R11
-l9:
-	ADD R5<<3, R8, R12
-	FLDPQ 0(R12), (F3, F4)
-	FLDPQ 32(R12), (F5, F6)
-	WORD $0x4e62d467 // fadd v7.2d, v3.2d, v2.2d
-	WORD $0x4e62d488 // fadd v8.2d, v4.2d, v2.2d
-	WORD $0x4e62d4a9 // fadd v9.2d, v5.2d, v2.2d
-	WORD $0x4e62d4ca // fadd v10.2d, v6.2d, v2.2d
-	WORD $0x6e67fc0b // fdiv v11.2d, v0.2d, v7.2d
-	WORD $0x6e68fc0c // fdiv v12.2d, v0.2d, v8.2d
-	WORD $0x6e69fc0d // fdiv v13.2d, v0.2d, v9.2d
-	WORD $0x6e6afc0e // fdiv v14.2d, v0.2d, v10.2d
-	VMOV V11.B16, V15.B16
-	WORD $0x4e60ccef // fmla v15.2d, v7.2d, v0.2d
-	VMOV V12.B16, V7.B16
-	WORD $0x4e60cd07 // fmla v7.2d, v8.2d, v0.2d
-	VMOV V13.B16, V8.B16
-	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	VMOV V14.B16, V9.B16
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	FLDPQ 12288(R12), (F10, F16)
-	WORD $0x6e6addea // fmul v10.2d, v15.2d, v10.2d
-	WORD $0x6e70dce7 // fmul v7.2d, v7.2d, v16.2d
-	FLDPQ 12320(R12), (F15, F16)
-	WORD $0x6e6fdd08 // fmul v8.2d, v8.2d, v15.2d
-	WORD $0x6e70dd29 // fmul v9.2d, v9.2d, v16.2d
-	FLDPQ 11264(R12), (F15, F16)
-	WORD $0x6e6addea // fmul v10.2d, v15.2d, v10.2d
-	WORD $0x6e67de07 // fmul v7.2d, v16.2d, v7.2d
-	FLDPQ 11296(R12), (F15, F16)
-	WORD $0x6e68dde8 // fmul v8.2d, v15.2d, v8.2d
-	WORD $0x6e69de09 // fmul v9.2d, v16.2d, v9.2d
-	FLDPQ 2048(R12), (F15, F16)
-	FLDPQ 9216(R12), (F17, F18)
-	WORD $0x4e71cdea // fmla v10.2d, v15.2d, v17.2d
-	WORD $0x4e72ce07 // fmla v7.2d, v16.2d, v18.2d
-	FLDPQ 2080(R12), (F15, F16)
-	FLDPQ 9248(R12), (F17, F18)
-	WORD $0x4e71cde8 // fmla v8.2d, v15.2d, v17.2d
-	WORD $0x4e72ce09 // fmla v9.2d, v16.2d, v18.2d
-	FLDPQ 2304(R11), (F15, F16)
-	WORD $0x6e6fdd4a // fmul v10.2d, v10.2d, v15.2d
-	WORD $0x6e70dce7 // fmul v7.2d, v7.2d, v16.2d
-	FLDPQ 2336(R11), (F15, F16)
-	WORD $0x6e6fdd08 // fmul v8.2d, v8.2d, v15.2d
-	WORD $0x6e70dd29 // fmul v9.2d, v9.2d, v16.2d
-	FMOVQ 352(R0), F15
-	WORD $0x4e6af5ea // fmax v10.2d, v15.2d, v10.2d
-	WORD $0x4e67f5e7 // fmax v7.2d, v15.2d, v7.2d
-	WORD $0x4e68f5e8 // fmax v8.2d, v15.2d, v8.2d
-	WORD $0x4e69f5e9 // fmax v9.2d, v15.2d, v9.2d
-	ADD R5<<3, R9, R13
-	FSTPQ (F10, F7), 0(R13)
-	FSTPQ (F8, F9), 32(R13)
-	WORD $0x4e60d567 // fadd v7.2d, v11.2d, v0.2d
-	WORD $0x4e60d588 // fadd v8.2d, v12.2d, v0.2d
-	WORD $0x4e60d5a9 // fadd v9.2d, v13.2d, v0.2d
-	WORD $0x4e60d5ca // fadd v10.2d, v14.2d, v0.2d
-	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
-	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
-	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
-	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
-	FLDPQ 13312(R12), (F7, F8)
-	VAND V1.B16, V7.B16, V7.B16
-	VAND V1.B16, V8.B16, V8.B16
-	VORR V3.B16, V7.B16, V3.B16
-	VORR V4.B16, V8.B16, V4.B16
-	FLDPQ 13344(R12), (F7, F8)
-	VAND V1.B16, V7.B16, V7.B16
-	VAND V1.B16, V8.B16, V8.B16
-	VORR V5.B16, V7.B16, V5.B16
-	VORR V6.B16, V8.B16, V6.B16
-	FLDPQ 8192(R12), (F7, F8)
-	WORD $0x4e60d4e7 // fadd v7.2d, v7.2d, v0.2d
-	WORD $0x4e60d508 // fadd v8.2d, v8.2d, v0.2d
-	FLDPQ 8224(R12), (F9, F10)
-	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
-	WORD $0x4e60d54a // fadd v10.2d, v10.2d, v0.2d
-	FLDPQ 7168(R12), (F11, F12)
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	FLDPQ 7200(R12), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FLDPQ 4096(R12), (F11, F12)
-	VAND V1.B16, V11.B16, V11.B16
-	VAND V1.B16, V12.B16, V12.B16
-	VORR V7.B16, V11.B16, V7.B16
-	VORR V8.B16, V12.B16, V8.B16
-	FLDPQ 4128(R12), (F11, F12)
-	VAND V1.B16, V11.B16, V11.B16
-	VAND V1.B16, V12.B16, V12.B16
-	VORR V9.B16, V11.B16, V9.B16
-	VORR V10.B16, V12.B16, V10.B16
-	FLDPQ 1024(R12), (F11, F12)
-	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
-	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
-	FLDPQ 1056(R12), (F11, F12)
-	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
-	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
-	FLDPQ 10240(R12), (F11, F12)
-	WORD $0x4ee3cd67 // fmls v7.2d, v11.2d, v3.2d
-	WORD $0x4ee4cd88 // fmls v8.2d, v12.2d, v4.2d
-	FLDPQ 10272(R12), (F3, F4)
-	WORD $0x4ee5cc69 // fmls v9.2d, v3.2d, v5.2d
-	WORD $0x4ee6cc8a // fmls v10.2d, v4.2d, v6.2d
-	FLDPQ 0(R11), (F3, F4)
-	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
-	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
-	FLDPQ 32(R11), (F5, F6)
-	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
-	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
-	ADD R5<<3, R10, R12
-	FSTPQ (F3, F4), 0(R12)
-	FSTPQ (F5, F6), 32(R12)
-	ADD $8, R5
-	ADD $64, R11
-	MOVD R5, R12
-	AND $15, R12
-	CMP $0, R12
-	BNE l10
-	ADD R4, R11
-	SUB $128, R11
-l10:
-	CMP R7, R5
-	BLT l9
 	MOVD R7, R5
 	MOVD R4, R7
 	LSL $3, R7
@@ -24685,11 +24491,11 @@ l11:
 	WORD $0x4e781e31 // bic v17.16b, v17.16b, v24.16b
 	WORD $0x4e70f650 // fmax v16.2d, v18.2d, v16.2d
 	WORD $0x4e71f671 // fmax v17.2d, v19.2d, v17.2d
-	FMOVQ 304(R0), F18
+	FMOVQ 720(R0), F18
 	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
 	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
 	FSTPQ (F16, F17), 4096(R11)
-	FMOVQ 880(R0), F18
+	FMOVQ 896(R0), F18
 	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
 	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
 	WORD $0x6ef7e610 // fcmgt v16.2d, v16.2d, v23.2d
@@ -24740,7 +24546,7 @@ l11:
 	FMOVQ 32(R0), F2
 	WORD $0x4ee0f440 // fmin v0.2d, v2.2d, v0.2d
 	WORD $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
-	FMOVQ 720(R0), F2
+	FMOVQ 736(R0), F2
 	WORD $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
 	WORD $0x6e60fd40 // fdiv v0.2d, v10.2d, v0.2d
@@ -24760,7 +24566,7 @@ l11:
 	FMOVQ 32(R0), F1
 	FMOVQ 128(R0), F2
 	FMOVQ 0(R0), F3
-	FMOVQ 896(R0), F4
+	FMOVQ 912(R0), F4
 	MOVD 0(R2), R9
 	MOVD 48(R2), R10
 	MOVD 192(R2), R11
@@ -24857,7 +24663,7 @@ l12:
 l1:
 	RET
 
-TEXT ·yakopcicStepBackNEON(SB), 0, $53472-72
+TEXT ·yakopcicStepBackNEON(SB), 0, $52448-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -24901,6 +24707,7 @@ l3:
 	MOVD R3, R12
 l4:
 	ADD R9<<3, R10, R13
+	PRFM 1024(R13), PLDL1KEEP
 	FLDPQ 0(R13), (F11, F12)
 	FLDPQ 0(R12), (F13, F14)
 	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
@@ -25059,30 +24866,31 @@ l5:
 	MOVD R5, R9
 	MOVD 24(R2), R10
 l6:
-	ADD R9<<3, R8, R11
-	FLDPQ 8192(R11), (F8, F9)
-	FLDPQ 5120(R11), (F10, F11)
+	ADD R9<<3, R10, R11
+	PRFM 1024(R11), PLDL1KEEP
+	ADD R9<<3, R8, R12
+	FLDPQ 8192(R12), (F8, F9)
+	FLDPQ 5120(R12), (F10, F11)
 	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
 	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
-	FLDPQ 6144(R11), (F14, F15)
+	FLDPQ 6144(R12), (F14, F15)
 	WORD $0x6e6efc30 // fdiv v16.2d, v1.2d, v14.2d
 	WORD $0x6e6ffc31 // fdiv v17.2d, v1.2d, v15.2d
-	FSTPQ (F16, F17), 9216(R11)
+	FSTPQ (F16, F17), 9216(R12)
 	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
 	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
 	WORD $0x6eeae5d2 // fcmgt v18.2d, v14.2d, v10.2d
 	WORD $0x6eebe5f3 // fcmgt v19.2d, v15.2d, v11.2d
 	VBSL V1.B16, V12.B16, V18.B16
 	VBSL V1.B16, V13.B16, V19.B16
-	FSTPQ (F18, F19), 10240(R11)
-	FLDPQ 4096(R11), (F12, F13)
+	FSTPQ (F18, F19), 10240(R12)
+	FLDPQ 4096(R12), (F12, F13)
 	WORD $0x6e72dd92 // fmul v18.2d, v12.2d, v18.2d
 	WORD $0x6e73ddb3 // fmul v19.2d, v13.2d, v19.2d
-	FSTPQ (F18, F19), 11264(R11)
+	FSTPQ (F18, F19), 11264(R12)
 	WORD $0x4ef2f414 // fmin v20.2d, v0.2d, v18.2d
 	WORD $0x4ef3f415 // fmin v21.2d, v0.2d, v19.2d
-	ADD R9<<3, R10, R12
-	FLDPQ 0(R12), (F22, F23)
+	FLDPQ 0(R11), (F22, F23)
 	WORD $0x6ef6e438 // fcmgt v24.2d, v1.2d, v22.2d
 	WORD $0x6ef7e439 // fcmgt v25.2d, v1.2d, v23.2d
 	VBSL V20.B16, V18.B16, V24.B16
@@ -25093,20 +24901,20 @@ l6:
 	WORD $0x6ee0e6f5 // fcmgt v21.2d, v23.2d, v0.2d
 	VBSL V18.B16, V24.B16, V20.B16
 	VBSL V19.B16, V25.B16, V21.B16
-	FSTPQ (F20, F21), 12288(R11)
-	FLDPQ 0(R11), (F18, F19)
+	FSTPQ (F20, F21), 12288(R12)
+	FLDPQ 0(R12), (F18, F19)
 	WORD $0x6ef2e412 // fcmgt v18.2d, v0.2d, v18.2d
 	WORD $0x6ef3e413 // fcmgt v19.2d, v0.2d, v19.2d
 	VBSL V3.B16, V1.B16, V18.B16
 	VBSL V3.B16, V1.B16, V19.B16
-	FSTPQ (F18, F19), 13312(R11)
-	FLDPQ 7168(R11), (F20, F21)
+	FSTPQ (F18, F19), 13312(R12)
+	FLDPQ 7168(R12), (F20, F21)
 	WORD $0x6e72de94 // fmul v20.2d, v20.2d, v18.2d
 	WORD $0x6e73deb5 // fmul v21.2d, v21.2d, v19.2d
-	FSTPQ (F20, F21), 14336(R11)
+	FSTPQ (F20, F21), 14336(R12)
 	WORD $0x6e74dd14 // fmul v20.2d, v8.2d, v20.2d
 	WORD $0x6e75dd35 // fmul v21.2d, v9.2d, v21.2d
-	FSTPQ (F20, F21), 15360(R11)
+	FSTPQ (F20, F21), 15360(R12)
 	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
 	WORD $0x6e73dd29 // fmul v9.2d, v9.2d, v19.2d
 	WORD $0x4e6ace88 // fmla v8.2d, v20.2d, v10.2d
@@ -25117,13 +24925,13 @@ l6:
 	WORD $0x6eebe5eb // fcmgt v11.2d, v15.2d, v11.2d
 	VBSL V0.B16, V8.B16, V10.B16
 	VBSL V0.B16, V9.B16, V11.B16
-	FSTPQ (F10, F11), 16384(R11)
+	FSTPQ (F10, F11), 16384(R12)
 	WORD $0x6e6add88 // fmul v8.2d, v12.2d, v10.2d
 	WORD $0x6e6bdda9 // fmul v9.2d, v13.2d, v11.2d
-	FSTPQ (F8, F9), 17408(R11)
+	FSTPQ (F8, F9), 17408(R12)
 	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
 	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
-	FSTPQ (F8, F9), 18432(R11)
+	FSTPQ (F8, F9), 18432(R12)
 	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
 	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
 	WORD $0x4e671d0a // bic v10.16b, v8.16b, v7.16b
@@ -25131,12 +24939,11 @@ l6:
 	FMOVQ 320(R0), F12
 	WORD $0x4ee8f588 // fmin v8.2d, v12.2d, v8.2d
 	WORD $0x4ee9f589 // fmin v9.2d, v12.2d, v9.2d
-	FSTPQ (F8, F9), 19456(R11)
 	WORD $0x6eeae44a // fcmgt v10.2d, v2.2d, v10.2d
 	WORD $0x6eebe44b // fcmgt v11.2d, v2.2d, v11.2d
 	VBSL V8.B16, V2.B16, V10.B16
 	VBSL V9.B16, V2.B16, V11.B16
-	FSTPQ (F10, F11), 20480(R11)
+	FSTPQ (F10, F11), 19456(R12)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l6
@@ -25152,8 +24959,11 @@ l6:
 	FLDPQ 0(R1), (F9, F10)
 	MOVD R5, R9
 l7:
+	MOVD 48(R2), R10
+	ADD R9<<3, R10, R10
+	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
-	FLDPQ 20480(R10), (F11, F12)
+	FLDPQ 19456(R10), (F11, F12)
 	WORD $0x4e6bf42d // fmax v13.2d, v1.2d, v11.2d
 	WORD $0x4e6cf42e // fmax v14.2d, v1.2d, v12.2d
 	WORD $0x4e60d5af // fadd v15.2d, v13.2d, v0.2d
@@ -25198,10 +25008,10 @@ l7:
 	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
 	WORD $0x6e6bfe8b // fdiv v11.2d, v20.2d, v11.2d
 	WORD $0x6e6cfdec // fdiv v12.2d, v15.2d, v12.2d
-	FSTPQ (F11, F12), 21504(R10)
+	FSTPQ (F11, F12), 20480(R10)
 	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
 	WORD $0x6e6cdd4c // fmul v12.2d, v10.2d, v12.2d
-	FSTPQ (F11, F12), 22528(R10)
+	FSTPQ (F11, F12), 21504(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l7
@@ -25210,20 +25020,23 @@ l7:
 	MOVD R5, R9
 	MOVD 24(R2), R10
 l8:
+	MOVD 144(R2), R11
+	ADD R9<<3, R11, R11
+	PRFM 1024(R11), PLDL1KEEP
 	ADD R9<<3, R8, R11
 	FLDPQ 12288(R11), (F2, F3)
-	FLDPQ 22528(R11), (F4, F5)
+	FLDPQ 21504(R11), (F4, F5)
 	ADD R9<<3, R10, R12
 	FLDPQ 0(R12), (F6, F7)
 	WORD $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
 	WORD $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
-	FSTPQ (F6, F7), 20480(R11)
+	FSTPQ (F6, F7), 19456(R11)
 	WORD $0x4e66f402 // fmax v2.2d, v0.2d, v6.2d
 	WORD $0x4e67f403 // fmax v3.2d, v0.2d, v7.2d
-	FSTPQ (F2, F3), 23552(R11)
+	FSTPQ (F2, F3), 22528(R11)
 	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
 	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
-	FSTPQ (F2, F3), 24576(R11)
+	FSTPQ (F2, F3), 23552(R11)
 	WORD $0x4ee2d424 // fsub v4.2d, v1.2d, v2.2d
 	WORD $0x4ee3d425 // fsub v5.2d, v1.2d, v3.2d
 	FLDPQ 0(R11), (F6, F7)
@@ -25231,7 +25044,7 @@ l8:
 	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
 	VBSL V4.B16, V2.B16, V6.B16
 	VBSL V5.B16, V3.B16, V7.B16
-	FSTPQ (F6, F7), 25600(R11)
+	FSTPQ (F6, F7), 24576(R11)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l8
@@ -25246,8 +25059,11 @@ l8:
 	FMOVQ 224(R0), F8
 	MOVD R5, R9
 l9:
+	MOVD 72(R2), R10
+	ADD R9<<3, R10, R10
+	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
-	FLDPQ 25600(R10), (F9, F10)
+	FLDPQ 24576(R10), (F9, F10)
 	FLDPQ 6144(R10), (F11, F12)
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
@@ -25294,16 +25110,19 @@ l9:
 	WORD $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
 	WORD $0x6e69fd69 // fdiv v9.2d, v11.2d, v9.2d
 	WORD $0x6e6afd8a // fdiv v10.2d, v12.2d, v10.2d
-	FSTPQ (F9, F10), 26624(R10)
+	FSTPQ (F9, F10), 25600(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l9
 	MOVD R5, R9
 	MOVD 24(R2), R10
 l10:
+	MOVD 96(R2), R11
+	ADD R9<<3, R11, R11
+	PRFM 1024(R11), PLDL1KEEP
 	ADD R9<<3, R8, R11
-	FLDPQ 26624(R11), (F0, F1)
-	FLDPQ 25600(R11), (F2, F3)
+	FLDPQ 25600(R11), (F0, F1)
+	FLDPQ 24576(R11), (F2, F3)
 	WORD $0x6e62dc04 // fmul v4.2d, v0.2d, v2.2d
 	WORD $0x6e63dc25 // fmul v5.2d, v1.2d, v3.2d
 	FLDPQ 9216(R11), (F6, F7)
@@ -25315,19 +25134,19 @@ l10:
 	FMOVQ 32(R0), F12
 	VBSL V12.B16, V4.B16, V10.B16
 	VBSL V12.B16, V5.B16, V11.B16
-	FSTPQ (F10, F11), 27648(R11)
+	FSTPQ (F10, F11), 26624(R11)
 	FLDPQ 4096(R11), (F4, F5)
 	WORD $0x6e6adc8a // fmul v10.2d, v4.2d, v10.2d
 	WORD $0x6e6bdcab // fmul v11.2d, v5.2d, v11.2d
 	FLDPQ 12288(R11), (F12, F13)
 	WORD $0x6e6add8e // fmul v14.2d, v12.2d, v10.2d
 	WORD $0x6e6bddaf // fmul v15.2d, v13.2d, v11.2d
-	FLDPQ 24576(R11), (F16, F17)
+	FLDPQ 23552(R11), (F16, F17)
 	ADD R9<<3, R10, R12
 	FLDPQ 0(R12), (F18, F19)
 	WORD $0x4ef2d614 // fsub v20.2d, v16.2d, v18.2d
 	WORD $0x4ef3d635 // fsub v21.2d, v17.2d, v19.2d
-	FSTPQ (F20, F21), 28672(R11)
+	FSTPQ (F20, F21), 27648(R11)
 	FMOVQ 0(R0), F22
 	WORD $0x4e761e97 // bic v23.16b, v20.16b, v22.16b
 	WORD $0x4e761eb6 // bic v22.16b, v21.16b, v22.16b
@@ -25339,11 +25158,11 @@ l10:
 	WORD $0x4e781e31 // bic v17.16b, v17.16b, v24.16b
 	WORD $0x4e70f650 // fmax v16.2d, v18.2d, v16.2d
 	WORD $0x4e71f671 // fmax v17.2d, v19.2d, v17.2d
-	FMOVQ 304(R0), F18
+	FMOVQ 720(R0), F18
 	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
 	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
-	FSTPQ (F16, F17), 29696(R11)
-	FMOVQ 880(R0), F18
+	FSTPQ (F16, F17), 28672(R11)
+	FMOVQ 896(R0), F18
 	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
 	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
 	WORD $0x6ef7e610 // fcmgt v16.2d, v16.2d, v23.2d
@@ -25361,24 +25180,24 @@ l10:
 	FMOVQ 0(R0), F16
 	WORD $0x4e701dce // bic v14.16b, v14.16b, v16.16b
 	WORD $0x4e701def // bic v15.16b, v15.16b, v16.16b
-	FSTPQ (F14, F15), 30720(R11)
+	FSTPQ (F14, F15), 29696(R11)
 	FMOVQ 0(R0), F14
 	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
 	WORD $0x4e6e1dae // bic v14.16b, v13.16b, v14.16b
-	FSTPQ (F15, F14), 31744(R11)
+	FSTPQ (F15, F14), 30720(R11)
 	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
 	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
 	FLDPQ 17408(R11), (F12, F13)
 	WORD $0x4ef4cd8a // fmls v10.2d, v12.2d, v20.2d
 	WORD $0x4ef5cdab // fmls v11.2d, v13.2d, v21.2d
-	FSTPQ (F10, F11), 32768(R11)
+	FSTPQ (F10, F11), 31744(R11)
 	FLDPQ 0(R1), (F14, F15)
 	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
 	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
 	FLDPQ 14336(R11), (F14, F15)
 	WORD $0x6e6edc0e // fmul v14.2d, v0.2d, v14.2d
 	WORD $0x6e6fdc2f // fmul v15.2d, v1.2d, v15.2d
-	FSTPQ (F14, F15), 33792(R11)
+	FSTPQ (F14, F15), 32768(R11)
 	FLDPQ 13312(R11), (F16, F17)
 	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
 	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
@@ -25391,27 +25210,27 @@ l10:
 	FMOVQ 16(R0), F6
 	VBSL V6.B16, V0.B16, V2.B16
 	VBSL V6.B16, V1.B16, V3.B16
-	FSTPQ (F2, F3), 34816(R11)
+	FSTPQ (F2, F3), 33792(R11)
 	WORD $0x6e62dc80 // fmul v0.2d, v4.2d, v2.2d
 	WORD $0x6e63dca1 // fmul v1.2d, v5.2d, v3.2d
-	FSTPQ (F0, F1), 35840(R11)
+	FSTPQ (F0, F1), 34816(R11)
 	WORD $0x4e60f580 // fmax v0.2d, v12.2d, v0.2d
 	WORD $0x4e61f5a1 // fmax v1.2d, v13.2d, v1.2d
-	FSTPQ (F0, F1), 36864(R11)
+	FSTPQ (F0, F1), 35840(R11)
 	FLDPQ 0(R1), (F2, F3)
 	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	FSTPQ (F0, F1), 37888(R11)
+	FSTPQ (F0, F1), 36864(R11)
 	FMOVQ 32(R0), F2
 	WORD $0x4ee0f440 // fmin v0.2d, v2.2d, v0.2d
 	WORD $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
-	FMOVQ 720(R0), F2
+	FMOVQ 736(R0), F2
 	WORD $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	FSTPQ (F0, F1), 38912(R11)
+	FSTPQ (F0, F1), 37888(R11)
 	WORD $0x6e60fd40 // fdiv v0.2d, v10.2d, v0.2d
 	WORD $0x6e61fd61 // fdiv v1.2d, v11.2d, v1.2d
-	FSTPQ (F0, F1), 39936(R11)
+	FSTPQ (F0, F1), 38912(R11)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l10
@@ -25421,25 +25240,28 @@ l10:
 	FMOVQ 688(R0), F4
 	FMOVQ 128(R0), F5
 	FMOVQ 0(R0), F6
-	FMOVQ 896(R0), F7
+	FMOVQ 912(R0), F7
 	MOVD R5, R9
 	MOVD 48(R2), R10
 l11:
+	MOVD 120(R2), R11
+	ADD R9<<3, R11, R11
+	PRFM 1024(R11), PLDL1KEEP
 	ADD R9<<3, R8, R11
-	FLDPQ 31744(R11), (F8, F9)
-	FLDPQ 39936(R11), (F10, F11)
+	FLDPQ 30720(R11), (F8, F9)
+	FLDPQ 38912(R11), (F10, F11)
 	WORD $0x6ee0e50c // fcmgt v12.2d, v8.2d, v0.2d
 	WORD $0x6ee0e52d // fcmgt v13.2d, v9.2d, v0.2d
 	VBSL V0.B16, V10.B16, V12.B16
 	VBSL V0.B16, V11.B16, V13.B16
 	WORD $0x4e661d8e // bic v14.16b, v12.16b, v6.16b
 	WORD $0x4e661daf // bic v15.16b, v13.16b, v6.16b
-	FLDPQ 29696(R11), (F16, F17)
+	FLDPQ 28672(R11), (F16, F17)
 	WORD $0x6e70fdce // fdiv v14.2d, v14.2d, v16.2d
 	WORD $0x6e71fdef // fdiv v15.2d, v15.2d, v17.2d
 	WORD $0x6e67ddce // fmul v14.2d, v14.2d, v7.2d
 	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	FLDPQ 30720(R11), (F16, F17)
+	FLDPQ 29696(R11), (F16, F17)
 	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
 	WORD $0x6ee0e633 // fcmgt v19.2d, v17.2d, v0.2d
 	VBSL V14.B16, V0.B16, V18.B16
@@ -25471,13 +25293,13 @@ l11:
 	WORD $0x6eefe42f // fcmgt v15.2d, v1.2d, v15.2d
 	VBSL V1.B16, V20.B16, V14.B16
 	VBSL V1.B16, V21.B16, V15.B16
-	FSTPQ (F14, F15), 40960(R11)
-	FLDPQ 20480(R11), (F14, F15)
+	FSTPQ (F14, F15), 39936(R11)
+	FLDPQ 19456(R11), (F14, F15)
 	WORD $0x4e6cd5cc // fadd v12.2d, v14.2d, v12.2d
 	WORD $0x4e6dd5ed // fadd v13.2d, v15.2d, v13.2d
 	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
 	WORD $0x6ee0e62f // fcmgt v15.2d, v17.2d, v0.2d
-	FLDPQ 24576(R11), (F20, F21)
+	FLDPQ 23552(R11), (F20, F21)
 	VBSL V12.B16, V20.B16, V14.B16
 	VBSL V13.B16, V21.B16, V15.B16
 	WORD $0x4e65d5cc // fadd v12.2d, v14.2d, v5.2d
@@ -25496,19 +25318,19 @@ l11:
 	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
 	VBSL V14.B16, V0.B16, V12.B16
 	VBSL V15.B16, V0.B16, V13.B16
-	FSTPQ (F12, F13), 41984(R11)
-	FLDPQ 38912(R11), (F14, F15)
+	FSTPQ (F12, F13), 40960(R11)
+	FLDPQ 37888(R11), (F14, F15)
 	WORD $0x6e6efc2e // fdiv v14.2d, v1.2d, v14.2d
 	WORD $0x6e6ffc2f // fdiv v15.2d, v1.2d, v15.2d
 	WORD $0x6e6edd94 // fmul v20.2d, v12.2d, v14.2d
 	WORD $0x6e6fddb5 // fmul v21.2d, v13.2d, v15.2d
-	FSTPQ (F20, F21), 43008(R11)
+	FSTPQ (F20, F21), 41984(R11)
 	WORD $0x6e62de94 // fmul v20.2d, v20.2d, v2.2d
 	WORD $0x6e63deb5 // fmul v21.2d, v21.2d, v3.2d
-	FSTPQ (F20, F21), 44032(R11)
+	FSTPQ (F20, F21), 43008(R11)
 	WORD $0x6e74de56 // fmul v22.2d, v18.2d, v20.2d
 	WORD $0x6e75de77 // fmul v23.2d, v19.2d, v21.2d
-	FSTPQ (F22, F23), 45056(R11)
+	FSTPQ (F22, F23), 44032(R11)
 	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
 	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
 	VBSL V0.B16, V22.B16, V8.B16
@@ -25517,43 +25339,43 @@ l11:
 	WORD $0x6ee0e637 // fcmgt v23.2d, v17.2d, v0.2d
 	VBSL V8.B16, V0.B16, V22.B16
 	VBSL V9.B16, V0.B16, V23.B16
-	FSTPQ (F22, F23), 46080(R11)
+	FSTPQ (F22, F23), 45056(R11)
 	WORD $0x6ee0e608 // fcmgt v8.2d, v16.2d, v0.2d
 	WORD $0x6ee0e629 // fcmgt v9.2d, v17.2d, v0.2d
 	VBSL V12.B16, V0.B16, V8.B16
 	VBSL V13.B16, V0.B16, V9.B16
-	FSTPQ (F8, F9), 47104(R11)
+	FSTPQ (F8, F9), 46080(R11)
 	FLDPQ 4096(R11), (F8, F9)
 	WORD $0x6e74dd10 // fmul v16.2d, v8.2d, v20.2d
 	WORD $0x6e75dd31 // fmul v17.2d, v9.2d, v21.2d
 	FLDPQ 9216(R11), (F20, F21)
 	WORD $0x6e74de10 // fmul v16.2d, v16.2d, v20.2d
 	WORD $0x6e75de31 // fmul v17.2d, v17.2d, v21.2d
-	FSTPQ (F16, F17), 48128(R11)
+	FSTPQ (F16, F17), 47104(R11)
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
 	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
 	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
-	FLDPQ 37888(R11), (F12, F13)
+	FLDPQ 36864(R11), (F12, F13)
 	WORD $0x6ee1e58c // fcmgt v12.2d, v12.2d, v1.2d
 	WORD $0x6ee1e5ad // fcmgt v13.2d, v13.2d, v1.2d
 	VBSL V10.B16, V0.B16, V12.B16
 	VBSL V11.B16, V0.B16, V13.B16
-	FSTPQ (F12, F13), 49152(R11)
+	FSTPQ (F12, F13), 48128(R11)
 	WORD $0x6e6cdc4a // fmul v10.2d, v2.2d, v12.2d
 	WORD $0x6e6ddc6b // fmul v11.2d, v3.2d, v13.2d
-	FSTPQ (F10, F11), 50176(R11)
-	FLDPQ 35840(R11), (F12, F13)
+	FSTPQ (F10, F11), 49152(R11)
+	FLDPQ 34816(R11), (F12, F13)
 	WORD $0x6ef2e58c // fcmgt v12.2d, v12.2d, v18.2d
 	WORD $0x6ef3e5ad // fcmgt v13.2d, v13.2d, v19.2d
 	VBSL V0.B16, V10.B16, V12.B16
 	VBSL V0.B16, V11.B16, V13.B16
-	FSTPQ (F12, F13), 51200(R11)
+	FSTPQ (F12, F13), 50176(R11)
 	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
 	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
 	WORD $0x6e74dd08 // fmul v8.2d, v8.2d, v20.2d
 	WORD $0x6e75dd29 // fmul v9.2d, v9.2d, v21.2d
-	FSTPQ (F8, F9), 52224(R11)
+	FSTPQ (F8, F9), 51200(R11)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l11
@@ -25562,8 +25384,8 @@ l11:
 	MOVD R5, R9
 l12:
 	ADD R9<<3, R8, R10
-	FLDPQ 52224(R10), (F2, F3)
-	FLDPQ 25600(R10), (F4, F5)
+	FLDPQ 51200(R10), (F2, F3)
+	FLDPQ 24576(R10), (F4, F5)
 	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
 	WORD $0x6e65dc67 // fmul v7.2d, v3.2d, v5.2d
 	FLDPQ 14336(R10), (F8, F9)
@@ -25572,15 +25394,15 @@ l12:
 	FLDPQ 13312(R10), (F8, F9)
 	WORD $0x4e68cc46 // fmla v6.2d, v2.2d, v8.2d
 	WORD $0x4e69cc67 // fmla v7.2d, v3.2d, v9.2d
-	FLDPQ 48128(R10), (F8, F9)
+	FLDPQ 47104(R10), (F8, F9)
 	WORD $0x4e64cd06 // fmla v6.2d, v8.2d, v4.2d
 	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
-	FLDPQ 26624(R10), (F10, F11)
+	FLDPQ 25600(R10), (F10, F11)
 	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
 	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
 	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
 	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
-	FLDPQ 33792(R10), (F10, F11)
+	FLDPQ 32768(R10), (F10, F11)
 	WORD $0x4e62cd48 // fmla v8.2d, v10.2d, v2.2d
 	WORD $0x4e63cd69 // fmla v9.2d, v11.2d, v3.2d
 	FLDPQ 7168(R10), (F2, F3)
@@ -25598,212 +25420,149 @@ l12:
 	WORD $0x6ee5e463 // fcmgt v3.2d, v3.2d, v5.2d
 	VBSL V0.B16, V6.B16, V2.B16
 	VBSL V0.B16, V7.B16, V3.B16
-	FLDPQ 45056(R10), (F4, F5)
+	FLDPQ 44032(R10), (F4, F5)
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	FSTPQ (F2, F3), 24576(R10)
+	FSTPQ (F2, F3), 23552(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l12
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
-	FMOVQ 112(R0), F2
-	FMOVQ 256(R0), F3
-	FMOVQ 0(R0), F4
-	FMOVQ 272(R0), F5
-	FMOVQ 288(R0), F6
-	FMOVQ 48(R0), F7
-	FMOVQ 144(R0), F8
-	FMOVQ 160(R0), F9
-	FMOVQ 176(R0), F10
-	FMOVQ 192(R0), F11
-	FMOVQ 208(R0), F12
-	FMOVQ 224(R0), F13
+	FLDPQ 0(R1), (F2, F3)
+	FMOVQ 256(R0), F4
+	FMOVQ 0(R0), F5
 	MOVD R5, R9
 	MOVD 24(R2), R10
 l13:
 	ADD R9<<3, R8, R11
-	FLDPQ 31744(R11), (F14, F15)
-	WORD $0x6ee0e5d0 // fcmgt v16.2d, v14.2d, v0.2d
-	WORD $0x6ee0e5f1 // fcmgt v17.2d, v15.2d, v0.2d
-	FLDPQ 24576(R11), (F18, F19)
-	VBSL V0.B16, V18.B16, V16.B16
-	VBSL V0.B16, V19.B16, V17.B16
-	FLDPQ 30720(R11), (F18, F19)
-	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
-	WORD $0x6ee0e675 // fcmgt v21.2d, v19.2d, v0.2d
-	FLDPQ 41984(R11), (F22, F23)
-	VBSL V16.B16, V22.B16, V20.B16
-	VBSL V17.B16, V23.B16, V21.B16
-	FLDPQ 23552(R11), (F16, F17)
-	WORD $0x6ee1e610 // fcmgt v16.2d, v16.2d, v1.2d
-	WORD $0x6ee1e631 // fcmgt v17.2d, v17.2d, v1.2d
-	VBSL V20.B16, V0.B16, V16.B16
-	VBSL V21.B16, V0.B16, V17.B16
-	FLDPQ 20480(R11), (F20, F21)
-	WORD $0x6ef4e414 // fcmgt v20.2d, v0.2d, v20.2d
-	WORD $0x6ef5e415 // fcmgt v21.2d, v0.2d, v21.2d
-	VBSL V16.B16, V0.B16, V20.B16
-	VBSL V17.B16, V0.B16, V21.B16
-	FLDPQ 47104(R11), (F16, F17)
-	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
-	WORD $0x4e75d631 // fadd v17.2d, v17.2d, v21.2d
-	FSTPQ (F16, F17), 25600(R11)
-	FLDPQ 46080(R11), (F20, F21)
-	WORD $0x4e70d694 // fadd v20.2d, v20.2d, v16.2d
-	WORD $0x4e71d6b5 // fadd v21.2d, v21.2d, v17.2d
-	FSTPQ (F20, F21), 26624(R11)
-	FLDPQ 44032(R11), (F20, F21)
-	WORD $0x6e63de94 // fmul v20.2d, v20.2d, v3.2d
-	WORD $0x6e63deb5 // fmul v21.2d, v21.2d, v3.2d
-	WORD $0x6ee0e5ce // fcmgt v14.2d, v14.2d, v0.2d
-	WORD $0x6ee0e5ef // fcmgt v15.2d, v15.2d, v0.2d
-	VBSL V0.B16, V20.B16, V14.B16
-	VBSL V0.B16, V21.B16, V15.B16
-	WORD $0x6ee0e652 // fcmgt v18.2d, v18.2d, v0.2d
-	WORD $0x6ee0e673 // fcmgt v19.2d, v19.2d, v0.2d
+	FLDPQ 30720(R11), (F6, F7)
+	WORD $0x6ee0e4c8 // fcmgt v8.2d, v6.2d, v0.2d
+	WORD $0x6ee0e4e9 // fcmgt v9.2d, v7.2d, v0.2d
+	FLDPQ 23552(R11), (F10, F11)
+	VBSL V0.B16, V10.B16, V8.B16
+	VBSL V0.B16, V11.B16, V9.B16
+	FLDPQ 29696(R11), (F10, F11)
+	WORD $0x6ee0e54c // fcmgt v12.2d, v10.2d, v0.2d
+	WORD $0x6ee0e56d // fcmgt v13.2d, v11.2d, v0.2d
+	FLDPQ 40960(R11), (F14, F15)
+	VBSL V8.B16, V14.B16, V12.B16
+	VBSL V9.B16, V15.B16, V13.B16
+	FLDPQ 22528(R11), (F8, F9)
+	WORD $0x6ee1e508 // fcmgt v8.2d, v8.2d, v1.2d
+	WORD $0x6ee1e529 // fcmgt v9.2d, v9.2d, v1.2d
+	VBSL V12.B16, V0.B16, V8.B16
+	VBSL V13.B16, V0.B16, V9.B16
+	FLDPQ 19456(R11), (F12, F13)
+	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
+	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
+	VBSL V8.B16, V0.B16, V12.B16
+	VBSL V9.B16, V0.B16, V13.B16
+	FLDPQ 46080(R11), (F8, F9)
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	FLDPQ 45056(R11), (F12, F13)
+	WORD $0x4e68d58c // fadd v12.2d, v12.2d, v8.2d
+	WORD $0x4e69d5ad // fadd v13.2d, v13.2d, v9.2d
+	FSTPQ (F12, F13), 24576(R11)
+	FLDPQ 43008(R11), (F12, F13)
+	WORD $0x6e64dd8e // fmul v14.2d, v12.2d, v4.2d
+	WORD $0x6e64ddaf // fmul v15.2d, v13.2d, v4.2d
+	WORD $0x6ee0e4d0 // fcmgt v16.2d, v6.2d, v0.2d
+	WORD $0x6ee0e4f1 // fcmgt v17.2d, v7.2d, v0.2d
+	VBSL V0.B16, V14.B16, V16.B16
+	VBSL V0.B16, V15.B16, V17.B16
+	WORD $0x6ee0e54e // fcmgt v14.2d, v10.2d, v0.2d
+	WORD $0x6ee0e56f // fcmgt v15.2d, v11.2d, v0.2d
+	VBSL V16.B16, V0.B16, V14.B16
+	VBSL V17.B16, V0.B16, V15.B16
+	FLDPQ 21504(R11), (F16, F17)
+	WORD $0x4e70cd0e // fmla v14.2d, v8.2d, v16.2d
+	WORD $0x4e71cd2f // fmla v15.2d, v9.2d, v17.2d
+	FLDPQ 11264(R11), (F16, F17)
+	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
+	WORD $0x6ee0e633 // fcmgt v19.2d, v17.2d, v0.2d
 	VBSL V14.B16, V0.B16, V18.B16
 	VBSL V15.B16, V0.B16, V19.B16
-	FLDPQ 22528(R11), (F14, F15)
-	WORD $0x4e6ece12 // fmla v18.2d, v16.2d, v14.2d
-	WORD $0x4e6fce33 // fmla v19.2d, v17.2d, v15.2d
-	FLDPQ 11264(R11), (F14, F15)
-	WORD $0x6ee0e5d0 // fcmgt v16.2d, v14.2d, v0.2d
-	WORD $0x6ee0e5f1 // fcmgt v17.2d, v15.2d, v0.2d
-	VBSL V18.B16, V0.B16, V16.B16
-	VBSL V19.B16, V0.B16, V17.B16
 	ADD R9<<3, R10, R12
 	FLDPQ 0(R12), (F20, F21)
 	WORD $0x6ef4e436 // fcmgt v22.2d, v1.2d, v20.2d
 	WORD $0x6ef5e437 // fcmgt v23.2d, v1.2d, v21.2d
-	VBSL V16.B16, V18.B16, V22.B16
-	VBSL V17.B16, V19.B16, V23.B16
-	WORD $0x6eeee40e // fcmgt v14.2d, v0.2d, v14.2d
-	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
-	VBSL V18.B16, V0.B16, V14.B16
-	VBSL V19.B16, V0.B16, V15.B16
-	WORD $0x6ee0e690 // fcmgt v16.2d, v20.2d, v0.2d
-	WORD $0x6ee0e6b1 // fcmgt v17.2d, v21.2d, v0.2d
-	VBSL V14.B16, V22.B16, V16.B16
-	VBSL V15.B16, V23.B16, V17.B16
-	FSTPQ (F16, F17), 29696(R11)
-	FLDPQ 4096(R11), (F14, F15)
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	VBSL V18.B16, V14.B16, V22.B16
+	VBSL V19.B16, V15.B16, V23.B16
+	WORD $0x6ef0e410 // fcmgt v16.2d, v0.2d, v16.2d
+	WORD $0x6ef1e411 // fcmgt v17.2d, v0.2d, v17.2d
+	VBSL V14.B16, V0.B16, V16.B16
+	VBSL V15.B16, V0.B16, V17.B16
+	WORD $0x6ee0e68e // fcmgt v14.2d, v20.2d, v0.2d
+	WORD $0x6ee0e6af // fcmgt v15.2d, v21.2d, v0.2d
+	VBSL V16.B16, V22.B16, V14.B16
+	VBSL V17.B16, V23.B16, V15.B16
+	FSTPQ (F14, F15), 25600(R11)
+	FLDPQ 4096(R11), (F16, F17)
+	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
+	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
 	FLDPQ 9216(R11), (F16, F17)
 	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
 	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	FSTPQ (F14, F15), 33792(R11)
+	FSTPQ (F14, F15), 28672(R11)
 	FLDPQ 18432(R11), (F14, F15)
-	WORD $0x4e641dd0 // bic v16.16b, v14.16b, v4.16b
-	WORD $0x4e641df1 // bic v17.16b, v15.16b, v4.16b
-	FSTPQ (F16, F17), 37888(R11)
-	VMOV V6.B16, V16.B16
-	WORD $0x4e65cdd0 // fmla v16.2d, v14.2d, v5.2d
-	VMOV V6.B16, V17.B16
-	WORD $0x4e65cdf1 // fmla v17.2d, v15.2d, v5.2d
-	VMOV V7.B16, V18.B16
-	WORD $0x4e70cdd2 // fmla v18.2d, v14.2d, v16.2d
-	VMOV V7.B16, V14.B16
-	WORD $0x4e71cdee // fmla v14.2d, v15.2d, v17.2d
-	FSTPQ (F18, F14), 38912(R11)
-	FLDPQ 19456(R11), (F14, F15)
-	WORD $0x4e6ef50e // fmax v14.2d, v8.2d, v14.2d
-	WORD $0x4e6ff50f // fmax v15.2d, v8.2d, v15.2d
-	WORD $0x4e62d5d0 // fadd v16.2d, v14.2d, v2.2d
-	WORD $0x4e62d5f1 // fadd v17.2d, v15.2d, v2.2d
-	WORD $0x4ee2d612 // fsub v18.2d, v16.2d, v2.2d
-	WORD $0x4ee2d633 // fsub v19.2d, v17.2d, v2.2d
-	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
-	WORD $0x4ef3d5ef // fsub v15.2d, v15.2d, v19.2d
-	VSHL $52, V16.D2, V16.D2
-	VSHL $52, V17.D2, V17.D2
-	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
-	WORD $0x6e6fddf3 // fmul v19.2d, v15.2d, v15.2d
-	WORD $0x4e69d654 // fadd v20.2d, v18.2d, v9.2d
-	WORD $0x4e69d675 // fadd v21.2d, v19.2d, v9.2d
-	VMOV V10.B16, V22.B16
-	WORD $0x4e72ce96 // fmla v22.2d, v20.2d, v18.2d
-	VMOV V10.B16, V20.B16
-	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
-	WORD $0x6e6edece // fmul v14.2d, v22.2d, v14.2d
-	WORD $0x6e6fde8f // fmul v15.2d, v20.2d, v15.2d
-	VMOV V12.B16, V20.B16
-	WORD $0x4e72cd74 // fmla v20.2d, v11.2d, v18.2d
-	VMOV V12.B16, V21.B16
-	WORD $0x4e73cd75 // fmla v21.2d, v11.2d, v19.2d
-	VMOV V13.B16, V22.B16
-	WORD $0x4e72ce96 // fmla v22.2d, v20.2d, v18.2d
-	VMOV V13.B16, V18.B16
-	WORD $0x4e73ceb2 // fmla v18.2d, v21.2d, v19.2d
-	WORD $0x4e6ed6d3 // fadd v19.2d, v22.2d, v14.2d
-	WORD $0x4e6fd654 // fadd v20.2d, v18.2d, v15.2d
-	WORD $0x6e70de70 // fmul v16.2d, v19.2d, v16.2d
-	WORD $0x6e71de91 // fmul v17.2d, v20.2d, v17.2d
-	WORD $0x4eeed6ce // fsub v14.2d, v22.2d, v14.2d
-	WORD $0x4eefd64f // fsub v15.2d, v18.2d, v15.2d
-	WORD $0x6e6efe0e // fdiv v14.2d, v16.2d, v14.2d
-	WORD $0x6e6ffe2f // fdiv v15.2d, v17.2d, v15.2d
-	FLDPQ 21504(R11), (F16, F17)
-	WORD $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
-	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
-	FSTPQ (F14, F15), 39936(R11)
+	WORD $0x4e651dd0 // bic v16.16b, v14.16b, v5.16b
+	WORD $0x4e651df1 // bic v17.16b, v15.16b, v5.16b
+	FMOVQ 272(R0), F18
+	FMOVQ 48(R0), F19
+	VMOV V19.B16, V20.B16
+	WORD $0x4e72cdd4 // fmla v20.2d, v14.2d, v18.2d
+	WORD $0x4e72cdf3 // fmla v19.2d, v15.2d, v18.2d
+	FLDPQ 20480(R11), (F18, F21)
+	FMOVQ 288(R0), F22
+	VMOV V22.B16, V23.B16
+	WORD $0x4e72cdd7 // fmla v23.2d, v14.2d, v18.2d
+	WORD $0x4e75cdf6 // fmla v22.2d, v15.2d, v21.2d
+	WORD $0x4e77f417 // fmax v23.2d, v0.2d, v23.2d
+	WORD $0x4e76f416 // fmax v22.2d, v0.2d, v22.2d
+	WORD $0x4ef2d6f2 // fsub v18.2d, v23.2d, v18.2d
+	WORD $0x4ef5d6d5 // fsub v21.2d, v22.2d, v21.2d
+	WORD $0x6e6efe4e // fdiv v14.2d, v18.2d, v14.2d
+	WORD $0x6e6ffeaf // fdiv v15.2d, v21.2d, v15.2d
+	FMOVQ 304(R0), F18
+	WORD $0x6ef0e650 // fcmgt v16.2d, v18.2d, v16.2d
+	WORD $0x6ef1e651 // fcmgt v17.2d, v18.2d, v17.2d
+	VBSL V14.B16, V20.B16, V16.B16
+	VBSL V15.B16, V19.B16, V17.B16
+	FLDPQ 12288(R11), (F14, F15)
+	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
+	WORD $0x6e69dde9 // fmul v9.2d, v15.2d, v9.2d
+	FSTPQ (F8, F9), 32768(R11)
+	WORD $0x6e68dc48 // fmul v8.2d, v2.2d, v8.2d
+	WORD $0x6e69dc69 // fmul v9.2d, v3.2d, v9.2d
+	WORD $0x6e68de08 // fmul v8.2d, v16.2d, v8.2d
+	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
+	FSTPQ (F8, F9), 36864(R11)
+	FLDPQ 34816(R11), (F14, F15)
+	FLDPQ 17408(R11), (F16, F17)
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	FLDPQ 49152(R11), (F16, F17)
+	VBSL V16.B16, V0.B16, V14.B16
+	VBSL V17.B16, V0.B16, V15.B16
+	FLDPQ 27648(R11), (F16, F17)
+	WORD $0x4ef0cd8e // fmls v14.2d, v12.2d, v16.2d
+	WORD $0x4ef1cdaf // fmls v15.2d, v13.2d, v17.2d
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
+	VBSL V0.B16, V14.B16, V6.B16
+	VBSL V0.B16, V15.B16, V7.B16
+	WORD $0x6ee0e54a // fcmgt v10.2d, v10.2d, v0.2d
+	WORD $0x6ee0e56b // fcmgt v11.2d, v11.2d, v0.2d
+	VBSL V6.B16, V0.B16, V10.B16
+	VBSL V7.B16, V0.B16, V11.B16
+	WORD $0x4e68cc4a // fmla v10.2d, v2.2d, v8.2d
+	WORD $0x4e69cc6b // fmla v11.2d, v3.2d, v9.2d
+	FSTPQ (F10, F11), 37888(R11)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l13
-	FMOVQ 16(R0), F0
-	FLDPQ 0(R1), (F1, F2)
-	FMOVQ 304(R0), F3
-	MOVD R5, R9
-l14:
-	ADD R9<<3, R8, R10
-	FLDPQ 39936(R10), (F4, F5)
-	FLDPQ 18432(R10), (F6, F7)
-	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
-	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
-	FLDPQ 37888(R10), (F6, F7)
-	WORD $0x6ee6e466 // fcmgt v6.2d, v3.2d, v6.2d
-	WORD $0x6ee7e467 // fcmgt v7.2d, v3.2d, v7.2d
-	FLDPQ 38912(R10), (F8, F9)
-	VBSL V4.B16, V8.B16, V6.B16
-	VBSL V5.B16, V9.B16, V7.B16
-	FLDPQ 12288(R10), (F4, F5)
-	FLDPQ 25600(R10), (F8, F9)
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	FSTPQ (F4, F5), 11264(R10)
-	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
-	WORD $0x6e65dc45 // fmul v5.2d, v2.2d, v5.2d
-	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	FSTPQ (F4, F5), 19456(R10)
-	FLDPQ 35840(R10), (F6, F7)
-	FLDPQ 17408(R10), (F8, F9)
-	WORD $0x6ee8e4c6 // fcmgt v6.2d, v6.2d, v8.2d
-	WORD $0x6ee9e4e7 // fcmgt v7.2d, v7.2d, v9.2d
-	FLDPQ 50176(R10), (F8, F9)
-	VBSL V8.B16, V0.B16, V6.B16
-	VBSL V9.B16, V0.B16, V7.B16
-	FLDPQ 44032(R10), (F8, F9)
-	FLDPQ 28672(R10), (F10, F11)
-	WORD $0x4eeacd06 // fmls v6.2d, v8.2d, v10.2d
-	WORD $0x4eebcd27 // fmls v7.2d, v9.2d, v11.2d
-	FLDPQ 31744(R10), (F8, F9)
-	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
-	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
-	VBSL V0.B16, V6.B16, V8.B16
-	VBSL V0.B16, V7.B16, V9.B16
-	FLDPQ 30720(R10), (F6, F7)
-	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
-	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
-	VBSL V8.B16, V0.B16, V6.B16
-	VBSL V9.B16, V0.B16, V7.B16
-	WORD $0x4e64cc26 // fmla v6.2d, v1.2d, v4.2d
-	WORD $0x4e65cc47 // fmla v7.2d, v2.2d, v5.2d
-	FSTPQ (F6, F7), 20480(R10)
-	ADD $4, R9
-	CMP R7, R9
-	BLT l14
 	FMOVQ 16(R0), F0
 	FMOVQ 256(R0), F1
 	FMOVQ 128(R0), F2
@@ -25811,9 +25570,9 @@ l14:
 	MOVD 144(R2), R10
 	MOVD 72(R2), R11
 	MOVD R3, R12
-l15:
+l14:
 	ADD R5<<3, R8, R13
-	FLDPQ 20480(R13), (F3, F4)
+	FLDPQ 37888(R13), (F3, F4)
 	FLDPQ 4096(R13), (F5, F6)
 	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
 	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
@@ -25829,7 +25588,7 @@ l15:
 	FLDPQ 13312(R13), (F11, F12)
 	WORD $0x4e6bcca9 // fmla v9.2d, v5.2d, v11.2d
 	WORD $0x4e6cccca // fmla v10.2d, v6.2d, v12.2d
-	FLDPQ 33792(R13), (F11, F12)
+	FLDPQ 28672(R13), (F11, F12)
 	WORD $0x4e67cd69 // fmla v9.2d, v11.2d, v7.2d
 	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
 	FLDPQ 8192(R13), (F13, F14)
@@ -25855,10 +25614,10 @@ l15:
 	WORD $0x6ee8e4c6 // fcmgt v6.2d, v6.2d, v8.2d
 	VBSL V0.B16, V13.B16, V5.B16
 	VBSL V0.B16, V14.B16, V6.B16
-	FLDPQ 26624(R13), (F7, F8)
+	FLDPQ 24576(R13), (F7, F8)
 	WORD $0x4e65d4e5 // fadd v5.2d, v7.2d, v5.2d
 	WORD $0x4e66d506 // fadd v6.2d, v8.2d, v6.2d
-	FLDPQ 40960(R13), (F7, F8)
+	FLDPQ 39936(R13), (F7, F8)
 	WORD $0x6ee0e4eb // fcmgt v11.2d, v7.2d, v0.2d
 	WORD $0x6ee0e50c // fcmgt v12.2d, v8.2d, v0.2d
 	ADD R5<<3, R9, R14
@@ -25873,20 +25632,20 @@ l15:
 	WORD $0x4ee2d4c6 // fsub v6.2d, v6.2d, v2.2d
 	ADD R5<<3, R11, R14
 	FSTPQ (F5, F6), 0(R14)
-	FLDPQ 44032(R13), (F5, F6)
-	FLDPQ 27648(R13), (F11, F12)
+	FLDPQ 43008(R13), (F5, F6)
+	FLDPQ 26624(R13), (F11, F12)
 	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
 	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
-	FLDPQ 51200(R13), (F11, F12)
-	FLDPQ 34816(R13), (F13, F14)
+	FLDPQ 50176(R13), (F11, F12)
+	FLDPQ 33792(R13), (F13, F14)
 	WORD $0x4e6dcd65 // fmla v5.2d, v11.2d, v13.2d
 	WORD $0x4e6ecd86 // fmla v6.2d, v12.2d, v14.2d
-	FLDPQ 31744(R13), (F11, F12)
+	FLDPQ 30720(R13), (F11, F12)
 	WORD $0x6ee0e56d // fcmgt v13.2d, v11.2d, v0.2d
 	WORD $0x6ee0e58e // fcmgt v14.2d, v12.2d, v0.2d
 	VBSL V0.B16, V5.B16, V13.B16
 	VBSL V0.B16, V6.B16, V14.B16
-	FLDPQ 30720(R13), (F5, F6)
+	FLDPQ 29696(R13), (F5, F6)
 	WORD $0x6ee0e4af // fcmgt v15.2d, v5.2d, v0.2d
 	WORD $0x6ee0e4d0 // fcmgt v16.2d, v6.2d, v0.2d
 	VBSL V13.B16, V0.B16, V15.B16
@@ -25894,7 +25653,7 @@ l15:
 	FLDPQ 16384(R13), (F13, F14)
 	WORD $0x4e6dcc6f // fmla v15.2d, v3.2d, v13.2d
 	WORD $0x4e6ecc90 // fmla v16.2d, v4.2d, v14.2d
-	FLDPQ 29696(R13), (F3, F4)
+	FLDPQ 25600(R13), (F3, F4)
 	FLDPQ 10240(R13), (F13, F14)
 	WORD $0x4e6dcc6f // fmla v15.2d, v3.2d, v13.2d
 	WORD $0x4e6ecc90 // fmla v16.2d, v4.2d, v14.2d
@@ -25925,12 +25684,12 @@ l15:
 	MOVD 96(R2), R14
 	ADD R5<<3, R14, R14
 	FSTPQ (F9, F10), 0(R14)
-	FLDPQ 32768(R13), (F3, F4)
-	FLDPQ 43008(R13), (F9, F10)
+	FLDPQ 31744(R13), (F3, F4)
+	FLDPQ 41984(R13), (F9, F10)
 	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
 	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
-	FLDPQ 49152(R13), (F9, F10)
-	FLDPQ 36864(R13), (F13, F14)
+	FLDPQ 48128(R13), (F9, F10)
+	FLDPQ 35840(R13), (F13, F14)
 	WORD $0x4e6dcd23 // fmla v3.2d, v9.2d, v13.2d
 	WORD $0x4e6ecd44 // fmla v4.2d, v10.2d, v14.2d
 	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
@@ -25941,11 +25700,11 @@ l15:
 	WORD $0x6ee0e4c4 // fcmgt v4.2d, v6.2d, v0.2d
 	VBSL V9.B16, V0.B16, V3.B16
 	VBSL V10.B16, V0.B16, V4.B16
-	FLDPQ 11264(R13), (F5, F6)
-	FLDPQ 21504(R13), (F9, F10)
+	FLDPQ 32768(R13), (F5, F6)
+	FLDPQ 20480(R13), (F9, F10)
 	WORD $0x4e69cca3 // fmla v3.2d, v5.2d, v9.2d
 	WORD $0x4e6accc4 // fmla v4.2d, v6.2d, v10.2d
-	FLDPQ 19456(R13), (F5, F6)
+	FLDPQ 36864(R13), (F5, F6)
 	FLDPQ 17408(R13), (F9, F10)
 	WORD $0x4e69cca3 // fmla v3.2d, v5.2d, v9.2d
 	WORD $0x4e6accc4 // fmla v4.2d, v6.2d, v10.2d
@@ -25961,12 +25720,12 @@ l15:
 	MOVD R5, R13
 	AND $15, R13
 	CMP $0, R13
-	BNE l16
+	BNE l15
 	ADD R4, R12
 	SUB $128, R12
-l16:
+l15:
 	CMP R7, R5
-	BLT l15
+	BLT l14
 	MOVD R7, R5
 	MOVD R4, R7
 	LSL $3, R7
@@ -26003,12 +25762,12 @@ TEXT ·driftConductanceVector(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 
-DATA driftSlopesVersions<>+8(SB)/8, $·driftSlopesNEON(SB)
-GLOBL driftSlopesVersions<>(SB), RODATA|NOPTR, $32
+DATA driftCurrentBackVersions<>+8(SB)/8, $·driftCurrentBackNEON(SB)
+GLOBL driftCurrentBackVersions<>(SB), RODATA|NOPTR, $32
 
-TEXT ·driftSlopesVector(SB), NOSPLIT|NOFRAME, $0-72
+TEXT ·driftCurrentBackVector(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $driftSlopesVersions<>(SB), R1
+	MOVD $driftCurrentBackVersions<>(SB), R1
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 
@@ -26048,21 +25807,21 @@ TEXT ·dynamicMemdiodeCurrentVector(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 
+DATA dynamicMemdiodeCurrentBackVersions<>+8(SB)/8, $·dynamicMemdiodeCurrentBackNEON(SB)
+GLOBL dynamicMemdiodeCurrentBackVersions<>(SB), RODATA|NOPTR, $32
+
+TEXT ·dynamicMemdiodeCurrentBackVector(SB), NOSPLIT|NOFRAME, $0-72
+	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
+	MOVD $dynamicMemdiodeCurrentBackVersions<>(SB), R1
+	MOVD (R1)(R0<<3), R0
+	JMP (R0)
+
 DATA dynamicMemdiodeSeriesVersions<>+8(SB)/8, $·dynamicMemdiodeSeriesNEON(SB)
 GLOBL dynamicMemdiodeSeriesVersions<>(SB), RODATA|NOPTR, $32
 
 TEXT ·dynamicMemdiodeSeriesVector(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
 	MOVD $dynamicMemdiodeSeriesVersions<>(SB), R1
-	MOVD (R1)(R0<<3), R0
-	JMP (R0)
-
-DATA dynamicMemdiodeSlopesVersions<>+8(SB)/8, $·dynamicMemdiodeSlopesNEON(SB)
-GLOBL dynamicMemdiodeSlopesVersions<>(SB), RODATA|NOPTR, $32
-
-TEXT ·dynamicMemdiodeSlopesVector(SB), NOSPLIT|NOFRAME, $0-72
-	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $dynamicMemdiodeSlopesVersions<>(SB), R1
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 
@@ -26102,21 +25861,21 @@ TEXT ·memdiodeCurrentVector(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 
+DATA memdiodeCurrentBackVersions<>+8(SB)/8, $·memdiodeCurrentBackNEON(SB)
+GLOBL memdiodeCurrentBackVersions<>(SB), RODATA|NOPTR, $32
+
+TEXT ·memdiodeCurrentBackVector(SB), NOSPLIT|NOFRAME, $0-72
+	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
+	MOVD $memdiodeCurrentBackVersions<>(SB), R1
+	MOVD (R1)(R0<<3), R0
+	JMP (R0)
+
 DATA memdiodeQuietStepVersions<>+8(SB)/8, $·memdiodeQuietStepNEON(SB)
 GLOBL memdiodeQuietStepVersions<>(SB), RODATA|NOPTR, $32
 
 TEXT ·memdiodeQuietStepVector(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
 	MOVD $memdiodeQuietStepVersions<>(SB), R1
-	MOVD (R1)(R0<<3), R0
-	JMP (R0)
-
-DATA memdiodeSlopesVersions<>+8(SB)/8, $·memdiodeSlopesNEON(SB)
-GLOBL memdiodeSlopesVersions<>(SB), RODATA|NOPTR, $32
-
-TEXT ·memdiodeSlopesVector(SB), NOSPLIT|NOFRAME, $0-72
-	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $memdiodeSlopesVersions<>(SB), R1
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 
@@ -26156,12 +25915,21 @@ TEXT ·rateBalanceConductanceVector(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 
-DATA rateBalanceFittedSlopesVersions<>+8(SB)/8, $·rateBalanceFittedSlopesNEON(SB)
-GLOBL rateBalanceFittedSlopesVersions<>(SB), RODATA|NOPTR, $32
+DATA rateBalanceCurrentBackVersions<>+8(SB)/8, $·rateBalanceCurrentBackNEON(SB)
+GLOBL rateBalanceCurrentBackVersions<>(SB), RODATA|NOPTR, $32
 
-TEXT ·rateBalanceFittedSlopesVector(SB), NOSPLIT|NOFRAME, $0-72
+TEXT ·rateBalanceCurrentBackVector(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $rateBalanceFittedSlopesVersions<>(SB), R1
+	MOVD $rateBalanceCurrentBackVersions<>(SB), R1
+	MOVD (R1)(R0<<3), R0
+	JMP (R0)
+
+DATA rateBalanceFittedCurrentBackVersions<>+8(SB)/8, $·rateBalanceFittedCurrentBackNEON(SB)
+GLOBL rateBalanceFittedCurrentBackVersions<>(SB), RODATA|NOPTR, $32
+
+TEXT ·rateBalanceFittedCurrentBackVector(SB), NOSPLIT|NOFRAME, $0-72
+	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
+	MOVD $rateBalanceFittedCurrentBackVersions<>(SB), R1
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 
@@ -26171,15 +25939,6 @@ GLOBL rateBalanceFittedStepBackVersions<>(SB), RODATA|NOPTR, $32
 TEXT ·rateBalanceFittedStepBackVector(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
 	MOVD $rateBalanceFittedStepBackVersions<>(SB), R1
-	MOVD (R1)(R0<<3), R0
-	JMP (R0)
-
-DATA rateBalanceSlopesVersions<>+8(SB)/8, $·rateBalanceSlopesNEON(SB)
-GLOBL rateBalanceSlopesVersions<>(SB), RODATA|NOPTR, $32
-
-TEXT ·rateBalanceSlopesVector(SB), NOSPLIT|NOFRAME, $0-72
-	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $rateBalanceSlopesVersions<>(SB), R1
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 
@@ -26219,21 +25978,21 @@ TEXT ·stanfordCurrentVector(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 
+DATA stanfordCurrentBackVersions<>+8(SB)/8, $·stanfordCurrentBackNEON(SB)
+GLOBL stanfordCurrentBackVersions<>(SB), RODATA|NOPTR, $32
+
+TEXT ·stanfordCurrentBackVector(SB), NOSPLIT|NOFRAME, $0-72
+	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
+	MOVD $stanfordCurrentBackVersions<>(SB), R1
+	MOVD (R1)(R0<<3), R0
+	JMP (R0)
+
 DATA stanfordSeriesVersions<>+8(SB)/8, $·stanfordSeriesNEON(SB)
 GLOBL stanfordSeriesVersions<>(SB), RODATA|NOPTR, $32
 
 TEXT ·stanfordSeriesVector(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
 	MOVD $stanfordSeriesVersions<>(SB), R1
-	MOVD (R1)(R0<<3), R0
-	JMP (R0)
-
-DATA stanfordSlopesVersions<>+8(SB)/8, $·stanfordSlopesNEON(SB)
-GLOBL stanfordSlopesVersions<>(SB), RODATA|NOPTR, $32
-
-TEXT ·stanfordSlopesVector(SB), NOSPLIT|NOFRAME, $0-72
-	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $stanfordSlopesVersions<>(SB), R1
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 
@@ -26273,12 +26032,12 @@ TEXT ·tunnellingConductanceVector(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 
-DATA tunnellingSlopesVersions<>+8(SB)/8, $·tunnellingSlopesNEON(SB)
-GLOBL tunnellingSlopesVersions<>(SB), RODATA|NOPTR, $32
+DATA tunnellingCurrentBackVersions<>+8(SB)/8, $·tunnellingCurrentBackNEON(SB)
+GLOBL tunnellingCurrentBackVersions<>(SB), RODATA|NOPTR, $32
 
-TEXT ·tunnellingSlopesVector(SB), NOSPLIT|NOFRAME, $0-72
+TEXT ·tunnellingCurrentBackVector(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $tunnellingSlopesVersions<>(SB), R1
+	MOVD $tunnellingCurrentBackVersions<>(SB), R1
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 
@@ -26300,21 +26059,21 @@ TEXT ·vteamConductanceVector(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 
+DATA vteamCurrentBackVersions<>+8(SB)/8, $·vteamCurrentBackNEON(SB)
+GLOBL vteamCurrentBackVersions<>(SB), RODATA|NOPTR, $32
+
+TEXT ·vteamCurrentBackVector(SB), NOSPLIT|NOFRAME, $0-72
+	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
+	MOVD $vteamCurrentBackVersions<>(SB), R1
+	MOVD (R1)(R0<<3), R0
+	JMP (R0)
+
 DATA vteamSeriesVersions<>+8(SB)/8, $·vteamSeriesNEON(SB)
 GLOBL vteamSeriesVersions<>(SB), RODATA|NOPTR, $32
 
 TEXT ·vteamSeriesVector(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
 	MOVD $vteamSeriesVersions<>(SB), R1
-	MOVD (R1)(R0<<3), R0
-	JMP (R0)
-
-DATA vteamSlopesVersions<>+8(SB)/8, $·vteamSlopesNEON(SB)
-GLOBL vteamSlopesVersions<>(SB), RODATA|NOPTR, $32
-
-TEXT ·vteamSlopesVector(SB), NOSPLIT|NOFRAME, $0-72
-	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $vteamSlopesVersions<>(SB), R1
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 
@@ -26354,21 +26113,21 @@ TEXT ·yakopcicCurrentVector(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 
+DATA yakopcicCurrentBackVersions<>+8(SB)/8, $·yakopcicCurrentBackNEON(SB)
+GLOBL yakopcicCurrentBackVersions<>(SB), RODATA|NOPTR, $32
+
+TEXT ·yakopcicCurrentBackVector(SB), NOSPLIT|NOFRAME, $0-72
+	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
+	MOVD $yakopcicCurrentBackVersions<>(SB), R1
+	MOVD (R1)(R0<<3), R0
+	JMP (R0)
+
 DATA yakopcicSeriesVersions<>+8(SB)/8, $·yakopcicSeriesNEON(SB)
 GLOBL yakopcicSeriesVersions<>(SB), RODATA|NOPTR, $32
 
 TEXT ·yakopcicSeriesVector(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
 	MOVD $yakopcicSeriesVersions<>(SB), R1
-	MOVD (R1)(R0<<3), R0
-	JMP (R0)
-
-DATA yakopcicSlopesVersions<>+8(SB)/8, $·yakopcicSlopesNEON(SB)
-GLOBL yakopcicSlopesVersions<>(SB), RODATA|NOPTR, $32
-
-TEXT ·yakopcicSlopesVector(SB), NOSPLIT|NOFRAME, $0-72
-	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $yakopcicSlopesVersions<>(SB), R1
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 

@@ -16,7 +16,7 @@ func driftConductanceVector(values []float64, stride int, columns [][]float64, n
 	panic("no vector kernels")
 }
 
-func driftSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
+func driftCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
 	panic("no vector kernels")
 }
 
@@ -36,11 +36,11 @@ func dynamicMemdiodeCurrentVector(values []float64, stride int, columns [][]floa
 	panic("no vector kernels")
 }
 
-func dynamicMemdiodeSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
+func dynamicMemdiodeCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
 	panic("no vector kernels")
 }
 
-func dynamicMemdiodeSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
+func dynamicMemdiodeSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
 	panic("no vector kernels")
 }
 
@@ -60,11 +60,11 @@ func memdiodeCurrentVector(values []float64, stride int, columns [][]float64, n 
 	panic("no vector kernels")
 }
 
-func memdiodeQuietStepVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
+func memdiodeCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
 	panic("no vector kernels")
 }
 
-func memdiodeSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
+func memdiodeQuietStepVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
 	panic("no vector kernels")
 }
 
@@ -84,15 +84,15 @@ func rateBalanceConductanceVector(values []float64, stride int, columns [][]floa
 	panic("no vector kernels")
 }
 
-func rateBalanceFittedSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
+func rateBalanceCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
+	panic("no vector kernels")
+}
+
+func rateBalanceFittedCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
 	panic("no vector kernels")
 }
 
 func rateBalanceFittedStepBackVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
-	panic("no vector kernels")
-}
-
-func rateBalanceSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
 	panic("no vector kernels")
 }
 
@@ -112,11 +112,11 @@ func stanfordCurrentVector(values []float64, stride int, columns [][]float64, n 
 	panic("no vector kernels")
 }
 
-func stanfordSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
+func stanfordCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
 	panic("no vector kernels")
 }
 
-func stanfordSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
+func stanfordSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
 	panic("no vector kernels")
 }
 
@@ -136,7 +136,7 @@ func tunnellingConductanceVector(values []float64, stride int, columns [][]float
 	panic("no vector kernels")
 }
 
-func tunnellingSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
+func tunnellingCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
 	panic("no vector kernels")
 }
 
@@ -148,11 +148,11 @@ func vteamConductanceVector(values []float64, stride int, columns [][]float64, n
 	panic("no vector kernels")
 }
 
-func vteamSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
+func vteamCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
 	panic("no vector kernels")
 }
 
-func vteamSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
+func vteamSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
 	panic("no vector kernels")
 }
 
@@ -172,11 +172,11 @@ func yakopcicCurrentVector(values []float64, stride int, columns [][]float64, n 
 	panic("no vector kernels")
 }
 
-func yakopcicSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
+func yakopcicCurrentBackVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
 	panic("no vector kernels")
 }
 
-func yakopcicSlopesVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
+func yakopcicSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
 	panic("no vector kernels")
 }
 

@@ -9,7 +9,10 @@ func dropsSingleAVX2(drop, potential []float64, a, b []int32)
 func dropsLanesAVX2(drop, potential []float64, a, b []int32)
 
 //go:noescape
-func inflowsLanesAVX2(drop, potential []float64, a, b []int32)
+func inflowsLanesAVX2(current, inflow []float64, a, b []int32)
+
+//go:noescape
+func archiveAVX2(to, from []float64)
 
 //go:noescape
 func interpretAVX2(code []Instruction, registers []float64, columns [][]float64, first, end int)
@@ -111,7 +114,10 @@ func dropsSingleAVX512(drop, potential []float64, a, b []int32)
 func dropsLanesAVX512(drop, potential []float64, a, b []int32)
 
 //go:noescape
-func inflowsLanesAVX512(drop, potential []float64, a, b []int32)
+func inflowsLanesAVX512(current, inflow []float64, a, b []int32)
+
+//go:noescape
+func archiveAVX512(to, from []float64)
 
 //go:noescape
 func interpretAVX512(code []Instruction, registers []float64, columns [][]float64, first, end int)
@@ -213,7 +219,10 @@ func dropsSingleVector(drop, potential []float64, a, b []int32)
 func dropsLanesVector(drop, potential []float64, a, b []int32)
 
 //go:noescape
-func inflowsLanesVector(drop, potential []float64, a, b []int32)
+func inflowsLanesVector(current, inflow []float64, a, b []int32)
+
+//go:noescape
+func archiveVector(to, from []float64)
 
 //go:noescape
 func interpretVector(code []Instruction, registers []float64, columns [][]float64, first, end int)

@@ -213,35 +213,74 @@ l1:
 	RET
 
 TEXT ·inflowsLanesAVX2(SB), NOSPLIT, $8-96
-	MOVQ drop_base+0(FP), AX
-	MOVQ potential_base+24(FP), CX
+	MOVQ current_base+0(FP), AX
+	MOVQ inflow_base+24(FP), CX
 	MOVQ a_base+48(FP), DX
 	MOVQ b_base+72(FP), BX
 	MOVQ a_len+56(FP), SI
-	LEAQ 0(DX)(SI*4), SI
-	CMPQ DX, SI
+	SHRQ $1, SI
+	MOVQ SI, DI
+	IMULQ $64, DI
+	LEAQ 0(DX)(SI*4), R8
+	CMPQ DX, R8
 	JGE l1
 l2:
-	MOVL 0(DX), DI
-	SHLQ $6, DI
-	MOVL 0(BX), R8
-	SHLQ $6, R8
+	MOVL 0(DX), R9
+	SHLQ $6, R9
+	MOVL 0(BX), R10
+	SHLQ $6, R10
 	VMOVUPD 0(AX), Y0
-	VMOVUPD 0(CX)(DI*1), Y1
+	VMOVUPD 0(CX)(R9*1), Y1
 	VSUBPD Y0, Y1, Y1
-	VMOVUPD Y1, 0(CX)(DI*1)
-	VADDPD 0(CX)(R8*1), Y0, Y0
-	VMOVUPD Y0, 0(CX)(R8*1)
+	VMOVUPD Y1, 0(CX)(R9*1)
+	VADDPD 0(CX)(R10*1), Y0, Y0
+	VMOVUPD Y0, 0(CX)(R10*1)
 	VMOVUPD 32(AX), Y0
-	VMOVUPD 32(CX)(DI*1), Y1
+	VMOVUPD 32(CX)(R9*1), Y1
 	VSUBPD Y0, Y1, Y1
-	VMOVUPD Y1, 32(CX)(DI*1)
-	VADDPD 32(CX)(R8*1), Y0, Y0
-	VMOVUPD Y0, 32(CX)(R8*1)
+	VMOVUPD Y1, 32(CX)(R9*1)
+	VADDPD 32(CX)(R10*1), Y0, Y0
+	VMOVUPD Y0, 32(CX)(R10*1)
+	MOVL 0(DX)(SI*4), R9
+	SHLQ $6, R9
+	MOVL 0(BX)(SI*4), R10
+	SHLQ $6, R10
+	VMOVUPD 0(AX)(DI*1), Y0
+	VMOVUPD 0(CX)(R9*1), Y1
+	VSUBPD Y0, Y1, Y1
+	VMOVUPD Y1, 0(CX)(R9*1)
+	VADDPD 0(CX)(R10*1), Y0, Y0
+	VMOVUPD Y0, 0(CX)(R10*1)
+	VMOVUPD 32(AX)(DI*1), Y0
+	VMOVUPD 32(CX)(R9*1), Y1
+	VSUBPD Y0, Y1, Y1
+	VMOVUPD Y1, 32(CX)(R9*1)
+	VADDPD 32(CX)(R10*1), Y0, Y0
+	VMOVUPD Y0, 32(CX)(R10*1)
 	ADDQ $4, DX
 	ADDQ $4, BX
 	ADDQ $64, AX
-	CMPQ DX, SI
+	CMPQ DX, R8
+	JLT l2
+l1:
+	VZEROUPPER
+	RET
+
+TEXT ·archiveAVX2(SB), NOSPLIT, $0-48
+	MOVQ to_base+0(FP), AX
+	MOVQ from_base+24(FP), CX
+	MOVQ from_len+32(FP), DX
+	LEAQ 0(CX)(DX*8), DX
+	CMPQ CX, DX
+	JGE l1
+l2:
+	VMOVUPD 0(CX), Y0
+	VMOVNTPD Y0, 0(AX)
+	VMOVUPD 32(CX), Y0
+	VMOVNTPD Y0, 32(AX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	CMPQ CX, DX
 	JLT l2
 l1:
 	VZEROUPPER
@@ -3457,29 +3496,60 @@ l1:
 	RET
 
 TEXT ·inflowsLanesAVX512(SB), NOSPLIT, $8-96
-	MOVQ drop_base+0(FP), AX
-	MOVQ potential_base+24(FP), CX
+	MOVQ current_base+0(FP), AX
+	MOVQ inflow_base+24(FP), CX
 	MOVQ a_base+48(FP), DX
 	MOVQ b_base+72(FP), BX
 	MOVQ a_len+56(FP), SI
-	LEAQ 0(DX)(SI*4), SI
-	CMPQ DX, SI
+	SHRQ $1, SI
+	MOVQ SI, DI
+	IMULQ $64, DI
+	LEAQ 0(DX)(SI*4), R8
+	CMPQ DX, R8
 	JGE l1
 l2:
-	MOVL 0(DX), DI
-	SHLQ $6, DI
-	MOVL 0(BX), R8
-	SHLQ $6, R8
+	MOVL 0(DX), R9
+	SHLQ $6, R9
+	MOVL 0(BX), R10
+	SHLQ $6, R10
 	VMOVUPD 0(AX), Z0
-	VMOVUPD 0(CX)(DI*1), Z1
+	VMOVUPD 0(CX)(R9*1), Z1
 	VSUBPD Z0, Z1, Z1
-	VMOVUPD Z1, 0(CX)(DI*1)
-	VADDPD 0(CX)(R8*1), Z0, Z0
-	VMOVUPD Z0, 0(CX)(R8*1)
+	VMOVUPD Z1, 0(CX)(R9*1)
+	VADDPD 0(CX)(R10*1), Z0, Z0
+	VMOVUPD Z0, 0(CX)(R10*1)
+	MOVL 0(DX)(SI*4), R9
+	SHLQ $6, R9
+	MOVL 0(BX)(SI*4), R10
+	SHLQ $6, R10
+	VMOVUPD 0(AX)(DI*1), Z0
+	VMOVUPD 0(CX)(R9*1), Z1
+	VSUBPD Z0, Z1, Z1
+	VMOVUPD Z1, 0(CX)(R9*1)
+	VADDPD 0(CX)(R10*1), Z0, Z0
+	VMOVUPD Z0, 0(CX)(R10*1)
 	ADDQ $4, DX
 	ADDQ $4, BX
 	ADDQ $64, AX
-	CMPQ DX, SI
+	CMPQ DX, R8
+	JLT l2
+l1:
+	VZEROUPPER
+	RET
+
+TEXT ·archiveAVX512(SB), NOSPLIT, $0-48
+	MOVQ to_base+0(FP), AX
+	MOVQ from_base+24(FP), CX
+	MOVQ from_len+32(FP), DX
+	LEAQ 0(CX)(DX*8), DX
+	CMPQ CX, DX
+	JGE l1
+l2:
+	VMOVUPD 0(CX), Z0
+	VMOVNTPD Z0, 0(AX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	CMPQ CX, DX
 	JLT l2
 l1:
 	VZEROUPPER
@@ -7403,6 +7473,16 @@ GLOBL inflowsLanesVersions<>(SB), RODATA|NOPTR, $32
 TEXT ·inflowsLanesVector(SB), NOSPLIT|NOFRAME, $0-96
 	MOVQ example·org∕materio∕internal∕simd·Active(SB), AX
 	LEAQ inflowsLanesVersions<>(SB), CX
+	MOVQ (CX)(AX*8), AX
+	JMP AX
+
+DATA archiveVersions<>+16(SB)/8, $·archiveAVX2(SB)
+DATA archiveVersions<>+24(SB)/8, $·archiveAVX512(SB)
+GLOBL archiveVersions<>(SB), RODATA|NOPTR, $32
+
+TEXT ·archiveVector(SB), NOSPLIT|NOFRAME, $0-48
+	MOVQ example·org∕materio∕internal∕simd·Active(SB), AX
+	LEAQ archiveVersions<>(SB), CX
 	MOVQ (CX)(AX*8), AX
 	JMP AX
 

@@ -9,7 +9,10 @@ func dropsSingleNEON(drop, potential []float64, a, b []int32)
 func dropsLanesNEON(drop, potential []float64, a, b []int32)
 
 //go:noescape
-func inflowsLanesNEON(drop, potential []float64, a, b []int32)
+func inflowsLanesNEON(current, inflow []float64, a, b []int32)
+
+//go:noescape
+func archiveNEON(to, from []float64)
 
 //go:noescape
 func interpretNEON(code []Instruction, registers []float64, columns [][]float64, first, end int)
@@ -111,7 +114,10 @@ func dropsSingleVector(drop, potential []float64, a, b []int32)
 func dropsLanesVector(drop, potential []float64, a, b []int32)
 
 //go:noescape
-func inflowsLanesVector(drop, potential []float64, a, b []int32)
+func inflowsLanesVector(current, inflow []float64, a, b []int32)
+
+//go:noescape
+func archiveVector(to, from []float64)
 
 //go:noescape
 func interpretVector(code []Instruction, registers []float64, columns [][]float64, first, end int)

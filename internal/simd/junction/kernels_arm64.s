@@ -142,43 +142,93 @@ l1:
 	RET
 
 TEXT ·inflowsLanesNEON(SB), NOSPLIT, $0-96
-	MOVD drop_base+0(FP), R0
-	MOVD potential_base+24(FP), R1
+	MOVD current_base+0(FP), R0
+	MOVD inflow_base+24(FP), R1
 	MOVD a_base+48(FP), R2
 	MOVD b_base+72(FP), R3
 	MOVD a_len+56(FP), R4
-	ADD R4<<2, R2, R4
-	CMP R4, R2
+	LSR $1, R4
+	MOVD R4, R5
+	MOVD $64, R6
+	MUL R6, R5
+	ADD R4<<2, R2, R6
+	CMP R6, R2
 	BGE l1
 l2:
-	MOVWU 0(R2), R5
-	LSL $6, R5
-	MOVWU 0(R3), R6
-	LSL $6, R6
+	MOVWU 0(R2), R7
+	LSL $6, R7
+	MOVWU 0(R3), R8
+	LSL $6, R8
 	FLDPQ 0(R0), (F0, F1)
-	ADD R5, R1, R5
-	FLDPQ 0(R5), (F2, F3)
+	ADD R7, R1, R7
+	FLDPQ 0(R7), (F2, F3)
 	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
-	FSTPQ (F2, F3), 0(R5)
-	ADD R6, R1, R6
-	FLDPQ 0(R6), (F2, F3)
+	FSTPQ (F2, F3), 0(R7)
+	ADD R8, R1, R8
+	FLDPQ 0(R8), (F2, F3)
 	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
 	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
-	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F0, F1), 0(R8)
 	FLDPQ 32(R0), (F0, F1)
-	FLDPQ 32(R5), (F2, F3)
+	FLDPQ 32(R7), (F2, F3)
 	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
-	FSTPQ (F2, F3), 32(R5)
-	FLDPQ 32(R6), (F2, F3)
+	FSTPQ (F2, F3), 32(R7)
+	FLDPQ 32(R8), (F2, F3)
 	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
 	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
-	FSTPQ (F0, F1), 32(R6)
+	FSTPQ (F0, F1), 32(R8)
+	ADD R4<<2, R2, R7
+	MOVWU 0(R7), R7
+	LSL $6, R7
+	ADD R4<<2, R3, R8
+	MOVWU 0(R8), R8
+	LSL $6, R8
+	ADD R5, R0, R9
+	FLDPQ 0(R9), (F0, F1)
+	ADD R7, R1, R7
+	FLDPQ 0(R7), (F2, F3)
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
+	FSTPQ (F2, F3), 0(R7)
+	ADD R8, R1, R8
+	FLDPQ 0(R8), (F2, F3)
+	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
+	FSTPQ (F0, F1), 0(R8)
+	FLDPQ 32(R9), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
+	FSTPQ (F2, F3), 32(R7)
+	FLDPQ 32(R8), (F2, F3)
+	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
+	FSTPQ (F0, F1), 32(R8)
 	ADD $4, R2
 	ADD $4, R3
 	ADD $64, R0
-	CMP R4, R2
+	CMP R6, R2
+	BLT l2
+l1:
+	RET
+
+TEXT ·archiveNEON(SB), NOSPLIT, $0-48
+	MOVD to_base+0(FP), R0
+	MOVD from_base+24(FP), R1
+	MOVD from_len+32(FP), R2
+	ADD R2<<3, R1, R2
+	CMP R2, R1
+	BGE l1
+l2:
+	FLDPQ 0(R1), (F0, F1)
+	FSTPQ (F0, F1), 0(R0)
+	FLDPQ 32(R1), (F0, F1)
+	FSTPQ (F0, F1), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
+	CMP R2, R1
 	BLT l2
 l1:
 	RET
@@ -5572,6 +5622,15 @@ GLOBL inflowsLanesVersions<>(SB), RODATA|NOPTR, $32
 TEXT ·inflowsLanesVector(SB), NOSPLIT|NOFRAME, $0-96
 	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
 	MOVD $inflowsLanesVersions<>(SB), R1
+	MOVD (R1)(R0<<3), R0
+	JMP (R0)
+
+DATA archiveVersions<>+8(SB)/8, $·archiveNEON(SB)
+GLOBL archiveVersions<>(SB), RODATA|NOPTR, $32
+
+TEXT ·archiveVector(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
+	MOVD $archiveVersions<>(SB), R1
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 

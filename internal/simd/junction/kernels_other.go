@@ -12,7 +12,11 @@ func dropsLanesVector(drop, potential []float64, a, b []int32) {
 	panic("no vector kernels")
 }
 
-func inflowsLanesVector(drop, potential []float64, a, b []int32) {
+func inflowsLanesVector(current, inflow []float64, a, b []int32) {
+	panic("no vector kernels")
+}
+
+func archiveVector(to, from []float64) {
 	panic("no vector kernels")
 }
 

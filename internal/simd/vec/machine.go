@@ -70,6 +70,8 @@ type Vectors interface {
 	// Load returns an operand in registers.
 	Load(x Operand) Vector
 	Store(x Vector, to Mem)
+	// Stream is Store to aligned memory that will not be read soon. On x86 it bypasses the caches.
+	Stream(x Vector, to Mem)
 	// Set overwrites a variable, which is how a value passes round a loop. Any vector is a variable, except one that
 	// was broadcast or loaded from a constant; [Machine.Variable] makes one of those.
 	Set(variable, x Vector)

@@ -149,6 +149,8 @@ func (n neon) Store(a Vector, to Mem) {
 	}
 }
 
+func (n neon) Stream(a Vector, to Mem) { n.Store(a, to) }
+
 func (n neon) Set(variable, a Vector) {
 	if n.Lanes > 1 && variable.low == variable.high {
 		log.Fatalf("%s sets a broadcast vector; make it a Variable first", n.current.name)

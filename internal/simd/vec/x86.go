@@ -108,6 +108,8 @@ func (x x86) Load(a Operand) Vector {
 
 func (x x86) Store(a Vector, to Mem) { x.emit(x.move()+" %s, %s", x.in(a), x.memory(to)) }
 
+func (x x86) Stream(a Vector, to Mem) { x.emit("VMOVNTPD %s, %s", x.in(a), x.memory(to)) }
+
 func (x x86) Set(variable, a Vector) {
 	x.emit("VMOVAPD %s, %s", x.in(a), variable.low.out(x.width())).copies = true
 }

@@ -2,17 +2,42 @@ package main
 
 import "example.org/materio/internal/simd/vec"
 
-// inflowsLanes is the transpose of dropsLanes, with the sign changed: "drop" holds the edges' currents, and
-// "potential" the nodes' inflows.
+// inflowsLanes is the transpose of dropsLanes, with the sign changed. Neighbouring edges often share a node, whose sum
+// then waits for itself, so the two halves of the edges take turns. Their number must be even.
 func inflowsLanes(m vec.Machine) {
-	const members = 8
-	eachEdge(m, "inflowsLanes", 1, 8*members, func(current, inflow vec.Int, a, b vec.Mem) {
+	const rowBytes = 64
+	m.Func("inflowsLanes", "func(current, inflow []float64, a, b []int32)")
+	current, inflow, a, b := m.Param("current"), m.Param("inflow"), m.Param("a"), m.Param("b")
+	half := m.Compute(m.Len("a"), vec.ShiftDown, 1)
+	halfBytes := m.Compute(half, vec.Times, rowBytes)
+	move := func(flows, a, b vec.Mem) {
 		row := func(end vec.Mem) vec.Mem { return inflow.Index(m.Compute(m.Word(end), vec.ShiftUp, 6), 1) }
 		from, to := row(a), row(b)
-		for at := 0; at < 8*members; at += m.Bytes() {
-			flow := m.Load(current.At(at))
+		for at := 0; at < rowBytes; at += m.Bytes() {
+			flow := m.Load(flows.Offset(at))
 			m.Store(m.Sub(from.Offset(at), flow), from.Offset(at))
 			m.Store(m.Add(to.Offset(at), flow), to.Offset(at))
 		}
+	}
+	m.While(a, vec.Less, m.Address(a.Index(half, 4)), func() {
+		move(current.At(0), a.At(0), b.At(0))
+		move(current.Index(halfBytes, 1), a.Index(half, 4), b.Index(half, 4))
+		m.Advance(4, a, b)
+		m.Advance(rowBytes, current)
 	})
+	m.Return()
+}
+
+// archive copies whole cache lines past the caches.
+func archive(m vec.Machine) {
+	const line = 64
+	m.Func("archive", "func(to, from []float64)")
+	to, from := m.Param("to"), m.Param("from")
+	m.While(from, vec.Less, m.Address(from.Index(m.Len("from"), 8)), func() {
+		for at := 0; at < line; at += m.Bytes() {
+			m.Stream(m.Load(from.At(at)), to.At(at))
+		}
+		m.Advance(line, to, from)
+	})
+	m.Return()
 }

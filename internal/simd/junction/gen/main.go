@@ -27,7 +27,7 @@ func main() {
 	vec.WriteGo("dispatch.go", dispatch.String()+"\n"+interpreterTables())
 	vec.WriteGo("portable.go", plain.String())
 	vec.WriteGo("list_test.go", list.String()+"}")
-	vec.Generate("junction", dropsSingle, dropsLanes, inflowsLanes, emitInterpreter, func(m vec.Machine) {
+	vec.Generate("junction", dropsSingle, dropsLanes, inflowsLanes, archive, emitInterpreter, func(m vec.Machine) {
 		for _, k := range kernels {
 			emitVector(m, k)
 		}

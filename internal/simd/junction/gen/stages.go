@@ -3,7 +3,7 @@ package main
 import (
 	"log"
 	"math"
-"math/bits"
+	"math/bits"
 	"slices"
 	"strconv"
 
@@ -18,6 +18,7 @@ import (
 const (
 	blockJunctions = 8 * slot.Group
 	maxLatency     = 42  // in cycles: a stage whose chain is longer slows in proportion
+	maxPrefetched  = 8   // columns; a kernel with more works on a few junctions, which stay in the cache
 	maxStage       = 100 // steps
 )
 
@@ -119,15 +120,17 @@ func cut(steps []*step, registers int) []stage {
 // stager emits the stages of one kernel.
 type stager struct {
 	*vector
-	registers, maxWays      int
-	columns, stack vec.Int // the address of the list of slices, and that of the stack's arrays at junction 0
-	table, stride  vec.Int // the coefficients of the block, and the bytes from one group's to the next
-	dt             vec.Mem // the stack's arrays follow it
-	kept           []*step // the value in each array on the stack, or nil
+	registers, maxWays int
+	columns, stack     vec.Int  // the address of the list of slices, and that of the stack's arrays at junction 0
+	table, stride      vec.Int  // the coefficients of the block, and the bytes from one group's to the next
+	dt                 vec.Mem  // the stack's arrays follow it
+	upcoming           []string // the columns whose next block the stage prefetches
+	held               []string // those whose addresses stay in registers
+	kept               []*step  // the value in each array on the stack, or nil
 }
 
 func emitStages(m vec.Machine, name string, steps []*step) {
-	const temporaries = 4
+	const temporaries, short = 4, 30
 	m.Func(name, "func("+fusedParameters+")")
 	s := &stager{vector: &vector{Machine: m}, registers: 16 - temporaries, maxWays: 1}
 	if m.Wide() {
@@ -138,12 +141,13 @@ func emitStages(m vec.Machine, name string, steps []*step) {
 		s.maxWays = 2
 	}
 	stages := cut(steps, s.registers/s.maxWays)
-	if len(steps) <= 30 && !m.Paired() {
+	if len(steps) <= short && !m.Paired() {
 		s.maxWays = slot.Group / m.Lanes
 	}
 	s.columns, s.table = m.Param("columns"), m.Param("values")
 	s.stride, s.dt = m.Compute(m.Param("stride"), vec.ShiftUp, 3), m.Local()
 	m.Store(m.Argument("dt"), s.dt)
+	arrays := newStage(steps).arrays()
 	first, n := m.Int(0), m.Param("n")
 	m.While(first, vec.Less, n, func() {
 		end := m.Int(n)
@@ -154,6 +158,12 @@ func emitStages(m vec.Machine, name string, steps []*step) {
 			m.Update(s.stack, vec.Minus, m.Compute(first, vec.ShiftUp, 3))
 		}
 		for i, stage := range stages {
+			s.upcoming = nil
+			for k, array := range arrays {
+				if len(steps) > short && len(arrays) <= maxPrefetched && k%len(stages) == i {
+					s.upcoming = append(s.upcoming, array)
+				}
+			}
 			s.emit(stage, stages[i+1:], first, end)
 		}
 		m.Update(first, vec.Assign, end)
@@ -171,7 +181,8 @@ func (s *stager) emit(this stage, later []stage, first, end vec.Int) {
 	s.arrays, s.index = map[string]vec.Int{}, s.Int(first)
 	arrays := this.arrays()
 	const maxPointers = 3 // the integer registers that are free throughout
-	for _, name := range arrays[:min(len(arrays), maxPointers)] {
+	s.held = arrays[:min(len(arrays), maxPointers)]
+	for _, name := range s.held {
 		s.point(name)
 	}
 	tabled := slices.ContainsFunc(this.outer, func(x *step) bool { return x.leaf != nil && !x.constant })
@@ -179,6 +190,7 @@ func (s *stager) emit(this stage, later []stage, first, end vec.Int) {
 		s.block = s.Int(s.table)
 	}
 	s.Repeat(s.index, vec.Less, end, func() {
+		s.prefetch()
 		for _, x := range this.steps {
 			if x.output != "" {
 				s.point(x.output)
@@ -202,6 +214,20 @@ func (s *stager) emit(this stage, later []stage, first, end vec.Int) {
 	for k, x := range s.kept {
 		if !slices.ContainsFunc(later, func(other stage) bool { return x != nil && len(other.uses(x)) > 0 }) {
 			s.kept[k] = nil
+		}
+	}
+}
+
+// prefetch spreads the traffic with memory over all the stages, though only some read or write a column.
+func (s *stager) prefetch() {
+	const line = 64
+	for _, array := range s.upcoming {
+		s.point(array)
+		for at := 0; at < s.ways*s.Bytes(); at += line {
+			s.Prefetch(s.arrays[array].Index(s.index, 8).Offset(8*blockJunctions + at))
+		}
+		if !slices.Contains(s.held, array) {
+			delete(s.arrays, array)
 		}
 	}
 }
