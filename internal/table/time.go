@@ -138,10 +138,12 @@ func Step(time []float64) (step float64, even bool) {
 	for k := 1; k < len(time); k++ {
 		if interval := time[k] - time[k-1]; interval == 0 {
 			repeats = true
-		} else {
+		} else if !(interval >= shortest && interval <= longest) { // seldom, and min and max are slow
 			shortest, longest = min(shortest, interval), max(longest, interval)
 		}
-		drift = max(drift, math.Abs(time[k]-time[0]-float64(k)*step))
+		if off := math.Abs(time[k] - time[0] - float64(k)*step); !(off <= drift) {
+			drift = max(drift, off)
+		}
 	}
 	if repeats { // coarse timestamps must advance by one tick at a time
 		return step, step > 0 && longest < 1.01*shortest && drift <= longest

@@ -70,23 +70,57 @@ func (g *gaussian) remove(dst, v []float64, squares float64, first int) float64 
 }
 
 func (g *gaussian) estimate(_ context.Context, source []variable, locals []float64) (estimate, error) {
-	tiny := negligible * negligible * g.total
-	if g.left <= tiny {
-		return estimate{empty: true}, nil
+	value, accurate := g.byProducts(source)
+	if !accurate {
+		return g.regress(source, locals), nil
+	}
+	if locals != nil {
+		g.regress(source, locals)
+	}
+	return estimate{value: value, bias: 1 / (2 * float64(len(g.residual)))}, nil
+}
+
+// explained reports whether C leaves nothing of T.
+func (g *gaussian) explained() bool { return g.left <= negligible*negligible*g.total }
+
+// regress estimates by orthogonalisation. It leaves the source in the basis, and the residual in g.final.
+func (g *gaussian) regress(source []variable, locals []float64) estimate {
+	if g.explained() {
+		return estimate{empty: true}
 	}
 	g.basis.used = g.given
 	g.extend(source)
 	added, n := float64(g.basis.used-g.given), float64(len(g.residual))
 	if added == 0 {
-		return estimate{empty: true}, nil
+		return estimate{empty: true}
 	}
 	left := g.remove(g.final, g.residual, g.left, g.given)
-	if left <= tiny && left <= 1e-6*g.left {
-		return estimate{empty: true, unbounded: true}, nil
+	if left <= negligible*negligible*g.total && left <= 1e-6*g.left {
+		return estimate{empty: true, unbounded: true}
 	}
 	value := max(math.Log(g.left/left)/2, 0)
 	if locals != nil {
 		column.Squares(locals, (n-1)/(2*g.left), g.residual, -(n-1)/(2*left), g.final, value)
 	}
-	return estimate{value: value, bias: added / (2 * n)}, nil
+	return estimate{value: value, bias: added / (2 * n)}
+}
+
+// byProducts estimates for a source of one column from its products with the basis and the residual, which is twice as
+// fast as orthogonalising it. Those are subtracted from sums of squares, so it is accurate only if much of each is left.
+func (g *gaussian) byProducts(source []variable) (value float64, accurate bool) {
+	const leastLeft = 0.01
+	if len(source) != 1 || g.explained() {
+		return 0, false
+	}
+	g.basis.used = g.given
+	v := g.basis.top()
+	total := centre(v, source[0].values)
+	own := total
+	for i, q := range g.basis.columns[:g.given] {
+		along := column.Dot(v, q)
+		own -= along * along / g.squares[i]
+	}
+	along := column.Dot(v, g.residual)
+	share := along * along / own / g.left
+	return -math.Log1p(-share) / 2, own > leastLeft*total && share < 1-leastLeft
 }

@@ -1,7 +1,6 @@
 package info
 
 import (
-	"context"
 	"math"
 
 	"example.org/materio/internal/alloc"
@@ -95,7 +94,7 @@ func gcd(a, b int) int {
 func (s *screening) inflation(p *problem, source []variable) (inflation float64, spiky bool) {
 	s.condition(p)
 	g := &s.regression
-	if e, _ := g.estimate(context.Background(), source, nil); e.empty {
+	if g.regress(source, nil).empty {
 		return 1, true
 	}
 	unexplained := s.spectrum(g.final)

@@ -18,6 +18,7 @@ import (
 	"example.org/materio/internal/table"
 	"example.org/materio/internal/table/iv"
 	"example.org/materio/measure/criticality"
+	"example.org/materio/random"
 )
 
 // Source says where events or avalanches come from.
@@ -239,14 +240,23 @@ func (s Source) detect(name string, time, conductance []float64) (trains []criti
 	if len(time) < 3 {
 		return nil, nil
 	}
-	steps := floats.SubTo(make([]float64, len(time)-1), time[1:], time[:len(time)-1])
-	interval := slices.Sorted(slices.Values(steps))[len(steps)/2]
+	const sampled = 100_000 // steps whose median stands for that of a longer trace
+	steps, rng := make([]float64, min(len(time)-1, sampled)), random.Stream(1, "avalanches/interval")
+	for k := range steps {
+		i := k
+		if len(steps) < len(time)-1 { // at random, since pauses may come at regular intervals
+			i = rng.IntN(len(time) - 1)
+		}
+		steps[k] = time[i+1] - time[i]
+	}
+	slices.Sort(steps)
+	interval := steps[len(steps)/2]
 	if !(interval > 0) {
 		return nil, fault.Inputf("%s: time does not rise from row to row; name the times with --time, or give --step", name)
 	}
 	first := 0
 	for i := range time {
-		if i == len(steps) || steps[i] > 3*interval {
+		if i+1 == len(time) || time[i+1]-time[i] > 3*interval {
 			trains = append(trains, criticality.Detect(conductance[first:i+1], interval, s.Thresholds)...)
 			first = i + 1
 		}
