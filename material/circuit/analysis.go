@@ -43,7 +43,7 @@ type terminal struct {
 	// balance is the electrode of this cluster whose current is computed as minus the sum of the others', or none.
 	// While it floats, another takes its place; see [switches].
 	balance int
-	taps    []tap // the branches at node, if its current is measured
+	taps    []tap // the branches at node, if its current is measured or it has a capacitor
 }
 
 const none = -1
@@ -194,7 +194,7 @@ func (a *Analysis) renumber(merged []int32) {
 func (a *Analysis) findTaps() {
 	measured := make([]*terminal, a.plan.Graph.Nodes)
 	for i := range a.terminals {
-		if t := &a.terminals[i]; t.kind.held() && (t.balance != i || len(a.switched) > 0) {
+		if t := &a.terminals[i]; t.kind.held() && (t.balance != i || len(a.switched) > 0) || t.pad != none {
 			measured[t.node] = t
 		}
 	}

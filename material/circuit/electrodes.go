@@ -162,7 +162,7 @@ func (e *engine) findCurrents() {
 		}
 		for _, i := range e.padded {
 			if to := c.balance[i]; to != none && c.limited[to] == 0 {
-				c.current[to] += c.padCurrent(i)
+				c.current[to] += c.charging(i)
 			}
 		}
 	}
@@ -196,12 +196,17 @@ func (c *Circuit) measureAll() (marked bool) {
 // measure returns the current through an electrode's taps and capacitor, and the size of the terms whose difference it
 // is. Both are 0 for an electrode that floats, or whose current follows from the others'.
 func (c *Circuit) measure(i int, potential []float64) (current, terms float64) {
-	e, lanes, lane, t := c.engine, c.engine.lanes, c.lane, &c.engine.terminals[i]
-	if c.balance[i] == i || c.floating[i] || !t.kind.held() {
+	if c.balance[i] == i || c.floating[i] || !c.engine.terminals[i].kind.held() {
 		return 0, 0
 	}
-	current = c.padCurrent(i)
-	here, conductance := potential[t.node*lanes+lane], 0.0
+	current, conductance := c.tapped(i, potential, c.padCurrent(i))
+	return current, conductance * math.Abs(potential[c.engine.terminals[i].node*c.engine.lanes+c.lane])
+}
+
+// tapped adds to a current what flows out through an electrode's taps, and also returns their total conductance.
+func (c *Circuit) tapped(i int, potential []float64, current float64) (sum, conductance float64) {
+	e, lanes, lane, t := c.engine, c.engine.lanes, c.lane, &c.engine.terminals[i]
+	here := potential[t.node*lanes+lane]
 	for _, tap := range t.taps {
 		at := int(tap.edge)*lanes + lane
 		current += e.matrix[at] * (here - potential[int(tap.far)*lanes+lane])
@@ -210,7 +215,7 @@ func (c *Circuit) measure(i int, potential []float64) (current, terms float64) {
 			current += tap.sign * e.offset[at]
 		}
 	}
-	return current, conductance * math.Abs(here)
+	return current, conductance
 }
 
 // solveAround fills shifted with the potentials relative to that of t.

@@ -32,6 +32,18 @@ func (c *Circuit) padCurrent(i int) float64 {
 	return c.design.Electrodes[i].Capacitance * c.padRate * (c.voltage(i) - c.padBefore[i])
 }
 
+// charging is padCurrent without the rounding error of a very short step, which could pass for a source's compliance.
+// Where the electrode's current is known, its capacitor takes whatever the taps do not.
+func (c *Circuit) charging(i int) float64 {
+	if known, isForced := c.forced(i); isForced {
+		leaving, conductance := c.tapped(i, c.engine.potential, 0)
+		if c.design.Electrodes[i].Capacitance*c.padRate > conductance {
+			return known - leaving
+		}
+	}
+	return c.padCurrent(i)
+}
+
 // padEnergy returns what the capacitors hold after a fixed step, in J.
 func (c *Circuit) padEnergy() (sum float64) {
 	for _, i := range c.engine.padded {

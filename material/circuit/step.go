@@ -14,7 +14,7 @@ const (
 	minContraction  = 0.1  // the least share of a first-order guess's error that its corrector is taken to keep
 	readingShare    = 0.06 // the error of interpolating a reading, over that of extrapolating it
 	lineShare       = 0.5  // the same for a line through two points, whose extrapolation is a constant
-	capacitorShare  = 1    // for the potentials of capacitors, whose errors add up
+	capacitorShare  = 3    // for the potentials of capacitors, whose errors add up
 	maxFailedSolves = 25
 	shortestStep    = 1e-290 // s; what still moves in it jumps
 )
@@ -200,9 +200,9 @@ func (s *stepper) try() verdict {
 	if !v.accepted {
 		return v
 	}
-	order := float64(s.Count)
+	order, share := float64(s.Count), 1.0
 	if s.implicit() {
-		if order = 3; !s.solveStiff(false) {
+		if order, share = 3, quadratureShare; !s.solveStiff(false) {
 			return verdict{factor: 0.3}
 		}
 		s.eachPart(compareWithGuess)
@@ -212,7 +212,7 @@ func (s *stepper) try() verdict {
 		}
 		s.correct()
 	}
-	err := s.norm(s.total(0))
+	err := share * s.norm(s.total(0))
 	if s.level() && err > 0 {
 		err *= min(1, max(minContraction, err/s.norm(moved))*persistence(check.move/moved.move))
 	}
