@@ -1,6 +1,6 @@
 """Echo state networks and automata on one thread: materio beside NumPy on OpenBLAS, and ReservoirPy.
 
-Usage: python bench/dots.py PATH_TO_MATERIO [MNIST_FOLDER]
+Usage: python bench/dots.py PATH_TO_MATERIO [MNIST_FOLDER]   Without a folder, the digits are made up.
 
 Times are CPU times, the least of three runs. For the digits, materio's is that of the whole process, and NumPy's
 leaves out starting Python. Steps are timed without set-up: materio's as the difference of a long and a short run.
@@ -201,9 +201,22 @@ def row(job: str, rival: str, theirs: float, ours: float) -> Row:
     return job, rival, theirs, ours, theirs / ours
 
 
+def made_up_digits(folder: Path) -> Path:
+    """Write MNIST's four files, with a noisy blocky pattern for each class. The times do not depend on the pictures."""
+    rng = np.random.default_rng(1)
+    patterns = np.kron(rng.random((10, 7, 7)) < 0.2, np.full((4, 4), 190, np.uint8))
+    for part, count in (("train", 60_000), ("t10k", 10_000)):
+        labels = rng.integers(10, size=count, dtype=np.uint8)
+        images = patterns[labels] + rng.integers(64, size=(count, 28, 28), dtype=np.uint8)
+        for name, array in (("images-idx3", images), ("labels-idx1", labels)):
+            header = np.array([0x800 + array.ndim, *array.shape], ">u4")
+            (folder / f"{part}-{name}-ubyte").write_bytes(header.tobytes() + array.tobytes())
+    return folder
+
+
 def speeds(program: str, folder: Path | None) -> Iterator[Row]:
-    if folder:
-        yield from digits(program, folder)
+    with tempfile.TemporaryDirectory() as scratch:
+        yield from digits(program, folder or made_up_digits(Path(scratch)))
     yield from stepping(program)
     yield from automata(program)
 

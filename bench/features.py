@@ -78,7 +78,9 @@ def flags(options: dict[str, object]) -> list[str]:
 
 def of_file(command: str, file: str) -> Job:
     return Job(
-        [command, file], [command, file, "--out=out", "--no-report"], f"materio.{command}({file!r}, report=False)"
+        [command, file],
+        [command, file, "--out=out", "--no-report", "--json"],
+        f"materio.{command}({file!r}, report=False)",
     )
 
 
@@ -174,20 +176,25 @@ FEATURES = [
     Feature("switched electrodes", "s", (1, 10), lambda n: run("pulse-and-rest", duration=n)),
     Feature("memory task", "rows", (1000, 30_000), lambda n: run("memory", rows=n)),
     Feature("sweep", "points", (10, 300), sweep),
-    Feature("search", "candidates", (4, 24), search),
+    Feature("search", "candidates", (4, 16), search),
     Feature("5,000 live steps", "wires", (300, 1000), live),
     Feature("gradient of 2,000 steps", "wires", (240, 3000), gradient),
-    Feature("train", "iterations", (10, 100), lambda n: of_file("train", experiment("train-narma10", iterations=n))),
+    Feature(
+        "train",
+        "iterations",
+        (10, 100),
+        lambda n: of_file("train", experiment("train-narma10", iterations=n, rows=500)),
+    ),
     Feature("twin", "rows", (300, 1500), lambda n: of_table("twin", recording("chip", n), [50], iterations=50)),
-    Feature("fit, every model", "rows", (400, 10_000), lambda n: of_table("fit", recording("sweep", n), [])),
+    Feature("fit, every model", "rows", (400, 4000), lambda n: of_table("fit", recording("sweep", n), [])),
     Feature(
         "avalanches", "rows", (100_000, 5_000_000), lambda n: of_table("avalanches", recording("conductance", n), [])
     ),
     Feature("TE, KSG", "rows", (1000, 1_000_000), lambda n: transfer(n, "ksg1")),
     Feature("TE, KSG, 99 surrogates", "rows", (1000, 20_000), lambda n: transfer(n, "ksg1", 99)),
     Feature("TE, Gaussian", "rows", (10_000, 1_000_000), lambda n: transfer(n, "gaussian")),
-    Feature("network of 4, KSG", "rows", (300, 1500), lambda n: inference(n, 4, "ksg1")),
-    Feature("network, Gaussian", "series", (5, 30), lambda n: inference(5000, n, "gaussian")),
+    Feature("network of 4, KSG", "rows", (300, 1000), lambda n: inference(n, 4, "ksg1")),
+    Feature("network, Gaussian", "series", (5, 20), lambda n: inference(5000, n, "gaussian")),
     Feature("score, 100 states", "rows", (1000, 100_000), lambda n: score(n, 100)),
     Feature("score, 5,000 rows", "states", (10, 1000), lambda n: score(5000, n)),
     Feature("score, trials and gaps", "rows", (2000, 100_000), lambda n: score(n, 100, "trials", trial="trial")),
@@ -195,7 +202,7 @@ FEATURES = [
     Feature("analyses: graph", "wires", (100, 3000), lambda n: analyses(n, GRAPH_MEASURES)),
     Feature("analyses: dynamics", "wires", (100, 3000), lambda n: analyses(n, "lyapunov avalanches spectrum")),
     Feature("synapse protocols", "pulses", (30, 1000), lambda n: run("protocols", pulses=n)),
-    Feature("classifying with dots", "images", (1000, 30_000), lambda n: run("monitor", train=n)),
+    Feature("classifying with dots", "images", (1000, 10_000), lambda n: run("monitor", train=n)),
     Feature("echo state network", "units", (30, 1000), lambda n: run("esn", units=n)),
     Feature("quantum dots", "dots", (50, 1000), lambda n: run("dots", count=n)),
     Feature("corrosion", "cells a side", (20, 200), lambda n: run("corrosion", rows=n, columns=n)),

@@ -37,15 +37,15 @@ def best(work: Callable[[], float]) -> tuple[float, float]:
     return result, min(times)
 
 
-def ours(folder: Path, job: str, *arguments: np.ndarray | int) -> tuple[float, float]:
-    """Run bench/train, with arrays passed as files."""
+def ours(folder: Path, job: str, *arguments: np.ndarray | int, first: bool = False) -> tuple[float, float]:
+    """Run bench/train, with arrays passed as files. The time is its least, or that of its first call."""
     words = []
     for i, argument in enumerate(arguments):
         words.append(str(argument if isinstance(argument, int) else folder / f"{i}.npy"))
         if not isinstance(argument, int):
             np.save(words[-1], argument)
-    result, seconds = map(float, measure([folder / "train", job, *words], {"GOMAXPROCS": "1"}).output.split())
-    return result, seconds
+    result, *seconds = map(float, measure([folder / "train", job, *words], {"GOMAXPROCS": "1"}).output.split())
+    return result, seconds[first]
 
 
 def row(job: str, rival: str, mine: tuple[float, float], theirs: tuple[float, float], share: float) -> list[object]:
@@ -123,7 +123,9 @@ def compare(folder: Path, program: str) -> Iterator[list[object]]:
     command = [program, "score", "memory", folder / "recording.npz", "--input", "u", "--threads", "1", "--json"]
     runs = [measure(command, {"GOMAXPROCS": "1"}) for _ in range(7)]
     mine = json.loads(runs[0].output)["score"], min(run.cpu_seconds for run in runs)
-    yield row("command line, 100,000 × 100 npz", "materio in Go", mine, ours(folder, "score", states, series, 50), 1e-6)
+    calls = [ours(folder, "score", states, series, 50, first=True) for _ in range(3)]
+    for rival, theirs in [("first call", min(calls)), ("best call", ours(folder, "score", states, series, 50))]:
+        yield row("command line, 100,000 × 100 npz", f"materio in Go, {rival}", mine, theirs, 1e-6)
 
 
 def main() -> None:

@@ -1,4 +1,5 @@
-// Command train does one job on one thread and prints its result and its time in seconds, for bench/readout.py.
+// Command train does one job on one thread and prints its result, and its least and its first time in seconds, for
+// bench/readout.py.
 //
 //	train ridge|fixed|logistic|score|bare STATES.npy SERIES.npy [DELAYS]
 //	train memory UNITS ROWS DELAYS
@@ -87,5 +88,5 @@ func main() {
 		result = work()
 		times = append(times, time.Since(began).Seconds())
 	}
-	fmt.Println(result, slices.Min(times))
+	fmt.Println(result, slices.Min(times), times[0])
 }
