@@ -69,7 +69,7 @@ func Predict[T Float](l *Linear, states []T, threads int) Rows {
 type Predictor struct {
 	readout                   *Linear
 	threads                   int
-	weighted                  []int // the outputs that have any weight; the others are constant
+	weighted                  []int // the outputs that have any weight, or nil to compute the constant ones too
 	weights                   dense.Matrix[float64]
 	centred, partial, outputs []float64
 	unused                    []float64 // takes the sums that centring gives
@@ -89,8 +89,11 @@ func NewPredictor(l *Linear, threads int) *Predictor {
 	if len(p.weighted) == 0 {
 		p.weighted = []int{0} // so that a gap in the states still shows
 	}
-	if len(p.weighted) < l.Outputs() {
+	const placing = 32 // products that take as long as putting one output in its place
+	if (l.Outputs()-len(p.weighted))*l.States() > placing*len(p.weighted) {
 		p.weights = gather(new([]float64), p.weights, p.weighted)
+	} else {
+		p.weighted = nil
 	}
 	return p
 }
@@ -105,7 +108,7 @@ func (p *Predictor) Predict(states []float64) Rows {
 		copy(p.outputs[filled:], p.outputs[:filled])
 	}
 	outputs := Rows{l.Outputs(), p.outputs}
-	if len(p.weighted) == l.Outputs() {
+	if p.weighted == nil {
 		dense.AddMul(p.threads, outputs.matrix(), 1, centred.matrix(), p.weights)
 		return outputs
 	}

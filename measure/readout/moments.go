@@ -36,6 +36,16 @@ func (m *moments) add(states, targets Rows, origin, targetOrigin []float64, besi
 		beside.Row(i)[targets.Width] = 1
 	}
 	m.rows += float64(states.Len())
+	if states.Width == 1 { // as in a baseline; packing the targets would take longer than the products
+		x, sums := make([]float64, states.Len()), make([]float64, beside.Width)
+		for i, value := range states.Values {
+			x[i] = value - origin[0]
+		}
+		dense.MulVec(sums, beside.matrix().T(), x)
+		dense.AddScaled(m.products.Data[1:], 1, sums)
+		m.products.Data[0] += dense.Dot(x, x)
+		return
+	}
 	dense.AddGramBeside(threads, m.products, 1, states.matrix(), origin, beside.matrix())
 }
 

@@ -51,7 +51,8 @@ func NewRidge(states, targets, rows, threads int) (*Ridge, error) {
 func (r *Ridge) Add(states, targets []float64) {
 	x, y := Rows{r.early.products.Rows, states}, Rows{len(r.early.sums), targets}
 	if r.origin == nil && x.Len() > 0 {
-		r.origin, r.targetOrigin = x.Range(0, min(x.Len(), 256)).Mean(), y.Range(0, min(x.Len(), 256)).Mean()
+		first := min(x.Len(), 256)
+		r.origin, r.targetOrigin = x.Range(0, first).Mean(), y.Range(0, first).Mean()
 	}
 	for top := 0; top < x.Len(); {
 		part, bottom := &r.late, min(top+r.beside.Len(), x.Len())

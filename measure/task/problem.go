@@ -140,6 +140,9 @@ func (q *problem) assess(
 	l *readout.Linear, states readout.Source, targets readout.LazyRows, first, threads int,
 ) (sums []metric.Sums, excerpt Excerpt) {
 	size, predictor := 96*parallel.Threads(threads), readout.NewPredictor(l, threads)
+	if l.States() <= 128 { // too little work to share, so small buffers matter more
+		size = 48
+	}
 	c := metric.NewComparison(targets.Width)
 	var stateBuffer, targetBuffer []float64
 	for top := first; top < len(q.rows); top += size {

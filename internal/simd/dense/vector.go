@@ -24,9 +24,9 @@ func MulVec(y []float64, a Matrix[float64], x []float64) {
 		dots(y, a.Data, a.rowStep, x)
 		return
 	}
-	clear(y)
-	for j, scale := range x {
-		AddScaled(y, scale, a.T().Row(j))
+	if clear(y); len(y) > 0 && len(x) > 0 {
+		require(a.rowStep == 1)
+		eliminate(y, -1, len(x), x, 1, a.Data, a.columnStep)
 	}
 }
 
