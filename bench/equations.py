@@ -17,7 +17,7 @@ parameters = { kp0 = 2.555e-6, kd0 = 64.88, eta_p = 34.92, eta_d = 5.591, g_min 
 state.g = { rate = "kp0*exp(eta_p*abs(V))*(1 - g) - kd0*exp(-eta_d*abs(V))*g", range = [0, 1] }"""
 EXPERIMENT = """stepping = "{stepping}"
 duration = {duration}
-network.wires = 1000
+network = {{ wires = 1000, degree = 10 }}
 electrode = [
     {{ at = "left", drive = {{ shape = "sine", amplitude = 8, frequency = 2 }} }},
     {{ at = "right" }},
@@ -41,7 +41,7 @@ def run(program: str, folder: Path, text: str) -> tuple[float, np.ndarray]:
 def compare(program: str, stepping: str, extra: str) -> list[object]:
     with tempfile.TemporaryDirectory() as folder:
         (built_in, expected), (typed, current) = (
-            run(program, Path(folder), EXPERIMENT.format(stepping=stepping, duration=10, junction=law, extra=extra))
+            run(program, Path(folder), EXPERIMENT.format(stepping=stepping, duration=4, junction=law, extra=extra))
             for law in (BUILT_IN, TYPED)
         )
     difference = float(np.linalg.norm(current - expected) / np.linalg.norm(expected))

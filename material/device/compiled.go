@@ -278,6 +278,10 @@ func StateRange(model Model) (low, high float64) {
 type stateLimits struct{ start, low, high, scale, sensitivity []float64 }
 
 func (d *description) limits(model Model) stateLimits {
-	v := slices.Collect(slices.Chunk(d.limitsProgram.Values(valuesOf(model, d.parameters)...), len(d.states)))
-	return stateLimits{v[0], v[1], v[2], v[3], v[4]}
+	return d.limitsAt(valuesOf(model, d.parameters))
+}
+
+func (d *description) limitsAt(values []float64) stateLimits {
+	v, n := d.limitsProgram.Values(values...), len(d.states)
+	return stateLimits{v[:n], v[n:][:n], v[2*n:][:n], v[3*n:][:n], v[4*n:]}
 }

@@ -121,11 +121,14 @@ func keysOf(parameters []Parameter) []string {
 // and one that it lacks is NaN.
 func valuesOf(model Model, keys []string) []float64 {
 	values, fields := make([]float64, len(keys)), reflect.Indirect(reflect.ValueOf(model))
+	if typed, is := model.(*Equations); is {
+		for i, key := range keys {
+			values[i] = typed.value(key)
+		}
+		return values
+	}
 	var parameters []Parameter
-	_, typed := model.(*Equations)
-	if typed {
-		parameters = Parameters(model)
-	} else if fields.Kind() == reflect.Struct {
+	if fields.Kind() == reflect.Struct {
 		parameters = declaredParameters(fields.Type()) // without a copy, as this runs for each junction of a spread
 	}
 	for i, key := range keys {
@@ -133,12 +136,7 @@ func valuesOf(model Model, keys []string) []float64 {
 		if k >= len(parameters) || parameters[k].Key != key {
 			k = slices.Index(keysOf(parameters), key)
 		}
-		switch {
-		case k < 0:
-			values[i] = math.NaN()
-		case typed:
-			values[i] = parameters[k].Value
-		default:
+		if values[i] = math.NaN(); k >= 0 {
 			values[i] = parameters[k].in(fields)
 		}
 	}
