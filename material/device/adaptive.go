@@ -41,7 +41,11 @@ func (s *symbols) substeps() []substep {
 	if s.explicit != nil {
 		return []substep{s.explicitStep(), s.quietStep(s.formula("a - b", s.whole, s.left))}
 	}
-	return []substep{s.substep(s.heldVoltage(s.rate), s.graph.Constant(defaultTolerance))}
+	step := s.substep(s.heldVoltage(s.rate), s.graph.Constant(defaultTolerance))
+	if len(s.x) == 1 {
+		step.next[0] = s.landOnJumps(step)
+	}
+	return []substep{step}
 }
 
 // attempt returns the outputs of an attempt at a substep. In them, dt is the length of the whole step.

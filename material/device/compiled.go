@@ -28,7 +28,7 @@ type compiled struct {
 // compile completes a law with what its description says.
 func compile(law Law, s *symbols) *compiled {
 	c, out := &compiler{symbols: s, law: law.Name}, &compiled{}
-	law.description, law.Jumps, law.AnyStep = s.description, s.jumps(), true
+	law.description, law.Jumps, law.AnyStep = s.description, s.jumps, true
 	for _, state := range s.states {
 		law.States, law.AnyStep = append(law.States, state.name), law.AnyStep && state.loss == ""
 	}
@@ -137,7 +137,7 @@ func (c *compiled) integrate(in *integrator, j *Junctions, dt float64, held ...[
 	in.advance(j, held, dt, func(i int) {
 		if !notFinite(j.Voltage[i]) && !notFinite(j.State[0][i]) {
 			c.report(j, i, "a rate that is NaN, or too abrupt to follow,",
-				cureNaN+", and smooth a rate's jumps in a state, as with tanh(x/1e-6) for sign(x)")
+				cureNaN+", and smooth a rate's jumps in a state, as with tanh(x/1e-3) for sign(x)")
 		}
 	})
 }
@@ -251,37 +251,4 @@ func describedLaw(model Model, wanted string) (*description, error) {
 		return nil, fault.Inputf("model %s is written in Go, so it has no %s; give it as equations", law.Name, wanted)
 	}
 	return law.description, nil
-}
-
-// ErrorScales returns, for each state of a model, about how much a change of 1 in it changes the logarithm of the
-// conductance. An integrator weighs the states' errors by it. It is 1 for a law that is written in Go.
-func ErrorScales(model Model) []float64 {
-	law := model.Law()
-	if law.description == nil {
-		return slices.Repeat([]float64{1}, len(law.States))
-	}
-	return law.description.limits(model).sensitivity
-}
-
-// StateRange returns the ends of the range of a model's first state, which may be infinite. For a law that is written
-// in Go they are taken to be 0 and 1.
-func StateRange(model Model) (low, high float64) {
-	text := model.Law().description
-	if text == nil {
-		return 0, 1
-	}
-	limits := text.limits(model)
-	return limits.low[0], limits.high[0]
-}
-
-// stateLimits holds, for each state, what its description gives for a model's parameters.
-type stateLimits struct{ start, low, high, scale, sensitivity []float64 }
-
-func (d *description) limits(model Model) stateLimits {
-	return d.limitsAt(valuesOf(model, d.parameters))
-}
-
-func (d *description) limitsAt(values []float64) stateLimits {
-	v, n := d.limitsProgram.Values(values...), len(d.states)
-	return stateLimits{v[:n], v[n:][:n], v[2*n:][:n], v[3*n:][:n], v[4*n:]}
 }

@@ -60,6 +60,8 @@ type symbols struct {
 	x, rate, step, start, low, high, scale, sensitivity []*expr.Node
 
 	current, conductance, on *expr.Node
+	jumps                    bool         // the current does, as a state changes
+	plainRate                []*expr.Node // as written; with several states, rate has ramps for its jumps
 	linear                   bool
 }
 
@@ -103,6 +105,10 @@ func (d *description) parse() (*symbols, error) {
 		r.readState(state)
 	}
 	r.chooseScales()
+	r.jumps, r.plainRate = len(r.jumpsOf(r.current)) > 0, slices.Clone(r.rate)
+	for k := 0; k < len(r.rate) && len(r.rate) > 1 && d.explicit == nil; k++ {
+		r.rate[k] = r.rampJumps(r.rate[k])
+	}
 	if d.on == "" {
 		r.on = r.defaultOnLevel()
 	} else {
@@ -254,13 +260,4 @@ func (s *symbols) at(n *expr.Node, x []*expr.Node) *expr.Node {
 
 func substitute(n, old, replacement *expr.Node) *expr.Node {
 	return expr.Substitute([]*expr.Node{n}, []*expr.Node{old}, []*expr.Node{replacement})[0]
-}
-
-// jumps reports whether the current is discontinuous in the states, judging by its form.
-func (s *symbols) jumps() (found bool) {
-	s.current.Steps(s.x, func(step *expr.Node) *expr.Node {
-		found = true
-		return step
-	})
-	return found
 }

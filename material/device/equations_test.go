@@ -111,6 +111,37 @@ func TestAClampedStateLeavesWhenItsRateTurns(t *testing.T) {
 	near(t, "x", bank.State[0][0], math.Cos(1), 1e-4)
 }
 
+func TestAConditionJumpsOnlyIfItsPiecesDoNotMeet(t *testing.T) {
+	for text, jumps := range map[string]bool{
+		"if(x < c, g + x, g + c + 3*(x - c))": false, "g + x*(x > 0)": false, "g + sign(x)*x": false,
+		"g + (x - c)^2*step(x - c)": false, "g + if(x^2 > c, sqrt(x^2 - c)^3, 0)": false, "g*if(x > y, x, y)": false,
+		"g + if(x > 1e-9, 1e9*x, 1)": false,
+
+		"if(x < c, g, 2*g)": true, "g + x*(x > c)": true, "g + floor(x)": true, "g + (x == c)": true, "2 + sign(x)": true,
+		"if(x < c, g + x, g + 1.001*x)": true, "g + x*(x > 0) + 1e-4*(y > c)": true, "g + if(x < c, exp(-1e9*x), 0)": true,
+		"g + if(x > c, x - c + max(-V, 0), 0)": true,
+	} {
+		e := &device.Equations{Conductance: text, Parameters: numbers{"g": 1, "c": 0.5},
+			States: states{"x": {Rate: "V", Start: 0.1}, "y": {Rate: "V"}}}
+		if got := checked(t, 1, e).Law.Jumps; got != jumps {
+			t.Errorf("%s: Jumps is %v", text, got)
+		}
+	}
+}
+
+// Under dry friction and the force y = t, x falls from 0.18 to 0 at t = 0.2, sticks until t = 1, and then rises as
+// (t − 1)²/2.
+func TestACoupledStateSticksAtAJumpOfItsRate(t *testing.T) {
+	for _, steps := range []int{1, 100} {
+		bank := checked(t, 1, &device.Equations{Conductance: "1 + x", States: states{
+			"x": {Rate: "y - sign(x)", Start: 0.18, Scale: 1}, "y": {Rate: "1"}}})
+		hold(bank, 0, 0.7/float64(steps), steps)
+		near(t, "x when stuck", bank.State[0][0], 0, 1e-6)
+		hold(bank, 0, 1.3/float64(steps), steps)
+		near(t, "x", bank.State[0][0], 0.5, 1e-5)
+	}
+}
+
 func TestMistakesInEquationsAreNamed(t *testing.T) {
 	type model = *device.Equations
 	rate := func(text string) func(model) { return func(e model) { e.States["g"] = device.State{Rate: text} } }

@@ -39,7 +39,10 @@ func (s *symbols) netlist(rename map[string]string) Netlist {
 	for k := range s.x {
 		w.source(fmt.Sprintf("Bs%d 0 s%[1]d", k), s.formula("a/b", w.limitedRate(k, raw, inside), s.scale[k]))
 	}
-	current := s.current.Steps(s.x, func(step *expr.Node) *expr.Node { return w.lag(step, inside) })
+	current := s.current
+	if s.jumps {
+		current = current.Steps(s.x, func(step *expr.Node) *expr.Node { return w.lag(step, inside) })
+	}
 	w.source("Bi p n", s.at(current, inside))
 	if w.failed {
 		return Netlist{}
@@ -59,9 +62,9 @@ func (w *netlistWriter) limitedRate(k int, raw, inside []*expr.Node) *expr.Node 
 		}
 		return w.formula("a*(b - c)", w.fast, end, raw[k])
 	}
-	rate := w.formula("clamp(a/max(b*(-1/c), 1), d, e)", w.rate[k], w.rate[k].By(w.x[k]), w.fast,
+	rate := w.formula("clamp(a/max(b*(-1/c), 1), d, e)", w.plainRate[k], w.plainRate[k].By(w.x[k]), w.fast,
 		room(w.low[k]), room(w.high[k]))
-	w.rate[k].Steps(w.x, func(step *expr.Node) *expr.Node {
+	w.plainRate[k].Steps(w.x, func(step *expr.Node) *expr.Node {
 		rate = w.ramp(rate, step)
 		return step
 	})
@@ -76,12 +79,8 @@ func (w *netlistWriter) ramp(rate, step *expr.Node) *expr.Node {
 		return rate
 	}
 	w.ramps++
-	width := w.graph.Constant(1e-30)
-	for k, slope := range partials(margin, w.x) {
-		width = w.formula("a + 1e-3*b*abs(c)", width, w.scale[k], slope)
-	}
 	yes, no := rate.Branches(step)
-	return w.formula("a*c + b*(1 - c)", yes, no, w.formula("0.5 + 0.5*tanh(4*a/b)", margin, width))
+	return w.formula("a*c + b*(1 - c)", yes, no, w.formula("0.5 + 0.5*tanh(4e3*a/b)", margin, w.marginScale(margin)))
 }
 
 // lag returns a node that follows a jump of the current after a short time, as an implicit step across the jump itself

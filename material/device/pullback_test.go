@@ -53,9 +53,6 @@ func copyPoint(to, from *device.Bank) {
 func TestPullbacksMatchDifferencesOfTheSteps(t *testing.T) {
 	for name, law := range smoothCases() {
 		t.Run(name, func(t *testing.T) {
-			if name == "stanford" { // its cut-off is a jump, whose movement no derivative sees
-				law.model = with(t, law.model, "f_min", 0)
-			}
 			parameters := slices.DeleteFunc(device.Parameters(law.model),
 				func(p device.Parameter) bool { return p.Discrete || p.Value == 0 })
 			for _, dt := range []float64{law.time, law.time / 1000} {
@@ -107,11 +104,11 @@ func checkPullback(t *testing.T, name string, law plainLaw, dt float64, paramete
 
 	// compare takes the derivatives by a cause of the given size, and the losses when it changes by a fraction of that.
 	compare := func(by string, size float64, got []float64, at func(float64) []float64) {
-		const nudge = 1e-7
+		const nudge, rounding = 1e-7, 1e-12 // the loss is about 1, after up to hundreds of substeps
 		above, below := at(nudge), at(-nudge)
 		for i := range got {
 			want := (above[i] - below[i]) / (2 * nudge)
-			near(t, "derivative by "+by, got[i]*size, want, 1e-5*math.Abs(want)+1e-6)
+			near(t, "derivative by "+by, got[i]*size, want, 1e-5*math.Abs(want)+rounding/nudge)
 		}
 	}
 	unchanged := func(*device.Bank) {}

@@ -76,13 +76,13 @@ func (b Bench) load(ctx context.Context, starts ...float64) *deviceBatch {
 
 // restAt sets a device to the lowest state that has the target conductance, found by bisection.
 func (t *deviceBatch) restAt(lane int, target float64) error {
+	lasting, low, high := device.LastingState(t.model)
 	at := func(state float64) float64 {
-		t.State[0][lane] = state
+		t.State[lasting][lane] = state
 		t.Conduct()
 		return t.Conductance[lane]
 	}
 	const far = 1e6 // stands for an open end
-	low, high := device.StateRange(t.model)
 	if low, high = max(low, -far), min(high, far); low < 0 && high > 0 && (at(low) == at(high) || !(at(low) > 0)) {
 		low = 0 // the state is signed, as a filament's is, or its negative values mean nothing
 	}

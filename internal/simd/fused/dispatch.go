@@ -57,17 +57,17 @@ func Find(hash uint64) int {
 		return 24
 	case 0xe421eabfab43d8d1:
 		return 25
-	case 0x9d0df75dec092dd9:
+	case 0x2a85307d711d92ad:
 		return 26
-	case 0x3711a82427a967e2:
+	case 0xde05c7daceffa7c8:
 		return 27
-	case 0x95b653533d27d440:
+	case 0xeb18b41759ad3c02:
 		return 28
 	case 0x39f0573cb9716432:
 		return 29
-	case 0x4d1a44f93800765:
+	case 0x2ffd558108e39f27:
 		return 30
-	case 0x5bccc6392646967f:
+	case 0xdcb659cc6f28c6c:
 		return 31
 	case 0xc0ef7b006cc16a33:
 		return 32

@@ -12579,10 +12579,10 @@ l3:
 	FLDPQ 416(R8), (F13, F14)
 	WORD $0x4ee9cced // fmls v13.2d, v7.2d, v9.2d
 	WORD $0x4eeacd0e // fmls v14.2d, v8.2d, v10.2d
-	FLDPQ 1664(R8), (F7, F8)
+	FLDPQ 1792(R8), (F7, F8)
 	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
 	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
-	FLDPQ 1696(R8), (F9, F10)
+	FLDPQ 1824(R8), (F9, F10)
 	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
 	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
 	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
@@ -12661,10 +12661,10 @@ l3:
 	WORD $0x6e68fd88 // fdiv v8.2d, v12.2d, v8.2d
 	WORD $0x6e69fda9 // fdiv v9.2d, v13.2d, v9.2d
 	WORD $0x6e6afdca // fdiv v10.2d, v14.2d, v10.2d
-	FLDPQ 1792(R8), (F11, F12)
+	FLDPQ 1920(R8), (F11, F12)
 	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
 	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	FLDPQ 1824(R8), (F11, F12)
+	FLDPQ 1952(R8), (F11, F12)
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	ADD R1<<3, R7, R9
@@ -12744,375 +12744,10 @@ l4:
 	FLDPQ 416(R12), (F13, F14)
 	WORD $0x4ee9cced // fmls v13.2d, v7.2d, v9.2d
 	WORD $0x4eeacd0e // fmls v14.2d, v8.2d, v10.2d
-	FLDPQ 1664(R12), (F7, F8)
+	FLDPQ 1792(R12), (F7, F8)
 	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
 	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
-	FLDPQ 1696(R12), (F9, F10)
-	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
-	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
-	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
-	WORD $0x4ee8f428 // fmin v8.2d, v1.2d, v8.2d
-	WORD $0x4ee9f429 // fmin v9.2d, v1.2d, v9.2d
-	WORD $0x4eeaf42a // fmin v10.2d, v1.2d, v10.2d
-	FMOVQ 144(R0), F11
-	WORD $0x4e67f567 // fmax v7.2d, v11.2d, v7.2d
-	WORD $0x4e68f568 // fmax v8.2d, v11.2d, v8.2d
-	WORD $0x4e69f569 // fmax v9.2d, v11.2d, v9.2d
-	WORD $0x4e6af56a // fmax v10.2d, v11.2d, v10.2d
-	WORD $0x4e60d4eb // fadd v11.2d, v7.2d, v0.2d
-	WORD $0x4e60d50c // fadd v12.2d, v8.2d, v0.2d
-	WORD $0x4e60d52d // fadd v13.2d, v9.2d, v0.2d
-	WORD $0x4e60d54e // fadd v14.2d, v10.2d, v0.2d
-	WORD $0x4ee0d56f // fsub v15.2d, v11.2d, v0.2d
-	WORD $0x4ee0d590 // fsub v16.2d, v12.2d, v0.2d
-	WORD $0x4ee0d5b1 // fsub v17.2d, v13.2d, v0.2d
-	WORD $0x4ee0d5d2 // fsub v18.2d, v14.2d, v0.2d
-	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
-	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
-	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
-	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
-	WORD $0x6e68dd10 // fmul v16.2d, v8.2d, v8.2d
-	WORD $0x6e69dd31 // fmul v17.2d, v9.2d, v9.2d
-	WORD $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
-	WORD $0x4e62d5f3 // fadd v19.2d, v15.2d, v2.2d
-	WORD $0x4e62d614 // fadd v20.2d, v16.2d, v2.2d
-	WORD $0x4e62d635 // fadd v21.2d, v17.2d, v2.2d
-	WORD $0x4e62d656 // fadd v22.2d, v18.2d, v2.2d
-	VMOV V3.B16, V23.B16
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	VMOV V3.B16, V19.B16
-	WORD $0x4e70ce93 // fmla v19.2d, v20.2d, v16.2d
-	VMOV V3.B16, V20.B16
-	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
-	VMOV V3.B16, V21.B16
-	WORD $0x4e72ced5 // fmla v21.2d, v22.2d, v18.2d
-	WORD $0x6e67dee7 // fmul v7.2d, v23.2d, v7.2d
-	WORD $0x6e68de68 // fmul v8.2d, v19.2d, v8.2d
-	WORD $0x6e69de89 // fmul v9.2d, v20.2d, v9.2d
-	WORD $0x6e6adeaa // fmul v10.2d, v21.2d, v10.2d
-	VMOV V5.B16, V19.B16
-	WORD $0x4e6fcc93 // fmla v19.2d, v4.2d, v15.2d
-	VMOV V5.B16, V20.B16
-	WORD $0x4e70cc94 // fmla v20.2d, v4.2d, v16.2d
-	VMOV V5.B16, V21.B16
-	WORD $0x4e71cc95 // fmla v21.2d, v4.2d, v17.2d
-	VMOV V5.B16, V22.B16
-	WORD $0x4e72cc96 // fmla v22.2d, v4.2d, v18.2d
-	VMOV V6.B16, V23.B16
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	VMOV V6.B16, V15.B16
-	WORD $0x4e70ce8f // fmla v15.2d, v20.2d, v16.2d
-	VMOV V6.B16, V16.B16
-	WORD $0x4e71ceb0 // fmla v16.2d, v21.2d, v17.2d
-	VMOV V6.B16, V17.B16
-	WORD $0x4e72ced1 // fmla v17.2d, v22.2d, v18.2d
-	WORD $0x4e67d6f2 // fadd v18.2d, v23.2d, v7.2d
-	WORD $0x4e68d5f3 // fadd v19.2d, v15.2d, v8.2d
-	WORD $0x4e69d614 // fadd v20.2d, v16.2d, v9.2d
-	WORD $0x4e6ad635 // fadd v21.2d, v17.2d, v10.2d
-	WORD $0x6e6bde4b // fmul v11.2d, v18.2d, v11.2d
-	WORD $0x6e6cde6c // fmul v12.2d, v19.2d, v12.2d
-	WORD $0x6e6dde8d // fmul v13.2d, v20.2d, v13.2d
-	WORD $0x6e6edeae // fmul v14.2d, v21.2d, v14.2d
-	WORD $0x4ee7d6e7 // fsub v7.2d, v23.2d, v7.2d
-	WORD $0x4ee8d5e8 // fsub v8.2d, v15.2d, v8.2d
-	WORD $0x4ee9d609 // fsub v9.2d, v16.2d, v9.2d
-	WORD $0x4eead62a // fsub v10.2d, v17.2d, v10.2d
-	WORD $0x6e67fd67 // fdiv v7.2d, v11.2d, v7.2d
-	WORD $0x6e68fd88 // fdiv v8.2d, v12.2d, v8.2d
-	WORD $0x6e69fda9 // fdiv v9.2d, v13.2d, v9.2d
-	WORD $0x6e6afdca // fdiv v10.2d, v14.2d, v10.2d
-	ADD R9<<3, R8, R13
-	FSTPQ (F7, F8), 0(R13)
-	FSTPQ (F9, F10), 32(R13)
-	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F7, F8)
-	FLDPQ 1920(R12), (F9, F10)
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	FLDPQ 32(R14), (F9, F10)
-	FLDPQ 1952(R12), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FSTPQ (F7, F8), 1024(R13)
-	FSTPQ (F9, F10), 1056(R13)
-	FMOVQ 0(R0), F11
-	WORD $0x4e6b1ce7 // bic v7.16b, v7.16b, v11.16b
-	WORD $0x4e6b1d08 // bic v8.16b, v8.16b, v11.16b
-	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
-	WORD $0x4e6b1d4a // bic v10.16b, v10.16b, v11.16b
-	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
-	WORD $0x4ee8f428 // fmin v8.2d, v1.2d, v8.2d
-	WORD $0x4ee9f429 // fmin v9.2d, v1.2d, v9.2d
-	WORD $0x4eeaf42a // fmin v10.2d, v1.2d, v10.2d
-	WORD $0x4e60d4eb // fadd v11.2d, v7.2d, v0.2d
-	WORD $0x4e60d50c // fadd v12.2d, v8.2d, v0.2d
-	WORD $0x4e60d52d // fadd v13.2d, v9.2d, v0.2d
-	WORD $0x4e60d54e // fadd v14.2d, v10.2d, v0.2d
-	WORD $0x4ee0d56f // fsub v15.2d, v11.2d, v0.2d
-	WORD $0x4ee0d590 // fsub v16.2d, v12.2d, v0.2d
-	WORD $0x4ee0d5b1 // fsub v17.2d, v13.2d, v0.2d
-	WORD $0x4ee0d5d2 // fsub v18.2d, v14.2d, v0.2d
-	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
-	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
-	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
-	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
-	WORD $0x6e68dd10 // fmul v16.2d, v8.2d, v8.2d
-	WORD $0x6e69dd31 // fmul v17.2d, v9.2d, v9.2d
-	WORD $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
-	WORD $0x4e62d5f3 // fadd v19.2d, v15.2d, v2.2d
-	WORD $0x4e62d614 // fadd v20.2d, v16.2d, v2.2d
-	WORD $0x4e62d635 // fadd v21.2d, v17.2d, v2.2d
-	WORD $0x4e62d656 // fadd v22.2d, v18.2d, v2.2d
-	VMOV V3.B16, V23.B16
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	VMOV V3.B16, V19.B16
-	WORD $0x4e70ce93 // fmla v19.2d, v20.2d, v16.2d
-	VMOV V3.B16, V20.B16
-	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
-	VMOV V3.B16, V21.B16
-	WORD $0x4e72ced5 // fmla v21.2d, v22.2d, v18.2d
-	WORD $0x6e67dee7 // fmul v7.2d, v23.2d, v7.2d
-	WORD $0x6e68de68 // fmul v8.2d, v19.2d, v8.2d
-	WORD $0x6e69de89 // fmul v9.2d, v20.2d, v9.2d
-	WORD $0x6e6adeaa // fmul v10.2d, v21.2d, v10.2d
-	VMOV V5.B16, V19.B16
-	WORD $0x4e6fcc93 // fmla v19.2d, v4.2d, v15.2d
-	VMOV V5.B16, V20.B16
-	WORD $0x4e70cc94 // fmla v20.2d, v4.2d, v16.2d
-	VMOV V5.B16, V21.B16
-	WORD $0x4e71cc95 // fmla v21.2d, v4.2d, v17.2d
-	VMOV V5.B16, V22.B16
-	WORD $0x4e72cc96 // fmla v22.2d, v4.2d, v18.2d
-	VMOV V6.B16, V23.B16
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	VMOV V6.B16, V15.B16
-	WORD $0x4e70ce8f // fmla v15.2d, v20.2d, v16.2d
-	VMOV V6.B16, V16.B16
-	WORD $0x4e71ceb0 // fmla v16.2d, v21.2d, v17.2d
-	VMOV V6.B16, V17.B16
-	WORD $0x4e72ced1 // fmla v17.2d, v22.2d, v18.2d
-	FMOVQ 32(R0), F18
-	WORD $0x4ef2d573 // fsub v19.2d, v11.2d, v18.2d
-	WORD $0x4ef2d594 // fsub v20.2d, v12.2d, v18.2d
-	WORD $0x4ef2d5b5 // fsub v21.2d, v13.2d, v18.2d
-	WORD $0x4ef2d5d2 // fsub v18.2d, v14.2d, v18.2d
-	VMOV V7.B16, V22.B16
-	WORD $0x4e67cd76 // fmla v22.2d, v11.2d, v7.2d
-	VMOV V8.B16, V11.B16
-	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	VMOV V9.B16, V12.B16
-	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
-	VMOV V10.B16, V13.B16
-	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
-	WORD $0x4e77ce76 // fmla v22.2d, v19.2d, v23.2d
-	WORD $0x4e6fce8b // fmla v11.2d, v20.2d, v15.2d
-	WORD $0x4e70ceac // fmla v12.2d, v21.2d, v16.2d
-	WORD $0x4e71ce4d // fmla v13.2d, v18.2d, v17.2d
-	WORD $0x4ee7d6e7 // fsub v7.2d, v23.2d, v7.2d
-	WORD $0x4ee8d5e8 // fsub v8.2d, v15.2d, v8.2d
-	WORD $0x4ee9d609 // fsub v9.2d, v16.2d, v9.2d
-	WORD $0x4eead62a // fsub v10.2d, v17.2d, v10.2d
-	WORD $0x6e67fec7 // fdiv v7.2d, v22.2d, v7.2d
-	WORD $0x6e68fd68 // fdiv v8.2d, v11.2d, v8.2d
-	WORD $0x6e69fd89 // fdiv v9.2d, v12.2d, v9.2d
-	WORD $0x6e6afdaa // fdiv v10.2d, v13.2d, v10.2d
-	FSTPQ (F7, F8), 2048(R13)
-	FSTPQ (F9, F10), 2080(R13)
-	ADD $8, R9
-	ADD $64, R12
-	MOVD R9, R13
-	AND $15, R13
-	CMP $0, R13
-	BNE l5
-	ADD R4, R12
-	SUB $128, R12
-l5:
-	CMP R7, R9
-	BLT l4
-	FMOVQ 48(R0), F0
-	FMOVQ 32(R0), F1
-	FMOVQ 0(R0), F2
-	MOVD 48(R2), R9
-	MOVD 72(R2), R10
-	MOVD R3, R11
-l6:
-	MOVD 0(R2), R12
-	ADD R5<<3, R12, R12
-	PRFM 1024(R12), PLDL1KEEP
-	ADD R5<<3, R10, R12
-	PRFM 1024(R12), PLDL1KEEP
-	ADD R5<<3, R8, R13
-	FLDPQ 2048(R13), (F3, F4)
-	FLDPQ 2080(R13), (F5, F6)
-	WORD $0x4e61d467 // fadd v7.2d, v3.2d, v1.2d
-	WORD $0x4e61d488 // fadd v8.2d, v4.2d, v1.2d
-	WORD $0x4e61d4a9 // fadd v9.2d, v5.2d, v1.2d
-	WORD $0x4e61d4ca // fadd v10.2d, v6.2d, v1.2d
-	WORD $0x6e67fc0b // fdiv v11.2d, v0.2d, v7.2d
-	WORD $0x6e68fc0c // fdiv v12.2d, v0.2d, v8.2d
-	WORD $0x6e69fc0d // fdiv v13.2d, v0.2d, v9.2d
-	WORD $0x6e6afc0e // fdiv v14.2d, v0.2d, v10.2d
-	WORD $0x4e60d56f // fadd v15.2d, v11.2d, v0.2d
-	WORD $0x4e60d590 // fadd v16.2d, v12.2d, v0.2d
-	WORD $0x4e60d5b1 // fadd v17.2d, v13.2d, v0.2d
-	WORD $0x4e60d5d2 // fadd v18.2d, v14.2d, v0.2d
-	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
-	WORD $0x6e64de04 // fmul v4.2d, v16.2d, v4.2d
-	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
-	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
-	FLDPQ 1024(R13), (F15, F16)
-	VAND V2.B16, V15.B16, V15.B16
-	VAND V2.B16, V16.B16, V16.B16
-	VORR V3.B16, V15.B16, V3.B16
-	VORR V4.B16, V16.B16, V4.B16
-	FLDPQ 1056(R13), (F15, F16)
-	VAND V2.B16, V15.B16, V15.B16
-	VAND V2.B16, V16.B16, V16.B16
-	VORR V5.B16, V15.B16, V5.B16
-	VORR V6.B16, V16.B16, V6.B16
-	FLDPQ 0(R13), (F15, F16)
-	FLDPQ 32(R13), (F17, F18)
-	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
-	WORD $0x6e64de04 // fmul v4.2d, v16.2d, v4.2d
-	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
-	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
-	FLDPQ 2048(R11), (F19, F20)
-	WORD $0x6e73dc63 // fmul v3.2d, v3.2d, v19.2d
-	WORD $0x6e74dc84 // fmul v4.2d, v4.2d, v20.2d
-	FLDPQ 2080(R11), (F19, F20)
-	WORD $0x6e73dca5 // fmul v5.2d, v5.2d, v19.2d
-	WORD $0x6e74dcc6 // fmul v6.2d, v6.2d, v20.2d
-	ADD R5<<3, R9, R13
-	FSTPQ (F3, F4), 0(R13)
-	FSTPQ (F5, F6), 32(R13)
-	WORD $0x4e60cceb // fmla v11.2d, v7.2d, v0.2d
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
-	WORD $0x4e60cd4e // fmla v14.2d, v10.2d, v0.2d
-	WORD $0x6e6bdde3 // fmul v3.2d, v15.2d, v11.2d
-	WORD $0x6e6cde04 // fmul v4.2d, v16.2d, v12.2d
-	WORD $0x6e6dde25 // fmul v5.2d, v17.2d, v13.2d
-	WORD $0x6e6ede46 // fmul v6.2d, v18.2d, v14.2d
-	FLDPQ 2176(R11), (F7, F8)
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	FLDPQ 2208(R11), (F7, F8)
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	FMOVQ 336(R0), F7
-	FMOVQ 352(R0), F8
-	FMOVQ 368(R0), F9
-	WORD $0x6ee7e46a // fcmgt v10.2d, v3.2d, v7.2d
-	WORD $0x6ee7e48b // fcmgt v11.2d, v4.2d, v7.2d
-	VBSL V9.B16, V8.B16, V10.B16
-	VBSL V9.B16, V8.B16, V11.B16
-	WORD $0x6ee7e4ac // fcmgt v12.2d, v5.2d, v7.2d
-	WORD $0x6ee7e4c7 // fcmgt v7.2d, v6.2d, v7.2d
-	VBSL V9.B16, V8.B16, V12.B16
-	VBSL V9.B16, V8.B16, V7.B16
-	FMOVQ 16(R0), F8
-	WORD $0x6ee8e469 // fcmgt v9.2d, v3.2d, v8.2d
-	WORD $0x6ee8e48d // fcmgt v13.2d, v4.2d, v8.2d
-	VBSL V10.B16, V3.B16, V9.B16
-	VBSL V11.B16, V4.B16, V13.B16
-	WORD $0x6ee8e4a3 // fcmgt v3.2d, v5.2d, v8.2d
-	WORD $0x6ee8e4c4 // fcmgt v4.2d, v6.2d, v8.2d
-	VBSL V12.B16, V5.B16, V3.B16
-	VBSL V7.B16, V6.B16, V4.B16
-	FSTPQ (F9, F13), 0(R12)
-	FSTPQ (F3, F4), 32(R12)
-	ADD $8, R5
-	ADD $64, R11
-	MOVD R5, R12
-	AND $15, R12
-	CMP $0, R12
-	BNE l7
-	ADD R4, R11
-	SUB $128, R11
-l7:
-	CMP R7, R5
-	BLT l6
-	MOVD R7, R5
-	MOVD R4, R7
-	LSL $3, R7
-	ADD R7, R3
-	CMP R6, R5
-	BLT l2
-l1:
-	RET
-
-TEXT ·stanfordCurrentBackNEON(SB), 0, $3296-72
-	MOVD $constantsNEON<>(SB), R0
-	ADD $72, RSP, R1
-	AND $-64, R1
-	MOVD columns_base+32(FP), R2
-	MOVD values_base+0(FP), R3
-	MOVD stride+24(FP), R4
-	LSL $3, R4
-	FMOVD dt+64(FP), F0
-	VDUP V0.D[0], V0.D2
-	FSTPQ (F0, F0), 0(R1)
-	MOVD $0, R5
-	MOVD n+56(FP), R6
-	CMP R6, R5
-	BGE l1
-l2:
-	MOVD R6, R7
-	MOVD R5, R7
-	ADD $128, R7
-	CMP R6, R7
-	BLE l3
-	MOVD R6, R7
-l3:
-	ADD $32, R1, R8
-	MOVD R5, R9
-	LSL $3, R9
-	SUB R9, R8
-	FMOVQ 112(R0), F0
-	FMOVQ 320(R0), F1
-	FMOVQ 160(R0), F2
-	FMOVQ 176(R0), F3
-	FMOVQ 192(R0), F4
-	FMOVQ 208(R0), F5
-	FMOVQ 224(R0), F6
-	MOVD R5, R9
-	MOVD 24(R2), R10
-	MOVD 0(R2), R11
-	MOVD R3, R12
-l4:
-	ADD R9<<3, R10, R13
-	PRFM 1024(R13), PLDL1KEEP
-	MOVD 48(R2), R14
-	ADD R9<<3, R14, R14
-	PRFM 1024(R14), PLDL1KEEP
-	MOVD 96(R2), R14
-	ADD R9<<3, R14, R14
-	PRFM 1024(R14), PLDL1KEEP
-	FLDPQ 0(R13), (F7, F8)
-	FLDPQ 512(R12), (F9, F10)
-	FLDPQ 384(R12), (F11, F12)
-	WORD $0x4ee9cceb // fmls v11.2d, v7.2d, v9.2d
-	WORD $0x4eeacd0c // fmls v12.2d, v8.2d, v10.2d
-	FLDPQ 32(R13), (F7, F8)
-	FLDPQ 544(R12), (F9, F10)
-	FLDPQ 416(R12), (F13, F14)
-	WORD $0x4ee9cced // fmls v13.2d, v7.2d, v9.2d
-	WORD $0x4eeacd0e // fmls v14.2d, v8.2d, v10.2d
-	FLDPQ 1920(R12), (F7, F8)
-	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
-	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
-	FLDPQ 1952(R12), (F9, F10)
+	FLDPQ 1824(R12), (F9, F10)
 	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
 	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
 	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
@@ -13310,6 +12945,371 @@ l5:
 	FMOVQ 0(R0), F2
 	MOVD 48(R2), R9
 	MOVD 72(R2), R10
+	MOVD R3, R11
+l6:
+	MOVD 0(R2), R12
+	ADD R5<<3, R12, R12
+	PRFM 1024(R12), PLDL1KEEP
+	ADD R5<<3, R10, R12
+	PRFM 1024(R12), PLDL1KEEP
+	ADD R5<<3, R8, R13
+	FLDPQ 2048(R13), (F3, F4)
+	FLDPQ 2080(R13), (F5, F6)
+	WORD $0x4e61d467 // fadd v7.2d, v3.2d, v1.2d
+	WORD $0x4e61d488 // fadd v8.2d, v4.2d, v1.2d
+	WORD $0x4e61d4a9 // fadd v9.2d, v5.2d, v1.2d
+	WORD $0x4e61d4ca // fadd v10.2d, v6.2d, v1.2d
+	WORD $0x6e67fc0b // fdiv v11.2d, v0.2d, v7.2d
+	WORD $0x6e68fc0c // fdiv v12.2d, v0.2d, v8.2d
+	WORD $0x6e69fc0d // fdiv v13.2d, v0.2d, v9.2d
+	WORD $0x6e6afc0e // fdiv v14.2d, v0.2d, v10.2d
+	WORD $0x4e60d56f // fadd v15.2d, v11.2d, v0.2d
+	WORD $0x4e60d590 // fadd v16.2d, v12.2d, v0.2d
+	WORD $0x4e60d5b1 // fadd v17.2d, v13.2d, v0.2d
+	WORD $0x4e60d5d2 // fadd v18.2d, v14.2d, v0.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
+	WORD $0x6e64de04 // fmul v4.2d, v16.2d, v4.2d
+	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
+	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
+	FLDPQ 1024(R13), (F15, F16)
+	VAND V2.B16, V15.B16, V15.B16
+	VAND V2.B16, V16.B16, V16.B16
+	VORR V3.B16, V15.B16, V3.B16
+	VORR V4.B16, V16.B16, V4.B16
+	FLDPQ 1056(R13), (F15, F16)
+	VAND V2.B16, V15.B16, V15.B16
+	VAND V2.B16, V16.B16, V16.B16
+	VORR V5.B16, V15.B16, V5.B16
+	VORR V6.B16, V16.B16, V6.B16
+	FLDPQ 0(R13), (F15, F16)
+	FLDPQ 32(R13), (F17, F18)
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
+	WORD $0x6e64de04 // fmul v4.2d, v16.2d, v4.2d
+	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
+	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
+	FLDPQ 2176(R11), (F19, F20)
+	WORD $0x6e73dc63 // fmul v3.2d, v3.2d, v19.2d
+	WORD $0x6e74dc84 // fmul v4.2d, v4.2d, v20.2d
+	FLDPQ 2208(R11), (F19, F20)
+	WORD $0x6e73dca5 // fmul v5.2d, v5.2d, v19.2d
+	WORD $0x6e74dcc6 // fmul v6.2d, v6.2d, v20.2d
+	ADD R5<<3, R9, R13
+	FSTPQ (F3, F4), 0(R13)
+	FSTPQ (F5, F6), 32(R13)
+	WORD $0x4e60cceb // fmla v11.2d, v7.2d, v0.2d
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4e60cd4e // fmla v14.2d, v10.2d, v0.2d
+	WORD $0x6e6bdde3 // fmul v3.2d, v15.2d, v11.2d
+	WORD $0x6e6cde04 // fmul v4.2d, v16.2d, v12.2d
+	WORD $0x6e6dde25 // fmul v5.2d, v17.2d, v13.2d
+	WORD $0x6e6ede46 // fmul v6.2d, v18.2d, v14.2d
+	FLDPQ 2304(R11), (F7, F8)
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	FLDPQ 2336(R11), (F7, F8)
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	FMOVQ 336(R0), F7
+	FMOVQ 352(R0), F8
+	FMOVQ 368(R0), F9
+	WORD $0x6ee7e46a // fcmgt v10.2d, v3.2d, v7.2d
+	WORD $0x6ee7e48b // fcmgt v11.2d, v4.2d, v7.2d
+	VBSL V9.B16, V8.B16, V10.B16
+	VBSL V9.B16, V8.B16, V11.B16
+	WORD $0x6ee7e4ac // fcmgt v12.2d, v5.2d, v7.2d
+	WORD $0x6ee7e4c7 // fcmgt v7.2d, v6.2d, v7.2d
+	VBSL V9.B16, V8.B16, V12.B16
+	VBSL V9.B16, V8.B16, V7.B16
+	FMOVQ 16(R0), F8
+	WORD $0x6ee8e469 // fcmgt v9.2d, v3.2d, v8.2d
+	WORD $0x6ee8e48d // fcmgt v13.2d, v4.2d, v8.2d
+	VBSL V10.B16, V3.B16, V9.B16
+	VBSL V11.B16, V4.B16, V13.B16
+	WORD $0x6ee8e4a3 // fcmgt v3.2d, v5.2d, v8.2d
+	WORD $0x6ee8e4c4 // fcmgt v4.2d, v6.2d, v8.2d
+	VBSL V12.B16, V5.B16, V3.B16
+	VBSL V7.B16, V6.B16, V4.B16
+	FSTPQ (F9, F13), 0(R12)
+	FSTPQ (F3, F4), 32(R12)
+	ADD $8, R5
+	ADD $64, R11
+	MOVD R5, R12
+	AND $15, R12
+	CMP $0, R12
+	BNE l7
+	ADD R4, R11
+	SUB $128, R11
+l7:
+	CMP R7, R5
+	BLT l6
+	MOVD R7, R5
+	MOVD R4, R7
+	LSL $3, R7
+	ADD R7, R3
+	CMP R6, R5
+	BLT l2
+l1:
+	RET
+
+TEXT ·stanfordCurrentBackNEON(SB), 0, $3296-72
+	MOVD $constantsNEON<>(SB), R0
+	ADD $72, RSP, R1
+	AND $-64, R1
+	MOVD columns_base+32(FP), R2
+	MOVD values_base+0(FP), R3
+	MOVD stride+24(FP), R4
+	LSL $3, R4
+	FMOVD dt+64(FP), F0
+	VDUP V0.D[0], V0.D2
+	FSTPQ (F0, F0), 0(R1)
+	MOVD $0, R5
+	MOVD n+56(FP), R6
+	CMP R6, R5
+	BGE l1
+l2:
+	MOVD R6, R7
+	MOVD R5, R7
+	ADD $128, R7
+	CMP R6, R7
+	BLE l3
+	MOVD R6, R7
+l3:
+	ADD $32, R1, R8
+	MOVD R5, R9
+	LSL $3, R9
+	SUB R9, R8
+	FMOVQ 112(R0), F0
+	FMOVQ 320(R0), F1
+	FMOVQ 160(R0), F2
+	FMOVQ 176(R0), F3
+	FMOVQ 192(R0), F4
+	FMOVQ 208(R0), F5
+	FMOVQ 224(R0), F6
+	MOVD R5, R9
+	MOVD 24(R2), R10
+	MOVD 0(R2), R11
+	MOVD R3, R12
+l4:
+	ADD R9<<3, R10, R13
+	PRFM 1024(R13), PLDL1KEEP
+	MOVD 48(R2), R14
+	ADD R9<<3, R14, R14
+	PRFM 1024(R14), PLDL1KEEP
+	MOVD 96(R2), R14
+	ADD R9<<3, R14, R14
+	PRFM 1024(R14), PLDL1KEEP
+	FLDPQ 0(R13), (F7, F8)
+	FLDPQ 512(R12), (F9, F10)
+	FLDPQ 384(R12), (F11, F12)
+	WORD $0x4ee9cceb // fmls v11.2d, v7.2d, v9.2d
+	WORD $0x4eeacd0c // fmls v12.2d, v8.2d, v10.2d
+	FLDPQ 32(R13), (F7, F8)
+	FLDPQ 544(R12), (F9, F10)
+	FLDPQ 416(R12), (F13, F14)
+	WORD $0x4ee9cced // fmls v13.2d, v7.2d, v9.2d
+	WORD $0x4eeacd0e // fmls v14.2d, v8.2d, v10.2d
+	FLDPQ 2688(R12), (F7, F8)
+	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
+	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
+	FLDPQ 2720(R12), (F9, F10)
+	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
+	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
+	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
+	WORD $0x4ee8f428 // fmin v8.2d, v1.2d, v8.2d
+	WORD $0x4ee9f429 // fmin v9.2d, v1.2d, v9.2d
+	WORD $0x4eeaf42a // fmin v10.2d, v1.2d, v10.2d
+	FMOVQ 144(R0), F11
+	WORD $0x4e67f567 // fmax v7.2d, v11.2d, v7.2d
+	WORD $0x4e68f568 // fmax v8.2d, v11.2d, v8.2d
+	WORD $0x4e69f569 // fmax v9.2d, v11.2d, v9.2d
+	WORD $0x4e6af56a // fmax v10.2d, v11.2d, v10.2d
+	WORD $0x4e60d4eb // fadd v11.2d, v7.2d, v0.2d
+	WORD $0x4e60d50c // fadd v12.2d, v8.2d, v0.2d
+	WORD $0x4e60d52d // fadd v13.2d, v9.2d, v0.2d
+	WORD $0x4e60d54e // fadd v14.2d, v10.2d, v0.2d
+	WORD $0x4ee0d56f // fsub v15.2d, v11.2d, v0.2d
+	WORD $0x4ee0d590 // fsub v16.2d, v12.2d, v0.2d
+	WORD $0x4ee0d5b1 // fsub v17.2d, v13.2d, v0.2d
+	WORD $0x4ee0d5d2 // fsub v18.2d, v14.2d, v0.2d
+	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
+	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
+	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
+	WORD $0x6e68dd10 // fmul v16.2d, v8.2d, v8.2d
+	WORD $0x6e69dd31 // fmul v17.2d, v9.2d, v9.2d
+	WORD $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
+	WORD $0x4e62d5f3 // fadd v19.2d, v15.2d, v2.2d
+	WORD $0x4e62d614 // fadd v20.2d, v16.2d, v2.2d
+	WORD $0x4e62d635 // fadd v21.2d, v17.2d, v2.2d
+	WORD $0x4e62d656 // fadd v22.2d, v18.2d, v2.2d
+	VMOV V3.B16, V23.B16
+	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
+	VMOV V3.B16, V19.B16
+	WORD $0x4e70ce93 // fmla v19.2d, v20.2d, v16.2d
+	VMOV V3.B16, V20.B16
+	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
+	VMOV V3.B16, V21.B16
+	WORD $0x4e72ced5 // fmla v21.2d, v22.2d, v18.2d
+	WORD $0x6e67dee7 // fmul v7.2d, v23.2d, v7.2d
+	WORD $0x6e68de68 // fmul v8.2d, v19.2d, v8.2d
+	WORD $0x6e69de89 // fmul v9.2d, v20.2d, v9.2d
+	WORD $0x6e6adeaa // fmul v10.2d, v21.2d, v10.2d
+	VMOV V5.B16, V19.B16
+	WORD $0x4e6fcc93 // fmla v19.2d, v4.2d, v15.2d
+	VMOV V5.B16, V20.B16
+	WORD $0x4e70cc94 // fmla v20.2d, v4.2d, v16.2d
+	VMOV V5.B16, V21.B16
+	WORD $0x4e71cc95 // fmla v21.2d, v4.2d, v17.2d
+	VMOV V5.B16, V22.B16
+	WORD $0x4e72cc96 // fmla v22.2d, v4.2d, v18.2d
+	VMOV V6.B16, V23.B16
+	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
+	VMOV V6.B16, V15.B16
+	WORD $0x4e70ce8f // fmla v15.2d, v20.2d, v16.2d
+	VMOV V6.B16, V16.B16
+	WORD $0x4e71ceb0 // fmla v16.2d, v21.2d, v17.2d
+	VMOV V6.B16, V17.B16
+	WORD $0x4e72ced1 // fmla v17.2d, v22.2d, v18.2d
+	WORD $0x4e67d6f2 // fadd v18.2d, v23.2d, v7.2d
+	WORD $0x4e68d5f3 // fadd v19.2d, v15.2d, v8.2d
+	WORD $0x4e69d614 // fadd v20.2d, v16.2d, v9.2d
+	WORD $0x4e6ad635 // fadd v21.2d, v17.2d, v10.2d
+	WORD $0x6e6bde4b // fmul v11.2d, v18.2d, v11.2d
+	WORD $0x6e6cde6c // fmul v12.2d, v19.2d, v12.2d
+	WORD $0x6e6dde8d // fmul v13.2d, v20.2d, v13.2d
+	WORD $0x6e6edeae // fmul v14.2d, v21.2d, v14.2d
+	WORD $0x4ee7d6e7 // fsub v7.2d, v23.2d, v7.2d
+	WORD $0x4ee8d5e8 // fsub v8.2d, v15.2d, v8.2d
+	WORD $0x4ee9d609 // fsub v9.2d, v16.2d, v9.2d
+	WORD $0x4eead62a // fsub v10.2d, v17.2d, v10.2d
+	WORD $0x6e67fd67 // fdiv v7.2d, v11.2d, v7.2d
+	WORD $0x6e68fd88 // fdiv v8.2d, v12.2d, v8.2d
+	WORD $0x6e69fda9 // fdiv v9.2d, v13.2d, v9.2d
+	WORD $0x6e6afdca // fdiv v10.2d, v14.2d, v10.2d
+	ADD R9<<3, R8, R13
+	FSTPQ (F7, F8), 0(R13)
+	FSTPQ (F9, F10), 32(R13)
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F7, F8)
+	FLDPQ 2816(R12), (F9, F10)
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	FLDPQ 32(R14), (F9, F10)
+	FLDPQ 2848(R12), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FSTPQ (F7, F8), 1024(R13)
+	FSTPQ (F9, F10), 1056(R13)
+	FMOVQ 0(R0), F11
+	WORD $0x4e6b1ce7 // bic v7.16b, v7.16b, v11.16b
+	WORD $0x4e6b1d08 // bic v8.16b, v8.16b, v11.16b
+	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
+	WORD $0x4e6b1d4a // bic v10.16b, v10.16b, v11.16b
+	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
+	WORD $0x4ee8f428 // fmin v8.2d, v1.2d, v8.2d
+	WORD $0x4ee9f429 // fmin v9.2d, v1.2d, v9.2d
+	WORD $0x4eeaf42a // fmin v10.2d, v1.2d, v10.2d
+	WORD $0x4e60d4eb // fadd v11.2d, v7.2d, v0.2d
+	WORD $0x4e60d50c // fadd v12.2d, v8.2d, v0.2d
+	WORD $0x4e60d52d // fadd v13.2d, v9.2d, v0.2d
+	WORD $0x4e60d54e // fadd v14.2d, v10.2d, v0.2d
+	WORD $0x4ee0d56f // fsub v15.2d, v11.2d, v0.2d
+	WORD $0x4ee0d590 // fsub v16.2d, v12.2d, v0.2d
+	WORD $0x4ee0d5b1 // fsub v17.2d, v13.2d, v0.2d
+	WORD $0x4ee0d5d2 // fsub v18.2d, v14.2d, v0.2d
+	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
+	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
+	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
+	WORD $0x6e68dd10 // fmul v16.2d, v8.2d, v8.2d
+	WORD $0x6e69dd31 // fmul v17.2d, v9.2d, v9.2d
+	WORD $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
+	WORD $0x4e62d5f3 // fadd v19.2d, v15.2d, v2.2d
+	WORD $0x4e62d614 // fadd v20.2d, v16.2d, v2.2d
+	WORD $0x4e62d635 // fadd v21.2d, v17.2d, v2.2d
+	WORD $0x4e62d656 // fadd v22.2d, v18.2d, v2.2d
+	VMOV V3.B16, V23.B16
+	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
+	VMOV V3.B16, V19.B16
+	WORD $0x4e70ce93 // fmla v19.2d, v20.2d, v16.2d
+	VMOV V3.B16, V20.B16
+	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
+	VMOV V3.B16, V21.B16
+	WORD $0x4e72ced5 // fmla v21.2d, v22.2d, v18.2d
+	WORD $0x6e67dee7 // fmul v7.2d, v23.2d, v7.2d
+	WORD $0x6e68de68 // fmul v8.2d, v19.2d, v8.2d
+	WORD $0x6e69de89 // fmul v9.2d, v20.2d, v9.2d
+	WORD $0x6e6adeaa // fmul v10.2d, v21.2d, v10.2d
+	VMOV V5.B16, V19.B16
+	WORD $0x4e6fcc93 // fmla v19.2d, v4.2d, v15.2d
+	VMOV V5.B16, V20.B16
+	WORD $0x4e70cc94 // fmla v20.2d, v4.2d, v16.2d
+	VMOV V5.B16, V21.B16
+	WORD $0x4e71cc95 // fmla v21.2d, v4.2d, v17.2d
+	VMOV V5.B16, V22.B16
+	WORD $0x4e72cc96 // fmla v22.2d, v4.2d, v18.2d
+	VMOV V6.B16, V23.B16
+	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
+	VMOV V6.B16, V15.B16
+	WORD $0x4e70ce8f // fmla v15.2d, v20.2d, v16.2d
+	VMOV V6.B16, V16.B16
+	WORD $0x4e71ceb0 // fmla v16.2d, v21.2d, v17.2d
+	VMOV V6.B16, V17.B16
+	WORD $0x4e72ced1 // fmla v17.2d, v22.2d, v18.2d
+	FMOVQ 32(R0), F18
+	WORD $0x4ef2d573 // fsub v19.2d, v11.2d, v18.2d
+	WORD $0x4ef2d594 // fsub v20.2d, v12.2d, v18.2d
+	WORD $0x4ef2d5b5 // fsub v21.2d, v13.2d, v18.2d
+	WORD $0x4ef2d5d2 // fsub v18.2d, v14.2d, v18.2d
+	VMOV V7.B16, V22.B16
+	WORD $0x4e67cd76 // fmla v22.2d, v11.2d, v7.2d
+	VMOV V8.B16, V11.B16
+	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
+	VMOV V9.B16, V12.B16
+	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
+	VMOV V10.B16, V13.B16
+	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
+	WORD $0x4e77ce76 // fmla v22.2d, v19.2d, v23.2d
+	WORD $0x4e6fce8b // fmla v11.2d, v20.2d, v15.2d
+	WORD $0x4e70ceac // fmla v12.2d, v21.2d, v16.2d
+	WORD $0x4e71ce4d // fmla v13.2d, v18.2d, v17.2d
+	WORD $0x4ee7d6e7 // fsub v7.2d, v23.2d, v7.2d
+	WORD $0x4ee8d5e8 // fsub v8.2d, v15.2d, v8.2d
+	WORD $0x4ee9d609 // fsub v9.2d, v16.2d, v9.2d
+	WORD $0x4eead62a // fsub v10.2d, v17.2d, v10.2d
+	WORD $0x6e67fec7 // fdiv v7.2d, v22.2d, v7.2d
+	WORD $0x6e68fd68 // fdiv v8.2d, v11.2d, v8.2d
+	WORD $0x6e69fd89 // fdiv v9.2d, v12.2d, v9.2d
+	WORD $0x6e6afdaa // fdiv v10.2d, v13.2d, v10.2d
+	FSTPQ (F7, F8), 2048(R13)
+	FSTPQ (F9, F10), 2080(R13)
+	ADD $8, R9
+	ADD $64, R12
+	MOVD R9, R13
+	AND $15, R13
+	CMP $0, R13
+	BNE l5
+	ADD R4, R12
+	SUB $128, R12
+l5:
+	CMP R7, R9
+	BLT l4
+	FMOVQ 48(R0), F0
+	FMOVQ 32(R0), F1
+	FMOVQ 0(R0), F2
+	MOVD 48(R2), R9
+	MOVD 72(R2), R10
 	MOVD 96(R2), R11
 	MOVD R3, R12
 l6:
@@ -13360,11 +13360,11 @@ l6:
 	FLDPQ 32(R14), (F7, F8)
 	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
 	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	FLDPQ 2176(R12), (F7, F8)
+	FLDPQ 2944(R12), (F7, F8)
 	FLDPQ 0(R13), (F9, F10)
 	WORD $0x4ee7cc69 // fmls v9.2d, v3.2d, v7.2d
 	WORD $0x4ee8cc8a // fmls v10.2d, v4.2d, v8.2d
-	FLDPQ 2208(R12), (F3, F4)
+	FLDPQ 2976(R12), (F3, F4)
 	FLDPQ 32(R13), (F7, F8)
 	WORD $0x4ee3cca7 // fmls v7.2d, v5.2d, v3.2d
 	WORD $0x4ee4ccc8 // fmls v8.2d, v6.2d, v4.2d
@@ -15000,7 +15000,7 @@ l21:
 l1:
 	RET
 
-TEXT ·stanfordStepNEON(SB), 0, $14560-72
+TEXT ·stanfordStepNEON(SB), 0, $18656-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -15272,7 +15272,7 @@ l9:
 	WORD $0x6eebe42b // fcmgt v11.2d, v1.2d, v11.2d
 	VBSL V8.B16, V1.B16, V10.B16
 	VBSL V9.B16, V1.B16, V11.B16
-	FSTPQ (F10, F11), 3072(R10)
+	FSTPQ (F10, F11), 4096(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l9
@@ -15288,7 +15288,7 @@ l9:
 	MOVD R5, R9
 l10:
 	ADD R9<<3, R8, R10
-	FLDPQ 3072(R10), (F9, F10)
+	FLDPQ 4096(R10), (F9, F10)
 	WORD $0x4e69f42b // fmax v11.2d, v1.2d, v9.2d
 	WORD $0x4e6af42c // fmax v12.2d, v1.2d, v10.2d
 	WORD $0x4e60d56d // fadd v13.2d, v11.2d, v0.2d
@@ -15336,7 +15336,7 @@ l10:
 	FLDPQ 0(R10), (F11, F12)
 	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
 	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
-	FSTPQ (F9, F10), 4096(R10)
+	FSTPQ (F9, F10), 5120(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l10
@@ -15349,24 +15349,24 @@ l10:
 l11:
 	ADD R9<<3, R8, R13
 	FLDPQ 6144(R13), (F2, F3)
-	FLDPQ 4096(R13), (F4, F5)
+	FLDPQ 5120(R13), (F4, F5)
 	ADD R9<<3, R10, R14
 	FLDPQ 0(R14), (F6, F7)
 	WORD $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
 	WORD $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
-	FSTPQ (F6, F7), 3072(R13)
+	FSTPQ (F6, F7), 4096(R13)
 	WORD $0x4e66f402 // fmax v2.2d, v0.2d, v6.2d
 	WORD $0x4e67f403 // fmax v3.2d, v0.2d, v7.2d
 	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
 	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
-	FSTPQ (F2, F3), 5120(R13)
+	FSTPQ (F2, F3), 7168(R13)
 	FLDPQ 512(R12), (F4, F5)
 	FLDPQ 384(R12), (F6, F7)
 	WORD $0x4ee4cc46 // fmls v6.2d, v2.2d, v4.2d
 	WORD $0x4ee5cc67 // fmls v7.2d, v3.2d, v5.2d
 	WORD $0x6e66dcc2 // fmul v2.2d, v6.2d, v6.2d
 	WORD $0x6e67dce3 // fmul v3.2d, v7.2d, v7.2d
-	FSTPQ (F2, F3), 7168(R13)
+	FSTPQ (F2, F3), 10240(R13)
 	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
 	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
 	FLDPQ 640(R12), (F4, F5)
@@ -15376,7 +15376,7 @@ l11:
 	FLDPQ 2048(R13), (F2, F3)
 	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
 	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
-	FSTPQ (F2, F3), 10240(R13)
+	FSTPQ (F2, F3), 11264(R13)
 	ADD R9<<3, R11, R14
 	FLDPQ 0(R14), (F2, F3)
 	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
@@ -15384,7 +15384,7 @@ l11:
 	FLDPQ 896(R12), (F4, F5)
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	FSTPQ (F2, F3), 11264(R13)
+	FSTPQ (F2, F3), 12288(R13)
 	ADD $4, R9
 	ADD $32, R12
 	MOVD R9, R13
@@ -15408,7 +15408,7 @@ l12:
 	MOVD R5, R9
 l13:
 	ADD R9<<3, R8, R10
-	FLDPQ 11264(R10), (F9, F10)
+	FLDPQ 12288(R10), (F9, F10)
 	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
 	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
 	WORD $0x4ee9f449 // fmin v9.2d, v2.2d, v9.2d
@@ -15451,7 +15451,7 @@ l13:
 	WORD $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
 	WORD $0x6e69fe09 // fdiv v9.2d, v16.2d, v9.2d
 	WORD $0x6e6afd6a // fdiv v10.2d, v11.2d, v10.2d
-	FSTPQ (F9, F10), 1024(R10)
+	FSTPQ (F9, F10), 5120(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l13
@@ -15462,7 +15462,7 @@ l13:
 	MOVD R3, R12
 l14:
 	ADD R9<<3, R8, R13
-	FLDPQ 1024(R13), (F1, F2)
+	FLDPQ 5120(R13), (F1, F2)
 	FMOVQ 32(R0), F3
 	WORD $0x4e63d424 // fadd v4.2d, v1.2d, v3.2d
 	WORD $0x4e63d443 // fadd v3.2d, v2.2d, v3.2d
@@ -15474,7 +15474,7 @@ l14:
 	WORD $0x4e67d4a7 // fadd v7.2d, v5.2d, v7.2d
 	WORD $0x6e61dd01 // fmul v1.2d, v8.2d, v1.2d
 	WORD $0x6e62dce2 // fmul v2.2d, v7.2d, v2.2d
-	FLDPQ 11264(R13), (F7, F8)
+	FLDPQ 12288(R13), (F7, F8)
 	VAND V0.B16, V7.B16, V7.B16
 	VAND V0.B16, V8.B16, V8.B16
 	VORR V1.B16, V7.B16, V1.B16
@@ -15482,7 +15482,7 @@ l14:
 	FLDPQ 1024(R12), (F7, F8)
 	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
 	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	FLDPQ 10240(R13), (F7, F8)
+	FLDPQ 11264(R13), (F7, F8)
 	FLDPQ 768(R12), (F9, F10)
 	WORD $0x6ee7e52b // fcmgt v11.2d, v9.2d, v7.2d
 	WORD $0x6ee8e54c // fcmgt v12.2d, v10.2d, v8.2d
@@ -15492,7 +15492,7 @@ l14:
 	FLDPQ 6144(R13), (F1, F2)
 	WORD $0x6e6bdc2d // fmul v13.2d, v1.2d, v11.2d
 	WORD $0x6e6cdc4e // fmul v14.2d, v2.2d, v12.2d
-	FLDPQ 5120(R13), (F15, F16)
+	FLDPQ 7168(R13), (F15, F16)
 	ADD R9<<3, R10, R14
 	FLDPQ 0(R14), (F17, F18)
 	WORD $0x4ef1d5f3 // fsub v19.2d, v15.2d, v17.2d
@@ -15508,7 +15508,7 @@ l14:
 	FMOVQ 720(R0), F17
 	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
 	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
-	FSTPQ (F15, F16), 2048(R13)
+	FSTPQ (F15, F16), 13312(R13)
 	FMOVQ 896(R0), F17
 	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
 	WORD $0x6e71de10 // fmul v16.2d, v16.2d, v17.2d
@@ -15524,9 +15524,10 @@ l14:
 	FMOVQ 16(R0), F17
 	VBSL V17.B16, V15.B16, V13.B16
 	VBSL V17.B16, V16.B16, V14.B16
+	FSTPQ (F13, F14), 14336(R13)
 	WORD $0x4e601dad // bic v13.16b, v13.16b, v0.16b
 	WORD $0x4e601dce // bic v14.16b, v14.16b, v0.16b
-	FSTPQ (F13, F14), 4096(R13)
+	FSTPQ (F13, F14), 15360(R13)
 	WORD $0x4ee1d561 // fsub v1.2d, v11.2d, v1.2d
 	WORD $0x4ee2d582 // fsub v2.2d, v12.2d, v2.2d
 	FLDPQ 9216(R13), (F11, F12)
@@ -15535,11 +15536,11 @@ l14:
 	FLDPQ 0(R13), (F13, F14)
 	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
 	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	FSTPQ (F1, F2), 12288(R13)
+	FSTPQ (F1, F2), 16384(R13)
 	FMOVQ 48(R0), F1
 	WORD $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
 	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	FLDPQ 7168(R13), (F1, F2)
+	FLDPQ 10240(R13), (F1, F2)
 	ADD R9<<3, R11, R14
 	FLDPQ 0(R14), (F3, F4)
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
@@ -15564,7 +15565,7 @@ l14:
 	FMOVQ 736(R0), F3
 	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
 	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	FSTPQ (F1, F2), 13312(R13)
+	FSTPQ (F1, F2), 17408(R13)
 	ADD $4, R9
 	ADD $32, R12
 	MOVD R9, R13
@@ -15577,105 +15578,197 @@ l15:
 	CMP R7, R9
 	BLT l14
 	FMOVQ 16(R0), F0
+	MOVD R5, R9
+l16:
+	ADD R9<<3, R8, R10
+	FLDPQ 16384(R10), (F1, F2)
+	FLDPQ 17408(R10), (F3, F4)
+	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
+	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	FLDPQ 8192(R10), (F3, F4)
+	WORD $0x6ee0e463 // fcmgt v3.2d, v3.2d, v0.2d
+	WORD $0x6ee0e484 // fcmgt v4.2d, v4.2d, v0.2d
+	VBSL V0.B16, V1.B16, V3.B16
+	VBSL V0.B16, V2.B16, V4.B16
+	FSTPQ (F3, F4), 5120(R10)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l16
+	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 128(R0), F2
 	FMOVQ 0(R0), F3
 	FMOVQ 912(R0), F4
+	MOVD R5, R9
+	MOVD 0(R2), R10
+	MOVD R3, R11
+l17:
+	ADD R9<<3, R8, R12
+	FLDPQ 5120(R12), (F5, F6)
+	WORD $0x4e631ca7 // bic v7.16b, v5.16b, v3.16b
+	WORD $0x4e631cc8 // bic v8.16b, v6.16b, v3.16b
+	FLDPQ 13312(R12), (F9, F10)
+	WORD $0x6e69fce7 // fdiv v7.2d, v7.2d, v9.2d
+	WORD $0x6e6afd08 // fdiv v8.2d, v8.2d, v10.2d
+	WORD $0x6e64dce7 // fmul v7.2d, v7.2d, v4.2d
+	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
+	FLDPQ 15360(R12), (F9, F10)
+	WORD $0x6ee0e52b // fcmgt v11.2d, v9.2d, v0.2d
+	WORD $0x6ee0e54c // fcmgt v12.2d, v10.2d, v0.2d
+	VBSL V7.B16, V0.B16, V11.B16
+	VBSL V8.B16, V0.B16, V12.B16
+	FLDPQ 6144(R12), (F7, F8)
+	WORD $0x4ee7d4e7 // fsub v7.2d, v7.2d, v7.2d
+	WORD $0x4ee8d508 // fsub v8.2d, v8.2d, v8.2d
+	WORD $0x4e67d567 // fadd v7.2d, v11.2d, v7.2d
+	WORD $0x4e68d588 // fadd v8.2d, v12.2d, v8.2d
+	FSTPQ (F7, F8), 8192(R12)
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F11, F12)
+	FLDPQ 0(R12), (F13, F14)
+	WORD $0x4eedd56d // fsub v13.2d, v11.2d, v13.2d
+	WORD $0x4eeed58e // fsub v14.2d, v12.2d, v14.2d
+	WORD $0x6ee0e52f // fcmgt v15.2d, v9.2d, v0.2d
+	WORD $0x6ee0e550 // fcmgt v16.2d, v10.2d, v0.2d
+	VBSL V13.B16, V0.B16, V15.B16
+	VBSL V14.B16, V0.B16, V16.B16
+	WORD $0x6ee0e56d // fcmgt v13.2d, v11.2d, v0.2d
+	WORD $0x6ee0e58e // fcmgt v14.2d, v12.2d, v0.2d
+	VBSL V11.B16, V15.B16, V13.B16
+	VBSL V12.B16, V16.B16, V14.B16
+	WORD $0x6ee7e427 // fcmgt v7.2d, v1.2d, v7.2d
+	WORD $0x6ee8e428 // fcmgt v8.2d, v1.2d, v8.2d
+	VBSL V11.B16, V13.B16, V7.B16
+	VBSL V12.B16, V14.B16, V8.B16
+	FSTPQ (F7, F8), 9216(R12)
+	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
+	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
+	VBSL V0.B16, V1.B16, V7.B16
+	VBSL V0.B16, V1.B16, V8.B16
+	FSTPQ (F7, F8), 10240(R12)
+	FLDPQ 768(R11), (F7, F8)
+	FLDPQ 3072(R12), (F11, F12)
+	WORD $0x4eebd4eb // fsub v11.2d, v7.2d, v11.2d
+	WORD $0x4eecd50c // fsub v12.2d, v8.2d, v12.2d
+	FLDPQ 14336(R12), (F13, F14)
+	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
+	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
+	FLDPQ 4096(R12), (F13, F14)
+	WORD $0x4e65d5a5 // fadd v5.2d, v13.2d, v5.2d
+	WORD $0x4e66d5c6 // fadd v6.2d, v14.2d, v6.2d
+	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
+	WORD $0x6ee0e54a // fcmgt v10.2d, v10.2d, v0.2d
+	FLDPQ 7168(R12), (F13, F14)
+	VBSL V5.B16, V13.B16, V9.B16
+	VBSL V6.B16, V14.B16, V10.B16
+	WORD $0x4e62d525 // fadd v5.2d, v9.2d, v2.2d
+	WORD $0x4e62d546 // fadd v6.2d, v10.2d, v2.2d
+	WORD $0x4ee2d4a5 // fsub v5.2d, v5.2d, v2.2d
+	WORD $0x4ee2d4c6 // fsub v6.2d, v6.2d, v2.2d
+	WORD $0x4e65f405 // fmax v5.2d, v0.2d, v5.2d
+	WORD $0x4e66f406 // fmax v6.2d, v0.2d, v6.2d
+	WORD $0x4ee5f425 // fmin v5.2d, v1.2d, v5.2d
+	WORD $0x4ee6f426 // fmin v6.2d, v1.2d, v6.2d
+	FSTPQ (F5, F6), 11264(R12)
+	FLDPQ 512(R11), (F9, F10)
+	FLDPQ 384(R11), (F13, F14)
+	WORD $0x4ee9ccad // fmls v13.2d, v5.2d, v9.2d
+	WORD $0x4eeaccce // fmls v14.2d, v6.2d, v10.2d
+	WORD $0x6e6ddda5 // fmul v5.2d, v13.2d, v13.2d
+	WORD $0x6e6eddc6 // fmul v6.2d, v14.2d, v14.2d
+	WORD $0x6e65dda9 // fmul v9.2d, v13.2d, v5.2d
+	WORD $0x6e66ddca // fmul v10.2d, v14.2d, v6.2d
+	FLDPQ 640(R11), (F13, F14)
+	FLDPQ 1024(R12), (F15, F16)
+	WORD $0x4eedcd2f // fmls v15.2d, v9.2d, v13.2d
+	WORD $0x4eeecd50 // fmls v16.2d, v10.2d, v14.2d
+	FLDPQ 2048(R12), (F9, F10)
+	WORD $0x4ee9cde7 // fmls v7.2d, v15.2d, v9.2d
+	WORD $0x4eeace08 // fmls v8.2d, v16.2d, v10.2d
+	WORD $0x6e67dd6b // fmul v11.2d, v11.2d, v7.2d
+	WORD $0x6e68dd8c // fmul v12.2d, v12.2d, v8.2d
+	FSTPQ (F11, F12), 12288(R12)
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e65fce5 // fdiv v5.2d, v7.2d, v5.2d
+	WORD $0x6e66fd06 // fdiv v6.2d, v8.2d, v6.2d
+	FSTPQ (F5, F6), 16384(R12)
+	ADD $4, R9
+	ADD $32, R11
+	MOVD R9, R12
+	AND $15, R12
+	CMP $0, R12
+	BNE l18
+	ADD R4, R11
+	SUB $128, R11
+l18:
+	CMP R7, R9
+	BLT l17
+	FMOVQ 16(R0), F0
+	FMOVQ 32(R0), F1
 	MOVD 0(R2), R9
 	MOVD 48(R2), R10
 	MOVD 192(R2), R11
-l16:
-	ADD R5<<3, R8, R12
-	FLDPQ 12288(R12), (F5, F6)
-	FLDPQ 13312(R12), (F7, F8)
-	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
-	WORD $0x6e68fcc6 // fdiv v6.2d, v6.2d, v8.2d
-	FLDPQ 8192(R12), (F7, F8)
+	MOVD R3, R12
+l19:
+	ADD R5<<3, R8, R13
+	FLDPQ 11264(R13), (F2, F3)
+	FLDPQ 16384(R13), (F4, F5)
+	FLDPQ 1280(R12), (F6, F7)
+	VMOV V2.B16, V8.B16
+	WORD $0x4e66cc88 // fmla v8.2d, v4.2d, v6.2d
+	VMOV V3.B16, V4.B16
+	WORD $0x4e67cca4 // fmla v4.2d, v5.2d, v7.2d
+	FLDPQ 12288(R13), (F5, F6)
+	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
+	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
+	VBSL V2.B16, V8.B16, V5.B16
+	VBSL V3.B16, V4.B16, V6.B16
+	WORD $0x4e65f402 // fmax v2.2d, v0.2d, v5.2d
+	WORD $0x4e66f403 // fmax v3.2d, v0.2d, v6.2d
+	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
+	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
+	ADD R5<<3, R10, R14
+	FLDPQ 0(R14), (F4, F5)
+	ADD R5<<3, R9, R14
+	FLDPQ 0(R14), (F6, F7)
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
 	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
-	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
-	VBSL V0.B16, V5.B16, V7.B16
-	VBSL V0.B16, V6.B16, V8.B16
-	WORD $0x4e631ce5 // bic v5.16b, v7.16b, v3.16b
-	WORD $0x4e631d06 // bic v6.16b, v8.16b, v3.16b
-	FLDPQ 2048(R12), (F9, F10)
-	WORD $0x6e69fca5 // fdiv v5.2d, v5.2d, v9.2d
-	WORD $0x6e6afcc6 // fdiv v6.2d, v6.2d, v10.2d
-	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
-	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
-	FLDPQ 4096(R12), (F9, F10)
-	WORD $0x6ee0e52b // fcmgt v11.2d, v9.2d, v0.2d
-	WORD $0x6ee0e54c // fcmgt v12.2d, v10.2d, v0.2d
-	VBSL V5.B16, V0.B16, V11.B16
-	VBSL V6.B16, V0.B16, V12.B16
-	FLDPQ 6144(R12), (F5, F6)
-	WORD $0x4ee5d4a5 // fsub v5.2d, v5.2d, v5.2d
-	WORD $0x4ee6d4c6 // fsub v6.2d, v6.2d, v6.2d
-	WORD $0x4e65d565 // fadd v5.2d, v11.2d, v5.2d
-	WORD $0x4e66d586 // fadd v6.2d, v12.2d, v6.2d
-	ADD R5<<3, R9, R13
-	FLDPQ 0(R13), (F11, F12)
-	FLDPQ 0(R12), (F13, F14)
-	WORD $0x4eedd56f // fsub v15.2d, v11.2d, v13.2d
-	WORD $0x4eeed590 // fsub v16.2d, v12.2d, v14.2d
-	WORD $0x6ee0e531 // fcmgt v17.2d, v9.2d, v0.2d
-	WORD $0x6ee0e552 // fcmgt v18.2d, v10.2d, v0.2d
-	VBSL V15.B16, V0.B16, V17.B16
-	VBSL V16.B16, V0.B16, V18.B16
-	WORD $0x6ee0e56f // fcmgt v15.2d, v11.2d, v0.2d
-	WORD $0x6ee0e590 // fcmgt v16.2d, v12.2d, v0.2d
-	VBSL V11.B16, V17.B16, V15.B16
-	VBSL V12.B16, V18.B16, V16.B16
-	WORD $0x6ee5e431 // fcmgt v17.2d, v1.2d, v5.2d
-	WORD $0x6ee6e432 // fcmgt v18.2d, v1.2d, v6.2d
-	VBSL V11.B16, V15.B16, V17.B16
-	VBSL V12.B16, V16.B16, V18.B16
-	WORD $0x6ee0e62f // fcmgt v15.2d, v17.2d, v0.2d
-	WORD $0x6ee0e650 // fcmgt v16.2d, v18.2d, v0.2d
-	VBSL V0.B16, V1.B16, V15.B16
-	VBSL V0.B16, V1.B16, V16.B16
-	FLDPQ 3072(R12), (F19, F20)
-	WORD $0x4e67d667 // fadd v7.2d, v19.2d, v7.2d
-	WORD $0x4e68d688 // fadd v8.2d, v20.2d, v8.2d
-	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
-	WORD $0x6ee0e54a // fcmgt v10.2d, v10.2d, v0.2d
-	FLDPQ 5120(R12), (F19, F20)
-	VBSL V7.B16, V19.B16, V9.B16
-	VBSL V8.B16, V20.B16, V10.B16
-	WORD $0x4e62d527 // fadd v7.2d, v9.2d, v2.2d
-	WORD $0x4e62d548 // fadd v8.2d, v10.2d, v2.2d
-	WORD $0x4ee2d4e7 // fsub v7.2d, v7.2d, v2.2d
-	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
-	WORD $0x4e67f407 // fmax v7.2d, v0.2d, v7.2d
-	WORD $0x4e68f408 // fmax v8.2d, v0.2d, v8.2d
-	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
-	WORD $0x4ee8f428 // fmin v8.2d, v1.2d, v8.2d
-	ADD R5<<3, R10, R12
-	FLDPQ 0(R12), (F9, F10)
-	WORD $0x6ee0e56b // fcmgt v11.2d, v11.2d, v0.2d
-	WORD $0x6ee0e58c // fcmgt v12.2d, v12.2d, v0.2d
-	VBSL V9.B16, V7.B16, V11.B16
-	VBSL V10.B16, V8.B16, V12.B16
-	WORD $0x6ee5e427 // fcmgt v7.2d, v1.2d, v5.2d
-	WORD $0x6ee6e428 // fcmgt v8.2d, v1.2d, v6.2d
-	VBSL V9.B16, V11.B16, V7.B16
-	VBSL V10.B16, V12.B16, V8.B16
-	ADD R5<<3, R11, R12
-	FSTPQ (F7, F8), 0(R12)
-	MOVD 168(R2), R12
-	ADD R5<<3, R12, R12
-	FSTPQ (F15, F16), 0(R12)
-	MOVD 144(R2), R12
-	ADD R5<<3, R12, R12
-	FSTPQ (F5, F6), 0(R12)
-	MOVD 120(R2), R12
-	ADD R5<<3, R12, R12
-	FSTPQ (F13, F14), 0(R12)
-	MOVD 96(R2), R12
-	ADD R5<<3, R12, R12
-	FSTPQ (F17, F18), 0(R12)
+	VBSL V4.B16, V2.B16, V6.B16
+	VBSL V5.B16, V3.B16, V7.B16
+	FLDPQ 8192(R13), (F2, F3)
+	WORD $0x6ee2e428 // fcmgt v8.2d, v1.2d, v2.2d
+	WORD $0x6ee3e429 // fcmgt v9.2d, v1.2d, v3.2d
+	VBSL V4.B16, V6.B16, V8.B16
+	VBSL V5.B16, V7.B16, V9.B16
+	ADD R5<<3, R11, R14
+	FSTPQ (F8, F9), 0(R14)
+	MOVD 168(R2), R14
+	FLDPQ 10240(R13), (F4, F5)
+	ADD R5<<3, R14, R14
+	FSTPQ (F4, F5), 0(R14)
+	MOVD 144(R2), R14
+	ADD R5<<3, R14, R14
+	FSTPQ (F2, F3), 0(R14)
+	MOVD 120(R2), R14
+	FLDPQ 0(R13), (F2, F3)
+	ADD R5<<3, R14, R14
+	FSTPQ (F2, F3), 0(R14)
+	MOVD 96(R2), R14
+	FLDPQ 9216(R13), (F2, F3)
+	ADD R5<<3, R14, R13
+	FSTPQ (F2, F3), 0(R13)
 	ADD $4, R5
+	ADD $32, R12
+	MOVD R5, R13
+	AND $15, R13
+	CMP $0, R13
+	BNE l20
+	ADD R4, R12
+	SUB $128, R12
+l20:
 	CMP R7, R5
-	BLT l16
+	BLT l19
 	MOVD R7, R5
 	MOVD R4, R7
 	LSL $3, R7
@@ -15685,7 +15778,7 @@ l16:
 l1:
 	RET
 
-TEXT ·stanfordStepBackNEON(SB), 0, $43232-72
+TEXT ·stanfordStepBackNEON(SB), 0, $49376-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -15738,29 +15831,30 @@ l4:
 	FLDPQ 0(R12), (F6, F7)
 	WORD $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
 	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	FSTPQ (F6, F7), 2048(R13)
 	WORD $0x6ee6e408 // fcmgt v8.2d, v0.2d, v6.2d
 	WORD $0x6ee7e409 // fcmgt v9.2d, v0.2d, v7.2d
 	FLDPQ 128(R12), (F10, F11)
 	FLDPQ 256(R12), (F12, F13)
 	VBSL V12.B16, V10.B16, V8.B16
 	VBSL V13.B16, V11.B16, V9.B16
-	FSTPQ (F8, F9), 2048(R13)
+	FSTPQ (F8, F9), 3072(R13)
 	FLDPQ 640(R12), (F10, F11)
 	WORD $0x4eeacc48 // fmls v8.2d, v2.2d, v10.2d
 	WORD $0x4eebcc69 // fmls v9.2d, v3.2d, v11.2d
-	FSTPQ (F8, F9), 3072(R13)
+	FSTPQ (F8, F9), 4096(R13)
 	WORD $0x4e611cc2 // bic v2.16b, v6.16b, v1.16b
 	WORD $0x4e611ce3 // bic v3.16b, v7.16b, v1.16b
-	FSTPQ (F2, F3), 4096(R13)
+	FSTPQ (F2, F3), 5120(R13)
 	WORD $0x6e62dd02 // fmul v2.2d, v8.2d, v2.2d
 	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
-	FSTPQ (F2, F3), 5120(R13)
+	FSTPQ (F2, F3), 6144(R13)
 	WORD $0x6e64dd02 // fmul v2.2d, v8.2d, v4.2d
 	WORD $0x6e65dd23 // fmul v3.2d, v9.2d, v5.2d
 	FLDPQ 896(R12), (F4, F5)
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	FSTPQ (F2, F3), 6144(R13)
+	FSTPQ (F2, F3), 7168(R13)
 	ADD $4, R9
 	ADD $32, R12
 	MOVD R9, R13
@@ -15787,7 +15881,7 @@ l6:
 	ADD R9<<3, R10, R10
 	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
-	FLDPQ 6144(R10), (F9, F10)
+	FLDPQ 7168(R10), (F9, F10)
 	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
 	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
 	WORD $0x4ee9f449 // fmin v9.2d, v2.2d, v9.2d
@@ -15830,7 +15924,7 @@ l6:
 	WORD $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
 	WORD $0x6e69fe09 // fdiv v9.2d, v16.2d, v9.2d
 	WORD $0x6e6afd6a // fdiv v10.2d, v11.2d, v10.2d
-	FSTPQ (F9, F10), 7168(R10)
+	FSTPQ (F9, F10), 8192(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l6
@@ -15851,7 +15945,7 @@ l7:
 	ADD R9<<3, R13, R13
 	PRFM 1024(R13), PLDL1KEEP
 	ADD R9<<3, R8, R13
-	FLDPQ 7168(R13), (F9, F10)
+	FLDPQ 8192(R13), (F9, F10)
 	WORD $0x4e62d52b // fadd v11.2d, v9.2d, v2.2d
 	WORD $0x4e62d54c // fadd v12.2d, v10.2d, v2.2d
 	WORD $0x6e6bfc2d // fdiv v13.2d, v1.2d, v11.2d
@@ -15860,22 +15954,22 @@ l7:
 	WORD $0x4e61d5d0 // fadd v16.2d, v14.2d, v1.2d
 	WORD $0x6e69dde9 // fmul v9.2d, v15.2d, v9.2d
 	WORD $0x6e6ade0a // fmul v10.2d, v16.2d, v10.2d
-	FLDPQ 6144(R13), (F15, F16)
+	FLDPQ 7168(R13), (F15, F16)
 	VAND V3.B16, V15.B16, V15.B16
 	VAND V3.B16, V16.B16, V16.B16
 	VORR V9.B16, V15.B16, V9.B16
 	VORR V10.B16, V16.B16, V10.B16
-	FSTPQ (F9, F10), 8192(R13)
+	FSTPQ (F9, F10), 9216(R13)
 	FLDPQ 1024(R12), (F15, F16)
 	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
 	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
-	FLDPQ 5120(R13), (F15, F16)
+	FLDPQ 6144(R13), (F15, F16)
 	FLDPQ 768(R12), (F17, F18)
 	WORD $0x6eefe633 // fcmgt v19.2d, v17.2d, v15.2d
 	WORD $0x6ef0e654 // fcmgt v20.2d, v18.2d, v16.2d
 	VBSL V9.B16, V0.B16, V19.B16
 	VBSL V10.B16, V0.B16, V20.B16
-	FSTPQ (F19, F20), 9216(R13)
+	FSTPQ (F19, F20), 10240(R13)
 	WORD $0x4ef3f409 // fmin v9.2d, v0.2d, v19.2d
 	WORD $0x4ef4f40a // fmin v10.2d, v0.2d, v20.2d
 	ADD R9<<3, R10, R14
@@ -15890,16 +15984,16 @@ l7:
 	WORD $0x6ee0e6d4 // fcmgt v20.2d, v22.2d, v0.2d
 	VBSL V9.B16, V23.B16, V19.B16
 	VBSL V10.B16, V24.B16, V20.B16
-	FSTPQ (F19, F20), 10240(R13)
+	FSTPQ (F19, F20), 11264(R13)
 	WORD $0x4e61cd6d // fmla v13.2d, v11.2d, v1.2d
 	WORD $0x4e61cd8e // fmla v14.2d, v12.2d, v1.2d
-	FSTPQ (F13, F14), 11264(R13)
+	FSTPQ (F13, F14), 12288(R13)
 	FLDPQ 1024(R13), (F9, F10)
 	ADD R9<<3, R11, R14
 	FLDPQ 0(R14), (F11, F12)
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FSTPQ (F9, F10), 12288(R13)
+	FSTPQ (F9, F10), 13312(R13)
 	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
 	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
 	FLDPQ 1152(R12), (F11, F12)
@@ -15909,10 +16003,10 @@ l7:
 	WORD $0x6ef0e64c // fcmgt v12.2d, v18.2d, v16.2d
 	VBSL V9.B16, V0.B16, V11.B16
 	VBSL V10.B16, V0.B16, V12.B16
-	FSTPQ (F11, F12), 13312(R13)
+	FSTPQ (F11, F12), 14336(R13)
 	WORD $0x6e6bdca9 // fmul v9.2d, v5.2d, v11.2d
 	WORD $0x6e6cdcca // fmul v10.2d, v6.2d, v12.2d
-	FSTPQ (F9, F10), 14336(R13)
+	FSTPQ (F9, F10), 15360(R13)
 	WORD $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
 	WORD $0x6e67dd4a // fmul v10.2d, v10.2d, v7.2d
 	WORD $0x4e631d2b // bic v11.16b, v9.16b, v3.16b
@@ -15923,7 +16017,7 @@ l7:
 	WORD $0x6eece48c // fcmgt v12.2d, v4.2d, v12.2d
 	VBSL V9.B16, V4.B16, V11.B16
 	VBSL V10.B16, V4.B16, V12.B16
-	FSTPQ (F11, F12), 15360(R13)
+	FSTPQ (F11, F12), 16384(R13)
 	ADD $4, R9
 	ADD $32, R12
 	MOVD R9, R13
@@ -15951,7 +16045,7 @@ l9:
 	ADD R9<<3, R10, R10
 	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
-	FLDPQ 15360(R10), (F11, F12)
+	FLDPQ 16384(R10), (F11, F12)
 	WORD $0x4e6bf42d // fmax v13.2d, v1.2d, v11.2d
 	WORD $0x4e6cf42e // fmax v14.2d, v1.2d, v12.2d
 	WORD $0x4e60d5af // fadd v15.2d, v13.2d, v0.2d
@@ -15996,10 +16090,10 @@ l9:
 	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
 	WORD $0x6e6bfe8b // fdiv v11.2d, v20.2d, v11.2d
 	WORD $0x6e6cfdec // fdiv v12.2d, v15.2d, v12.2d
-	FSTPQ (F11, F12), 6144(R10)
+	FSTPQ (F11, F12), 7168(R10)
 	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
 	WORD $0x6e6cdd4c // fmul v12.2d, v10.2d, v12.2d
-	FSTPQ (F11, F12), 7168(R10)
+	FSTPQ (F11, F12), 8192(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l9
@@ -16014,38 +16108,38 @@ l10:
 	ADD R9<<3, R13, R13
 	PRFM 1024(R13), PLDL1KEEP
 	ADD R9<<3, R8, R13
-	FLDPQ 10240(R13), (F2, F3)
-	FLDPQ 7168(R13), (F4, F5)
+	FLDPQ 11264(R13), (F2, F3)
+	FLDPQ 8192(R13), (F4, F5)
 	ADD R9<<3, R10, R14
 	FLDPQ 0(R14), (F6, F7)
 	WORD $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
 	WORD $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
-	FSTPQ (F6, F7), 15360(R13)
+	FSTPQ (F6, F7), 16384(R13)
 	WORD $0x4e66f402 // fmax v2.2d, v0.2d, v6.2d
 	WORD $0x4e67f403 // fmax v3.2d, v0.2d, v7.2d
-	FSTPQ (F2, F3), 16384(R13)
+	FSTPQ (F2, F3), 17408(R13)
 	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
 	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
-	FSTPQ (F2, F3), 17408(R13)
+	FSTPQ (F2, F3), 18432(R13)
 	FLDPQ 512(R12), (F4, F5)
 	FLDPQ 384(R12), (F6, F7)
 	WORD $0x4ee4cc46 // fmls v6.2d, v2.2d, v4.2d
 	WORD $0x4ee5cc67 // fmls v7.2d, v3.2d, v5.2d
-	FSTPQ (F6, F7), 18432(R13)
+	FSTPQ (F6, F7), 19456(R13)
 	WORD $0x6e66dcc2 // fmul v2.2d, v6.2d, v6.2d
 	WORD $0x6e67dce3 // fmul v3.2d, v7.2d, v7.2d
-	FSTPQ (F2, F3), 19456(R13)
+	FSTPQ (F2, F3), 20480(R13)
 	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
 	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
 	FLDPQ 640(R12), (F4, F5)
-	FLDPQ 2048(R13), (F6, F7)
+	FLDPQ 3072(R13), (F6, F7)
 	WORD $0x4ee4cc46 // fmls v6.2d, v2.2d, v4.2d
 	WORD $0x4ee5cc67 // fmls v7.2d, v3.2d, v5.2d
-	FSTPQ (F6, F7), 20480(R13)
-	FLDPQ 4096(R13), (F2, F3)
+	FSTPQ (F6, F7), 21504(R13)
+	FLDPQ 5120(R13), (F2, F3)
 	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
 	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
-	FSTPQ (F2, F3), 21504(R13)
+	FSTPQ (F2, F3), 22528(R13)
 	ADD R9<<3, R11, R14
 	FLDPQ 0(R14), (F2, F3)
 	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
@@ -16053,7 +16147,7 @@ l10:
 	FLDPQ 896(R12), (F4, F5)
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	FSTPQ (F2, F3), 22528(R13)
+	FSTPQ (F2, F3), 23552(R13)
 	ADD $4, R9
 	ADD $32, R12
 	MOVD R9, R13
@@ -16080,7 +16174,7 @@ l12:
 	ADD R9<<3, R10, R10
 	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
-	FLDPQ 22528(R10), (F9, F10)
+	FLDPQ 23552(R10), (F9, F10)
 	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
 	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
 	WORD $0x4ee9f449 // fmin v9.2d, v2.2d, v9.2d
@@ -16123,7 +16217,7 @@ l12:
 	WORD $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
 	WORD $0x6e69fe09 // fdiv v9.2d, v16.2d, v9.2d
 	WORD $0x6e6afd6a // fdiv v10.2d, v11.2d, v10.2d
-	FSTPQ (F9, F10), 2048(R10)
+	FSTPQ (F9, F10), 24576(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l12
@@ -16137,7 +16231,7 @@ l13:
 	ADD R9<<3, R13, R13
 	PRFM 1024(R13), PLDL1KEEP
 	ADD R9<<3, R8, R13
-	FLDPQ 2048(R13), (F1, F2)
+	FLDPQ 24576(R13), (F1, F2)
 	FMOVQ 32(R0), F3
 	WORD $0x4e63d424 // fadd v4.2d, v1.2d, v3.2d
 	WORD $0x4e63d443 // fadd v3.2d, v2.2d, v3.2d
@@ -16149,31 +16243,31 @@ l13:
 	WORD $0x4e67d4a7 // fadd v7.2d, v5.2d, v7.2d
 	WORD $0x6e61dd01 // fmul v1.2d, v8.2d, v1.2d
 	WORD $0x6e62dce2 // fmul v2.2d, v7.2d, v2.2d
-	FLDPQ 22528(R13), (F7, F8)
+	FLDPQ 23552(R13), (F7, F8)
 	VAND V0.B16, V7.B16, V7.B16
 	VAND V0.B16, V8.B16, V8.B16
 	VORR V1.B16, V7.B16, V1.B16
 	VORR V2.B16, V8.B16, V2.B16
-	FSTPQ (F1, F2), 4096(R13)
+	FSTPQ (F1, F2), 25600(R13)
 	FLDPQ 1024(R12), (F7, F8)
 	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
 	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	FLDPQ 21504(R13), (F7, F8)
+	FLDPQ 22528(R13), (F7, F8)
 	FLDPQ 768(R12), (F9, F10)
 	WORD $0x6ee7e52b // fcmgt v11.2d, v9.2d, v7.2d
 	WORD $0x6ee8e54c // fcmgt v12.2d, v10.2d, v8.2d
 	FMOVQ 16(R0), F13
 	VBSL V1.B16, V13.B16, V11.B16
 	VBSL V2.B16, V13.B16, V12.B16
-	FLDPQ 10240(R13), (F1, F2)
+	FLDPQ 11264(R13), (F1, F2)
 	WORD $0x6e6bdc2d // fmul v13.2d, v1.2d, v11.2d
 	WORD $0x6e6cdc4e // fmul v14.2d, v2.2d, v12.2d
-	FLDPQ 17408(R13), (F15, F16)
+	FLDPQ 18432(R13), (F15, F16)
 	ADD R9<<3, R10, R14
 	FLDPQ 0(R14), (F17, F18)
 	WORD $0x4ef1d5f3 // fsub v19.2d, v15.2d, v17.2d
 	WORD $0x4ef2d614 // fsub v20.2d, v16.2d, v18.2d
-	FSTPQ (F19, F20), 23552(R13)
+	FSTPQ (F19, F20), 26624(R13)
 	WORD $0x4e601e75 // bic v21.16b, v19.16b, v0.16b
 	WORD $0x4e601e96 // bic v22.16b, v20.16b, v0.16b
 	WORD $0x4e601e31 // bic v17.16b, v17.16b, v0.16b
@@ -16185,7 +16279,7 @@ l13:
 	FMOVQ 720(R0), F17
 	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
 	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
-	FSTPQ (F15, F16), 24576(R13)
+	FSTPQ (F15, F16), 27648(R13)
 	FMOVQ 896(R0), F17
 	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
 	WORD $0x6e71de10 // fmul v16.2d, v16.2d, v17.2d
@@ -16201,32 +16295,33 @@ l13:
 	FMOVQ 16(R0), F17
 	VBSL V17.B16, V15.B16, V13.B16
 	VBSL V17.B16, V16.B16, V14.B16
+	FSTPQ (F13, F14), 28672(R13)
 	WORD $0x4e601dad // bic v13.16b, v13.16b, v0.16b
 	WORD $0x4e601dce // bic v14.16b, v14.16b, v0.16b
-	FSTPQ (F13, F14), 25600(R13)
+	FSTPQ (F13, F14), 29696(R13)
 	WORD $0x4e601c2d // bic v13.16b, v1.16b, v0.16b
 	WORD $0x4e601c4e // bic v14.16b, v2.16b, v0.16b
-	FSTPQ (F13, F14), 26624(R13)
+	FSTPQ (F13, F14), 30720(R13)
 	WORD $0x4ee1d561 // fsub v1.2d, v11.2d, v1.2d
 	WORD $0x4ee2d582 // fsub v2.2d, v12.2d, v2.2d
-	FLDPQ 13312(R13), (F11, F12)
+	FLDPQ 14336(R13), (F11, F12)
 	WORD $0x4ef3cd61 // fmls v1.2d, v11.2d, v19.2d
 	WORD $0x4ef4cd82 // fmls v2.2d, v12.2d, v20.2d
-	FSTPQ (F1, F2), 27648(R13)
+	FSTPQ (F1, F2), 31744(R13)
 	FLDPQ 0(R1), (F13, F14)
 	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
 	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	FSTPQ (F1, F2), 28672(R13)
+	FSTPQ (F1, F2), 32768(R13)
 	FMOVQ 48(R0), F1
 	WORD $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
 	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	FSTPQ (F6, F5), 29696(R13)
-	FLDPQ 19456(R13), (F1, F2)
+	FSTPQ (F6, F5), 33792(R13)
+	FLDPQ 20480(R13), (F1, F2)
 	ADD R9<<3, R11, R14
 	FLDPQ 0(R14), (F3, F4)
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	FSTPQ (F1, F2), 30720(R13)
+	FSTPQ (F1, F2), 34816(R13)
 	WORD $0x6e61dcc1 // fmul v1.2d, v6.2d, v1.2d
 	WORD $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
 	FLDPQ 1152(R12), (F3, F4)
@@ -16237,21 +16332,21 @@ l13:
 	FMOVQ 16(R0), F5
 	VBSL V1.B16, V5.B16, V3.B16
 	VBSL V2.B16, V5.B16, V4.B16
-	FSTPQ (F3, F4), 31744(R13)
+	FSTPQ (F3, F4), 35840(R13)
 	WORD $0x4e63f561 // fmax v1.2d, v11.2d, v3.2d
 	WORD $0x4e64f582 // fmax v2.2d, v12.2d, v4.2d
-	FSTPQ (F1, F2), 32768(R13)
+	FSTPQ (F1, F2), 36864(R13)
 	FLDPQ 0(R1), (F3, F4)
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	FSTPQ (F1, F2), 33792(R13)
+	FSTPQ (F1, F2), 37888(R13)
 	FMOVQ 32(R0), F3
 	WORD $0x4ee1f461 // fmin v1.2d, v3.2d, v1.2d
 	WORD $0x4ee2f462 // fmin v2.2d, v3.2d, v2.2d
 	FMOVQ 736(R0), F3
 	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
 	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	FSTPQ (F1, F2), 34816(R13)
+	FSTPQ (F1, F2), 38912(R13)
 	ADD $4, R9
 	ADD $32, R12
 	MOVD R9, R13
@@ -16272,148 +16367,285 @@ l14:
 	FMOVQ 704(R0), F6
 	FLDPQ 0(R1), (F7, F8)
 	MOVD R5, R9
-	MOVD 48(R2), R10
 l15:
-	ADD R9<<3, R8, R11
-	FLDPQ 34816(R11), (F9, F10)
-	FLDPQ 28672(R11), (F11, F12)
-	WORD $0x6e69fd6b // fdiv v11.2d, v11.2d, v9.2d
-	WORD $0x6e6afd8c // fdiv v12.2d, v12.2d, v10.2d
-	FSTPQ (F11, F12), 2048(R11)
-	FLDPQ 26624(R11), (F13, F14)
-	WORD $0x6ee0e5af // fcmgt v15.2d, v13.2d, v0.2d
-	WORD $0x6ee0e5d0 // fcmgt v16.2d, v14.2d, v0.2d
-	VBSL V0.B16, V11.B16, V15.B16
-	VBSL V0.B16, V12.B16, V16.B16
-	WORD $0x4e641deb // bic v11.16b, v15.16b, v4.16b
-	WORD $0x4e641e0c // bic v12.16b, v16.16b, v4.16b
-	FLDPQ 24576(R11), (F17, F18)
-	WORD $0x6e71fd6b // fdiv v11.2d, v11.2d, v17.2d
-	WORD $0x6e72fd8c // fdiv v12.2d, v12.2d, v18.2d
-	WORD $0x6e65dd6b // fmul v11.2d, v11.2d, v5.2d
-	WORD $0x6e65dd8c // fmul v12.2d, v12.2d, v5.2d
-	FLDPQ 25600(R11), (F17, F18)
-	WORD $0x6ee0e633 // fcmgt v19.2d, v17.2d, v0.2d
-	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
-	VBSL V11.B16, V0.B16, V19.B16
-	VBSL V12.B16, V0.B16, V20.B16
-	FLDPQ 10240(R11), (F11, F12)
-	WORD $0x4eebd56b // fsub v11.2d, v11.2d, v11.2d
-	WORD $0x4eecd58c // fsub v12.2d, v12.2d, v12.2d
-	WORD $0x4e6bd66b // fadd v11.2d, v19.2d, v11.2d
-	WORD $0x4e6cd68c // fadd v12.2d, v20.2d, v12.2d
-	FLDPQ 13312(R11), (F19, F20)
-	WORD $0x4e66cdb3 // fmla v19.2d, v13.2d, v6.2d
-	WORD $0x4e66cdd4 // fmla v20.2d, v14.2d, v6.2d
-	WORD $0x4e73f453 // fmax v19.2d, v2.2d, v19.2d
-	WORD $0x4e74f454 // fmax v20.2d, v2.2d, v20.2d
-	WORD $0x6ee0e5ad // fcmgt v13.2d, v13.2d, v0.2d
-	WORD $0x6ee0e5ce // fcmgt v14.2d, v14.2d, v0.2d
-	VBSL V2.B16, V19.B16, V13.B16
-	VBSL V2.B16, V20.B16, V14.B16
-	WORD $0x6e6dfc2d // fdiv v13.2d, v1.2d, v13.2d
-	WORD $0x6e6efc2e // fdiv v14.2d, v1.2d, v14.2d
-	WORD $0x6eede4ed // fcmgt v13.2d, v7.2d, v13.2d
-	WORD $0x6eeee50e // fcmgt v14.2d, v8.2d, v14.2d
-	VBSL V0.B16, V1.B16, V13.B16
-	VBSL V0.B16, V1.B16, V14.B16
-	WORD $0x6eebe42b // fcmgt v11.2d, v1.2d, v11.2d
-	WORD $0x6eece42c // fcmgt v12.2d, v1.2d, v12.2d
-	VBSL V1.B16, V13.B16, V11.B16
-	VBSL V1.B16, V14.B16, V12.B16
-	FSTPQ (F11, F12), 22528(R11)
-	FLDPQ 15360(R11), (F11, F12)
-	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
-	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
-	WORD $0x6ee0e62d // fcmgt v13.2d, v17.2d, v0.2d
-	WORD $0x6ee0e64e // fcmgt v14.2d, v18.2d, v0.2d
-	FLDPQ 17408(R11), (F15, F16)
-	VBSL V11.B16, V15.B16, V13.B16
-	VBSL V12.B16, V16.B16, V14.B16
-	WORD $0x4e63d5ab // fadd v11.2d, v13.2d, v3.2d
-	WORD $0x4e63d5cc // fadd v12.2d, v14.2d, v3.2d
-	WORD $0x4ee3d56b // fsub v11.2d, v11.2d, v3.2d
-	WORD $0x4ee3d58c // fsub v12.2d, v12.2d, v3.2d
-	WORD $0x4e6bf40d // fmax v13.2d, v0.2d, v11.2d
-	WORD $0x4e6cf40e // fmax v14.2d, v0.2d, v12.2d
-	WORD $0x6ee1e5ad // fcmgt v13.2d, v13.2d, v1.2d
-	WORD $0x6ee1e5ce // fcmgt v14.2d, v14.2d, v1.2d
-	ADD R9<<3, R10, R12
-	FLDPQ 0(R12), (F15, F16)
-	VBSL V15.B16, V0.B16, V13.B16
-	VBSL V16.B16, V0.B16, V14.B16
-	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
-	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
-	VBSL V13.B16, V0.B16, V11.B16
-	VBSL V14.B16, V0.B16, V12.B16
-	FSTPQ (F11, F12), 35840(R11)
-	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
-	WORD $0x6e6afc2a // fdiv v10.2d, v1.2d, v10.2d
-	FSTPQ (F9, F10), 36864(R11)
+	ADD R9<<3, R8, R10
+	FLDPQ 32768(R10), (F9, F10)
+	FLDPQ 38912(R10), (F11, F12)
+	WORD $0x6e6bfd29 // fdiv v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cfd4a // fdiv v10.2d, v10.2d, v12.2d
+	FSTPQ (F9, F10), 23552(R10)
+	FLDPQ 30720(R10), (F11, F12)
+	WORD $0x6ee0e56d // fcmgt v13.2d, v11.2d, v0.2d
+	WORD $0x6ee0e58e // fcmgt v14.2d, v12.2d, v0.2d
+	VBSL V0.B16, V9.B16, V13.B16
+	VBSL V0.B16, V10.B16, V14.B16
+	WORD $0x4e641da9 // bic v9.16b, v13.16b, v4.16b
+	WORD $0x4e641dca // bic v10.16b, v14.16b, v4.16b
+	FLDPQ 27648(R10), (F15, F16)
+	WORD $0x6e6ffd29 // fdiv v9.2d, v9.2d, v15.2d
+	WORD $0x6e70fd4a // fdiv v10.2d, v10.2d, v16.2d
+	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
+	WORD $0x6e65dd4a // fmul v10.2d, v10.2d, v5.2d
+	FLDPQ 29696(R10), (F15, F16)
+	WORD $0x6ee0e5f1 // fcmgt v17.2d, v15.2d, v0.2d
+	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
+	VBSL V9.B16, V0.B16, V17.B16
+	VBSL V10.B16, V0.B16, V18.B16
+	FLDPQ 11264(R10), (F9, F10)
+	WORD $0x4ee9d529 // fsub v9.2d, v9.2d, v9.2d
+	WORD $0x4eead54a // fsub v10.2d, v10.2d, v10.2d
+	WORD $0x4e69d629 // fadd v9.2d, v17.2d, v9.2d
+	WORD $0x4e6ad64a // fadd v10.2d, v18.2d, v10.2d
+	FLDPQ 14336(R10), (F17, F18)
+	WORD $0x4e66cd71 // fmla v17.2d, v11.2d, v6.2d
+	WORD $0x4e66cd92 // fmla v18.2d, v12.2d, v6.2d
+	WORD $0x4e71f451 // fmax v17.2d, v2.2d, v17.2d
+	WORD $0x4e72f452 // fmax v18.2d, v2.2d, v18.2d
+	WORD $0x6ee0e56b // fcmgt v11.2d, v11.2d, v0.2d
+	WORD $0x6ee0e58c // fcmgt v12.2d, v12.2d, v0.2d
+	VBSL V2.B16, V17.B16, V11.B16
+	VBSL V2.B16, V18.B16, V12.B16
+	WORD $0x6e6bfc2b // fdiv v11.2d, v1.2d, v11.2d
+	WORD $0x6e6cfc2c // fdiv v12.2d, v1.2d, v12.2d
+	WORD $0x6eebe4eb // fcmgt v11.2d, v7.2d, v11.2d
+	WORD $0x6eece50c // fcmgt v12.2d, v8.2d, v12.2d
+	VBSL V0.B16, V1.B16, V11.B16
+	VBSL V0.B16, V1.B16, V12.B16
+	WORD $0x6ee9e429 // fcmgt v9.2d, v1.2d, v9.2d
+	WORD $0x6eeae42a // fcmgt v10.2d, v1.2d, v10.2d
+	VBSL V1.B16, V11.B16, V9.B16
+	VBSL V1.B16, V12.B16, V10.B16
+	FSTPQ (F9, F10), 24576(R10)
+	FLDPQ 16384(R10), (F9, F10)
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
+	WORD $0x6ee0e5eb // fcmgt v11.2d, v15.2d, v0.2d
+	WORD $0x6ee0e60c // fcmgt v12.2d, v16.2d, v0.2d
+	FLDPQ 18432(R10), (F13, F14)
+	VBSL V9.B16, V13.B16, V11.B16
+	VBSL V10.B16, V14.B16, V12.B16
+	WORD $0x4e63d569 // fadd v9.2d, v11.2d, v3.2d
+	WORD $0x4e63d58a // fadd v10.2d, v12.2d, v3.2d
+	WORD $0x4ee3d529 // fsub v9.2d, v9.2d, v3.2d
+	WORD $0x4ee3d54a // fsub v10.2d, v10.2d, v3.2d
+	FSTPQ (F9, F10), 39936(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l15
+	FMOVQ 16(R0), F0
+	FMOVQ 32(R0), F1
+	MOVD R5, R9
+	MOVD R3, R10
+l16:
+	ADD R9<<3, R8, R11
+	FLDPQ 39936(R11), (F2, F3)
+	WORD $0x4e62f402 // fmax v2.2d, v0.2d, v2.2d
+	WORD $0x4e63f403 // fmax v3.2d, v0.2d, v3.2d
+	FSTPQ (F2, F3), 18432(R11)
+	FLDPQ 768(R10), (F4, F5)
+	FLDPQ 6144(R11), (F6, F7)
+	WORD $0x4ee6d486 // fsub v6.2d, v4.2d, v6.2d
+	WORD $0x4ee7d4a7 // fsub v7.2d, v5.2d, v7.2d
+	FLDPQ 28672(R11), (F8, F9)
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
+	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
+	FLDPQ 512(R10), (F8, F9)
+	FLDPQ 384(R10), (F10, F11)
+	WORD $0x4ee8cc4a // fmls v10.2d, v2.2d, v8.2d
+	WORD $0x4ee9cc6b // fmls v11.2d, v3.2d, v9.2d
+	FSTPQ (F10, F11), 27648(R11)
+	WORD $0x6e6add48 // fmul v8.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd69 // fmul v9.2d, v11.2d, v11.2d
+	FSTPQ (F8, F9), 32768(R11)
+	WORD $0x6e68dd4a // fmul v10.2d, v10.2d, v8.2d
+	WORD $0x6e69dd6b // fmul v11.2d, v11.2d, v9.2d
+	FLDPQ 640(R10), (F12, F13)
+	FLDPQ 3072(R11), (F14, F15)
+	WORD $0x4eeccd4e // fmls v14.2d, v10.2d, v12.2d
+	WORD $0x4eedcd6f // fmls v15.2d, v11.2d, v13.2d
+	FSTPQ (F14, F15), 40960(R11)
+	FLDPQ 5120(R11), (F10, F11)
+	WORD $0x4eeacdc4 // fmls v4.2d, v14.2d, v10.2d
+	WORD $0x4eebcde5 // fmls v5.2d, v15.2d, v11.2d
+	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
+	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
+	FSTPQ (F6, F7), 41984(R11)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	FSTPQ (F8, F9), 43008(R11)
+	WORD $0x6e68fc84 // fdiv v4.2d, v4.2d, v8.2d
+	WORD $0x6e69fca5 // fdiv v5.2d, v5.2d, v9.2d
+	FSTPQ (F4, F5), 44032(R11)
+	FLDPQ 1280(R10), (F8, F9)
+	VMOV V2.B16, V10.B16
+	WORD $0x4e68cc8a // fmla v10.2d, v4.2d, v8.2d
+	VMOV V3.B16, V4.B16
+	WORD $0x4e69cca4 // fmla v4.2d, v5.2d, v9.2d
+	WORD $0x6ee6e405 // fcmgt v5.2d, v0.2d, v6.2d
+	WORD $0x6ee7e406 // fcmgt v6.2d, v0.2d, v7.2d
+	VBSL V2.B16, V10.B16, V5.B16
+	VBSL V3.B16, V4.B16, V6.B16
+	FSTPQ (F5, F6), 45056(R11)
+	ADD $4, R9
+	ADD $32, R10
+	MOVD R9, R11
+	AND $15, R11
+	CMP $0, R11
+	BNE l17
+	ADD R4, R10
+	SUB $128, R10
+l17:
+	CMP R7, R9
+	BLT l16
+	FMOVQ 16(R0), F0
+	FMOVQ 32(R0), F1
+	MOVD R5, R9
+	MOVD 48(R2), R10
+	MOVD R3, R11
+l18:
+	ADD R9<<3, R8, R12
+	FLDPQ 45056(R12), (F2, F3)
+	WORD $0x4e62f404 // fmax v4.2d, v0.2d, v2.2d
+	WORD $0x4e63f405 // fmax v5.2d, v0.2d, v3.2d
+	WORD $0x6ee1e484 // fcmgt v4.2d, v4.2d, v1.2d
+	WORD $0x6ee1e4a5 // fcmgt v5.2d, v5.2d, v1.2d
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F6, F7)
+	VBSL V6.B16, V0.B16, V4.B16
+	VBSL V7.B16, V0.B16, V5.B16
+	WORD $0x6ee2e402 // fcmgt v2.2d, v0.2d, v2.2d
+	WORD $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
+	VBSL V4.B16, V0.B16, V2.B16
+	VBSL V5.B16, V0.B16, V3.B16
+	FLDPQ 1408(R11), (F4, F5)
+	FLDPQ 43008(R12), (F6, F7)
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
+	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
+	WORD $0x6e65dc67 // fmul v7.2d, v3.2d, v5.2d
+	FSTPQ (F6, F7), 3072(R12)
+	FLDPQ 5120(R12), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	FLDPQ 32768(R12), (F10, F11)
+	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
+	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
+	FLDPQ 44032(R12), (F10, F11)
+	WORD $0x6e62dd4a // fmul v10.2d, v10.2d, v2.2d
+	WORD $0x6e63dd6b // fmul v11.2d, v11.2d, v3.2d
+	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
+	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
+	FSTPQ (F4, F5), 28672(R12)
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	FLDPQ 27648(R12), (F8, F9)
+	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
+	FLDPQ 1536(R11), (F8, F9)
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	FLDPQ 1664(R11), (F8, F9)
+	WORD $0x4ee8ccc4 // fmls v4.2d, v6.2d, v8.2d
+	WORD $0x4ee9cce5 // fmls v5.2d, v7.2d, v9.2d
+	FLDPQ 1792(R11), (F6, F7)
+	VMOV V2.B16, V8.B16
+	WORD $0x4ee6cc88 // fmls v8.2d, v4.2d, v6.2d
+	VMOV V3.B16, V4.B16
+	WORD $0x4ee7cca4 // fmls v4.2d, v5.2d, v7.2d
+	FLDPQ 41984(R12), (F5, F6)
+	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
+	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
+	VBSL V2.B16, V8.B16, V5.B16
+	VBSL V3.B16, V4.B16, V6.B16
+	FLDPQ 18432(R12), (F2, F3)
+	WORD $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
+	WORD $0x6ee1e463 // fcmgt v3.2d, v3.2d, v1.2d
+	VBSL V5.B16, V0.B16, V2.B16
+	VBSL V6.B16, V0.B16, V3.B16
+	FLDPQ 39936(R12), (F4, F5)
+	WORD $0x6ee4e404 // fcmgt v4.2d, v0.2d, v4.2d
+	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
+	VBSL V2.B16, V0.B16, V4.B16
+	VBSL V3.B16, V0.B16, V5.B16
+	FSTPQ (F4, F5), 46080(R12)
+	FLDPQ 38912(R12), (F2, F3)
+	WORD $0x6e62fc22 // fdiv v2.2d, v1.2d, v2.2d
+	WORD $0x6e63fc23 // fdiv v3.2d, v1.2d, v3.2d
+	FSTPQ (F2, F3), 47104(R12)
+	ADD $4, R9
+	ADD $32, R11
+	MOVD R9, R12
+	AND $15, R12
+	CMP $0, R12
+	BNE l19
+	ADD R4, R11
+	SUB $128, R11
+l19:
+	CMP R7, R9
+	BLT l18
 	FMOVQ 16(R0), F0
 	FLDPQ 0(R1), (F1, F2)
 	FMOVQ 32(R0), F3
 	MOVD R5, R9
 	MOVD 0(R2), R10
 	MOVD R3, R11
-l16:
+l20:
 	ADD R9<<3, R8, R12
-	FLDPQ 35840(R12), (F4, F5)
-	FLDPQ 36864(R12), (F6, F7)
+	FLDPQ 46080(R12), (F4, F5)
+	FLDPQ 47104(R12), (F6, F7)
 	WORD $0x6e66dc88 // fmul v8.2d, v4.2d, v6.2d
 	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
-	FSTPQ (F8, F9), 17408(R12)
+	FSTPQ (F8, F9), 5120(R12)
 	WORD $0x6e61dd08 // fmul v8.2d, v8.2d, v1.2d
 	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
-	FSTPQ (F8, F9), 24576(R12)
-	FLDPQ 13312(R12), (F10, F11)
+	FSTPQ (F8, F9), 18432(R12)
+	FLDPQ 14336(R12), (F10, F11)
 	WORD $0x6e68dd4c // fmul v12.2d, v10.2d, v8.2d
 	WORD $0x6e69dd6d // fmul v13.2d, v11.2d, v9.2d
-	FLDPQ 26624(R12), (F14, F15)
+	FLDPQ 30720(R12), (F14, F15)
 	WORD $0x6ee0e5d0 // fcmgt v16.2d, v14.2d, v0.2d
 	WORD $0x6ee0e5f1 // fcmgt v17.2d, v15.2d, v0.2d
 	VBSL V0.B16, V12.B16, V16.B16
 	VBSL V0.B16, V13.B16, V17.B16
-	FLDPQ 25600(R12), (F18, F19)
+	FLDPQ 29696(R12), (F18, F19)
 	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
 	WORD $0x6ee0e675 // fcmgt v21.2d, v19.2d, v0.2d
 	VBSL V16.B16, V0.B16, V20.B16
 	VBSL V17.B16, V0.B16, V21.B16
-	FSTPQ (F20, F21), 28672(R12)
+	FSTPQ (F20, F21), 27648(R12)
 	WORD $0x6ee0e650 // fcmgt v16.2d, v18.2d, v0.2d
 	WORD $0x6ee0e671 // fcmgt v17.2d, v19.2d, v0.2d
 	VBSL V4.B16, V0.B16, V16.B16
 	VBSL V5.B16, V0.B16, V17.B16
-	FSTPQ (F16, F17), 34816(R12)
-	FLDPQ 2048(R12), (F16, F17)
+	FSTPQ (F16, F17), 38912(R12)
+	FLDPQ 23552(R12), (F16, F17)
 	WORD $0x6e64de04 // fmul v4.2d, v16.2d, v4.2d
 	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	FLDPQ 33792(R12), (F6, F7)
+	FLDPQ 37888(R12), (F6, F7)
 	WORD $0x6ee3e4c6 // fcmgt v6.2d, v6.2d, v3.2d
 	WORD $0x6ee3e4e7 // fcmgt v7.2d, v7.2d, v3.2d
 	VBSL V4.B16, V0.B16, V6.B16
 	VBSL V5.B16, V0.B16, V7.B16
-	FSTPQ (F6, F7), 37888(R12)
+	FSTPQ (F6, F7), 39936(R12)
 	WORD $0x6e66dc24 // fmul v4.2d, v1.2d, v6.2d
 	WORD $0x6e67dc45 // fmul v5.2d, v2.2d, v7.2d
-	FSTPQ (F4, F5), 38912(R12)
-	FLDPQ 31744(R12), (F6, F7)
+	FSTPQ (F4, F5), 43008(R12)
+	FLDPQ 35840(R12), (F6, F7)
 	WORD $0x6eeae4c6 // fcmgt v6.2d, v6.2d, v10.2d
 	WORD $0x6eebe4e7 // fcmgt v7.2d, v7.2d, v11.2d
 	VBSL V0.B16, V4.B16, V6.B16
 	VBSL V0.B16, V5.B16, V7.B16
-	FLDPQ 30720(R12), (F4, F5)
+	FLDPQ 34816(R12), (F4, F5)
 	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
 	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	FLDPQ 4096(R12), (F10, F11)
+	FLDPQ 25600(R12), (F10, F11)
 	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
 	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
-	FLDPQ 29696(R12), (F10, F11)
+	FLDPQ 33792(R12), (F10, F11)
 	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
 	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
 	FLDPQ 1024(R11), (F16, F17)
@@ -16422,33 +16654,33 @@ l16:
 	FLDPQ 1152(R11), (F16, F17)
 	WORD $0x4e70cc88 // fmla v8.2d, v4.2d, v16.2d
 	WORD $0x4e71cca9 // fmla v9.2d, v5.2d, v17.2d
-	FSTPQ (F8, F9), 39936(R12)
+	FSTPQ (F8, F9), 44032(R12)
 	ADD R9<<3, R10, R13
 	FLDPQ 0(R13), (F4, F5)
 	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
 	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
-	FLDPQ 19456(R12), (F16, F17)
+	FLDPQ 20480(R12), (F16, F17)
 	WORD $0x6e68de08 // fmul v8.2d, v16.2d, v8.2d
 	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
 	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
 	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
-	FSTPQ (F6, F7), 40960(R12)
+	FSTPQ (F6, F7), 45056(R12)
 	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
 	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	FLDPQ 18432(R12), (F6, F7)
+	FLDPQ 19456(R12), (F6, F7)
 	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
 	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	FLDPQ 1280(R11), (F6, F7)
+	FLDPQ 1920(R11), (F6, F7)
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	FLDPQ 1408(R11), (F6, F7)
+	FLDPQ 2048(R11), (F6, F7)
 	WORD $0x4ee6cd04 // fmls v4.2d, v8.2d, v6.2d
 	WORD $0x4ee7cd25 // fmls v5.2d, v9.2d, v7.2d
-	FLDPQ 1536(R11), (F6, F7)
+	FLDPQ 2176(R11), (F6, F7)
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	FLDPQ 768(R11), (F6, F7)
-	FLDPQ 21504(R12), (F8, F9)
+	FLDPQ 22528(R12), (F8, F9)
 	WORD $0x6ee8e4c6 // fcmgt v6.2d, v6.2d, v8.2d
 	WORD $0x6ee9e4e7 // fcmgt v7.2d, v7.2d, v9.2d
 	VBSL V4.B16, V0.B16, V6.B16
@@ -16459,18 +16691,18 @@ l16:
 	WORD $0x6ee0e5e7 // fcmgt v7.2d, v15.2d, v0.2d
 	VBSL V0.B16, V4.B16, V6.B16
 	VBSL V0.B16, V5.B16, V7.B16
-	FSTPQ (F6, F7), 41984(R12)
+	FSTPQ (F6, F7), 48128(R12)
 	ADD $4, R9
 	ADD $32, R11
 	MOVD R9, R12
 	AND $15, R12
 	CMP $0, R12
-	BNE l17
+	BNE l21
 	ADD R4, R11
 	SUB $128, R11
-l17:
+l21:
 	CMP R7, R9
-	BLT l16
+	BLT l20
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
 	FLDPQ 0(R1), (F2, F3)
@@ -16483,40 +16715,40 @@ l17:
 	MOVD R5, R9
 	MOVD 24(R2), R10
 	MOVD R3, R11
-l18:
+l22:
 	ADD R9<<3, R8, R12
-	FLDPQ 25600(R12), (F10, F11)
+	FLDPQ 29696(R12), (F10, F11)
 	WORD $0x6ee0e54c // fcmgt v12.2d, v10.2d, v0.2d
 	WORD $0x6ee0e56d // fcmgt v13.2d, v11.2d, v0.2d
-	FLDPQ 35840(R12), (F14, F15)
-	FLDPQ 41984(R12), (F16, F17)
+	FLDPQ 46080(R12), (F14, F15)
+	FLDPQ 48128(R12), (F16, F17)
 	VBSL V16.B16, V14.B16, V12.B16
 	VBSL V17.B16, V15.B16, V13.B16
-	FLDPQ 16384(R12), (F14, F15)
+	FLDPQ 17408(R12), (F14, F15)
 	WORD $0x6ee1e5ce // fcmgt v14.2d, v14.2d, v1.2d
 	WORD $0x6ee1e5ef // fcmgt v15.2d, v15.2d, v1.2d
 	VBSL V12.B16, V0.B16, V14.B16
 	VBSL V13.B16, V0.B16, V15.B16
-	FLDPQ 15360(R12), (F12, F13)
+	FLDPQ 16384(R12), (F12, F13)
 	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
 	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
 	VBSL V14.B16, V0.B16, V12.B16
 	VBSL V15.B16, V0.B16, V13.B16
-	FLDPQ 34816(R12), (F14, F15)
+	FLDPQ 38912(R12), (F14, F15)
 	WORD $0x4e6cd5cc // fadd v12.2d, v14.2d, v12.2d
 	WORD $0x4e6dd5ed // fadd v13.2d, v15.2d, v13.2d
-	FLDPQ 28672(R12), (F14, F15)
+	FLDPQ 27648(R12), (F14, F15)
 	WORD $0x4e6cd5ce // fadd v14.2d, v14.2d, v12.2d
 	WORD $0x4e6dd5ef // fadd v15.2d, v15.2d, v13.2d
-	FSTPQ (F14, F15), 2048(R12)
-	FLDPQ 14336(R12), (F14, F15)
+	FSTPQ (F14, F15), 19456(R12)
+	FLDPQ 15360(R12), (F14, F15)
 	WORD $0x4e641dd0 // bic v16.16b, v14.16b, v4.16b
 	WORD $0x4e641df1 // bic v17.16b, v15.16b, v4.16b
 	VMOV V6.B16, V18.B16
 	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
 	VMOV V6.B16, V19.B16
 	WORD $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
-	FLDPQ 6144(R12), (F20, F21)
+	FLDPQ 7168(R12), (F20, F21)
 	VMOV V7.B16, V22.B16
 	WORD $0x4e74cdd6 // fmla v22.2d, v14.2d, v20.2d
 	VMOV V7.B16, V23.B16
@@ -16531,27 +16763,27 @@ l18:
 	WORD $0x6ef1e511 // fcmgt v17.2d, v8.2d, v17.2d
 	VBSL V14.B16, V18.B16, V16.B16
 	VBSL V15.B16, V19.B16, V17.B16
-	FLDPQ 10240(R12), (F14, F15)
+	FLDPQ 11264(R12), (F14, F15)
 	WORD $0x6e6cddce // fmul v14.2d, v14.2d, v12.2d
 	WORD $0x6e6dddef // fmul v15.2d, v15.2d, v13.2d
-	FSTPQ (F14, F15), 4096(R12)
+	FSTPQ (F14, F15), 23552(R12)
 	WORD $0x6e6edc4e // fmul v14.2d, v2.2d, v14.2d
 	WORD $0x6e6fdc6f // fmul v15.2d, v3.2d, v15.2d
 	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
 	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
-	FSTPQ (F14, F15), 18432(R12)
-	FLDPQ 31744(R12), (F16, F17)
-	FLDPQ 13312(R12), (F18, F19)
+	FSTPQ (F14, F15), 25600(R12)
+	FLDPQ 35840(R12), (F16, F17)
+	FLDPQ 14336(R12), (F18, F19)
 	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
 	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
-	FLDPQ 38912(R12), (F18, F19)
+	FLDPQ 43008(R12), (F18, F19)
 	VBSL V18.B16, V0.B16, V16.B16
 	VBSL V19.B16, V0.B16, V17.B16
-	FLDPQ 24576(R12), (F18, F19)
-	FLDPQ 23552(R12), (F20, F21)
+	FLDPQ 18432(R12), (F18, F19)
+	FLDPQ 26624(R12), (F20, F21)
 	WORD $0x4ef4ce50 // fmls v16.2d, v18.2d, v20.2d
 	WORD $0x4ef5ce71 // fmls v17.2d, v19.2d, v21.2d
-	FLDPQ 26624(R12), (F20, F21)
+	FLDPQ 30720(R12), (F20, F21)
 	WORD $0x6ee0e696 // fcmgt v22.2d, v20.2d, v0.2d
 	WORD $0x6ee0e6b7 // fcmgt v23.2d, v21.2d, v0.2d
 	VBSL V0.B16, V16.B16, V22.B16
@@ -16562,11 +16794,11 @@ l18:
 	VBSL V23.B16, V0.B16, V17.B16
 	WORD $0x4e6ecc50 // fmla v16.2d, v2.2d, v14.2d
 	WORD $0x4e6fcc71 // fmla v17.2d, v3.2d, v15.2d
-	FSTPQ (F16, F17), 29696(R12)
-	FLDPQ 12288(R12), (F14, F15)
+	FSTPQ (F16, F17), 33792(R12)
+	FLDPQ 13312(R12), (F14, F15)
 	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
 	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
-	FLDPQ 8192(R12), (F16, F17)
+	FLDPQ 9216(R12), (F16, F17)
 	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
 	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
 	WORD $0x6e69de50 // fmul v16.2d, v18.2d, v9.2d
@@ -16579,10 +16811,10 @@ l18:
 	WORD $0x6ee0e56b // fcmgt v11.2d, v11.2d, v0.2d
 	VBSL V18.B16, V0.B16, V10.B16
 	VBSL V19.B16, V0.B16, V11.B16
-	FLDPQ 7168(R12), (F16, F17)
+	FLDPQ 8192(R12), (F16, F17)
 	WORD $0x4e70cd8a // fmla v10.2d, v12.2d, v16.2d
 	WORD $0x4e71cdab // fmla v11.2d, v13.2d, v17.2d
-	FLDPQ 9216(R12), (F12, F13)
+	FLDPQ 10240(R12), (F12, F13)
 	WORD $0x6ee0e590 // fcmgt v16.2d, v12.2d, v0.2d
 	WORD $0x6ee0e5b1 // fcmgt v17.2d, v13.2d, v0.2d
 	VBSL V10.B16, V0.B16, V16.B16
@@ -16601,7 +16833,7 @@ l18:
 	WORD $0x6ee0e66b // fcmgt v11.2d, v19.2d, v0.2d
 	VBSL V12.B16, V20.B16, V10.B16
 	VBSL V13.B16, V21.B16, V11.B16
-	FLDPQ 11264(R12), (F12, F13)
+	FLDPQ 12288(R12), (F12, F13)
 	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
 	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
 	FLDPQ 1024(R11), (F12, F13)
@@ -16610,26 +16842,26 @@ l18:
 	FLDPQ 1152(R11), (F12, F13)
 	WORD $0x4e6ccdca // fmla v10.2d, v14.2d, v12.2d
 	WORD $0x4e6dcdeb // fmla v11.2d, v15.2d, v13.2d
-	FSTPQ (F10, F11), 30720(R12)
+	FSTPQ (F10, F11), 34816(R12)
 	ADD $4, R9
 	ADD $32, R11
 	MOVD R9, R12
 	AND $15, R12
 	CMP $0, R12
-	BNE l19
+	BNE l23
 	ADD R4, R11
 	SUB $128, R11
-l19:
+l23:
 	CMP R7, R9
-	BLT l18
+	BLT l22
 	FMOVQ 16(R0), F0
 	MOVD 0(R2), R9
 	MOVD 48(R2), R10
 	MOVD 144(R2), R11
 	MOVD R3, R12
-l20:
+l24:
 	ADD R5<<3, R8, R13
-	FLDPQ 30720(R13), (F1, F2)
+	FLDPQ 34816(R13), (F1, F2)
 	ADD R5<<3, R9, R14
 	FLDPQ 0(R14), (F3, F4)
 	WORD $0x6e63dc25 // fmul v5.2d, v1.2d, v3.2d
@@ -16637,8 +16869,8 @@ l20:
 	FLDPQ 1024(R13), (F7, F8)
 	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
 	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	FLDPQ 11264(R13), (F9, F10)
-	FLDPQ 29696(R13), (F11, F12)
+	FLDPQ 12288(R13), (F9, F10)
+	FLDPQ 33792(R13), (F11, F12)
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
@@ -16646,25 +16878,25 @@ l20:
 	FLDPQ 0(R13), (F11, F12)
 	WORD $0x6e63dd63 // fmul v3.2d, v11.2d, v3.2d
 	WORD $0x6e64dd84 // fmul v4.2d, v12.2d, v4.2d
-	FLDPQ 1280(R12), (F11, F12)
+	FLDPQ 1920(R12), (F11, F12)
 	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
 	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
-	FLDPQ 1408(R12), (F11, F12)
+	FLDPQ 2048(R12), (F11, F12)
 	WORD $0x4eebcca3 // fmls v3.2d, v5.2d, v11.2d
 	WORD $0x4eecccc4 // fmls v4.2d, v6.2d, v12.2d
-	FLDPQ 1536(R12), (F5, F6)
+	FLDPQ 2176(R12), (F5, F6)
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	FLDPQ 5120(R13), (F5, F6)
+	FLDPQ 6144(R13), (F5, F6)
 	FLDPQ 768(R12), (F11, F12)
 	WORD $0x6ee5e56d // fcmgt v13.2d, v11.2d, v5.2d
 	WORD $0x6ee6e58e // fcmgt v14.2d, v12.2d, v6.2d
 	VBSL V3.B16, V0.B16, V13.B16
 	VBSL V4.B16, V0.B16, V14.B16
-	FLDPQ 2048(R13), (F3, F4)
+	FLDPQ 19456(R13), (F3, F4)
 	WORD $0x4e6dd463 // fadd v3.2d, v3.2d, v13.2d
 	WORD $0x4e6ed484 // fadd v4.2d, v4.2d, v14.2d
-	FLDPQ 22528(R13), (F13, F14)
+	FLDPQ 24576(R13), (F13, F14)
 	WORD $0x6ee0e5af // fcmgt v15.2d, v13.2d, v0.2d
 	WORD $0x6ee0e5d0 // fcmgt v16.2d, v14.2d, v0.2d
 	ADD R5<<3, R10, R14
@@ -16682,38 +16914,38 @@ l20:
 	MOVD 72(R2), R14
 	ADD R5<<3, R14, R14
 	FSTPQ (F4, F3), 0(R14)
-	FLDPQ 19456(R13), (F3, F4)
-	FLDPQ 40960(R13), (F15, F16)
+	FLDPQ 20480(R13), (F3, F4)
+	FLDPQ 45056(R13), (F15, F16)
 	WORD $0x6e6fdc63 // fmul v3.2d, v3.2d, v15.2d
 	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
-	FLDPQ 20480(R13), (F15, F16)
-	FLDPQ 39936(R13), (F17, F18)
+	FLDPQ 21504(R13), (F15, F16)
+	FLDPQ 44032(R13), (F17, F18)
 	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
 	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
-	FLDPQ 1792(R12), (F17, F18)
+	FLDPQ 2432(R12), (F17, F18)
 	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
 	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
-	FLDPQ 1664(R12), (F19, F20)
+	FLDPQ 2304(R12), (F19, F20)
 	WORD $0x4e73cc6f // fmla v15.2d, v3.2d, v19.2d
 	WORD $0x4e74cc90 // fmla v16.2d, v4.2d, v20.2d
-	FLDPQ 21504(R13), (F3, F4)
+	FLDPQ 22528(R13), (F3, F4)
 	WORD $0x6ee3e563 // fcmgt v3.2d, v11.2d, v3.2d
 	WORD $0x6ee4e584 // fcmgt v4.2d, v12.2d, v4.2d
 	VBSL V15.B16, V0.B16, V3.B16
 	VBSL V16.B16, V0.B16, V4.B16
-	FLDPQ 26624(R13), (F15, F16)
+	FLDPQ 30720(R13), (F15, F16)
 	WORD $0x6ee0e5f5 // fcmgt v21.2d, v15.2d, v0.2d
 	WORD $0x6ee0e616 // fcmgt v22.2d, v16.2d, v0.2d
 	VBSL V0.B16, V3.B16, V21.B16
 	VBSL V0.B16, V4.B16, V22.B16
-	FLDPQ 25600(R13), (F3, F4)
+	FLDPQ 29696(R13), (F3, F4)
 	WORD $0x6ee0e477 // fcmgt v23.2d, v3.2d, v0.2d
 	WORD $0x6ee0e498 // fcmgt v24.2d, v4.2d, v0.2d
 	VBSL V21.B16, V0.B16, V23.B16
 	VBSL V22.B16, V0.B16, V24.B16
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	FLDPQ 3072(R13), (F9, F10)
+	FLDPQ 4096(R13), (F9, F10)
 	WORD $0x6e61dd21 // fmul v1.2d, v9.2d, v1.2d
 	WORD $0x6e62dd42 // fmul v2.2d, v10.2d, v2.2d
 	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
@@ -16726,6 +16958,32 @@ l20:
 	VBSL V2.B16, V0.B16, V6.B16
 	WORD $0x4e65d6e1 // fadd v1.2d, v23.2d, v5.2d
 	WORD $0x4e66d702 // fadd v2.2d, v24.2d, v6.2d
+	FLDPQ 32768(R13), (F5, F6)
+	FLDPQ 28672(R13), (F7, F8)
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	FLDPQ 40960(R13), (F7, F8)
+	FLDPQ 3072(R13), (F9, F10)
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	FLDPQ 2560(R12), (F9, F10)
+	WORD $0x4e69cca7 // fmla v7.2d, v5.2d, v9.2d
+	WORD $0x4e6accc8 // fmla v8.2d, v6.2d, v10.2d
+	FMOVQ 256(R0), F5
+	WORD $0x6e65dce6 // fmul v6.2d, v7.2d, v5.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FLDPQ 2048(R13), (F9, F10)
+	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
+	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
+	VBSL V7.B16, V6.B16, V9.B16
+	VBSL V8.B16, V5.B16, V10.B16
+	FLDPQ 41984(R13), (F5, F6)
+	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
+	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
+	VBSL V0.B16, V9.B16, V5.B16
+	VBSL V0.B16, V10.B16, V6.B16
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	FLDPQ 0(R12), (F5, F6)
 	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
@@ -16736,12 +16994,12 @@ l20:
 	MOVD 96(R2), R14
 	ADD R5<<3, R14, R14
 	FSTPQ (F5, F6), 0(R14)
-	FLDPQ 27648(R13), (F1, F2)
-	FLDPQ 17408(R13), (F5, F6)
+	FLDPQ 31744(R13), (F1, F2)
+	FLDPQ 5120(R13), (F5, F6)
 	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	FLDPQ 37888(R13), (F5, F6)
-	FLDPQ 32768(R13), (F7, F8)
+	FLDPQ 39936(R13), (F5, F6)
+	FLDPQ 36864(R13), (F7, F8)
 	WORD $0x4e67cca1 // fmla v1.2d, v5.2d, v7.2d
 	WORD $0x4e68ccc2 // fmla v2.2d, v6.2d, v8.2d
 	WORD $0x6ee0e5e5 // fcmgt v5.2d, v15.2d, v0.2d
@@ -16752,12 +17010,12 @@ l20:
 	WORD $0x6ee0e482 // fcmgt v2.2d, v4.2d, v0.2d
 	VBSL V5.B16, V0.B16, V1.B16
 	VBSL V6.B16, V0.B16, V2.B16
-	FLDPQ 4096(R13), (F3, F4)
-	FLDPQ 6144(R13), (F5, F6)
+	FLDPQ 23552(R13), (F3, F4)
+	FLDPQ 7168(R13), (F5, F6)
 	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
 	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
-	FLDPQ 18432(R13), (F3, F4)
-	FLDPQ 13312(R13), (F5, F6)
+	FLDPQ 25600(R13), (F3, F4)
+	FLDPQ 14336(R13), (F5, F6)
 	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
 	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
 	WORD $0x6ee0e5a3 // fcmgt v3.2d, v13.2d, v0.2d
@@ -16772,12 +17030,12 @@ l20:
 	MOVD R5, R13
 	AND $15, R13
 	CMP $0, R13
-	BNE l21
+	BNE l25
 	ADD R4, R12
 	SUB $128, R12
-l21:
+l25:
 	CMP R7, R5
-	BLT l20
+	BLT l24
 	MOVD R7, R5
 	MOVD R4, R7
 	LSL $3, R7
