@@ -88,7 +88,7 @@ func (t *Table) renumber(g *graph.Graph, lowest int, numbering Numbering) error 
 		for int(g.A[row]) != wire && int(g.B[row]) != wire {
 			row++
 		}
-		return t.Path + ", " + t.place(row)
+		return t.Path + ", " + t.Place(row)
 	}
 	first := 0
 	switch {
@@ -130,7 +130,7 @@ func (t *Table) countParallel(g graph.Graph, bare bool) (int, error) {
 	for e, a := range g.A {
 		b := g.B[e]
 		if a == b {
-			return 0, fault.Inputf("%s, %s: wire %d is joined to itself; delete the line", t.Path, t.place(e), a)
+			return 0, fault.Inputf("%s, %s: wire %d is joined to itself; delete the line", t.Path, t.Place(e), a)
 		}
 		if pairs[e] = int64(min(a, b))<<32 | int64(max(a, b))<<1; a > b {
 			pairs[e]++

@@ -264,7 +264,17 @@ func (t *Table) Unit(name string) string {
 	return c.Unit.Base
 }
 
-func (t *Table) place(row int) string {
+// Scale returns the factor that took a column's numbers to its SI unit.
+func (t *Table) Scale(name string) float64 {
+	c, err := t.find(name)
+	if err != nil {
+		return 1
+	}
+	return c.Unit.Scale()
+}
+
+// Place says where a row is in the file, for a message.
+func (t *Table) Place(row int) string {
 	if len(t.lines) == 0 {
 		return fmt.Sprintf("row %d (from 0)", row)
 	}
@@ -275,7 +285,7 @@ func (t *Table) cellError(row int, name, format string, args ...any) error {
 	if t.runs != nil {
 		t, row = t.runOf(row)
 	}
-	return fault.Inputf("%s, %s, column %q: %s", t.Path, t.place(row), name, fmt.Sprintf(format, args...))
+	return fault.Inputf("%s, %s, column %q: %s", t.Path, t.Place(row), name, fmt.Sprintf(format, args...))
 }
 
 // lineIndex holds the rows at which the line number jumps.

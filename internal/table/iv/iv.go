@@ -129,6 +129,11 @@ func (r *Recording) readValues(t *table.Table, l Layout, names columns) error {
 	if err != nil {
 		return err
 	}
+	for i, name := range voltages {
+		if err := refuseSentinels(t, name, values[i]); err != nil {
+			return err
+		}
+	}
 	if r.Voltage = values[0]; len(values) > 1 {
 		floats.Sub(r.Voltage, values[1])
 	}
@@ -137,6 +142,9 @@ func (r *Recording) readValues(t *table.Table, l Layout, names columns) error {
 	}
 	if r.Current = values[0][:len(r.Voltage)]; t.IsEmpty(names.current) {
 		return fault.Inputf("%s: column %q holds no readings; name another with --current", t.Path, names.current)
+	}
+	if err := r.blankSentinels(t, names.current, l.KeepGaps); err != nil {
+		return err
 	}
 	if l.Shunt > 0 {
 		floats.Scale(1/l.Shunt, r.Current)
