@@ -11,6 +11,10 @@ import (
 type Compact struct {
 	X0       float64 `key:"x0" default:"0" min:"0" max:"1" help:"initial state, from 0 (off) to 1 (on)"`
 	Polarity int     `key:"polarity" default:"1" min:"-1" max:"1" help:"1 if a positive voltage sets, or -1 if a negative one does"`
+	// These add to the published models, which their defaults leave as they are.
+	Leak       float64 `key:"leak" default:"0" min:"0" max:"1e6" unit:"S" help:"conductance of a path beside the device"`
+	Relaxation float64 `key:"relaxation" default:"0" min:"0" max:"1e24" unit:"1/s" help:"rate at which the state relaxes to x_rest, at any voltage"`
+	XRest      float64 `key:"x_rest" default:"0" min:"0" max:"1" help:"state to which the device relaxes"`
 }
 
 // Consistent implements [Model].
@@ -24,8 +28,9 @@ func (c *Compact) Consistent() error {
 // compact is [builtIn] for a model whose current and rate are texts of v and x.
 func compact[T any](name, citation, current, rate string, definitions map[string]string) func() *compiled {
 	definitions["v"] = "polarity*V"
+	rate += " + relaxation*(x_rest - x)"
 	return builtIn[T](Law{Name: name, Polar: true, Citation: citation}, description{
-		current: "polarity*(" + current + ")", definitions: definitions,
+		current: "polarity*(" + current + ") + leak*V", definitions: definitions,
 		states: []stateText{{name: "x", rate: rate, start: "x0", low: "0", high: "1"}}})
 }
 
@@ -61,22 +66,24 @@ func (m *DynamicMemdiode) Junction() Junction { return dynamicMemdiode().junctio
 // Yakopcic is the generalised memristor model of Yakopcic and others (IEEE TCAD 32, 1201, 2013), with a branch of the
 // current for each of on and off (IEEE TCAD 39, 1084, 2020). Keys end in _p for v ≥ 0, and in _n for v < 0.
 type Yakopcic struct {
-	GOnP   float64 `key:"g_on_p" default:"0.17" min:"1e-30" max:"1e6" unit:"A" help:"current scale when on, at positive voltages"`
-	GOnN   float64 `key:"g_on_n" default:"0.17" min:"1e-30" max:"1e6" unit:"A" help:"current scale when on, at negative voltages"`
-	GOffP  float64 `key:"g_off_p" default:"0.0017" min:"0" max:"1e6" unit:"A" help:"current scale when off, at positive voltages"`
-	GOffN  float64 `key:"g_off_n" default:"0.0017" min:"0" max:"1e6" unit:"A" help:"current scale when off, at negative voltages"`
-	BOnP   float64 `key:"b_on_p" default:"0.05" above:"0" unit:"1/V" help:"steepness of the current when on, at positive voltages"`
-	BOnN   float64 `key:"b_on_n" default:"0.05" above:"0" unit:"1/V" help:"steepness of the current when on, at negative voltages"`
-	BOffP  float64 `key:"b_off_p" default:"0.05" above:"0" unit:"1/V" help:"steepness of the current when off, at positive voltages"`
-	BOffN  float64 `key:"b_off_n" default:"0.05" above:"0" unit:"1/V" help:"steepness of the current when off, at negative voltages"`
-	AP     float64 `key:"a_p" default:"4000" min:"0" max:"1e24" unit:"1/s" help:"rate of setting"`
-	AN     float64 `key:"a_n" default:"4000" min:"0" max:"1e24" unit:"1/s" help:"rate of resetting"`
-	VtP    float64 `key:"vt_p" default:"0.16" min:"0" unit:"V" help:"threshold of setting"`
-	VtN    float64 `key:"vt_n" default:"0.15" min:"0" unit:"V" help:"magnitude of the threshold of resetting"`
-	KneeP  float64 `key:"knee_p" default:"0.3" min:"0" below:"1" help:"share of the way from which setting slows"`
-	KneeN  float64 `key:"knee_n" default:"0.5" min:"0" below:"1" help:"share of the way from which resetting slows"`
-	AlphaP float64 `key:"alpha_p" default:"1" min:"0" help:"how sharply setting slows beyond the knee"`
-	AlphaN float64 `key:"alpha_n" default:"5" min:"0" help:"how sharply resetting slows beyond the knee"`
+	GOnP       float64 `key:"g_on_p" default:"0.17" min:"1e-30" max:"1e6" unit:"A" help:"current scale when on, at positive voltages"`
+	GOnN       float64 `key:"g_on_n" default:"0.17" min:"1e-30" max:"1e6" unit:"A" help:"current scale when on, at negative voltages"`
+	GOffP      float64 `key:"g_off_p" default:"0.0017" min:"0" max:"1e6" unit:"A" help:"current scale when off, at positive voltages"`
+	GOffN      float64 `key:"g_off_n" default:"0.0017" min:"0" max:"1e6" unit:"A" help:"current scale when off, at negative voltages"`
+	BOnP       float64 `key:"b_on_p" default:"0.05" above:"0" unit:"1/V" help:"steepness of the current when on, at positive voltages"`
+	BOnN       float64 `key:"b_on_n" default:"0.05" above:"0" unit:"1/V" help:"steepness of the current when on, at negative voltages"`
+	BOffP      float64 `key:"b_off_p" default:"0.05" above:"0" unit:"1/V" help:"steepness of the current when off, at positive voltages"`
+	BOffN      float64 `key:"b_off_n" default:"0.05" above:"0" unit:"1/V" help:"steepness of the current when off, at negative voltages"`
+	AP         float64 `key:"a_p" default:"4000" min:"0" max:"1e24" unit:"1/s" help:"rate of setting"`
+	AN         float64 `key:"a_n" default:"4000" min:"0" max:"1e24" unit:"1/s" help:"rate of resetting"`
+	VtP        float64 `key:"vt_p" default:"0.16" min:"0" unit:"V" help:"threshold of setting"`
+	VtN        float64 `key:"vt_n" default:"0.15" min:"0" unit:"V" help:"magnitude of the threshold of resetting"`
+	KneeP      float64 `key:"knee_p" default:"0.3" min:"0" below:"1" help:"share of the way from which setting slows"`
+	KneeN      float64 `key:"knee_n" default:"0.5" min:"0" below:"1" help:"share of the way from which resetting slows"`
+	AlphaP     float64 `key:"alpha_p" default:"1" min:"0" help:"how sharply setting slows beyond the knee"`
+	AlphaN     float64 `key:"alpha_n" default:"5" min:"0" help:"how sharply resetting slows beyond the knee"`
+	SteepnessP float64 `key:"steepness_p" default:"1" above:"0" unit:"1/V" help:"how fast the rate of setting rises with voltage; 1 is the published model"`
+	SteepnessN float64 `key:"steepness_n" default:"1" above:"0" unit:"1/V" help:"how fast the rate of resetting rises with voltage; 1 is the published model"`
 	Compact
 }
 
@@ -89,7 +96,8 @@ var yakopcic = compact[Yakopcic]("yakopcic",
 		"room":   "if(v >= 0, 1 - x, x)",
 		"edge":   "if(v >= 0, 1 - knee_p, 1 - knee_n)",
 		"window": "if(room >= edge, 1, exp(if(v >= 0, alpha_p, alpha_n)*(room - edge))*room*(1/edge))",
-		"speed":  "if(v >= 0, a_p, -a_n)*max(exp(abs(v)) - if(v >= 0, exp(vt_p), exp(vt_n)), 0)",
+		"speed":  "if(v >= 0, a_p, -a_n)*max(exp(v*if(v >= 0, steepness_p, -steepness_n)) - onset, 0)",
+		"onset":  "if(v >= 0, exp(steepness_p*vt_p), exp(steepness_n*vt_n))",
 	})
 
 // Law implements [Model].

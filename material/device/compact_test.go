@@ -21,7 +21,18 @@ func plainLaws() map[string]plainLaw {
 	diode.Beta, diode.Gamma, yakopcic.GOnN, yakopcic.BOffN = 0.7, 0.6, 0.1, 2
 	stanford, vteam := device.Default[device.Stanford](), device.Default[device.VTEAM]()
 	stanford.GammaReset, vteam.AlphaReset, vteam.VReset = 18, 1.5, 0.2
+	extended := device.Default[device.Yakopcic]()
+	extended.Leak, extended.Relaxation, extended.XRest = 1e-4, 300, 0.4
+	extended.SteepnessP, extended.SteepnessN, extended.AlphaP, extended.AlphaN = 1.5, 0.7, 0, 0
 	return map[string]plainLaw{
+		"yakopcic with additions": {extended, 0.5, 1e-3, func(x, v float64) float64 {
+			return (x*0.17+(1-x)*0.0017)*math.Sinh(0.05*v) + 1e-4*v
+		}, func(x, v float64) float64 {
+			if v >= 0 {
+				return 4000*max(math.Exp(1.5*v)-math.Exp(1.5*0.16), 0)*min((1-x)/0.7, 1) + 300*(0.4-x)
+			}
+			return -4000*max(math.Exp(-0.7*v)-math.Exp(0.7*0.15), 0)*min(x/0.5, 1) + 300*(0.4-x)
+		}},
 		"dynamic-memdiode": {diode, 1.6, 0.5, func(x, v float64) float64 {
 			return (2e-6 + 198e-6*x) * (math.Exp(0.7*(6-x)*v) - math.Exp(-0.3*(6-x)*v))
 		}, func(x, v float64) float64 {

@@ -16,7 +16,7 @@ type Series struct {
 	order           []int // for each parameter of the description, its place among the model's
 	states          int
 	setUp, attempt  *expr.Machine
-	inputs, outputs [][]float64 // of the attempt
+	inputs, outputs [][]float64 // the attempt's; it updates those that are both in place
 	places          []seriesPlace
 }
 
@@ -46,9 +46,9 @@ type Hold struct {
 
 // seriesPlace says how far the device in a lane has come.
 type seriesPlace struct {
-	current    []float64 // the readings still to come
-	sign       float64
-	lane, hold int32
+	current   []float64
+	sign      float64
+	hold, row int32 // the hold under way, and its reading
 }
 
 // The columns of an attempt at a substep. Those before seriesStates, and the states, are inputs and outputs. After the
@@ -89,7 +89,10 @@ func NewSeries(model Model) (*Series, error) {
 	compile, _ := seriesLaws.LoadOrStore(text, sync.OnceValues(text.compileSeries))
 	setUp, attempt := compile.(func() (*expr.Program, *expr.Program))()
 	s := &Series{states: len(text.states), setUp: setUp.NewMachine(), attempt: attempt.NewMachine()}
-	s.inputs, s.outputs = expr.Columns(len(s.attempt.Inputs)), expr.Columns(len(s.attempt.Outputs))
+	s.inputs, s.outputs = s.attempt.Inputs, s.attempt.Outputs
+	copy(s.inputs, expr.Columns(len(s.inputs)))
+	carried := copy(s.outputs, s.inputs[:seriesStates+s.states])
+	copy(s.outputs[carried:], expr.Columns(len(s.outputs)-carried))
 	copy(s.setUp.Inputs, expr.Columns(len(text.parameters)))
 	keys := keysOf(Parameters(model))
 	for _, key := range text.parameters {
@@ -114,15 +117,10 @@ func (s *Series) Play(drive []Hold, tolerance float64, devices []Mounted) {
 	attempts := 200 + len(drive)*int(12+3*float64(s.states)/math.Cbrt(tolerance))
 	for chunk := range slices.Chunk(devices, expr.Chunk) {
 		s.load(chunk, drive[0], tolerance)
-		for n, attempt := len(chunk), 0; len(s.places) > 0 && attempt < attempts; attempt++ {
-			copy(s.attempt.Inputs, s.inputs)
-			copy(s.attempt.Outputs, s.outputs)
-			s.attempt.Run(n)
-			for k := range seriesStates + s.states {
-				s.inputs[k], s.outputs[k] = s.outputs[k], s.inputs[k]
-			}
-			if s.moveOn(drive); len(s.places) <= n-Group {
-				n = s.compact()
+		for attempt := 0; len(s.places) > 0 && attempt < attempts; attempt++ {
+			s.attempt.Run(len(s.places))
+			if s.moveOn(drive) {
+				s.retire(len(drive))
 			}
 		}
 		for _, place := range s.places {
@@ -132,7 +130,7 @@ func (s *Series) Play(drive []Hold, tolerance float64, devices []Mounted) {
 }
 
 func (p *seriesPlace) fail() {
-	for i := range p.current {
+	for i := int(p.row); i < len(p.current); i++ {
 		p.current[i] = math.NaN()
 	}
 }
@@ -154,7 +152,7 @@ func (s *Series) load(devices []Mounted, first Hold, tolerance float64) {
 		if d.Reversed {
 			sign, most, least = -1, least, most
 		}
-		s.places = append(s.places, seriesPlace{current: d.Current, sign: sign, lane: int32(i)})
+		s.places = append(s.places, seriesPlace{current: d.Current, sign: sign})
 		held[seriesResistance][i], held[seriesTolerance][i] = d.Resistance, tolerance
 		held[seriesMaxCurrent][i], held[seriesMinCurrent][i] = limit(most), -limit(least)
 		held[seriesSource][i], held[seriesDuration][i] = sign*first.Voltage, first.Duration
@@ -165,16 +163,16 @@ func (s *Series) load(devices []Mounted, first Hold, tolerance float64) {
 	s.setUp.Run(len(devices))
 }
 
-// moveOn gives each device that has finished a hold the next one. So the devices go through the drive at their own
-// pace, and none waits while another switches.
-func (s *Series) moveOn(drive []Hold) {
-	held, results := s.inputs[seriesStates+s.states:], s.outputs[seriesStates+s.states:]
-	left, wanted, reading := s.inputs[seriesLeft], s.inputs[seriesWanted], s.inputs[seriesReading]
-	source, duration := held[seriesSource], held[seriesDuration]
-	done, last, ended := results[seriesDone], results[seriesLastCurrent], false
-	for k := range s.places {
-		p := &s.places[k]
-		i := p.lane
+// moveOn gives each device that has finished a hold the next one, and reports whether any has ended. So the devices go
+// through the drive at their own pace, and none waits while another switches.
+func (s *Series) moveOn(drive []Hold) (ended bool) {
+	held, results, places := s.inputs[seriesStates+s.states:], s.outputs[seriesStates+s.states:], s.places
+	lanes := func(column []float64) *[expr.Chunk]float64 { return (*[expr.Chunk]float64)(column) } // no bounds to check
+	left, wanted, reading := lanes(s.inputs[seriesLeft]), lanes(s.inputs[seriesWanted]), lanes(s.inputs[seriesReading])
+	source, duration := lanes(held[seriesSource]), lanes(held[seriesDuration])
+	done, last := lanes(results[seriesDone]), lanes(results[seriesLastCurrent])
+	for i := range min(len(places), expr.Chunk) {
+		p := &places[i]
 		if done[i] == 0 {
 			if !(wanted[i] > 1e-200) {
 				p.fail()
@@ -183,8 +181,8 @@ func (s *Series) moveOn(drive []Hold) {
 			continue
 		}
 		if hold := &drive[p.hold]; !hold.Unread {
-			p.current[0] = p.sign * (reading[i] + hold.Late*(last[i]-reading[i]))
-			p.current = p.current[1:]
+			p.current[p.row] = p.sign * (reading[i] + hold.Late*(last[i]-reading[i]))
+			p.row++
 		}
 		if p.hold++; int(p.hold) == len(drive) {
 			ended = true
@@ -193,22 +191,19 @@ func (s *Series) moveOn(drive []Hold) {
 		next := &drive[p.hold]
 		source[i], duration[i], left[i], wanted[i] = p.sign*next.Voltage, next.Duration, next.Duration, 1e100
 	}
-	if ended {
-		s.places = slices.DeleteFunc(s.places, func(p seriesPlace) bool { return int(p.hold) == len(drive) })
-	}
+	return ended
 }
 
-// compact moves the devices that are still under way to the first lanes, and returns their number.
-func (s *Series) compact() int {
-	for _, column := range s.inputs {
-		for i := range s.places {
-			column[i] = column[s.places[i].lane]
+// retire gives the lane of each device that has ended to the last one.
+func (s *Series) retire(holds int) {
+	for i := len(s.places) - 1; i >= 0; i-- {
+		if last := len(s.places) - 1; int(s.places[i].hold) == holds {
+			for k := 0; k < len(s.inputs) && i < last; k++ {
+				s.inputs[k][i] = s.inputs[k][last]
+			}
+			s.places[i], s.places = s.places[last], s.places[:last]
 		}
 	}
-	for i := range s.places {
-		s.places[i].lane = int32(i)
-	}
-	return len(s.places)
 }
 
 // seriesCircuit builds the formulas of a device in its circuit.
@@ -262,9 +257,6 @@ func (d *description) compileSeries() (setUp, attempt *expr.Program) {
 		s.held = append(s.held, s.graph.Variable())
 	}
 	first := s.newton(s.x, carried[seriesShare])
-	if !s.linear {
-		first = s.newton(s.x, first.Names["next"])
-	}
 	step, last, share := s.stepStates(first)
 
 	v := s.newScope()
@@ -291,7 +283,8 @@ func (d *description) compileSeries() (setUp, attempt *expr.Program) {
 	length := s.formula("min(min(a, b), c)", carried[seriesLeft], carried[seriesWanted], step.longest)
 	attempt = s.program(slices.Concat(carried, s.x, s.held),
 		expr.Substitute(outputs, []*expr.Node{s.dt}, []*expr.Node{length}))
-	if inputs, _ := attempt.Size(); d.ranges != nil && !d.safe { // the compact models, where a fit spends its time
+	// A fit spends its time on the compact models and the memdiode.
+	if inputs, _ := attempt.Size(); d.ranges != nil && (!d.safe || len(d.states) > 1) {
 		attempt.Fuse(d.compiled.law.Name+" series", inputs)
 	}
 	return s.ofParameters(s.start, s.coefficients), attempt

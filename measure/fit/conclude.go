@@ -1,20 +1,19 @@
 package fit
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
 )
 
-// systematic is the autocorrelation time, in rows, above which residuals show a misfit rather than noise.
-const systematic = 3
+// Autocorrelation times, in rows: residuals below the first are only noise, and above the second they show a misfit.
+const white, systematic = 1.5, 3
 
 // conclude turns the leader's best point into a result.
 func (r *race) conclude() (*Result, error) {
-	e := r.leader()
+	e := r.winner()
 	ranking := r.rank(e)
-	r.train(e)
+	trained := r.train(e)
 	t := r.weighByNoise(e)
 	r.advance()
 	result := &Result{Device: e.device(e.best(), e.drive), Starts: e.starts,
@@ -26,7 +25,7 @@ func (r *race) conclude() (*Result, error) {
 			return nil, err
 		}
 		if r.cycles[i] != nil {
-			unseen, err := r.Predict(r.ctx, e.device(e.trained, e.drive), recording)
+			unseen, err := r.Predict(r.ctx, e.device(trained, e.drive), recording)
 			if err != nil {
 				return nil, err
 			}
@@ -51,20 +50,25 @@ func (r *race) conclude() (*Result, error) {
 	return result, nil
 }
 
-// train finishes the fit to all but the held-out cycles. If that search missed the optimum of its own rows, which the
-// best point shows, it goes on from there, so that the held-out error judges the model and not the search.
-func (r *race) train(e *entrant) {
+// train fits the leading model to all but the held-out cycles. A lone device is searched afresh, since its best point
+// remembers them. If that search misses the optimum of its own rows, which the best point shows, it goes on from there,
+// so that the held-out error judges the model and not the search.
+func (r *race) train(e *entrant) point {
 	if !slices.ContainsFunc(r.cycles, func(c *Cycles) bool { return c != nil }) {
-		return
+		return point{}
 	}
-	for k, a := range e.axes {
-		e.trained = e.trained.moved(k, a.clamp(e.trained.z[k]))
+	t, trained := e.targetFor(r.training, e.drive), point{cost: math.Inf(1)}
+	if r.lone() {
+		fresh, thin := *e, r.viewed(r.training, opening)
+		near := newTarget(thin, closely, searchTolerance)
+		fresh.start(newTarget(thin, roughly, searchTolerance), near, r.guessed())
+		fresh.keep(3)
+		trained = fresh.descended(t, fresh.descended(near, fresh.points, 10, 0.003)[:1], 20, 0.02)[0]
 	}
-	t := e.targetFor(r.training, e.drive)
-	e.trained = e.descended(t, []point{e.trained}, 20, 0.02)[0]
-	if best := e.sorted(t, []point{e.best()}); best[0].cost < e.trained.cost/1.5 {
-		e.trained = e.descended(t, best, 20, 0.01)[0]
+	if best := e.sorted(t, []point{e.best()}); best[0].cost < trained.cost/1.5 {
+		return e.descended(t, best, 20, 0.01)[0]
 	}
+	return trained
 }
 
 func (r *Result) warn(format string, args ...any) {
@@ -82,41 +86,24 @@ func meanErrors(curves []Curve) (mean Errors) {
 	return mean
 }
 
-// rank lists the leader, and then the other models as they stand on all rows.
-func (r *race) rank(leader *entrant) []Standing {
-	ranking := []Standing{{Model: leader.model.Law().Name, Parameters: len(leader.free())}}
-	for _, e := range r.entrants {
-		if e.model.Law().Name == ranking[0].Model {
-			continue
+// errors returns those of the best point, as root mean squares over a target's stimuli.
+func (e *entrant) errors(t *target) Errors {
+	var curves []Curve
+	current := e.evaluator(0).simulate(t, e.points[:1], 0)[0]
+	for _, s := range t.stimuli {
+		if current != nil {
+			curves, current = append(curves, Curve{Errors: Compare(current, s.Current)}), current[len(s.Time):]
 		}
-		t, at := e.targetFor(r.Recordings, e.drive), []point{e.best()}
-		if e.evaluator(0).residuals(t, at)[0] == nil {
-			continue
-		}
-		var curves []Curve
-		current := e.evaluator(0).simulate(t, at)[0]
-		for _, recording := range r.Recordings {
-			curves, current = append(curves, Curve{Errors: Compare(current, recording.Current)}),
-				current[len(recording.Time):]
-		}
-		ranking = append(ranking, Standing{Model: e.model.Law().Name, Parameters: len(e.free()),
-			Errors:    meanErrors(curves),
-			Penalised: max(r.criterion(at[0].cost, len(e.free()))-r.score(leader), 0), Dropped: e.dropped})
 	}
-	slices.SortStableFunc(ranking, func(a, b Standing) int { return cmp.Compare(a.Penalised, b.Penalised) })
-	listed := map[string]bool{}
-	return slices.DeleteFunc(ranking, func(s Standing) bool { // the worse polarity
-		twice := listed[s.Model]
-		listed[s.Model] = true
-		return twice
-	})
+	return meanErrors(curves)
 }
 
 // weighByNoise returns the target from which the uncertainties follow. If the residuals are only noise, it weighs each
-// row by that noise, and moves the best point to that optimum. A misfit keeps the weights of the search.
+// row by that noise, and moves the best point to that optimum. A misfit keeps the weights of the search, and so does
+// the winner among several models, which was asked to come closest.
 func (r *race) weighByNoise(e *entrant) *target {
 	t := e.targetFor(r.Recordings, e.drive)
-	if !e.leavesNoise(t) {
+	if r.rivalled && e.best().cost > exactCost || !e.leavesNoise(t) {
 		return t
 	}
 	plain, before := t, e.best()
@@ -124,7 +111,7 @@ func (r *race) weighByNoise(e *entrant) *target {
 	t.tolerance = max(t.tolerance/10, 1e-7)
 	clear(t.logWeight)
 	for range 2 {
-		current, first := e.evaluator(0).simulate(t, e.points[:1])[0], 0
+		current, first := e.evaluator(0).simulate(t, e.points[:1], 0)[0], 0
 		for _, recording := range r.Recordings {
 			noiseWeights(t.weight[first:], current[first:], recording.Current)
 			first += len(recording.Time)
@@ -143,7 +130,7 @@ func (r *race) weighByNoise(e *entrant) *target {
 // leavesNoise reports whether the best point's residuals show no pattern.
 func (e *entrant) leavesNoise(t *target) bool {
 	residual := e.evaluator(0).residuals(t, []point{e.best()})[0]
-	return residual != nil && (e.best().cost <= exactCost || autocorrelationTime(t.informative(residual)) <= systematic)
+	return residual != nil && (e.best().cost <= exactCost || autocorrelationTime(t.informative(residual)) <= white)
 }
 
 // informative returns the residuals of the rows that count.

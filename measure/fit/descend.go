@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"example.org/materio/internal/simd/dense"
 )
@@ -17,12 +16,6 @@ type effort struct {
 	gain       float64
 	difference float64 // the step of the finite differences
 }
-
-// longestMove limits the change of a coordinate in one iteration.
-const longestMove = 0.25
-
-// dampingFactors are tried side by side in each iteration.
-var dampingFactors = [...]float64{1.0 / 30, 1.0 / 5, 1, 8}
 
 // descend lowers the cost of each point by Levenberg–Marquardt iterations. The points share the vector lanes, and
 // nothing else.
@@ -35,20 +28,26 @@ func (e *evaluator) descend(t *target, points []point, effort effort) {
 			points[i].damping = firstDamping
 		}
 	}
+	var probes, trials []point
 	for iteration := 0; iteration < effort.iterations && len(active) > 0 && e.ctx.Err() == nil; iteration++ {
-		var probes, trials []point
+		probes, trials = probes[:0], trials[:0]
 		for _, i := range active {
 			probes = e.appendProbes(probes, points[i], effort.difference, false)
 		}
 		all, width := e.residuals(t, probes), len(probes)/len(active)
 		for k, i := range active {
-			points[i].cost = probes[k*width].cost
+			if points[i].cost = probes[k*width].cost; k == len(e.tangents) {
+				e.tangents = append(e.tangents, &tangent{space: e.space})
+			}
 			residual, columns := e.differences(probes[k*width:][:width], all[k*width:][:width])
-			trials = e.appendTrials(trials, points[i], residual, columns)
+			trials = e.tangents[k].appendTrials(trials, points[i], residual, columns)
 		}
-		e.residuals(t, trials)
+		straight := e.residualsBeside(t, trials, len(probes))
+		if e.lone { // a network's trials cost too much to be taken twice
+			e.bend(t, trials, straight)
+		}
 		for k, i := range active {
-			at, next := &points[i], slices.MinFunc(trials[k*len(dampingFactors):][:len(dampingFactors)], byCost)
+			at, next := &points[i], slices.MinFunc(trials[k*dampings:][:dampings], byCost)
 			if stalls[i]++; next.cost < at.cost*(1-effort.gain) {
 				stalls[i] = 0
 			}
@@ -65,6 +64,20 @@ func (e *evaluator) descend(t *target, points []point, effort effort) {
 	}
 	for i := range points {
 		points[i].damping = min(points[i].damping, firstDamping)
+	}
+}
+
+// bend replaces each trial by its correction for the valley's curvature, if that is better.
+func (e *evaluator) bend(t *target, trials []point, residuals [][]float64) {
+	bent := make([]point, len(trials))
+	for j, trial := range trials {
+		bent[j] = e.tangents[j/dampings].bent(j%dampings, trial, residuals[j])
+	}
+	e.residuals(t, bent)
+	for j, trial := range bent {
+		if trial.cost < trials[j].cost {
+			trials[j] = trial
+		}
 	}
 }
 
@@ -113,83 +126,6 @@ func (s *space) differences(probes []point, all [][]float64) (residual []float64
 		columns = append(columns, column)
 	}
 	return all[0], columns
-}
-
-func gram(columns [][]float64) *mat.SymDense {
-	g := mat.NewSymDense(len(columns), nil)
-	for i, a := range columns {
-		for j, b := range columns[:i+1] {
-			g.SetSym(i, j, dense.Dot(a, b))
-		}
-	}
-	return g
-}
-
-// appendTrials appends a move for each damping factor. The damping is proportional to the cost, which keeps an
-// undetermined parameter still and vanishes as the fit becomes exact.
-func (s *space) appendTrials(trials []point, at point, residual []float64, columns [][]float64) []point {
-	if residual == nil {
-		return append(trials, slices.Repeat([]point{at}, len(dampingFactors))...)
-	}
-	free, downhill := s.free(), make([]float64, len(columns))
-	for j, k := range free {
-		downhill[j] = -dense.Dot(columns[j], residual)
-		if a := s.axes[k]; at.z[k] <= a.minZ && downhill[j] < 0 || at.z[k] >= a.maxZ && downhill[j] > 0 {
-			clear(columns[j]) // held by its bound
-			downhill[j] = 0
-		}
-	}
-	normal := gram(columns)
-	for _, factor := range dampingFactors {
-		trial := at
-		trial.z, trial.damping = slices.Clone(at.z), factor*at.damping
-		s.move(trial.z, free, normal, downhill, trial.damping*at.cost)
-		// A long move tends to leave a parameter where it has no effect, and from there it never returns.
-		if length := floats.Distance(trial.z, at.z, math.Inf(1)); length > longestMove {
-			for k, z := range at.z {
-				trial.z[k] = z + (trial.z[k]-z)*longestMove/length
-			}
-		}
-		trials = append(trials, trial)
-	}
-	return trials
-}
-
-// move takes a damped Gauss–Newton step. If that crosses a bound, the coordinate stops there, and the others are solved
-// again; merely cutting it short would leave them wrong.
-func (s *space) move(z []float64, free []int, normal *mat.SymDense, downhill []float64, damping float64) {
-	const passes, stiff = 3, 1e12
-	n := len(free)
-	matrix, move := dense.New[float64](n, n), dense.New[float64](n, 1)
-	pinned := slices.Repeat([]float64{math.NaN()}, n) // the move of each coordinate that has met its bound
-	for crossed, pass := true, 0; crossed && pass < passes; pass++ {
-		for i := range n {
-			row := matrix.Row(i)
-			copy(row[i:], normal.RawSymmetric().Data[i*n+i:(i+1)*n])
-			row[i], move.Row(i)[0] = row[i]*(1+1e-13)+damping, downhill[i]
-			if !math.IsNaN(pinned[i]) {
-				row[i] *= stiff
-				move.Row(i)[0] = row[i] * pinned[i]
-			}
-		}
-		if !dense.Cholesky(1, matrix) {
-			return
-		}
-		dense.SolveCholesky(1, matrix, move)
-		crossed = false
-		for i, k := range free {
-			to := z[k] + move.Row(i)[0]
-			if stop := s.axes[k].clamp(to); stop != to && math.IsNaN(pinned[i]) {
-				pinned[i], crossed = stop-z[k], true
-			}
-		}
-	}
-	for i, k := range free {
-		if !math.IsNaN(pinned[i]) {
-			move.Row(i)[0] = 2 * pinned[i]
-		}
-		z[k] = s.axes[k].clamp(z[k] + move.Row(i)[0])
-	}
 }
 
 // probe searches one coordinate at a time. It finds what derivatives cannot, such as the threshold of a jump.

@@ -7,6 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
+	"example.org/materio/fault"
 	"example.org/materio/graph"
 	"example.org/materio/material/circuit"
 	"example.org/materio/material/device"
@@ -112,6 +115,49 @@ func TestTheCircuitIsFound(t *testing.T) {
 	p.Threads = 1
 	if alone := must(fit.Fit(t.Context(), p)); !reflect.DeepEqual(alone.Estimates, result.Estimates) {
 		t.Error("the result depends on the threads")
+	}
+}
+
+func TestAdditionsAreKeptOnlyWhereTheDeviceHasThem(t *testing.T) {
+	if testing.Short() {
+		t.Skip("many fits")
+	}
+	for _, offset := range []float64{0, 4e-7} {
+		truth := device.Default[device.VTEAM]()
+		truth.KSet, truth.KReset, truth.Relaxation, truth.XRest = 3, 2, 5e6*offset, 1e6*offset
+		r := noisy(loops(single(), truth, fit.Held, 0.8, 1, 150, 1), 2e-8, 0.002, 1)
+		floats.AddConst(offset, r.Current)
+		result := must(fit.Fit(t.Context(), fit.Problem{Recordings: []fit.Recording{r}}))
+		got := fit.Values(result.Model)
+		if result.Model.Law().Name != "vteam" || math.Abs(result.Offset-offset) > 0.1*offset ||
+			math.Abs(got["relaxation"]-truth.Relaxation) > 0.1*truth.Relaxation {
+			t.Errorf("an offset of %g is found as %g, with %+v", offset, result.Offset, result.Ranking)
+		}
+	}
+}
+
+func TestARoundedTopIsNoCompliance(t *testing.T) {
+	r := fit.Recording{Name: "saturating"}
+	for row := range 120 {
+		volts := 3 * math.Asin(math.Sin(float64(row)*math.Pi/60)) / (math.Pi / 2)
+		r.Time, r.Voltage = append(r.Time, float64(row)), append(r.Voltage, volts)
+		r.Current = append(r.Current, 1e-4*math.Sin(0.6*volts))
+	}
+	result := must(fit.Fit(t.Context(), problem("vteam", r, "r_off")))
+	if result.Compliance != 0 || result.ReverseCompliance != 0 {
+		t.Errorf("the circuit is %+v", result.Mount)
+	}
+}
+
+func TestProgressRisesAndAStiffLawDoesNotStall(t *testing.T) {
+	r := noisy(loops(single(), device.Default[device.VTEAM](), fit.Held, 0.8, 1, 60, 1), 0, 0.01, 1)
+	spinning := &device.Equations{Conductance: "g*(2 + x)", Parameters: map[string]float64{"g": 1e-4, "w": 1e5},
+		States: map[string]device.State{"x": {Rate: "w*y*V", Start: 1}, "y": {Rate: "-w*x*V", Start: 0}}}
+	var calls []int
+	p := fit.Problem{Model: spinning, Recordings: []fit.Recording{r}, Starts: 2, Threads: 1,
+		Progress: func(done, total int) { calls = append(calls, 100*done/total) }}
+	if _, err := fit.Fit(t.Context(), p); err != nil && !fault.IsInput(err) || len(calls) < 3 || !slices.IsSorted(calls) {
+		t.Errorf("the progress is %v, and the error %v", calls, err)
 	}
 }
 

@@ -18,17 +18,28 @@ type entrant struct {
 	evaluators []*evaluator // for each thread, made when needed
 	random     *rand.Rand
 
-	starts, agreeing int
-	brood            int // how many points start anew in a round
-	guess            point
-	points           []point // by cost
-	earlierCost      float64 // the best before the latest round
-	trained          point   // the best before the held-out cycles joined
-	drive            Drive
-	settled, dropped bool
+	starts, agreeing            int
+	brood                       int // how many points start anew in a round
+	guess                       point
+	points                      []point // by cost
+	earlierCost                 float64 // the best before the latest round
+	published                   point   // the best before the additions joined, if they did
+	drive                       Drive
+	emphasis                    emphasis // of the cost on whole recordings
+	sharpened, settled, dropped bool
 }
 
 func (e *entrant) best() point { return e.points[0] }
+
+// moving counts the parameters that are free and off their bounds, since only those can follow the noise.
+func (e *entrant) moving() (count int) {
+	for k, a := range e.axes {
+		if !a.atBound(e.best().z[k]) {
+			count++
+		}
+	}
+	return count
+}
 
 func (e *entrant) evaluator(thread int) *evaluator {
 	if e.evaluators[thread] == nil {
@@ -78,6 +89,19 @@ func (e *entrant) difference(t *target) float64 {
 	return min(max(t.tolerance/100, 1e-6), 1e-4)
 }
 
+// start draws the starts, and takes them some way downhill.
+func (e *entrant) start(rough, near *target, guessed bool) {
+	// Where the ranges follow the data, choosier starts all lead to the same few optima.
+	draws, iterations := 4*max(e.starts, 8), 2
+	if !e.scaled {
+		draws, iterations = 12*e.starts, 8
+	}
+	e.draw(rough, draws, guessed)
+	e.points = e.descended(rough, e.points, iterations, 0.01)
+	e.points = e.descended(near, e.points, 6, 0.003)
+	e.earlierCost = e.best().cost
+}
+
 // draw sets the starts: the best of many random points, and the guess if that means anything. Ranges that do not follow
 // the data are wide, so most of their points lie near the guess.
 func (e *entrant) draw(t *target, draws int, guessed bool) {
@@ -90,7 +114,7 @@ func (e *entrant) draw(t *target, draws int, guessed bool) {
 			if !e.scaled && i%4 != 0 || guessed && i%8 == 0 {
 				z = e.guess.z[k] + width*e.random.NormFloat64()
 			}
-			if a.absentZ == 0 { // a compliance starts where it was seen
+			if !a.seen {
 				pool[i].z[k] = a.clamp(z)
 			}
 		}
@@ -127,7 +151,7 @@ func (e *entrant) offspring(t *target, count int) (children []point) {
 			} else if chance < 1.5*changed {
 				z = other.z[k]
 			}
-			if a.absentZ == 0 {
+			if !a.seen {
 				pool[i].z[k] = a.clamp(z)
 			}
 		}

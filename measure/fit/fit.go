@@ -1,14 +1,16 @@
 // Package fit finds a junction's model and parameters from measured currents.
 //
 // Many starting points of each model race by the Levenberg–Marquardt method (Marquardt, J. SIAM 11, 431, 1963),
-// simulated side by side in vector lanes: first on a thinned copy of the recordings, and then on all rows. Poor starts
-// and hopeless models drop out on the way. The rest are ranked with a penalty for each parameter.
+// simulated side by side in vector lanes: first on a thinned copy of the recordings, and then on ever more rows. Poor
+// starts and hopeless models drop out on the way. The rest are ranked with a penalty for each parameter.
 package fit
 
 import (
 	"cmp"
 	"context"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"example.org/materio/fault"
 	"example.org/materio/internal/capacity"
@@ -28,6 +30,7 @@ const (
 	SeriesResistance  = "series_resistance"  // in Ω
 	Compliance        = "compliance"         // the limit of a positive current, in A; 0 means none
 	ReverseCompliance = "reverse_compliance" // the limit of a negative current's size
+	CurrentOffset     = "current_offset"     // what the meter adds to every current, in A
 	Polarity          = "polarity"           // −1 turns the device round
 )
 
@@ -69,7 +72,8 @@ type Problem struct {
 type Device struct {
 	Model device.Model
 	device.Mount
-	Drive Drive
+	Offset float64 // what the meter adds to every current, in A
+	Drive  Drive
 }
 
 // Result is the best fit.
@@ -145,7 +149,7 @@ func (p Problem) Predict(ctx context.Context, d Device, r Recording) (Curve, err
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return Curve{}, err
 	}
-	if slices.ContainsFunc(lane.Current, nonFinite) {
+	if floats.AddConst(d.Offset, lane.Current); slices.ContainsFunc(lane.Current, nonFinite) {
 		return Curve{}, fault.Inputf("%s: the current of model %s overflows or is NaN; "+
 			"give parameters that suit the voltages", r.Name, d.Model.Law().Name)
 	}

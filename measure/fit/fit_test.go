@@ -118,6 +118,27 @@ func TestUncertaintiesCoverTheTruth(t *testing.T) {
 	}
 }
 
+// The noise is correlated, so the rows are not weighed and the curvature alone misleads.
+func TestUncertaintiesHoldUnderUnevenNoise(t *testing.T) {
+	truth, inTwo := device.Default[device.VTEAM](), 0
+	clean := record(single(), truth, 300, func(t float64) float64 { return 0.25 * math.Pow(math.Sin(9*t), 7) })
+	const seeds = 100
+	for seed := range seeds {
+		r := noisy(clean, 0, 0.03, seed)
+		for row := len(r.Current) - 1; row > 0; row-- { // a filter
+			r.Current[row] += (r.Current[row-1] - clean.Current[row-1]) * 0.9
+		}
+		p := problem("vteam", r, "r_off")
+		p.Starts, p.Drive = 1, fit.Held
+		if e := must(fit.Fit(t.Context(), p)).Estimates[0]; math.Abs(e.Value-truth.ROff) < 2*e.Uncertainty {
+			inTwo++
+		}
+	}
+	if t.Logf("%d of %d within two deviations", inTwo, seeds); inTwo < 88 { // three standard errors below 95
+		t.Fail()
+	}
+}
+
 func TestEveryParameterFreePredictsAnotherWaveform(t *testing.T) {
 	if testing.Short() {
 		t.Skip("a large fit")

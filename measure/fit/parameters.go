@@ -43,6 +43,7 @@ const (
 	resistanceField = iota
 	complianceField
 	reverseComplianceField
+	offsetField
 	polarityField
 )
 
@@ -51,6 +52,7 @@ func circuitFields() []device.Parameter {
 		resistanceField:        {Key: SeriesResistance, Unit: "Ω", Max: math.Inf(1)},
 		complianceField:        {Key: Compliance, Unit: "A", Max: math.Inf(1)},
 		reverseComplianceField: {Key: ReverseCompliance, Unit: "A", Max: math.Inf(1)},
+		offsetField:            {Key: CurrentOffset, Unit: "A", Min: math.Inf(-1), Max: math.Inf(1)},
 		polarityField:          {Key: Polarity, Value: 1, Min: -1, Max: 1, Discrete: true},
 	}
 }
@@ -131,6 +133,9 @@ func (p Problem) freeKeys(fields []device.Parameter, ranges []dataRange) (map[st
 		_, bounded := p.Bounds[field.Key]
 		_, guessed := p.Guess[field.Key]
 		hasRange := slices.ContainsFunc(ranges, func(r dataRange) bool { return r.key == field.Key })
+		if field.Value == absentValue(field.Key) && p.Model != nil { // a named model is fitted as it was published
+			hasRange = false
+		}
 		hasScale := field.Value != 0 || !nonFinite(field.Max-field.Min)
 		if p.Free == nil && field.Key != "v_read" && (bounded || guessed || hasRange || ranges == nil && hasScale) {
 			free[field.Key] = Parameter{Key: field.Key}

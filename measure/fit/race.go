@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"example.org/materio/fault"
 	"example.org/materio/material/device"
@@ -16,16 +15,20 @@ import (
 const (
 	finalists       = 4     // the points of a model that go on to all rows
 	searchTolerance = 0.02  // of the simulation
+	fineTolerance   = 0.005 // on the fine view, where a search would exploit the errors of a looser one
 	thinningCost    = 1e-4  // thinning a recording, or holding a ramp, can cost 1%
+	nearlyExact     = 1e-6  // a fit within 0.1% may only need more iterations to be exact
 	exactCost       = 1e-10 // a fit that is within 0.001% is as good as any other
 )
 
 // race is a fit under way.
 type race struct {
 	Problem
-	ctx      context.Context
-	entrants []*entrant
-	rows     float64
+	ctx       context.Context
+	entrants  []*entrant
+	rows      float64
+	onlyNoise bool // the leader's residuals show no pattern
+	rivalled  bool // there are several models
 
 	training []Recording // with gaps for the held-out cycles
 	heldOut  [][]float64
@@ -39,16 +42,16 @@ func newRace(ctx context.Context, p Problem) (*race, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &race{Problem: p, ctx: ctx, rows: float64(p.rows())}
+	r := &race{Problem: p, ctx: ctx, rows: float64(p.rows()), rivalled: len(models) > 1}
 	var tooShort error
 	for _, model := range models {
 		lone := isLone(p.Network, model)
 		for _, polarity := range p.polarities(model, lone) {
-			e, err := r.newEntrant(model, polarity, lone, len(models) > 1)
+			e, err := r.newEntrant(model, polarity, lone)
 			if err != nil {
 				return nil, err
 			}
-			if free := len(e.axes); int(r.rows) >= 2*free+2 {
+			if free := len(e.free()); int(r.rows) >= 2*free+2 {
 				r.entrants = append(r.entrants, e)
 			} else if tooShort == nil {
 				tooShort = fault.Inputf("the recordings have %d rows, and %d free parameters need %d; "+
@@ -67,7 +70,7 @@ func newRace(ctx context.Context, p Problem) (*race, error) {
 	return r, nil
 }
 
-func (r *race) newEntrant(model device.Model, polarity float64, lone, rivalled bool) (*entrant, error) {
+func (r *race) newEntrant(model device.Model, polarity float64, lone bool) (*entrant, error) {
 	known, err := mountOf(r.Network)
 	if err != nil {
 		return nil, err
@@ -80,21 +83,23 @@ func (r *race) newEntrant(model device.Model, polarity float64, lone, rivalled b
 		return nil, fault.Inputf("no parameter is free; free at least one")
 	}
 	e := &entrant{space: s, ctx: r.ctx, evaluators: make([]*evaluator, parallel.Threads(r.Threads)),
-		random: random.Stream(r.Seed, fmt.Sprint("fit/", model.Law().Name, polarity)), drive: cmp.Or(r.Drive, Held)}
+		random: random.Stream(r.Seed, fmt.Sprint("fit/", model.Law().Name, polarity)), drive: cmp.Or(r.Drive, Held),
+		emphasis: asReported}
 	e.guess = s.guess(func(key string) bool {
 		_, guessed := r.Guess[key]
 		return guessed || r.Free != nil || r.Network != nil
 	})
+	e.withhold(r.Problem)
 	if e.bench, err = newBench(r.Network, s.model, s.device(e.guess, e.drive).Mount); err != nil {
 		return nil, err
 	}
 	// More parameters have more local optima. More states cost more, so such a model gets fewer starts among rivals.
-	switch e.starts, e.brood = max(8, len(s.axes)), max(4, len(s.axes)*2/3); {
+	switch e.starts, e.brood = max(8, len(s.free())), max(4, len(s.free())*2/3); {
 	case !lone:
 		e.starts, e.brood = 8, 2
-	case rivalled && len(model.Law().States) > 1:
+	case r.rivalled && len(model.Law().States) > 1:
 		e.starts, e.brood = 3, 2
-	case !rivalled:
+	case !r.rivalled:
 		e.starts, e.brood = 2*e.starts, 2*e.brood
 	}
 	if e.starts = cmp.Or(r.Starts, e.starts); e.starts == 1 {
@@ -103,38 +108,34 @@ func (r *race) newEntrant(model device.Model, polarity float64, lone, rivalled b
 	return e, nil
 }
 
-// cut lets at most a number of the leading models go on, and none whose cost is a factor above the leader's.
-type cut struct {
-	models int
-	factor float64
+// A view of the recordings merges the rows whose voltages are within a share of the peak, and ends once it has so many
+// rows and has nearly reached the extremes.
+type view struct {
+	share float64
+	rows  int
 }
 
-// The rounds of breeding: on the opening of the recordings, on all but the held-out cycles, and on everything.
+// The views on which the models race. The fine one changes nothing in a recording of a few hundred rows.
 var (
-	openingRounds  = []cut{{6, 8}, {4, 3}}
-	trainingRounds = []cut{{3, 2}, {3, 1.5}}
-	lastRounds     = []cut{{2, 1.4}, {2, 1.1}, {1, 1}}
+	opening = view{0.11, 180}
+	coarse  = view{0.11, 2000}
+	fine    = view{0.01, 4000}
 )
 
+// fineRounds are the rounds of breeding on the fine view. Those after the second need the leader to be still gaining.
+var fineRounds = []cut{{3, 10}, {2, 2}, {2, 1.1}, {1, 1}}
+
 func (r *race) run() (*Result, error) {
-	const otherStages = 5
-	r.total = len(r.entrants) + len(openingRounds) + len(trainingRounds) + len(lastRounds) + otherStages +
-		len(r.OtherNetworks)
-	thin := r.thinned(r.training)
-	openings := slices.Clone(thin)
-	for i := 0; r.entrants[0].bench.lone() && i < len(thin); i++ {
-		openings[i] = thin[i].opening()
-	}
-	r.start(openings)
-	r.breed(openings, openingRounds)
-	r.breed(thin, trainingRounds)
+	const otherStages = 7
+	r.total = len(r.entrants) + len(fineRounds) + otherStages + len(r.OtherNetworks)
+	r.start(r.viewed(r.Recordings, opening))
 	if err := r.failure(); err != nil {
 		return nil, err
 	}
-	for _, e := range r.entrants {
-		e.trained = e.best()
+	if r.lone() {
+		r.widen(newTarget(r.viewed(r.Recordings, coarse), closely, searchTolerance))
+		r.sharpen(r.viewed(r.Recordings, fine))
 	}
-	r.breed(r.thinned(r.Recordings), lastRounds)
 	if r.refine(); r.failure() == nil && r.reconsider() {
 		r.refine()
 	}
@@ -143,6 +144,10 @@ func (r *race) run() (*Result, error) {
 	}
 	return r.conclude()
 }
+
+func (p Problem) guessed() bool { return p.Model != nil || p.Free != nil || len(p.Guess) > 0 }
+
+func (r *race) lone() bool { return r.entrants[0].bench.lone() }
 
 func (r *race) advance() {
 	if r.done++; r.Progress != nil {
@@ -157,119 +162,114 @@ func stimuli(recordings []Recording, drive Drive) (all []stimulus) {
 	return all
 }
 
-// thinned returns the stimuli of the search. A network gains nothing from fewer rows.
-func (r *race) thinned(recordings []Recording) []stimulus {
-	thin := stimuli(recordings, cmp.Or(r.Drive, Held))
-	for i := 0; r.entrants[0].bench.lone() && i < len(thin); i++ {
-		thin[i] = thinned(recordings[i])
+// viewed returns the stimuli of the search. A network gains nothing from fewer rows.
+func (r *race) viewed(recordings []Recording, v view) (all []stimulus) {
+	if !r.lone() {
+		return stimuli(recordings, cmp.Or(r.Drive, Held))
 	}
-	return thin
+	for _, recording := range recordings {
+		all = append(all, thinned(recording, v.share).opening(v.rows))
+	}
+	return all
 }
 
-// start draws each model's starts, and follows ever fewer of them downhill.
+// start draws each model's starts, follows ever fewer of them downhill, and lets the leading models breed.
 func (r *race) start(thin []stimulus) {
 	rough, near := newTarget(thin, roughly, searchTolerance), newTarget(thin, closely, searchTolerance)
 	for _, e := range r.entrants {
-		// Where the ranges follow the data, choosier starts all lead to the same few optima.
-		draws, iterations := 4*max(e.starts, 8), 2
-		if !e.scaled {
-			draws, iterations = 12*e.starts, 8
-		}
-		e.draw(rough, draws, r.Model != nil || r.Free != nil || len(r.Guess) > 0)
-		e.points = e.descended(rough, e.points, iterations, 0.01)
-		e.points = e.descended(near, e.points, 7, 0.003)
-		e.earlierCost = e.best().cost
+		e.start(rough, near, r.guessed())
 		r.advance()
 	}
 	for _, e := range r.ahead(cut{10, 100}) {
 		e.keep(max(e.starts/3, 3))
 		e.earlierCost = e.best().cost
-		e.points = e.descended(near, e.points, 8, 0.003)
+		e.points = e.descended(near, e.points, 6, 0.003)
 	}
+	for _, e := range r.ahead(cut{6, 8}) {
+		e.breed(near)
+	}
+	r.advance()
 }
 
-// breed lets the leading models breed, in rounds.
-func (r *race) breed(thin []stimulus, rounds []cut) {
-	near := newTarget(thin, closely, searchTolerance)
+// widen takes the models from the opening to the rest of the recordings, and gives the leading ones their additions.
+func (r *race) widen(t *target) {
 	for _, e := range r.entrants {
 		before := e.best().cost
-		e.points = e.sorted(near, e.points)
-		if e.earlierCost *= e.best().cost / before; e.best().cost > 1.5*before && e.starts > 1 { // there is more to fit
-			e.settled = false
-		}
+		e.points = e.sorted(t, e.points)
+		e.earlierCost *= e.best().cost / before
 	}
-	for _, round := range rounds {
-		r.advance()
-		for _, e := range r.ahead(round) {
-			e.breed(near)
+	for _, e := range r.aheadOfTheirTwins(cut{5, 10}) {
+		e.extend(r.rows)
+		e.settled = e.starts == 1
+		e.breed(t)
+	}
+	r.advance()
+}
+
+// sharpen lets the leading models breed on fine rows. Thinned rows find the shape of a loop, but
+// misjudge which of two close fits is the better.
+func (r *race) sharpen(views []stimulus) {
+	r.dropHopeless(r.ahead(cut{5, 30}), thinningCost)
+	t := newTarget(views, asReported, fineTolerance)
+	for _, e := range r.running() {
+		e.keep(3)
+		e.points = e.descended(t, e.points, 10, 0.05)
+	}
+	balanced := balance(r.leader().errors(t))
+	t = newTarget(views, balanced, fineTolerance)
+	for _, e := range r.entrants {
+		e.emphasis = balanced
+	}
+	for _, e := range r.running() {
+		e.points = e.sorted(t, e.points)
+		e.earlierCost = e.best().cost
+	}
+	r.advance()
+	for i, round := range fineRounds {
+		if leader := r.leader(); i >= 2 && leader.best().cost > 0.97*leader.earlierCost {
+			round.models = 0
 		}
+		for _, e := range r.aheadOfTheirTwins(round) {
+			if !e.sharpened {
+				e.extend(r.rows)
+				e.sharpened, e.settled = true, e.starts == 1
+				e.brood = min(e.brood, max(e.starts/2, 9))
+			}
+			e.breed(t)
+		}
+		r.onlyNoise = r.leader().leavesNoise(t)
+		r.advance()
 	}
 }
 
-// reconsider gives the simpler models a full search if the leader leaves only a little noise, since one of them may be
-// the true one. It reports whether any came close.
+// reconsider gives a full search to the models that might be the true one: the simpler ones if the leader leaves only
+// a little noise, and the earlier ones if it is exact. It reports whether any came close.
 func (r *race) reconsider() (found bool) {
 	leader := r.leader()
-	whole := leader.targetFor(r.Recordings, leader.drive)
-	if cost := leader.best().cost; cost <= exactCost || cost > thinningCost || !leader.leavesNoise(whole) {
+	exact := leader.best().cost <= exactCost
+	if !r.rivalled || !exact && (leader.best().cost > thinningCost || !r.onlyNoise) {
 		return false
 	}
-	near := newTarget(r.thinned(r.Recordings), closely, searchTolerance)
+	whole := leader.targetFor(r.Recordings, leader.drive)
+	near := newTarget(r.viewed(r.Recordings, coarse), closely, searchTolerance)
 	for _, e := range r.entrants {
-		if !e.dropped || len(e.axes) >= len(leader.axes) || len(e.model.Law().States) > 1 {
+		if exact && e.model.Law().Name == leader.model.Law().Name {
+			break
+		}
+		if !e.dropped || !exact && (len(e.free()) >= len(leader.free()) || len(e.model.Law().States) > 1) {
 			continue
 		}
-		e.points = e.sorted(near, e.points)
-		for range 3 {
+		e.points, e.brood = e.sorted(near, e.points), max(e.brood, 6)
+		for range 2 {
 			e.breed(near)
 		}
-		if e.points = e.descended(whole, e.points[:1], 15, 0.05); e.best().cost < 4*leader.best().cost {
+		e.points = e.descended(whole, e.points[:1], 15, 0.05)
+		if e.best().cost < max(4*leader.best().cost, nearlyExact) {
 			e.drive, e.dropped, found = leader.drive, false, true
 		}
 	}
 	return found
 }
-
-// ahead returns the running models that make a cut. One that is still gaining fast needs only its place.
-func (r *race) ahead(c cut) []*entrant {
-	ranked := r.running()
-	slices.SortStableFunc(ranked, r.byScore)
-	worst := r.score(ranked[0]) + r.rows*math.Log(c.factor)
-	return slices.DeleteFunc(ranked[:min(c.models, len(ranked))], func(e *entrant) bool {
-		return r.score(e) > worst && !(e.best().cost < e.earlierCost/2)
-	})
-}
-
-// dropHopeless drops the models that miss a cut, unless their cost is so low that the stage itself may be to blame.
-func (r *race) dropHopeless(c cut, low float64) {
-	ahead, exact := r.ahead(c), r.leader().best().cost < exactCost
-	for _, e := range r.running() {
-		e.dropped = !slices.Contains(ahead, e) && !(e.best().cost < low && (!exact || e.best().cost < 1e-6))
-	}
-}
-
-func (r *race) score(e *entrant) float64 { return r.criterion(e.best().cost, len(e.free())) }
-
-// criterion is Akaike's information criterion with the correction for few rows (Hurvich and Tsai, Biometrika 76, 297,
-// 1989). It suits a choice among models of which none is true.
-func (r *race) criterion(cost float64, parameters int) float64 {
-	k := float64(parameters)
-	return r.rows*math.Log(max(cost, exactCost)) + 2*k*r.rows/(r.rows-k-1)
-}
-
-func (r *race) running() []*entrant {
-	return slices.DeleteFunc(slices.Clone(r.entrants), func(e *entrant) bool { return e.dropped })
-}
-
-// byScore orders the models, with the exact fits first and as equals.
-func (r *race) byScore(a, b *entrant) int {
-	if a.best().cost <= exactCost || b.best().cost <= exactCost {
-		return cmp.Compare(max(a.best().cost, exactCost), max(b.best().cost, exactCost))
-	}
-	return cmp.Compare(r.score(a), r.score(b))
-}
-
-func (r *race) leader() *entrant { return slices.MinFunc(r.running(), r.byScore) }
 
 // failure returns an error if no model can be simulated.
 func (r *race) failure() error {

@@ -118,6 +118,19 @@ func (r Recording) runsBackwards() bool {
 	return power < -0.5*rms(r.Voltage)*rms(r.Current)*float64(r.measuredRows())
 }
 
+// currentsAtZero returns the current wherever the voltage is 0, or passes through 0 in a small step.
+func (r Recording) currentsAtZero() (currents []float64) {
+	small := 0.1 * peak(r.Voltage)
+	for i, v := range r.Voltage {
+		if before := r.Voltage[max(i-1, 0)]; v == 0 {
+			currents = append(currents, r.Current[i])
+		} else if v*before < 0 && math.Abs(v-before) < small {
+			currents = append(currents, (r.Current[i-1]*v-r.Current[i]*before)/(v-before))
+		}
+	}
+	return currents
+}
+
 // smooth reports whether the voltage could be samples of a continuous wave: its slope changes less than it does.
 func (r Recording) smooth() bool {
 	var rises, bends float64
@@ -159,7 +172,7 @@ func (s side) plateau() float64 {
 	}
 	level := quantile(slices.DeleteFunc(slices.Clone(s.current), func(x float64) bool { return x < 0.9*top }), 0.5)
 	var voltages []float64
-	var high, departures, changes float64
+	var high, departures, roughness float64
 	for i, current := range s.current {
 		if current > 0.84*level {
 			high++
@@ -167,11 +180,12 @@ func (s side) plateau() float64 {
 		if math.Abs(current-level) < 0.04*level {
 			voltages = append(voltages, s.voltage[i])
 			departures += math.Abs(current - level)
-			changes += min(math.Abs(current-s.current[max(i-1, 0)]), 0.04*level)
+			bend := s.current[max(i-1, 0)] - 2*current + s.current[min(i+1, len(s.current)-1)] // noise, unlike a slope
+			roughness += min(math.Abs(bend)/1.5, 0.04*level)
 		}
 	}
 	if flat := float64(len(voltages)); flat < max(4, 0.04*float64(len(s.current)), 0.68*high) ||
-		departures > max(0.012*level*flat, changes) || // neither level nor noisy
+		departures > max(0.012*level*flat, roughness) || // neither level nor noisy
 		floats.Max(voltages)-floats.Min(voltages) < 0.1*peak(s.voltage) {
 		return 0
 	}

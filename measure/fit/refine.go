@@ -7,7 +7,7 @@ import (
 
 // targetFor returns the cost on whole recordings, simulated well within the error that a model has reached.
 func (e *entrant) targetFor(recordings []Recording, drive Drive) *target {
-	return newTarget(stimuli(recordings, drive), closely, min(max(math.Sqrt(e.best().cost)/10, 1e-7), 2e-3))
+	return newTarget(stimuli(recordings, drive), e.emphasis, min(max(math.Sqrt(e.best().cost)/10, 1e-7), 2e-3))
 }
 
 // refine takes the best points of the models that are not hopeless to all rows.
@@ -18,16 +18,18 @@ func (r *race) refine() {
 			e.earlierCost = e.best().cost
 			e.points = e.descended(e.targetFor(r.Recordings, e.drive), e.points, iterations, 1e-3)
 		}
+		leader := r.leader()
+		r.onlyNoise = leader.leavesNoise(leader.targetFor(r.Recordings, leader.drive))
 		r.advance()
 	}
-	r.dropHopeless(cut{3, 1.6}, thinningCost)
+	r.dropHopeless(r.aheadOfTheirTwins(cut{3, 1.6}), thinningCost)
 	stage(3, 5)
-	r.dropHopeless(cut{2, 1.2}, thinningCost)
+	r.dropHopeless(r.ahead(cut{2, 1.2}), thinningCost)
 	for _, e := range r.running() {
 		r.chooseDrive(e)
 	}
 	stage(2, 12)
-	r.dropHopeless(cut{2, 1.03}, 1e-6)
+	r.dropHopeless(r.ahead(photoFinish), nearlyExact)
 	for _, e := range r.running() {
 		for range 4 { // a fit that keeps gaining is followed with a finer simulation
 			before := e.best().cost
@@ -37,7 +39,9 @@ func (r *race) refine() {
 		}
 	}
 	r.unturn()
-	r.simplifyCircuit(r.leader())
+	for _, e := range r.ahead(photoFinish) {
+		r.simplify(e)
+	}
 	r.advance()
 }
 
@@ -85,30 +89,5 @@ func (r *race) polish(e *entrant, t *target) {
 	e.points[0] = e.descended(t, e.points[:1], 30, min(3e-4, 0.1/r.rows))[0]
 	if e.model.Law().Jumps {
 		e.points[0] = e.descended(t, []point{e.evaluator(0).probe(t, e.best())}, 30, 3e-4)[0]
-	}
-}
-
-// simplifyCircuit removes a series resistance or a compliance that does not earn the stricter penalty of the Bayesian
-// criterion, since it is either there or not; and a compliance that has strayed from the flat top.
-func (r *race) simplifyCircuit(e *entrant) {
-	for k, a := range e.axes {
-		if !a.optional || len(e.free()) == 1 {
-			continue
-		}
-		strayed := a.absentZ > 0 && a.atBound(e.best().z[k])
-		e.axes[k].minZ, e.axes[k].maxZ = a.absentZ, a.absentZ
-		t := e.targetFor(r.Recordings, e.drive)
-		without := e.descended(t, []point{e.best().moved(k, a.absentZ)}, 3, 1e-3)
-		if strayed || without[0].cost < 1.5*e.best().cost+exactCost {
-			without = e.descended(t, without, 12, 1e-3)
-		}
-		if r.rows*math.Log(without[0].cost/max(e.best().cost, exactCost)) > math.Log(r.rows) && !strayed {
-			e.axes[k] = a
-			continue
-		}
-		for i, p := range e.points {
-			e.points[i] = p.moved(k, a.absentZ)
-		}
-		e.points[0] = without[0]
 	}
 }

@@ -36,7 +36,11 @@ type axis struct {
 	// An optional part of the circuit is absent at absentZ, and is kept only if it earns its penalty.
 	optional bool
 	absentZ  float64
+	seen     bool       // it starts at its guess, as a compliance does where the data show it
+	withheld [2]float64 // the limits of an addition, which is absent at first
 }
+
+func (a *axis) lock() { a.minZ, a.maxZ = a.absentZ, a.absentZ }
 
 func (a axis) clamp(z float64) float64 { return min(max(z, a.minZ), a.maxZ) }
 func (a axis) atBound(z float64) bool  { return min(z-a.minZ, a.maxZ-z) < nearBound }
@@ -48,6 +52,7 @@ type spaceBuilder struct {
 	scope       expr.Scope
 	inputs, end []*expr.Node
 	nodes       []*expr.Node // of each field
+	peakCurrent float64
 }
 
 // newSpace chooses the free parameters of a model and their ranges. known is what is given of the circuit, and lone
@@ -129,6 +134,7 @@ func (b *spaceBuilder) nameData(recordings []Recording, polarity float64) {
 		voltage, current = max(voltage, peak(r.Voltage)), max(current, peak(r.Current))
 		longest, shortest = max(longest, r.span()), min(shortest, quantile(r.intervals(), 0.05))
 	}
+	b.peakCurrent = current
 	sidePeak := func(sign float64) float64 {
 		if s := sideOf(recordings, sign); peak(s.voltage) > 0.1*voltage {
 			return max(peak(s.current), 1e-9*current)
@@ -198,7 +204,7 @@ func (b *spaceBuilder) addAroundGuess(free map[string]Parameter, key string, ear
 	return nil
 }
 
-// addCircuit adds a series resistance and the compliances, where they are not known.
+// addCircuit adds a series resistance, the meter's offset and the compliances, where they are not known.
 func (b *spaceBuilder) addCircuit(p Problem, free map[string]Parameter, lone bool, earlier error) error {
 	unknown := func(i int) bool {
 		_, fixed := p.Fix[b.fields[i].Key]
@@ -209,6 +215,7 @@ func (b *spaceBuilder) addCircuit(p Problem, free map[string]Parameter, lone boo
 		b.add(i, b.scope.Must("0.01*V/I"), b.scope.Must("V/I"), fromZero, 0.05).optional = !named
 		delete(free, SeriesResistance)
 	}
+	b.addOffset(p, free)
 	for k, sign := range []float64{1, -1} {
 		i, side := b.own+complianceField+k, sideOf(p.Recordings, sign)
 		key, limit := b.fields[i].Key, &b.fields[i].Value
@@ -219,13 +226,13 @@ func (b *spaceBuilder) addCircuit(p Problem, free map[string]Parameter, lone boo
 			*limit, b.nodes[i] = 0, b.scope.Graph.Constant(0)
 		}
 		level := side.plateau()
-		if !unknown(i) || level == 0 {
+		if !unknown(i) || level <= LogFloor*b.peakCurrent { // so small a current counts in neither error
 			continue
 		}
 		delete(free, key)
 		if *limit, b.nodes[i] = level, b.scope.Graph.Constant(level); lone {
 			a := b.add(i, b.scope.Graph.Constant(level/1.15), b.scope.Graph.Constant(level*1.15), logarithmic, 0)
-			a.optional, a.absentZ = true, 2
+			a.optional, a.seen, a.absentZ = true, true, 2
 			v := expr.Scope{Graph: b.scope.Graph, Names: map[string]*expr.Node{"z": b.inputs[len(b.inputs)-1],
 				"x": b.nodes[i]}}
 			b.nodes[i] = v.Must("if(z < 2, x, 0)")
@@ -235,6 +242,26 @@ func (b *spaceBuilder) addCircuit(p Problem, free map[string]Parameter, lone boo
 		earlier = b.addAroundGuess(free, field.Key, earlier)
 	}
 	return earlier
+}
+
+// addOffset adds the meter's offset. Unless it is asked for, it may be no more than twice what flows at 0 V, or it
+// would stand in for whatever the model lacks.
+func (b *spaceBuilder) addOffset(p Problem, free map[string]Parameter) {
+	given, named := free[CurrentOffset]
+	_, fixed := p.Fix[CurrentOffset]
+	reach := 0.0
+	for _, r := range p.Recordings {
+		if named {
+			reach = max(reach, peak(r.Current)/4)
+		} else if p.Free == nil && p.Model == nil {
+			reach = max(reach, 2*peak(r.currentsAtZero()))
+		}
+	}
+	if i, constant := b.own+offsetField, b.scope.Graph.Constant; !fixed && !given.bounded() && reach > 0 {
+		a := b.add(i, constant(b.fields[i].Value-reach), constant(b.fields[i].Value+reach), linear, 0)
+		a.optional, a.seen = !named, true
+		delete(free, CurrentOffset)
+	}
 }
 
 // polarities returns those to try: both if they differ and none is given.
@@ -281,7 +308,7 @@ func (s *space) device(at point, drive Drive) Device {
 	for i, field := range s.fields[:s.own] {
 		field.Set(model, values[i])
 	}
-	return Device{model, s.mount(values), drive}
+	return Device{model, s.mount(values), values[s.own+offsetField], drive}
 }
 
 // guess returns the point of the fields' values. An axis whose guess is meant, and lies beyond its limits, is extended

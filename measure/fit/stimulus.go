@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"example.org/materio/material/device"
 )
 
@@ -39,12 +41,13 @@ func newStimulus(r Recording, drive Drive) stimulus {
 	return s
 }
 
-// thinned returns a cheaper stimulus for a search. It merges neighbouring rows whose voltages are close into one hold,
-// which stands for their mean voltage and current. Short recordings stay as they are.
-func thinned(r Recording) stimulus {
-	const minRows, closeShare = 44, 0.11
-	longest, width := (len(r.Time)+minRows/2)/minRows, closeShare*peak(r.Voltage)
-	jump := 2 * closeShare * peak(r.Current)
+// thinned returns a cheaper stimulus for a search. It merges neighbouring rows whose voltages are within a share of the
+// peak into one hold, which stands for their mean voltage and current. No hold lasts much longer than those of a
+// triangle wave that travels as far, since a device keeps changing at the top of a sine.
+func thinned(r Recording, share float64) stimulus {
+	width, jump := share*peak(r.Voltage), share*peak(r.Current)
+	travel := floats.Distance(r.Voltage[1:], r.Voltage[:len(r.Voltage)-1], 1)
+	longest := int(math.Round(float64(len(r.Time)) / max(4.84/share, 0.8*travel/width)))
 	s := stimulus{Recording: Recording{Name: r.Name}, drive: Held}
 	timeOf := func(row int) float64 { return r.Time[min(row, len(r.Time)-1)] }
 	for first, end := 0, 0; first < len(r.Time); first = end {
@@ -69,8 +72,8 @@ func thinned(r Recording) stimulus {
 }
 
 // opening returns the first part of a long thinned stimulus, if that nearly reaches all its extremes.
-func (s stimulus) opening() stimulus {
-	const minRows, nearly = 120, 0.8
+func (s stimulus) opening(minRows int) stimulus {
+	const nearly = 0.8
 	reached := func(values []float64, extreme float64) int {
 		return slices.IndexFunc(values, func(x float64) bool { return x*extreme >= nearly*extreme*extreme })
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"example.org/materio/internal/expr"
 	"example.org/materio/internal/simd/dense"
 	"example.org/materio/material/device"
@@ -14,25 +16,45 @@ import (
 // target is what a search minimises: the sum of the squared residuals of some stimuli. Its arrays hold the rows of all
 // of them. A row's residual has the size
 //
-//	√(weight²·(model − measured)² + logWeight²·(asinh(model/knee) − asinh(measured/knee))²)
+//	√(weight²·(model − measured)² + logWeight²·(squash(model/knee) − squash(measured/knee))²)
 //
-// The second part is logarithmic above the knee, so it sees small currents, and tames guesses that are decades off.
+// The second part is logarithmic above the knee, so it sees small currents, and tames guesses that are decades off. In
+// a floored target squash(y) is ln max(|y|, 1), as in [Errors]. Otherwise it is asinh y, which has a slope everywhere.
 type target struct {
 	stimuli                                        []stimulus
 	measured, weight, logWeight, perKnee, squashed []float64
 	tolerance                                      float64 // of the simulation
+	floored                                        bool
 }
 
 // emphasis makes a cost (linear·relative error)² + (decade·error in decades)², averaged over the recordings.
-type emphasis struct{ linear, decade, knee float64 }
+type emphasis struct {
+	linear, decade, knee float64
+	floored              bool
+}
+
+// decadeWeight makes 0.1 decade cost as much as a relative error of 1%.
+const decadeWeight = 0.1
 
 var (
-	roughly = emphasis{0, 1, 0.03}
-	closely = emphasis{1, 0.04, LogFloor}
+	roughly    = emphasis{0, 1, 0.03, false}
+	closely    = emphasis{1, decadeWeight, LogFloor, false}
+	asReported = emphasis{1, decadeWeight, LogFloor, true}
 )
 
+// balance returns an emphasis under which a fit with these errors would trade 1% of its relative error for about 11% of
+// its error in decades. With a fixed weight, one figure or the other would count for nothing on many devices.
+func balance(e Errors) emphasis {
+	const share, minWeight, maxWeight = 0.3, 0.05, 0.15
+	balanced := asReported
+	if e.LogError > 0 {
+		balanced.decade = min(max(share*e.RelativeError/e.LogError, minWeight), maxWeight)
+	}
+	return balanced
+}
+
 func newTarget(stimuli []stimulus, e emphasis, tolerance float64) *target {
-	t := &target{stimuli: stimuli, tolerance: tolerance}
+	t := &target{stimuli: stimuli, tolerance: tolerance, floored: e.floored}
 	for _, s := range stimuli {
 		count := s.count
 		if count == nil {
@@ -51,7 +73,11 @@ func newTarget(stimuli []stimulus, e emphasis, tolerance float64) *target {
 				current, share = 0, 0
 			}
 			t.measured, t.perKnee = append(t.measured, current), append(t.perKnee, perKnee)
-			t.squashed = append(t.squashed, math.Asinh(current*perKnee))
+			if e.floored {
+				t.squashed = append(t.squashed, math.Log(max(math.Abs(current*perKnee), 1)))
+			} else {
+				t.squashed = append(t.squashed, math.Asinh(current*perKnee))
+			}
 			t.weight = append(t.weight, e.linear*math.Sqrt(share/squares))
 			t.logWeight = append(t.logWeight, e.decade/math.Ln10*math.Sqrt(share/rows))
 		}
@@ -62,8 +88,13 @@ func newTarget(stimuli []stimulus, e emphasis, tolerance float64) *target {
 	return t
 }
 
-// residualProgram takes the model's current and then a target's arrays.
-var residualProgram = sync.OnceValue(func() *expr.Program {
+var (
+	smoothProgram  = sync.OnceValue(func() *expr.Program { return missProgram("sign(model)*log(y + sqrt(y*y + 1))") })
+	flooredProgram = sync.OnceValue(func() *expr.Program { return missProgram("log(max(y, 1))") })
+)
+
+// missProgram gives the residuals from the model's current and a target's arrays.
+func missProgram(squashed string) *expr.Program {
 	v := expr.NewScope()
 	var inputs []*expr.Node
 	for _, name := range []string{"model", "measured", "weight", "logWeight", "perKnee", "squashed"} {
@@ -71,12 +102,11 @@ var residualProgram = sync.OnceValue(func() *expr.Program {
 		inputs = append(inputs, v.Names[name])
 	}
 	v.Let("y", "abs(model*perKnee)")
-	v.Let("size", "log(y + sqrt(y*y + 1))")
 	v.Let("a", "weight*(model - measured)")
-	v.Let("b", "logWeight*(if(model < 0, -size, size) - squashed)")
+	v.Let("b", "logWeight*("+squashed+" - squashed)")
 	v.Let("r", "sqrt(a*a + b*b)")
 	return expr.Compile(inputs, expr.Lower(v.Must("if(model < measured, -r, r)")))
-})
+}
 
 // point is a position in a space. Its cost is +Inf if it cannot be simulated.
 type point struct {
@@ -94,18 +124,19 @@ func (p point) moved(k int, to float64) point {
 // evaluator computes residuals in one space, on one goroutine.
 type evaluator struct {
 	*space
-	ctx              context.Context
-	play             player
-	toValues, toMiss *expr.Machine
-	scratch          device.Model
-	currents, rows   [][]float64 // for each lane: its currents, which become its residuals, and its values
-	failure          error       // the latest reason why a lane could not be simulated
+	ctx                       context.Context
+	lone                      bool
+	play                      player
+	toValues, smooth, floored *expr.Machine
+	scratch                   device.Model
+	currents, rows            [][]float64 // for each lane: its currents, which become its residuals, and its values
+	tangents                  []*tangent
 }
 
 func newEvaluator(ctx context.Context, s *space, b *bench) *evaluator {
-	e := &evaluator{space: s, ctx: ctx, play: b.newPlayer(), scratch: device.Clone(s.model),
-		toValues: s.values.NewMachine(), toMiss: residualProgram().NewMachine()}
-	for _, columns := range [][][]float64{e.toValues.Inputs, e.toValues.Outputs, e.toMiss.Outputs} {
+	e := &evaluator{space: s, ctx: ctx, lone: b.lone(), play: b.newPlayer(), scratch: device.Clone(s.model),
+		toValues: s.values.NewMachine(), smooth: smoothProgram().NewMachine(), floored: flooredProgram().NewMachine()}
+	for _, columns := range [][][]float64{e.toValues.Inputs, e.toValues.Outputs} {
 		copy(columns, expr.Columns(len(columns)))
 	}
 	return e
@@ -123,7 +154,7 @@ func (e *evaluator) setValues(points []point) {
 		e.toValues.Run(len(chunk))
 		for i := range chunk {
 			if first+i == len(e.rows) {
-				e.rows, e.currents = append(e.rows, make([]float64, len(e.fields))), append(e.currents, nil)
+				e.rows = append(e.rows, make([]float64, len(e.fields)))
 			}
 			for k, column := range e.toValues.Outputs {
 				e.rows[first+i][k] = column[i]
@@ -132,21 +163,23 @@ func (e *evaluator) setValues(points []point) {
 	}
 }
 
-// simulate returns the currents at each point, or nil if its values contradict each other. The next call reuses them.
-func (e *evaluator) simulate(t *target, points []point) [][]float64 {
+// simulate returns the currents at each point, or nil if its values contradict each other. It overwrites those
+// of earlier calls, but for as many as are kept.
+func (e *evaluator) simulate(t *target, points []point, kept int) [][]float64 {
 	e.setValues(points)
+	e.currents = append(e.currents, make([][]float64, max(kept+len(points)-len(e.currents), 0))...)
+	currents := e.currents[kept:]
 	all, rows := make([][]float64, len(points)), len(t.measured)
 	lanes, valid := make([]device.Mounted, 0, len(points)), make([]int, 0, len(points))
 	for i, values := range e.rows[:len(points)] {
 		for k, field := range e.fields[:e.own] {
 			field.Set(e.scratch, values[k])
 		}
-		if err := e.scratch.Consistent(); err != nil {
-			e.failure = err
+		if e.scratch.Consistent() != nil {
 			continue
 		}
-		e.currents[i] = slices.Grow(e.currents[i][:0], rows+device.Group)[:rows]
-		all[i], valid = e.currents[i], append(valid, i)
+		currents[i] = slices.Grow(currents[i][:0], rows+device.Group)[:rows]
+		all[i], valid = currents[i], append(valid, i)
 		lanes = append(lanes, device.Mounted{Mount: e.mount(values), Values: values})
 	}
 	first := 0
@@ -156,8 +189,12 @@ func (e *evaluator) simulate(t *target, points []point) [][]float64 {
 		}
 		if first += len(s.Time); len(lanes) == 0 {
 			break
-		} else if err := e.play(e.ctx, s, t.tolerance, lanes); err != nil {
-			e.failure = err
+		}
+		_ = e.play(e.ctx, s, t.tolerance, lanes) // a lane that fails reads NaN
+	}
+	for _, i := range valid {
+		if offset := e.rows[i][e.own+offsetField]; offset != 0 {
+			floats.AddConst(offset, all[i])
 		}
 	}
 	return all
@@ -165,14 +202,22 @@ func (e *evaluator) simulate(t *target, points []point) [][]float64 {
 
 // residuals sets the points' costs, and returns their residuals, which are nil where the cost is infinite.
 func (e *evaluator) residuals(t *target, points []point) [][]float64 {
-	all := e.simulate(t, points)
+	return e.residualsBeside(t, points, 0)
+}
+
+// residualsBeside keeps some of the residuals that the latest call returned.
+func (e *evaluator) residualsBeside(t *target, points []point, kept int) [][]float64 {
+	all, toMiss := e.simulate(t, points, kept), e.smooth
+	if t.floored {
+		toMiss = e.floored
+	}
 	for i, values := range all {
 		for first := 0; first < len(values); first += expr.Chunk {
 			for k, column := range [...][]float64{values, t.measured, t.weight, t.logWeight, t.perKnee, t.squashed} {
-				e.toMiss.Inputs[k] = column[first:]
+				toMiss.Inputs[k] = column[first:]
 			}
-			e.toMiss.Run(min(len(values)-first, expr.Chunk))
-			copy(values[first:], e.toMiss.Outputs[0])
+			toMiss.Outputs[0] = values[first:]
+			toMiss.Run(min(len(values)-first, expr.Chunk))
 		}
 		if points[i].cost = dense.Dot(values, values); values == nil || nonFinite(points[i].cost) {
 			all[i], points[i].cost = nil, math.Inf(1)

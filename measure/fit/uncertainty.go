@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"example.org/materio/internal/simd/dense"
@@ -43,12 +44,33 @@ func (r *race) estimate(result *Result, e *entrant, t *target) {
 			pull[j] = -dense.Dot(columns[j], residual)
 		}
 	}
-	deviations, valleys := propagate(gram(columns), pull, variance, e.valueSlopes())
+	normal := mat.NewSymDense(len(columns), gram(nil, columns))
+	deviations, valleys := propagate(normal, pull, variance, e.valueSlopes())
+	widenings := slices.Repeat([]float64{1}, len(valleys))
+	for j := 0; j < len(valleys) && slices.Max(t.logWeight) > 0; j++ { // the rows are not weighed by their noise
+		widenings[j] = unevenness(columns, valleys[j], residual, probes[0].cost/float64(len(informative)))
+	}
 	e.testValleys(&fine, deviations, valleys, probes[0].cost, variance)
+	floats.Mul(deviations[:len(valleys)], widenings)
 	rivals := slices.DeleteFunc(e.descended(t, e.points[1:], 4, 0.1/r.rows), func(rival point) bool {
 		return rival.cost > best.cost+4*variance
 	})
 	r.judge(result, e, deviations, rivals, r.fitOtherNetworks(result, e))
+}
+
+// unevenness returns how much noisier than the mean the rows are that decide a value, or 1 if they are no noisier. It
+// turns the curvature's estimate into the sandwich one, which holds however the noise varies from row to row.
+func unevenness(columns [][]float64, valley, residual []float64, meanSquare float64) float64 {
+	influence := make([]float64, len(residual))
+	for k, column := range columns {
+		dense.AddScaled(influence, valley[k], column)
+	}
+	whole := dense.Dot(influence, influence)
+	floats.Mul(influence, residual)
+	if ratio := dense.Dot(influence, influence) / (whole * meanSquare); ratio > 1 {
+		return math.Sqrt(ratio)
+	}
+	return 1
 }
 
 // testValleys widens the deviations of values whose cost does not rise as its curvature says. That happens at a kink,

@@ -130,3 +130,24 @@ def test_score_takes_trials_gaps_and_several_samples_for_each_input(tmp_path):
     np.savetxt(tmp_path / "input.txt", u.ravel())
     apart = materio.score("memory", input=tmp_path / "input.txt", states=samples, delays=2, report=False)
     assert held["samples"] == 2 and held["score"] == pytest.approx(2) and apart["score"] == pytest.approx(2)
+
+
+@pytest.mark.filterwarnings("ignore::materio.MaterioWarning")
+def test_typed_equations_are_fitted_and_run_again():
+    time = np.arange(40) / 4
+    voltage = np.cos(3 * time)
+    measured = {"time": time, "voltage": voltage, "current": voltage * (1e-6 + 1e-3 * np.exp(-time / 2))}
+    device = {
+        "duration": 1,
+        "network": {"crossbar": [1, 1]},
+        "junction": {
+            "model": "equations",
+            "conductance": "g_off + g*x",
+            "parameters": {"g_off": 5e-6, "g": 1e-4, "tau": 0.1},
+            "state": {"x": {"rate": "-x/tau", "start": 1, "range": [0, 1]}},
+        },
+        "electrode": [{"wires": [0], "drive": {"shape": "sine"}}, {"wires": [1]}],
+    }
+    found = materio.fit(measured, experiment=device, guess={"tau": 30}, fix={"g_off": 1e-6, "x.start": 1}, report=False)
+    assert found["junction"]["parameters"] == pytest.approx({"g_off": 1e-6, "g": 1e-3, "tau": 2}, rel=1e-4)
+    materio.run(device | {"junction": found["junction"]}, report=False)

@@ -48,7 +48,7 @@ func fitCommand() *cobra.Command {
 		"an experiment `FILE` with the two-terminal circuit that was measured, its model or equations, and guesses")
 	flags.StringSliceVar(&f.Free, "free", nil, "fit only these `KEYS` (default: all that data can determine)")
 	flags.StringSliceVar(&f.Fixed, "fix", nil, "keep a parameter, or series_resistance, compliance, "+
-		"reverse_compliance or polarity, fixed, at VALUE if given (`KEY[=VALUE]`, repeatable)")
+		"reverse_compliance, current_offset or polarity, fixed, at VALUE if given (`KEY[=VALUE]`, repeatable)")
 	flags.StringSliceVar(&f.Guesses, "guess", nil, "the initial guess for a parameter (`KEY=VALUE`, repeatable)")
 	flags.StringSliceVar(&f.Bounds, "bound", nil, "keep a parameter in a range (`KEY=LOW:HIGH`, repeatable)")
 	flags.StringArrayVar(&f.HeldOut, "predict", nil, "a held-out `TABLE` to predict with the fitted model (repeatable)")

@@ -25,7 +25,7 @@ func TestTheExperimentRepeatsTheFittedCurve(t *testing.T) {
 	const network = "seed = 3\n[network]\ncrossbar = [2, 2]\n[junction]\nmodel = \"drift\"\nspread = { k = 0.2 }\n" +
 		"[[electrode]]\nname = \"source\"\nwires = [0]\ndrive = { shape = \"sine\" }\nresistance = 300\n" +
 		"[[electrode]]\nwires = [3]\n"
-	circuit := []string{"series_resistance=900", "reverse_compliance=1e-4", "polarity=-1"}
+	circuit := []string{"series_resistance=900", "reverse_compliance=1e-4", "polarity=-1", "current_offset=3e-6"}
 	for name, c := range map[string]struct {
 		Request
 		skip int // every such row is left out, so that the rest are uneven
@@ -34,7 +34,9 @@ func TestTheExperimentRepeatsTheFittedCurve(t *testing.T) {
 			100},
 		"uneven":         {Request{Model: "vteam", Free: []string{"k_set", "r_off"}, Drive: "held"}, 7},
 		"ramped, turned": {Request{Model: "drift", Free: []string{"k"}, Fixed: circuit, Drive: "ramped"}, 100},
-		"network":        {Request{Experiment: "network.toml", Free: []string{"k"}, Drive: "ramped", Networks: 2}, 100},
+		"network": {Request{Experiment: "network.toml", Free: []string{"k", "current_offset"}, Drive: "ramped",
+			Networks: 2}, 100},
+		"every model": {Request{}, 100},
 	} {
 		t.Chdir(t.TempDir())
 		var text strings.Builder

@@ -53,7 +53,7 @@ func (o *Outcome) Summary() map[string]any {
 	}
 	circuit := object{fit.SeriesResistance: o.Resistance, fit.Compliance: orNull(o.Compliance, o.Compliance > 0),
 		fit.ReverseCompliance: orNull(o.ReverseCompliance, o.ReverseCompliance > 0), fit.Polarity: o.polarity(),
-		"drive": o.Drive}
+		fit.CurrentOffset: o.Offset, "drive": o.Drive}
 	return object{"model": o.Model.Law().Name, "junction": o.junction(), "circuit": circuit, "parameters": parameters,
 		"recordings": recordings, "models": models, "starts": o.Starts, "agreeing_starts": o.Agreeing,
 		"other_networks": o.Networks, "notes": append([]string{}, o.Warnings...)}
@@ -129,6 +129,7 @@ func (o *Outcome) circuitInWords() string {
 	add(o.Resistance > 0, "%.4g Ω in series", o.Resistance)
 	add(o.Compliance > 0, "at most %.3g A", o.Compliance)
 	add(o.ReverseCompliance > 0, "at least −%.3g A", o.ReverseCompliance)
+	add(o.Offset != 0, "the meter adds %.2g A", o.Offset)
 	add(o.polarity() < 0, "polarity −1")
 	add(true, "voltage %s between rows", o.Drive)
 	return strings.Join(parts, ", ")

@@ -2,6 +2,7 @@ package fitting
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"path/filepath"
@@ -82,6 +83,9 @@ func (o *Outcome) experiment(junction []byte, drivePath string) ([]byte, error) 
 		"resample": !even || o.Drive == fit.Ramped}
 	source["resistance"], source["compliance"] = o.Resistance, o.Compliance
 	source["reverse_compliance"] = o.ReverseCompliance
+	if o.Offset != 0 {
+		settings["meter"] = []tomlTable{{"name": fmt.Sprint(source["name"], "_current"), "offset": o.Offset}}
+	}
 	text, err := toml.Marshal(settings)
 	return slices.Concat([]byte(header), text, []byte("\n"), junction), errors.Join(err,
 		table.Write(drivePath, []string{"time", "voltage"}, len(time),
