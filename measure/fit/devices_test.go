@@ -156,7 +156,8 @@ func TestProgressRisesAndAStiffLawDoesNotStall(t *testing.T) {
 	var calls []int
 	p := fit.Problem{Model: spinning, Recordings: []fit.Recording{r}, Starts: 2, Threads: 1,
 		Progress: func(done, total int) { calls = append(calls, 100*done/total) }}
-	if _, err := fit.Fit(t.Context(), p); err != nil && !fault.IsInput(err) || len(calls) < 3 || !slices.IsSorted(calls) {
+	_, err := fit.Fit(t.Context(), p)
+	if err != nil && !fault.IsInput(err) || len(calls) < 3 || !slices.IsSorted(calls) {
 		t.Errorf("the progress is %v, and the error %v", calls, err)
 	}
 }

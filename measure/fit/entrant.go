@@ -10,6 +10,9 @@ import (
 	"example.org/materio/parallel"
 )
 
+// maxValues limits the currents that a thread simulates side by side.
+const maxValues = 4e6
+
 // entrant is one model, with one polarity, in the race.
 type entrant struct {
 	*space
@@ -50,7 +53,6 @@ func (e *entrant) evaluator(thread int) *evaluator {
 
 // inGroups shares points among the threads, in groups that fill the vector lanes without taking much memory.
 func (e *entrant) inGroups(t *target, points []point, lanesEach int, work func(*evaluator, []point)) {
-	const maxValues = 4e6
 	lanes := min(expr.Chunk, maxValues/len(t.measured))
 	groups := max((len(points)-1)/max(lanes/lanesEach, 1)+1, min(len(e.evaluators), len(points)))
 	parallel.MustFor(context.Background(), len(e.evaluators), groups, func(thread, i int) error {
@@ -134,50 +136,4 @@ func (e *entrant) keep(count int) {
 		}
 	}
 	e.points = kept
-}
-
-// offspring returns new starts near the best points. Most have a few coordinates drawn afresh, or taken from another
-// point, which frees parameters that have drifted to where they have no effect. Some are wholly new.
-func (e *entrant) offspring(t *target, count int) (children []point) {
-	const draws, changed = 4, 0.3
-	pool := make([]point, count*draws)
-	for i := range pool {
-		parent, other := e.points[i/draws%min(len(e.points), 3)], e.points[e.random.IntN(len(e.points))]
-		pool[i] = point{z: slices.Clone(parent.z)}
-		for k, a := range e.axes {
-			z := parent.z[k] + 0.04*e.random.NormFloat64()
-			if chance := e.random.Float64(); chance < changed || i/draws%3 == 2 {
-				z = e.random.Float64()
-			} else if chance < 1.5*changed {
-				z = other.z[k]
-			}
-			if !a.seen {
-				pool[i].z[k] = a.clamp(z)
-			}
-		}
-	}
-	e.inGroups(t, pool, 1, func(v *evaluator, group []point) { v.residuals(t, group) })
-	for siblings := range slices.Chunk(pool, draws) {
-		children = append(children, slices.MinFunc(siblings, byCost))
-	}
-	return children
-}
-
-// breed starts new points near the best ones. A model is settled, and breeds no more, once all of them lead back there.
-func (e *entrant) breed(t *target) {
-	if e.settled || e.best().cost < exactCost {
-		return
-	}
-	e.keep(finalists)
-	e.earlierCost = e.best().cost
-	children := e.descended(t, e.offspring(t, e.brood), 5, 0.003)
-	e.points = e.descended(t, append(e.points, children[:(len(children)+1)/2]...), 8, 0.003)
-	agreeing := 0
-	for _, p := range e.points {
-		if p.cost <= 1.02*e.best().cost+exactCost {
-			agreeing++
-		}
-	}
-	e.agreeing = max(e.agreeing, agreeing)
-	e.settled = !e.bench.lone() || agreeing == len(e.points) && e.best().cost > 0.98*e.earlierCost
 }

@@ -7,7 +7,7 @@ import (
 
 // This file decides on the parts that a device may lack: the circuit's, and the additions to a published model.
 
-// absentValue returns the value at which an addition leaves a compact model as it was published, or NaN for another key.
+// absentValue returns the value at which an addition leaves a compact model as it was published, or else NaN.
 func absentValue(key string) float64 {
 	switch key {
 	case "leak", "relaxation", "x_rest", CurrentOffset:

@@ -118,13 +118,15 @@ func (r Recording) runsBackwards() bool {
 	return power < -0.5*rms(r.Voltage)*rms(r.Current)*float64(r.measuredRows())
 }
 
-// currentsAtZero returns the current wherever the voltage is 0, or passes through 0 in a small step.
+// currentsAtZero returns the current wherever the voltage is 0, and what it would be by the line through two rows that
+// come within their own small step of 0.
 func (r Recording) currentsAtZero() (currents []float64) {
 	small := 0.1 * peak(r.Voltage)
 	for i, v := range r.Voltage {
-		if before := r.Voltage[max(i-1, 0)]; v == 0 {
+		before := r.Voltage[max(i-1, 0)]
+		if step := math.Abs(v - before); v == 0 {
 			currents = append(currents, r.Current[i])
-		} else if v*before < 0 && math.Abs(v-before) < small {
+		} else if step > 0 && step < small && min(math.Abs(v), math.Abs(before)) <= step {
 			currents = append(currents, (r.Current[i-1]*v-r.Current[i]*before)/(v-before))
 		}
 	}

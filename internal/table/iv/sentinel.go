@@ -11,7 +11,7 @@ import (
 	"example.org/materio/internal/table"
 )
 
-// sentinelDigits matches the size of a number that loggers write for a missing reading: all nines, or an integer's limit.
+// sentinelDigits matches what loggers write for a missing reading: all nines, or an integer's limit.
 var sentinelDigits = regexp.MustCompile(`^(9{3,}(\.9+)?|3276[78]|65535|214748364[78]|4294967295)$`)
 
 // sentinels returns the rows of a column that hold such a number and stand clear of the readings. A power of ten, such
@@ -43,8 +43,8 @@ func hasSentinelDigits(size float64) bool {
 func refuseSentinels(t *table.Table, name string, values []float64) error {
 	for _, row := range sentinels(t, name, values) {
 		if written := values[row] / t.Scale(name); hasSentinelDigits(math.Abs(written)) || math.Abs(values[row]) > 998 {
-			return fault.Inputf("%s, %s: %.10g in column %q marks a missing reading; give the voltage, or remove the row",
-				t.Path, t.Place(row), written, name)
+			return fault.Inputf("%s, %s: %.10g in column %q marks a missing reading; "+
+				"give the voltage, or remove the row", t.Path, t.Place(row), written, name)
 		}
 	}
 	return nil

@@ -51,7 +51,8 @@ func TestSentinelsAreGapsAndReadingsAreNot(t *testing.T) {
 			t.Errorf("%s %s gives %v and %q, %v", c.cell, c.unit, r.Current, notes, err)
 		}
 	}
-	if _, err := readSweep(t, "A", "-9999", ""); !fault.IsInput(err) || !strings.Contains(err.Error(), "line 8: -9999") {
+	_, err := readSweep(t, "A", "-9999", "")
+	if !fault.IsInput(err) || !strings.Contains(err.Error(), "line 8: -9999") {
 		t.Errorf("a sentinel among the voltages gives %v", err)
 	}
 }

@@ -107,7 +107,8 @@ func (f *fitRequest) run(ctx context.Context, tables []string) error {
 	}
 	console.PrintFacts(slices.Concat(facts, page.Facts, []figure.Fact{
 		{Label: "Junction", Value: filepath.Join(f.out, fitting.JunctionFile)},
-		{Label: "Experiment", Value: filepath.Join(f.out, fitting.ExperimentFile)}, console.ReportLocation(f.out, f.noReport),
+		{Label: "Experiment", Value: filepath.Join(f.out, fitting.ExperimentFile)},
+		console.ReportLocation(f.out, f.noReport),
 	}), page.Warnings...)
 	return nil
 }
