@@ -19,17 +19,17 @@ func Find(hash uint64) int {
 		return 5
 	case 0x1a83129249322916:
 		return 6
-	case 0x305595bd370e689c:
+	case 0xa61c98d7f2b38448:
 		return 7
-	case 0xded75edfd8385de6:
+	case 0x75bb7a3eb0776fcc:
 		return 8
-	case 0xa40b53dba50f6ced:
+	case 0x51b5b550c8e566da:
 		return 9
-	case 0x8b6bbc7febd3fe43:
+	case 0x8e53836f96414f03:
 		return 10
-	case 0x61a19fde5919018f:
+	case 0xcd5a9d07cbe1a29a:
 		return 11
-	case 0x4475a34aec4f09c9:
+	case 0xcff5d567bcad3b11:
 		return 12
 	case 0xbea2a938681f9cd7:
 		return 13
@@ -39,66 +39,68 @@ func Find(hash uint64) int {
 		return 15
 	case 0xb6ec222cab1ad56e:
 		return 16
-	case 0x9f4d3f7f13f348bf:
+	case 0x99a64d83bb56e2f7:
 		return 17
-	case 0xf0a7508ab1918d83:
+	case 0x9f4d3f7f13f348bf:
 		return 18
-	case 0xac1e099ec8548b4c:
+	case 0xf0a7508ab1918d83:
 		return 19
-	case 0x137297ab097e75ac:
+	case 0xac1e099ec8548b4c:
 		return 20
-	case 0x3687e505dc93ac5c:
+	case 0x137297ab097e75ac:
 		return 21
-	case 0x5b5f4d492f792fd0:
+	case 0x3687e505dc93ac5c:
 		return 22
-	case 0xb7b5d98e9529c15f:
+	case 0x5b5f4d492f792fd0:
 		return 23
-	case 0x60fed8ad9e6edb87:
+	case 0xb7b5d98e9529c15f:
 		return 24
-	case 0xe421eabfab43d8d1:
+	case 0x60fed8ad9e6edb87:
 		return 25
-	case 0x2a85307d711d92ad:
+	case 0xe421eabfab43d8d1:
 		return 26
-	case 0xde05c7daceffa7c8:
+	case 0xbe5c804fbfe84302:
 		return 27
-	case 0xeb18b41759ad3c02:
+	case 0xeae31158f1c27cd8:
 		return 28
-	case 0x39f0573cb9716432:
+	case 0x42af1c29799303f6:
 		return 29
-	case 0x2ffd558108e39f27:
+	case 0x140085c876298e69:
 		return 30
-	case 0xdcb659cc6f28c6c:
+	case 0xbcd4c64f23741f11:
 		return 31
-	case 0xc0ef7b006cc16a33:
+	case 0xf469602422d308ff:
 		return 32
-	case 0x936fccace507e842:
+	case 0xc0ef7b006cc16a33:
 		return 33
-	case 0xe01628d5cf84d330:
+	case 0x936fccace507e842:
 		return 34
-	case 0xa5f954005e0ea42c:
+	case 0xe01628d5cf84d330:
 		return 35
-	case 0xf4e684383c1a7db:
+	case 0xa5f954005e0ea42c:
 		return 36
-	case 0x3af4db7667fdef5c:
+	case 0xd4463ce0771950b6:
 		return 37
-	case 0xe52fb43e5eb68590:
+	case 0xd81ae4b56b5f9be1:
 		return 38
-	case 0xb8ac78c29642dd6:
+	case 0x497ece5469ea6f14:
 		return 39
-	case 0xe8eb89f38aaef985:
+	case 0x240d3d1ba81074a9:
 		return 40
-	case 0x71c8a86a27eb1776:
+	case 0x916e419d158b1d44:
 		return 41
-	case 0x7fe756db1f78abc7:
+	case 0x5fe1684baf90185:
 		return 42
-	case 0xc3c7c64a62772ce4:
+	case 0x141f1582f952b02d:
 		return 43
-	case 0x1fa3c9118e5e359b:
+	case 0x716e090a88ef29d9:
 		return 44
-	case 0x2ebb0bd9d9ba9938:
+	case 0x9a65d9d4696a3ec2:
 		return 45
-	case 0x53c4a4005ac784d5:
+	case 0xa9d44b55df5239b0:
 		return 46
+	case 0xa76eb69de41a3d1:
+		return 47
 	}
 	return 0
 }
@@ -204,179 +206,185 @@ func Run(kernel int, values []float64, stride int, columns [][]float64, n int, d
 		}
 	case 17:
 		if simd.Vectors() {
+			memdiodeSeriesVector(values, stride, columns, n, dt)
+		} else {
+			return false
+		}
+	case 18:
+		if simd.Vectors() {
 			memdiodeStepVector(values, stride, columns, n, dt)
 		} else {
 			memdiodeStepPortable(values, stride, columns, n, dt)
 		}
-	case 18:
+	case 19:
 		if simd.Vectors() {
 			memdiodeStepBackVector(values, stride, columns, n, dt)
 		} else {
 			return false
 		}
-	case 19:
+	case 20:
 		if simd.Vectors() {
 			quantisedConductanceVector(values, stride, columns, n, dt)
 		} else {
 			quantisedConductancePortable(values, stride, columns, n, dt)
 		}
-	case 20:
+	case 21:
 		if simd.Vectors() {
 			rateBalanceConductanceVector(values, stride, columns, n, dt)
 		} else {
 			rateBalanceConductancePortable(values, stride, columns, n, dt)
 		}
-	case 21:
+	case 22:
 		if simd.Vectors() {
 			rateBalanceCurrentBackVector(values, stride, columns, n, dt)
 		} else {
 			rateBalanceCurrentBackPortable(values, stride, columns, n, dt)
 		}
-	case 22:
+	case 23:
 		if simd.Vectors() {
 			rateBalanceFittedCurrentBackVector(values, stride, columns, n, dt)
 		} else {
 			rateBalanceFittedCurrentBackPortable(values, stride, columns, n, dt)
 		}
-	case 23:
+	case 24:
 		if simd.Vectors() {
 			rateBalanceFittedStepBackVector(values, stride, columns, n, dt)
 		} else {
 			rateBalanceFittedStepBackPortable(values, stride, columns, n, dt)
 		}
-	case 24:
+	case 25:
 		if simd.Vectors() {
 			rateBalanceStepVector(values, stride, columns, n, dt)
 		} else {
 			rateBalanceStepPortable(values, stride, columns, n, dt)
 		}
-	case 25:
+	case 26:
 		if simd.Vectors() {
 			rateBalanceStepBackVector(values, stride, columns, n, dt)
 		} else {
 			rateBalanceStepBackPortable(values, stride, columns, n, dt)
 		}
-	case 26:
+	case 27:
 		if simd.Vectors() {
 			stanfordConductanceVector(values, stride, columns, n, dt)
 		} else {
 			stanfordConductancePortable(values, stride, columns, n, dt)
 		}
-	case 27:
+	case 28:
 		if simd.Vectors() {
 			stanfordCurrentVector(values, stride, columns, n, dt)
 		} else {
 			stanfordCurrentPortable(values, stride, columns, n, dt)
 		}
-	case 28:
+	case 29:
 		if simd.Vectors() {
 			stanfordCurrentBackVector(values, stride, columns, n, dt)
 		} else {
 			stanfordCurrentBackPortable(values, stride, columns, n, dt)
 		}
-	case 29:
+	case 30:
 		if simd.Vectors() {
 			stanfordSeriesVector(values, stride, columns, n, dt)
 		} else {
 			return false
 		}
-	case 30:
+	case 31:
 		if simd.Vectors() {
 			stanfordStepVector(values, stride, columns, n, dt)
 		} else {
 			stanfordStepPortable(values, stride, columns, n, dt)
 		}
-	case 31:
+	case 32:
 		if simd.Vectors() {
 			stanfordStepBackVector(values, stride, columns, n, dt)
 		} else {
 			return false
 		}
-	case 32:
+	case 33:
 		if simd.Vectors() {
 			stepControlVector(values, stride, columns, n, dt)
 		} else {
 			stepControlPortable(values, stride, columns, n, dt)
 		}
-	case 33:
+	case 34:
 		if simd.Vectors() {
 			tunnellingConductanceVector(values, stride, columns, n, dt)
 		} else {
 			tunnellingConductancePortable(values, stride, columns, n, dt)
 		}
-	case 34:
+	case 35:
 		if simd.Vectors() {
 			tunnellingCurrentBackVector(values, stride, columns, n, dt)
 		} else {
 			tunnellingCurrentBackPortable(values, stride, columns, n, dt)
 		}
-	case 35:
+	case 36:
 		if simd.Vectors() {
 			tunnellingStepBackVector(values, stride, columns, n, dt)
 		} else {
 			tunnellingStepBackPortable(values, stride, columns, n, dt)
 		}
-	case 36:
+	case 37:
 		if simd.Vectors() {
 			vteamConductanceVector(values, stride, columns, n, dt)
 		} else {
 			vteamConductancePortable(values, stride, columns, n, dt)
 		}
-	case 37:
+	case 38:
 		if simd.Vectors() {
 			vteamCurrentBackVector(values, stride, columns, n, dt)
 		} else {
 			vteamCurrentBackPortable(values, stride, columns, n, dt)
 		}
-	case 38:
+	case 39:
 		if simd.Vectors() {
 			vteamSeriesVector(values, stride, columns, n, dt)
 		} else {
 			return false
 		}
-	case 39:
+	case 40:
 		if simd.Vectors() {
 			vteamStepVector(values, stride, columns, n, dt)
 		} else {
 			vteamStepPortable(values, stride, columns, n, dt)
 		}
-	case 40:
+	case 41:
 		if simd.Vectors() {
 			vteamStepBackVector(values, stride, columns, n, dt)
 		} else {
 			vteamStepBackPortable(values, stride, columns, n, dt)
 		}
-	case 41:
+	case 42:
 		if simd.Vectors() {
 			yakopcicConductanceVector(values, stride, columns, n, dt)
 		} else {
 			yakopcicConductancePortable(values, stride, columns, n, dt)
 		}
-	case 42:
+	case 43:
 		if simd.Vectors() {
 			yakopcicCurrentVector(values, stride, columns, n, dt)
 		} else {
 			yakopcicCurrentPortable(values, stride, columns, n, dt)
 		}
-	case 43:
+	case 44:
 		if simd.Vectors() {
 			yakopcicCurrentBackVector(values, stride, columns, n, dt)
 		} else {
 			yakopcicCurrentBackPortable(values, stride, columns, n, dt)
 		}
-	case 44:
+	case 45:
 		if simd.Vectors() {
 			yakopcicSeriesVector(values, stride, columns, n, dt)
 		} else {
 			return false
 		}
-	case 45:
+	case 46:
 		if simd.Vectors() {
 			yakopcicStepVector(values, stride, columns, n, dt)
 		} else {
 			yakopcicStepPortable(values, stride, columns, n, dt)
 		}
-	case 46:
+	case 47:
 		if simd.Vectors() {
 			yakopcicStepBackVector(values, stride, columns, n, dt)
 		} else {

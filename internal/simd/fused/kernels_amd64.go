@@ -51,6 +51,9 @@ func memdiodeCurrentBackAVX2(values []float64, stride int, columns [][]float64, 
 func memdiodeQuietStepAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
+func memdiodeSeriesAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
+
+//go:noescape
 func memdiodeStepAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
@@ -189,6 +192,9 @@ func memdiodeCurrentBackAVX512(values []float64, stride int, columns [][]float64
 func memdiodeQuietStepAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
+func memdiodeSeriesAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
+
+//go:noescape
 func memdiodeStepAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
@@ -325,6 +331,9 @@ func memdiodeCurrentBackVector(values []float64, stride int, columns [][]float64
 
 //go:noescape
 func memdiodeQuietStepVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+
+//go:noescape
+func memdiodeSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func memdiodeStepVector(values []float64, stride int, columns [][]float64, n int, dt float64)

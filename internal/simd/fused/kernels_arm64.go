@@ -51,6 +51,9 @@ func memdiodeCurrentBackNEON(values []float64, stride int, columns [][]float64, 
 func memdiodeQuietStepNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
+func memdiodeSeriesNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
+
+//go:noescape
 func memdiodeStepNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
@@ -187,6 +190,9 @@ func memdiodeCurrentBackVector(values []float64, stride int, columns [][]float64
 
 //go:noescape
 func memdiodeQuietStepVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+
+//go:noescape
+func memdiodeSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func memdiodeStepVector(values []float64, stride int, columns [][]float64, n int, dt float64)

@@ -44,111 +44,117 @@ DATA constantsNEON<>+304(SB)/8, $0x3ee4f8b588e368f1
 DATA constantsNEON<>+312(SB)/8, $0x3ee4f8b588e368f1
 DATA constantsNEON<>+320(SB)/8, $0x408b0cefaa8efd82
 DATA constantsNEON<>+328(SB)/8, $0x408b0cefaa8efd82
-DATA constantsNEON<>+336(SB)/8, $0x81a56e1fc2f8f359
-DATA constantsNEON<>+344(SB)/8, $0x81a56e1fc2f8f359
-DATA constantsNEON<>+352(SB)/8, $0x3cd203af9ee75616
-DATA constantsNEON<>+360(SB)/8, $0x3cd203af9ee75616
-DATA constantsNEON<>+368(SB)/8, $0xfff8000000000000
-DATA constantsNEON<>+376(SB)/8, $0xfff8000000000000
-DATA constantsNEON<>+384(SB)/8, $0x3fb0000000000000
-DATA constantsNEON<>+392(SB)/8, $0x3fb0000000000000
+DATA constantsNEON<>+336(SB)/8, $0x4024000000000000
+DATA constantsNEON<>+344(SB)/8, $0x4024000000000000
+DATA constantsNEON<>+352(SB)/8, $0x81a56e1fc2f8f359
+DATA constantsNEON<>+360(SB)/8, $0x81a56e1fc2f8f359
+DATA constantsNEON<>+368(SB)/8, $0x3cd203af9ee75616
+DATA constantsNEON<>+376(SB)/8, $0x3cd203af9ee75616
+DATA constantsNEON<>+384(SB)/8, $0xfff8000000000000
+DATA constantsNEON<>+392(SB)/8, $0xfff8000000000000
 DATA constantsNEON<>+400(SB)/8, $0x403e000000000000
 DATA constantsNEON<>+408(SB)/8, $0x403e000000000000
-DATA constantsNEON<>+416(SB)/8, $0x0020000000000000
-DATA constantsNEON<>+424(SB)/8, $0x0020000000000000
-DATA constantsNEON<>+432(SB)/8, $0x7fc0000000000000
-DATA constantsNEON<>+440(SB)/8, $0x7fc0000000000000
-DATA constantsNEON<>+448(SB)/8, $0x3ff6a09e667f3bcd
-DATA constantsNEON<>+456(SB)/8, $0x3ff6a09e667f3bcd
-DATA constantsNEON<>+464(SB)/8, $0x4330000000000000
-DATA constantsNEON<>+472(SB)/8, $0x4330000000000000
-DATA constantsNEON<>+480(SB)/8, $0x43300000000003ff
-DATA constantsNEON<>+488(SB)/8, $0x43300000000003ff
-DATA constantsNEON<>+496(SB)/8, $0x3fbaf286bca1af28
-DATA constantsNEON<>+504(SB)/8, $0x3fbaf286bca1af28
-DATA constantsNEON<>+512(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constantsNEON<>+520(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constantsNEON<>+528(SB)/8, $0x3fc1111111111111
-DATA constantsNEON<>+536(SB)/8, $0x3fc1111111111111
-DATA constantsNEON<>+544(SB)/8, $0x3fc3b13b13b13b14
-DATA constantsNEON<>+552(SB)/8, $0x3fc3b13b13b13b14
-DATA constantsNEON<>+560(SB)/8, $0x3fc745d1745d1746
-DATA constantsNEON<>+568(SB)/8, $0x3fc745d1745d1746
-DATA constantsNEON<>+576(SB)/8, $0x3fcc71c71c71c71c
-DATA constantsNEON<>+584(SB)/8, $0x3fcc71c71c71c71c
-DATA constantsNEON<>+592(SB)/8, $0x3fd2492492492492
-DATA constantsNEON<>+600(SB)/8, $0x3fd2492492492492
-DATA constantsNEON<>+608(SB)/8, $0x3fd999999999999a
-DATA constantsNEON<>+616(SB)/8, $0x3fd999999999999a
-DATA constantsNEON<>+624(SB)/8, $0x3fe5555555555555
-DATA constantsNEON<>+632(SB)/8, $0x3fe5555555555555
-DATA constantsNEON<>+640(SB)/8, $0xfe37e43c8800759c
-DATA constantsNEON<>+648(SB)/8, $0xfe37e43c8800759c
-DATA constantsNEON<>+656(SB)/8, $0x8010000000000000
-DATA constantsNEON<>+664(SB)/8, $0x8010000000000000
-DATA constantsNEON<>+672(SB)/8, $0x3ff71547652b82fe
-DATA constantsNEON<>+680(SB)/8, $0x3ff71547652b82fe
-DATA constantsNEON<>+688(SB)/8, $0x01a56e1fc2f8f359
-DATA constantsNEON<>+696(SB)/8, $0x01a56e1fc2f8f359
-DATA constantsNEON<>+704(SB)/8, $0x4010000000000000
-DATA constantsNEON<>+712(SB)/8, $0x4010000000000000
-DATA constantsNEON<>+720(SB)/8, $0x3f1a36e2eb1c432d
-DATA constantsNEON<>+728(SB)/8, $0x3f1a36e2eb1c432d
-DATA constantsNEON<>+736(SB)/8, $0x4008000000000000
-DATA constantsNEON<>+744(SB)/8, $0x4008000000000000
-DATA constantsNEON<>+752(SB)/8, $0x404e000000000000
-DATA constantsNEON<>+760(SB)/8, $0x404e000000000000
-DATA constantsNEON<>+768(SB)/8, $0x3fc999999999999a
-DATA constantsNEON<>+776(SB)/8, $0x3fc999999999999a
-DATA constantsNEON<>+784(SB)/8, $0x3fa999999999999a
-DATA constantsNEON<>+792(SB)/8, $0x3fa999999999999a
-DATA constantsNEON<>+800(SB)/8, $0x4014000000000000
-DATA constantsNEON<>+808(SB)/8, $0x4014000000000000
-DATA constantsNEON<>+816(SB)/8, $0x3feb333333333333
-DATA constantsNEON<>+824(SB)/8, $0x3feb333333333333
-DATA constantsNEON<>+832(SB)/8, $0x3ff2666666666666
-DATA constantsNEON<>+840(SB)/8, $0x3ff2666666666666
-DATA constantsNEON<>+848(SB)/8, $0x3fb1eb851eb851ec
-DATA constantsNEON<>+856(SB)/8, $0x3fb1eb851eb851ec
-DATA constantsNEON<>+864(SB)/8, $0x3f80624dd2f1a9fc
-DATA constantsNEON<>+872(SB)/8, $0x3f80624dd2f1a9fc
-DATA constantsNEON<>+880(SB)/8, $0x7ff8000000000001
-DATA constantsNEON<>+888(SB)/8, $0x7ff8000000000001
-DATA constantsNEON<>+896(SB)/8, $0x3f04f8b588e368f1
-DATA constantsNEON<>+904(SB)/8, $0x3f04f8b588e368f1
-DATA constantsNEON<>+912(SB)/8, $0x40f869ffffffffff
-DATA constantsNEON<>+920(SB)/8, $0x40f869ffffffffff
-DATA constantsNEON<>+928(SB)/8, $0xc0c3880000000000
-DATA constantsNEON<>+936(SB)/8, $0xc0c3880000000000
-DATA constantsNEON<>+944(SB)/8, $0x40c3880000000000
-DATA constantsNEON<>+952(SB)/8, $0x40c3880000000000
-DATA constantsNEON<>+960(SB)/8, $0x3fb999999999999a
-DATA constantsNEON<>+968(SB)/8, $0x3fb999999999999a
-DATA constantsNEON<>+976(SB)/8, $0x3feccccccccccccd
-DATA constantsNEON<>+984(SB)/8, $0x3feccccccccccccd
-DATA constantsNEON<>+992(SB)/8, $0x3f90000000000000
-DATA constantsNEON<>+1000(SB)/8, $0x3f90000000000000
-DATA constantsNEON<>+1008(SB)/8, $0x3fc5555555555555
-DATA constantsNEON<>+1016(SB)/8, $0x3fc5555555555555
-DATA constantsNEON<>+1024(SB)/8, $0x400aaaaaaaaaaaab
-DATA constantsNEON<>+1032(SB)/8, $0x400aaaaaaaaaaaab
-DATA constantsNEON<>+1040(SB)/8, $0x4044000000000000
-DATA constantsNEON<>+1048(SB)/8, $0x4044000000000000
-DATA constantsNEON<>+1056(SB)/8, $0x3fc2776c50ef9bff
-DATA constantsNEON<>+1064(SB)/8, $0x3fc2776c50ef9bff
-DATA constantsNEON<>+1072(SB)/8, $0x41cdcd6500000000
-DATA constantsNEON<>+1080(SB)/8, $0x41cdcd6500000000
-DATA constantsNEON<>+1088(SB)/8, $0x3f50624dd2f1a9fc
-DATA constantsNEON<>+1096(SB)/8, $0x3f50624dd2f1a9fc
-DATA constantsNEON<>+1104(SB)/8, $0x40481d08f16f4299
-DATA constantsNEON<>+1112(SB)/8, $0x40481d08f16f4299
-DATA constantsNEON<>+1120(SB)/8, $0x415a7357765ceaab
-DATA constantsNEON<>+1128(SB)/8, $0x415a7357765ceaab
-DATA constantsNEON<>+1136(SB)/8, $0x416a7357765ceaab
-DATA constantsNEON<>+1144(SB)/8, $0x416a7357765ceaab
-DATA constantsNEON<>+1152(SB)/8, $0x41aba1933fee40a3
-DATA constantsNEON<>+1160(SB)/8, $0x41aba1933fee40a3
-GLOBL constantsNEON<>(SB), RODATA|NOPTR, $1168
+DATA constantsNEON<>+416(SB)/8, $0x3fb0000000000000
+DATA constantsNEON<>+424(SB)/8, $0x3fb0000000000000
+DATA constantsNEON<>+432(SB)/8, $0x0020000000000000
+DATA constantsNEON<>+440(SB)/8, $0x0020000000000000
+DATA constantsNEON<>+448(SB)/8, $0x7fc0000000000000
+DATA constantsNEON<>+456(SB)/8, $0x7fc0000000000000
+DATA constantsNEON<>+464(SB)/8, $0x3ff6a09e667f3bcd
+DATA constantsNEON<>+472(SB)/8, $0x3ff6a09e667f3bcd
+DATA constantsNEON<>+480(SB)/8, $0x4330000000000000
+DATA constantsNEON<>+488(SB)/8, $0x4330000000000000
+DATA constantsNEON<>+496(SB)/8, $0x43300000000003ff
+DATA constantsNEON<>+504(SB)/8, $0x43300000000003ff
+DATA constantsNEON<>+512(SB)/8, $0x3fbaf286bca1af28
+DATA constantsNEON<>+520(SB)/8, $0x3fbaf286bca1af28
+DATA constantsNEON<>+528(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constantsNEON<>+536(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constantsNEON<>+544(SB)/8, $0x3fc1111111111111
+DATA constantsNEON<>+552(SB)/8, $0x3fc1111111111111
+DATA constantsNEON<>+560(SB)/8, $0x3fc3b13b13b13b14
+DATA constantsNEON<>+568(SB)/8, $0x3fc3b13b13b13b14
+DATA constantsNEON<>+576(SB)/8, $0x3fc745d1745d1746
+DATA constantsNEON<>+584(SB)/8, $0x3fc745d1745d1746
+DATA constantsNEON<>+592(SB)/8, $0x3fcc71c71c71c71c
+DATA constantsNEON<>+600(SB)/8, $0x3fcc71c71c71c71c
+DATA constantsNEON<>+608(SB)/8, $0x3fd2492492492492
+DATA constantsNEON<>+616(SB)/8, $0x3fd2492492492492
+DATA constantsNEON<>+624(SB)/8, $0x3fd999999999999a
+DATA constantsNEON<>+632(SB)/8, $0x3fd999999999999a
+DATA constantsNEON<>+640(SB)/8, $0x3fe5555555555555
+DATA constantsNEON<>+648(SB)/8, $0x3fe5555555555555
+DATA constantsNEON<>+656(SB)/8, $0xfe37e43c8800759c
+DATA constantsNEON<>+664(SB)/8, $0xfe37e43c8800759c
+DATA constantsNEON<>+672(SB)/8, $0x8010000000000000
+DATA constantsNEON<>+680(SB)/8, $0x8010000000000000
+DATA constantsNEON<>+688(SB)/8, $0x3ff71547652b82fe
+DATA constantsNEON<>+696(SB)/8, $0x3ff71547652b82fe
+DATA constantsNEON<>+704(SB)/8, $0x01a56e1fc2f8f359
+DATA constantsNEON<>+712(SB)/8, $0x01a56e1fc2f8f359
+DATA constantsNEON<>+720(SB)/8, $0x4010000000000000
+DATA constantsNEON<>+728(SB)/8, $0x4010000000000000
+DATA constantsNEON<>+736(SB)/8, $0x3f1a36e2eb1c432d
+DATA constantsNEON<>+744(SB)/8, $0x3f1a36e2eb1c432d
+DATA constantsNEON<>+752(SB)/8, $0x4008000000000000
+DATA constantsNEON<>+760(SB)/8, $0x4008000000000000
+DATA constantsNEON<>+768(SB)/8, $0x404e000000000000
+DATA constantsNEON<>+776(SB)/8, $0x404e000000000000
+DATA constantsNEON<>+784(SB)/8, $0x3fc999999999999a
+DATA constantsNEON<>+792(SB)/8, $0x3fc999999999999a
+DATA constantsNEON<>+800(SB)/8, $0x3fa999999999999a
+DATA constantsNEON<>+808(SB)/8, $0x3fa999999999999a
+DATA constantsNEON<>+816(SB)/8, $0x4014000000000000
+DATA constantsNEON<>+824(SB)/8, $0x4014000000000000
+DATA constantsNEON<>+832(SB)/8, $0x3feb333333333333
+DATA constantsNEON<>+840(SB)/8, $0x3feb333333333333
+DATA constantsNEON<>+848(SB)/8, $0x3ff2666666666666
+DATA constantsNEON<>+856(SB)/8, $0x3ff2666666666666
+DATA constantsNEON<>+864(SB)/8, $0x3fb1eb851eb851ec
+DATA constantsNEON<>+872(SB)/8, $0x3fb1eb851eb851ec
+DATA constantsNEON<>+880(SB)/8, $0x3f80624dd2f1a9fc
+DATA constantsNEON<>+888(SB)/8, $0x3f80624dd2f1a9fc
+DATA constantsNEON<>+896(SB)/8, $0x7ff8000000000001
+DATA constantsNEON<>+904(SB)/8, $0x7ff8000000000001
+DATA constantsNEON<>+912(SB)/8, $0x3f04f8b588e368f1
+DATA constantsNEON<>+920(SB)/8, $0x3f04f8b588e368f1
+DATA constantsNEON<>+928(SB)/8, $0x40f869ffffffffff
+DATA constantsNEON<>+936(SB)/8, $0x40f869ffffffffff
+DATA constantsNEON<>+944(SB)/8, $0x7e37e43c8800759c
+DATA constantsNEON<>+952(SB)/8, $0x7e37e43c8800759c
+DATA constantsNEON<>+960(SB)/8, $0x4005555555555555
+DATA constantsNEON<>+968(SB)/8, $0x4005555555555555
+DATA constantsNEON<>+976(SB)/8, $0xc0c3880000000000
+DATA constantsNEON<>+984(SB)/8, $0xc0c3880000000000
+DATA constantsNEON<>+992(SB)/8, $0x40c3880000000000
+DATA constantsNEON<>+1000(SB)/8, $0x40c3880000000000
+DATA constantsNEON<>+1008(SB)/8, $0x3fb999999999999a
+DATA constantsNEON<>+1016(SB)/8, $0x3fb999999999999a
+DATA constantsNEON<>+1024(SB)/8, $0x3feccccccccccccd
+DATA constantsNEON<>+1032(SB)/8, $0x3feccccccccccccd
+DATA constantsNEON<>+1040(SB)/8, $0x3f90000000000000
+DATA constantsNEON<>+1048(SB)/8, $0x3f90000000000000
+DATA constantsNEON<>+1056(SB)/8, $0x3fc5555555555555
+DATA constantsNEON<>+1064(SB)/8, $0x3fc5555555555555
+DATA constantsNEON<>+1072(SB)/8, $0x400aaaaaaaaaaaab
+DATA constantsNEON<>+1080(SB)/8, $0x400aaaaaaaaaaaab
+DATA constantsNEON<>+1088(SB)/8, $0x4044000000000000
+DATA constantsNEON<>+1096(SB)/8, $0x4044000000000000
+DATA constantsNEON<>+1104(SB)/8, $0x3fc2776c50ef9bff
+DATA constantsNEON<>+1112(SB)/8, $0x3fc2776c50ef9bff
+DATA constantsNEON<>+1120(SB)/8, $0x41cdcd6500000000
+DATA constantsNEON<>+1128(SB)/8, $0x41cdcd6500000000
+DATA constantsNEON<>+1136(SB)/8, $0x3f50624dd2f1a9fc
+DATA constantsNEON<>+1144(SB)/8, $0x3f50624dd2f1a9fc
+DATA constantsNEON<>+1152(SB)/8, $0x40481d08f16f4299
+DATA constantsNEON<>+1160(SB)/8, $0x40481d08f16f4299
+DATA constantsNEON<>+1168(SB)/8, $0x415a7357765ceaab
+DATA constantsNEON<>+1176(SB)/8, $0x415a7357765ceaab
+DATA constantsNEON<>+1184(SB)/8, $0x416a7357765ceaab
+DATA constantsNEON<>+1192(SB)/8, $0x416a7357765ceaab
+DATA constantsNEON<>+1200(SB)/8, $0x41aba1933fee40a3
+DATA constantsNEON<>+1208(SB)/8, $0x41aba1933fee40a3
+GLOBL constantsNEON<>(SB), RODATA|NOPTR, $1216
 
 TEXT ·binaryConductanceNEON(SB), 0, $224-72
 	MOVD $constantsNEON<>(SB), R0
@@ -1545,26 +1551,26 @@ l3:
 	PRFM 1024(R10), PLDL1KEEP
 	FLDPQ 0(R9), (F0, F1)
 	FLDPQ 32(R9), (F2, F3)
-	FLDPQ 1536(R8), (F4, F5)
-	FLDPQ 1408(R8), (F6, F7)
+	FLDPQ 1664(R8), (F4, F5)
+	FLDPQ 1536(R8), (F6, F7)
 	WORD $0x4e64cc06 // fmla v6.2d, v0.2d, v4.2d
 	WORD $0x4e65cc27 // fmla v7.2d, v1.2d, v5.2d
-	FLDPQ 1568(R8), (F4, F5)
-	FLDPQ 1440(R8), (F8, F9)
+	FLDPQ 1696(R8), (F4, F5)
+	FLDPQ 1568(R8), (F8, F9)
 	WORD $0x4e64cc48 // fmla v8.2d, v2.2d, v4.2d
 	WORD $0x4e65cc69 // fmla v9.2d, v3.2d, v5.2d
-	FLDPQ 1792(R8), (F4, F5)
-	FLDPQ 1664(R8), (F10, F11)
+	FLDPQ 1920(R8), (F4, F5)
+	FLDPQ 1792(R8), (F10, F11)
 	WORD $0x4e64cc0a // fmla v10.2d, v0.2d, v4.2d
 	WORD $0x4e65cc2b // fmla v11.2d, v1.2d, v5.2d
-	FLDPQ 1824(R8), (F0, F1)
-	FLDPQ 1696(R8), (F4, F5)
+	FLDPQ 1952(R8), (F0, F1)
+	FLDPQ 1824(R8), (F4, F5)
 	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
 	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	FLDPQ 1920(R8), (F0, F1)
+	FLDPQ 2048(R8), (F0, F1)
 	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
 	WORD $0x6e61dd61 // fmul v1.2d, v11.2d, v1.2d
-	FLDPQ 1952(R8), (F2, F3)
+	FLDPQ 2080(R8), (F2, F3)
 	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
 	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
 	FMOVQ 320(R0), F12
@@ -1658,10 +1664,10 @@ l3:
 	WORD $0x6e61fda1 // fdiv v1.2d, v13.2d, v1.2d
 	WORD $0x6e62fdc2 // fdiv v2.2d, v14.2d, v2.2d
 	WORD $0x6e63fde3 // fdiv v3.2d, v15.2d, v3.2d
-	FLDPQ 2048(R8), (F12, F13)
+	FLDPQ 2176(R8), (F12, F13)
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	FLDPQ 2080(R8), (F12, F13)
+	FLDPQ 2208(R8), (F12, F13)
 	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
 	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
 	FMOVQ 320(R0), F12
@@ -1763,14 +1769,21 @@ l3:
 	WORD $0x6e61dce1 // fmul v1.2d, v7.2d, v1.2d
 	WORD $0x6e62dd02 // fmul v2.2d, v8.2d, v2.2d
 	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
-	FLDPQ 2176(R8), (F4, F5)
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	FLDPQ 2208(R8), (F4, F5)
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	FSTPQ (F0, F1), 0(R10)
-	FSTPQ (F2, F3), 32(R10)
+	FLDPQ 0(R8), (F4, F5)
+	FLDPQ 2304(R8), (F6, F7)
+	WORD $0x4e64cc06 // fmla v6.2d, v0.2d, v4.2d
+	WORD $0x4e65cc27 // fmla v7.2d, v1.2d, v5.2d
+	FLDPQ 32(R8), (F0, F1)
+	FLDPQ 2336(R8), (F4, F5)
+	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	FMOVQ 336(R0), F0
+	WORD $0x6e60dcc1 // fmul v1.2d, v6.2d, v0.2d
+	WORD $0x6e60dce2 // fmul v2.2d, v7.2d, v0.2d
+	WORD $0x6e60dc83 // fmul v3.2d, v4.2d, v0.2d
+	WORD $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
+	FSTPQ (F1, F2), 0(R10)
+	FSTPQ (F3, F0), 32(R10)
 	ADD $8, R1
 	ADD $64, R8
 	MOVD R1, R9
@@ -1791,7 +1804,7 @@ l4:
 l1:
 	RET
 
-TEXT ·dynamicMemdiodeCurrentNEON(SB), 0, $9440-72
+TEXT ·dynamicMemdiodeCurrentNEON(SB), 0, $10464-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -1837,23 +1850,23 @@ l4:
 	PRFM 1024(R14), PLDL1KEEP
 	FLDPQ 0(R13), (F7, F8)
 	FLDPQ 32(R13), (F9, F10)
-	FLDPQ 1536(R12), (F11, F12)
-	FLDPQ 1408(R12), (F13, F14)
+	FLDPQ 1664(R12), (F11, F12)
+	FLDPQ 1536(R12), (F13, F14)
 	WORD $0x4e6bcced // fmla v13.2d, v7.2d, v11.2d
 	WORD $0x4e6ccd0e // fmla v14.2d, v8.2d, v12.2d
-	FLDPQ 1568(R12), (F11, F12)
-	FLDPQ 1440(R12), (F15, F16)
+	FLDPQ 1696(R12), (F11, F12)
+	FLDPQ 1568(R12), (F15, F16)
 	WORD $0x4e6bcd2f // fmla v15.2d, v9.2d, v11.2d
 	WORD $0x4e6ccd50 // fmla v16.2d, v10.2d, v12.2d
 	ADD R9<<3, R8, R13
 	FSTPQ (F13, F14), 0(R13)
 	FSTPQ (F15, F16), 32(R13)
-	FLDPQ 1792(R12), (F11, F12)
-	FLDPQ 1664(R12), (F13, F14)
+	FLDPQ 1920(R12), (F11, F12)
+	FLDPQ 1792(R12), (F13, F14)
 	WORD $0x4e6bcced // fmla v13.2d, v7.2d, v11.2d
 	WORD $0x4e6ccd0e // fmla v14.2d, v8.2d, v12.2d
-	FLDPQ 1824(R12), (F7, F8)
-	FLDPQ 1696(R12), (F11, F12)
+	FLDPQ 1952(R12), (F7, F8)
+	FLDPQ 1824(R12), (F11, F12)
 	WORD $0x4e67cd2b // fmla v11.2d, v9.2d, v7.2d
 	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
 	FSTPQ (F13, F14), 1024(R13)
@@ -1867,10 +1880,10 @@ l4:
 	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
 	FSTPQ (F7, F8), 2048(R13)
 	FSTPQ (F9, F10), 2080(R13)
-	FLDPQ 2304(R12), (F11, F12)
+	FLDPQ 2432(R12), (F11, F12)
 	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
 	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	FLDPQ 2336(R12), (F11, F12)
+	FLDPQ 2464(R12), (F11, F12)
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
@@ -1976,27 +1989,27 @@ l5:
 	CMP R7, R9
 	BLT l4
 	MOVD R5, R9
-	MOVD 48(R2), R10
-	MOVD R3, R11
+	MOVD 0(R2), R10
+	MOVD 48(R2), R11
+	MOVD R3, R12
 l6:
-	MOVD 0(R2), R12
-	ADD R9<<3, R12, R12
-	PRFM 1024(R12), PLDL1KEEP
-	ADD R9<<3, R8, R12
-	FLDPQ 6144(R12), (F0, F1)
-	FLDPQ 7168(R12), (F2, F3)
+	ADD R9<<3, R10, R13
+	PRFM 1024(R13), PLDL1KEEP
+	ADD R9<<3, R8, R14
+	FLDPQ 6144(R14), (F0, F1)
+	FLDPQ 7168(R14), (F2, F3)
 	WORD $0x6e62fc00 // fdiv v0.2d, v0.2d, v2.2d
 	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
-	FLDPQ 6176(R12), (F2, F3)
-	FLDPQ 7200(R12), (F4, F5)
+	FLDPQ 6176(R14), (F2, F3)
+	FLDPQ 7200(R14), (F4, F5)
 	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
 	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
-	FLDPQ 2048(R12), (F4, F5)
-	FLDPQ 2432(R11), (F6, F7)
+	FLDPQ 2048(R14), (F4, F5)
+	FLDPQ 2560(R12), (F6, F7)
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	FLDPQ 2080(R12), (F6, F7)
-	FLDPQ 2464(R11), (F8, F9)
+	FLDPQ 2080(R14), (F6, F7)
+	FLDPQ 2592(R12), (F8, F9)
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	FMOVQ 320(R0), F8
@@ -2086,29 +2099,39 @@ l6:
 	WORD $0x4ee5d58f // fsub v15.2d, v12.2d, v5.2d
 	WORD $0x4ee6d5b1 // fsub v17.2d, v13.2d, v6.2d
 	WORD $0x4ee7d612 // fsub v18.2d, v16.2d, v7.2d
-	WORD $0x6e6efe73 // fdiv v19.2d, v19.2d, v14.2d
-	WORD $0x6e6ffe94 // fdiv v20.2d, v20.2d, v15.2d
-	WORD $0x6e71fed6 // fdiv v22.2d, v22.2d, v17.2d
-	WORD $0x6e72fef7 // fdiv v23.2d, v23.2d, v18.2d
-	WORD $0x4ef3d400 // fsub v0.2d, v0.2d, v19.2d
-	WORD $0x4ef4d421 // fsub v1.2d, v1.2d, v20.2d
-	WORD $0x4ef6d442 // fsub v2.2d, v2.2d, v22.2d
-	WORD $0x4ef7d463 // fsub v3.2d, v3.2d, v23.2d
+	FSTPQ (F14, F15), 8192(R14)
+	FSTPQ (F17, F18), 8224(R14)
+	WORD $0x6e6efe6e // fdiv v14.2d, v19.2d, v14.2d
+	WORD $0x6e6ffe8f // fdiv v15.2d, v20.2d, v15.2d
+	WORD $0x6e71fed1 // fdiv v17.2d, v22.2d, v17.2d
+	WORD $0x6e72fef2 // fdiv v18.2d, v23.2d, v18.2d
+	WORD $0x4eeed400 // fsub v0.2d, v0.2d, v14.2d
+	WORD $0x4eefd421 // fsub v1.2d, v1.2d, v15.2d
+	WORD $0x4ef1d442 // fsub v2.2d, v2.2d, v17.2d
+	WORD $0x4ef2d463 // fsub v3.2d, v3.2d, v18.2d
+	FLDPQ 0(R14), (F14, F15)
+	WORD $0x6e60ddc0 // fmul v0.2d, v14.2d, v0.2d
+	WORD $0x6e61dde1 // fmul v1.2d, v15.2d, v1.2d
+	FLDPQ 32(R14), (F14, F15)
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
+	FLDPQ 0(R13), (F14, F15)
+	FLDPQ 2688(R12), (F17, F18)
+	WORD $0x6e71ddce // fmul v14.2d, v14.2d, v17.2d
+	WORD $0x6e72ddef // fmul v15.2d, v15.2d, v18.2d
+	FLDPQ 32(R13), (F17, F18)
+	FLDPQ 2720(R12), (F19, F20)
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
 	FLDPQ 0(R12), (F19, F20)
-	WORD $0x6e60de60 // fmul v0.2d, v19.2d, v0.2d
-	WORD $0x6e61de81 // fmul v1.2d, v20.2d, v1.2d
-	FLDPQ 32(R12), (F19, F20)
-	WORD $0x6e62de62 // fmul v2.2d, v19.2d, v2.2d
-	WORD $0x6e63de83 // fmul v3.2d, v20.2d, v3.2d
-	FLDPQ 0(R11), (F19, F20)
-	WORD $0x6e73dc00 // fmul v0.2d, v0.2d, v19.2d
-	WORD $0x6e74dc21 // fmul v1.2d, v1.2d, v20.2d
-	FLDPQ 32(R11), (F19, F20)
-	WORD $0x6e73dc42 // fmul v2.2d, v2.2d, v19.2d
-	WORD $0x6e74dc63 // fmul v3.2d, v3.2d, v20.2d
-	ADD R9<<3, R10, R13
-	FSTPQ (F0, F1), 0(R13)
-	FSTPQ (F2, F3), 32(R13)
+	WORD $0x4e73cc0e // fmla v14.2d, v0.2d, v19.2d
+	WORD $0x4e74cc2f // fmla v15.2d, v1.2d, v20.2d
+	FLDPQ 32(R12), (F0, F1)
+	WORD $0x4e60cc51 // fmla v17.2d, v2.2d, v0.2d
+	WORD $0x4e61cc72 // fmla v18.2d, v3.2d, v1.2d
+	ADD R9<<3, R11, R13
+	FSTPQ (F14, F15), 0(R13)
+	FSTPQ (F17, F18), 32(R13)
 	WORD $0x4e64d6a0 // fadd v0.2d, v21.2d, v4.2d
 	WORD $0x4e65d581 // fadd v1.2d, v12.2d, v5.2d
 	WORD $0x4e66d5a2 // fadd v2.2d, v13.2d, v6.2d
@@ -2117,26 +2140,22 @@ l6:
 	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
 	WORD $0x6e6bdc42 // fmul v2.2d, v2.2d, v11.2d
 	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	WORD $0x6e6efc00 // fdiv v0.2d, v0.2d, v14.2d
-	WORD $0x6e6ffc21 // fdiv v1.2d, v1.2d, v15.2d
-	WORD $0x6e71fc42 // fdiv v2.2d, v2.2d, v17.2d
-	WORD $0x6e72fc63 // fdiv v3.2d, v3.2d, v18.2d
-	FSTPQ (F0, F1), 8192(R12)
-	FSTPQ (F2, F3), 8224(R12)
+	FSTPQ (F0, F1), 9216(R14)
+	FSTPQ (F2, F3), 9248(R14)
 	ADD $8, R9
-	ADD $64, R11
-	MOVD R9, R12
-	AND $15, R12
-	CMP $0, R12
+	ADD $64, R12
+	MOVD R9, R13
+	AND $15, R13
+	CMP $0, R13
 	BNE l7
-	ADD R4, R11
-	SUB $128, R11
+	ADD R4, R12
+	SUB $128, R12
 l7:
 	CMP R7, R9
 	BLT l6
-	FMOVQ 336(R0), F0
-	FMOVQ 352(R0), F1
-	FMOVQ 368(R0), F2
+	FMOVQ 352(R0), F0
+	FMOVQ 368(R0), F1
+	FMOVQ 384(R0), F2
 	FMOVQ 16(R0), F3
 	MOVD 72(R2), R9
 	MOVD R3, R10
@@ -2145,14 +2164,20 @@ l8:
 	ADD R5<<3, R11, R11
 	PRFM 1024(R11), PLDL1KEEP
 	ADD R5<<3, R8, R11
-	FLDPQ 1024(R11), (F4, F5)
-	FLDPQ 1056(R11), (F6, F7)
-	FLDPQ 8192(R11), (F8, F9)
-	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
-	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
-	FLDPQ 8224(R11), (F10, F11)
-	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
-	WORD $0x6e67dd6b // fmul v11.2d, v11.2d, v7.2d
+	FLDPQ 9216(R11), (F4, F5)
+	FLDPQ 8192(R11), (F6, F7)
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
+	FLDPQ 9248(R11), (F6, F7)
+	FLDPQ 8224(R11), (F8, F9)
+	WORD $0x6e68fcc6 // fdiv v6.2d, v6.2d, v8.2d
+	WORD $0x6e69fce7 // fdiv v7.2d, v7.2d, v9.2d
+	FLDPQ 1024(R11), (F8, F9)
+	FLDPQ 1056(R11), (F10, F11)
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
 	FLDPQ 5120(R11), (F12, F13)
 	FLDPQ 4096(R11), (F14, F15)
 	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
@@ -2173,50 +2198,52 @@ l8:
 	FLDPQ 7200(R11), (F16, F17)
 	WORD $0x6e70fdce // fdiv v14.2d, v14.2d, v16.2d
 	WORD $0x6e71fdef // fdiv v15.2d, v15.2d, v17.2d
-	WORD $0x6e64dd84 // fmul v4.2d, v12.2d, v4.2d
-	WORD $0x6e65dda5 // fmul v5.2d, v13.2d, v5.2d
-	WORD $0x6e66ddc6 // fmul v6.2d, v14.2d, v6.2d
-	WORD $0x6e67dde7 // fmul v7.2d, v15.2d, v7.2d
-	FLDPQ 2560(R10), (F12, F13)
-	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
-	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
-	FLDPQ 2592(R10), (F12, F13)
-	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
-	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
-	FLDPQ 2688(R10), (F12, F13)
-	WORD $0x4eeccd04 // fmls v4.2d, v8.2d, v12.2d
-	WORD $0x4eedcd25 // fmls v5.2d, v9.2d, v13.2d
-	FLDPQ 2720(R10), (F8, F9)
-	WORD $0x4ee8cd46 // fmls v6.2d, v10.2d, v8.2d
-	WORD $0x4ee9cd67 // fmls v7.2d, v11.2d, v9.2d
-	FLDPQ 0(R11), (F8, F9)
-	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
-	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
-	FLDPQ 32(R11), (F8, F9)
-	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
-	FLDPQ 0(R10), (F8, F9)
+	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
+	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
+	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
+	WORD $0x6e6bddeb // fmul v11.2d, v15.2d, v11.2d
+	FLDPQ 2816(R10), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 2848(R10), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 2944(R10), (F12, F13)
+	WORD $0x4eeccc88 // fmls v8.2d, v4.2d, v12.2d
+	WORD $0x4eedcca9 // fmls v9.2d, v5.2d, v13.2d
+	FLDPQ 2976(R10), (F4, F5)
+	WORD $0x4ee4ccca // fmls v10.2d, v6.2d, v4.2d
+	WORD $0x4ee5cceb // fmls v11.2d, v7.2d, v5.2d
+	FLDPQ 0(R11), (F4, F5)
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
 	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	FLDPQ 32(R10), (F8, F9)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6ee0e488 // fcmgt v8.2d, v4.2d, v0.2d
-	WORD $0x6ee0e4a9 // fcmgt v9.2d, v5.2d, v0.2d
-	VBSL V2.B16, V1.B16, V8.B16
-	VBSL V2.B16, V1.B16, V9.B16
-	WORD $0x6ee0e4ca // fcmgt v10.2d, v6.2d, v0.2d
-	WORD $0x6ee0e4eb // fcmgt v11.2d, v7.2d, v0.2d
-	VBSL V2.B16, V1.B16, V10.B16
-	VBSL V2.B16, V1.B16, V11.B16
-	WORD $0x6ee3e48c // fcmgt v12.2d, v4.2d, v3.2d
-	WORD $0x6ee3e4ad // fcmgt v13.2d, v5.2d, v3.2d
-	VBSL V8.B16, V4.B16, V12.B16
-	VBSL V9.B16, V5.B16, V13.B16
-	WORD $0x6ee3e4c4 // fcmgt v4.2d, v6.2d, v3.2d
-	WORD $0x6ee3e4e5 // fcmgt v5.2d, v7.2d, v3.2d
-	VBSL V10.B16, V6.B16, V4.B16
-	VBSL V11.B16, V7.B16, V5.B16
+	FLDPQ 32(R11), (F6, F7)
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	FLDPQ 0(R10), (F8, F9)
+	FLDPQ 2688(R10), (F10, F11)
+	WORD $0x4e68cc8a // fmla v10.2d, v4.2d, v8.2d
+	WORD $0x4e69ccab // fmla v11.2d, v5.2d, v9.2d
+	FLDPQ 32(R10), (F4, F5)
+	FLDPQ 2720(R10), (F8, F9)
+	WORD $0x4e64ccc8 // fmla v8.2d, v6.2d, v4.2d
+	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	WORD $0x6ee0e544 // fcmgt v4.2d, v10.2d, v0.2d
+	WORD $0x6ee0e565 // fcmgt v5.2d, v11.2d, v0.2d
+	VBSL V2.B16, V1.B16, V4.B16
+	VBSL V2.B16, V1.B16, V5.B16
+	WORD $0x6ee0e506 // fcmgt v6.2d, v8.2d, v0.2d
+	WORD $0x6ee0e527 // fcmgt v7.2d, v9.2d, v0.2d
+	VBSL V2.B16, V1.B16, V6.B16
+	VBSL V2.B16, V1.B16, V7.B16
+	WORD $0x6ee3e54c // fcmgt v12.2d, v10.2d, v3.2d
+	WORD $0x6ee3e56d // fcmgt v13.2d, v11.2d, v3.2d
+	VBSL V4.B16, V10.B16, V12.B16
+	VBSL V5.B16, V11.B16, V13.B16
+	WORD $0x6ee3e504 // fcmgt v4.2d, v8.2d, v3.2d
+	WORD $0x6ee3e525 // fcmgt v5.2d, v9.2d, v3.2d
+	VBSL V6.B16, V8.B16, V4.B16
+	VBSL V7.B16, V9.B16, V5.B16
 	ADD R5<<3, R9, R11
 	FSTPQ (F12, F13), 0(R11)
 	FSTPQ (F4, F5), 32(R11)
@@ -2278,13 +2305,13 @@ l4:
 	ADD R9<<3, R14, R14
 	PRFM 1024(R14), PLDL1KEEP
 	FLDPQ 0(R13), (F0, F1)
-	FLDPQ 2432(R12), (F2, F3)
-	FLDPQ 2304(R12), (F4, F5)
+	FLDPQ 2176(R12), (F2, F3)
+	FLDPQ 2048(R12), (F4, F5)
 	WORD $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
 	WORD $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
 	FLDPQ 32(R13), (F0, F1)
-	FLDPQ 2464(R12), (F2, F3)
-	FLDPQ 2336(R12), (F6, F7)
+	FLDPQ 2208(R12), (F2, F3)
+	FLDPQ 2080(R12), (F6, F7)
 	WORD $0x4e62cc06 // fmla v6.2d, v0.2d, v2.2d
 	WORD $0x4e63cc27 // fmla v7.2d, v1.2d, v3.2d
 	ADD R9<<3, R11, R13
@@ -2325,10 +2352,10 @@ l6:
 	ADD R9<<3, R8, R13
 	FLDPQ 0(R13), (F3, F4)
 	FLDPQ 32(R13), (F5, F6)
-	FLDPQ 3072(R12), (F7, F8)
+	FLDPQ 2816(R12), (F7, F8)
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
 	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
-	FLDPQ 3104(R12), (F9, F10)
+	FLDPQ 2848(R12), (F9, F10)
 	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
 	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
 	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
@@ -2419,13 +2446,13 @@ l6:
 	WORD $0x6e6afdca // fdiv v10.2d, v14.2d, v10.2d
 	ADD R9<<3, R10, R14
 	FLDPQ 0(R14), (F11, F12)
-	FLDPQ 2816(R12), (F13, F14)
-	FLDPQ 2688(R12), (F15, F16)
+	FLDPQ 2560(R12), (F13, F14)
+	FLDPQ 2432(R12), (F15, F16)
 	WORD $0x4e6dcd6f // fmla v15.2d, v11.2d, v13.2d
 	WORD $0x4e6ecd90 // fmla v16.2d, v12.2d, v14.2d
 	FLDPQ 32(R14), (F11, F12)
-	FLDPQ 2848(R12), (F13, F14)
-	FLDPQ 2720(R12), (F17, F18)
+	FLDPQ 2592(R12), (F13, F14)
+	FLDPQ 2464(R12), (F17, F18)
 	WORD $0x4e6dcd71 // fmla v17.2d, v11.2d, v13.2d
 	WORD $0x4e6ecd92 // fmla v18.2d, v12.2d, v14.2d
 	ADD R9<<3, R11, R14
@@ -2441,10 +2468,10 @@ l6:
 	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
 	FSTPQ (F7, F8), 5120(R13)
 	FSTPQ (F9, F10), 5152(R13)
-	FLDPQ 2560(R12), (F7, F8)
+	FLDPQ 2304(R12), (F7, F8)
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	FLDPQ 2592(R12), (F7, F8)
+	FLDPQ 2336(R12), (F7, F8)
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
@@ -2560,19 +2587,19 @@ l8:
 	PRFM 1024(R13), PLDL1KEEP
 	ADD R5<<3, R8, R14
 	FLDPQ 10240(R14), (F1, F2)
-	FLDPQ 2944(R12), (F3, F4)
+	FLDPQ 2688(R12), (F3, F4)
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	FLDPQ 10272(R14), (F3, F4)
-	FLDPQ 2976(R12), (F5, F6)
+	FLDPQ 2720(R12), (F5, F6)
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	FLDPQ 5120(R14), (F5, F6)
-	FLDPQ 3200(R12), (F7, F8)
+	FLDPQ 2944(R12), (F7, F8)
 	WORD $0x4ee7cca1 // fmls v1.2d, v5.2d, v7.2d
 	WORD $0x4ee8ccc2 // fmls v2.2d, v6.2d, v8.2d
 	FLDPQ 5152(R14), (F5, F6)
-	FLDPQ 3232(R12), (F7, F8)
+	FLDPQ 2976(R12), (F7, F8)
 	WORD $0x4ee7cca3 // fmls v3.2d, v5.2d, v7.2d
 	WORD $0x4ee8ccc4 // fmls v4.2d, v6.2d, v8.2d
 	ADD R5<<3, R9, R15
@@ -2640,16 +2667,16 @@ l8:
 	FLDPQ 32(R13), (F9, F10)
 	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
 	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
-	FLDPQ 3456(R12), (F9, F10)
+	FLDPQ 3200(R12), (F9, F10)
 	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
 	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	FLDPQ 3488(R12), (F9, F10)
+	FLDPQ 3232(R12), (F9, F10)
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	FLDPQ 3328(R12), (F9, F10)
+	FLDPQ 3072(R12), (F9, F10)
 	WORD $0x4e69cc25 // fmla v5.2d, v1.2d, v9.2d
 	WORD $0x4e6acc46 // fmla v6.2d, v2.2d, v10.2d
-	FLDPQ 3360(R12), (F1, F2)
+	FLDPQ 3104(R12), (F1, F2)
 	WORD $0x4e61cc67 // fmla v7.2d, v3.2d, v1.2d
 	WORD $0x4e62cc88 // fmla v8.2d, v4.2d, v2.2d
 	ADD R5<<3, R11, R13
@@ -2683,7 +2710,7 @@ l9:
 l1:
 	RET
 
-TEXT ·dynamicMemdiodeSeriesNEON(SB), 0, $43232-72
+TEXT ·dynamicMemdiodeSeriesNEON(SB), 0, $44256-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -2711,77 +2738,73 @@ l3:
 	LSL $3, R9
 	SUB R9, R8
 	FMOVQ 16(R0), F0
-	FMOVQ 384(R0), F1
-	FMOVQ 0(R0), F2
-	FMOVQ 128(R0), F3
+	FMOVQ 0(R0), F1
+	FMOVQ 128(R0), F2
 	MOVD R5, R9
 	MOVD 120(R2), R10
 	MOVD 216(R2), R11
 	MOVD 192(R2), R12
 l4:
 	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F4, F5)
+	FLDPQ 0(R13), (F3, F4)
+	WORD $0x6ee3e405 // fcmgt v5.2d, v0.2d, v3.2d
 	WORD $0x6ee4e406 // fcmgt v6.2d, v0.2d, v4.2d
-	WORD $0x6ee5e407 // fcmgt v7.2d, v0.2d, v5.2d
 	ADD R9<<3, R11, R13
-	FLDPQ 0(R13), (F8, F9)
+	FLDPQ 0(R13), (F7, F8)
 	ADD R9<<3, R12, R13
-	FLDPQ 0(R13), (F10, F11)
+	FLDPQ 0(R13), (F9, F10)
+	VBSL V9.B16, V7.B16, V5.B16
 	VBSL V10.B16, V8.B16, V6.B16
-	VBSL V11.B16, V9.B16, V7.B16
 	ADD R9<<3, R8, R13
-	FSTPQ (F6, F7), 0(R13)
+	FSTPQ (F5, F6), 0(R13)
 	MOVD 96(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F6, F7)
+	FLDPQ 0(R14), (F5, F6)
 	MOVD 288(R2), R14
 	MOVD 264(R2), R15
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F8, F9)
+	FLDPQ 0(R14), (F7, F8)
 	ADD R9<<3, R15, R14
-	FLDPQ 0(R14), (F10, F11)
+	FLDPQ 0(R14), (F9, F10)
+	WORD $0x4e67cca9 // fmla v9.2d, v5.2d, v7.2d
 	WORD $0x4e68ccca // fmla v10.2d, v6.2d, v8.2d
-	WORD $0x4e69cceb // fmla v11.2d, v7.2d, v9.2d
-	FSTPQ (F10, F11), 1024(R13)
+	FSTPQ (F9, F10), 1024(R13)
 	MOVD 336(R2), R14
 	MOVD 312(R2), R15
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F8, F9)
+	FLDPQ 0(R14), (F7, F8)
 	ADD R9<<3, R15, R14
-	FLDPQ 0(R14), (F10, F11)
+	FLDPQ 0(R14), (F9, F10)
+	WORD $0x4e67cca9 // fmla v9.2d, v5.2d, v7.2d
 	WORD $0x4e68ccca // fmla v10.2d, v6.2d, v8.2d
-	WORD $0x4e69cceb // fmla v11.2d, v7.2d, v9.2d
-	FSTPQ (F10, F11), 2048(R13)
+	FSTPQ (F9, F10), 2048(R13)
+	WORD $0x4e611c65 // bic v5.16b, v3.16b, v1.16b
+	WORD $0x4e611c86 // bic v6.16b, v4.16b, v1.16b
+	FSTPQ (F5, F6), 3072(R13)
+	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	VBSL V2.B16, V3.B16, V5.B16
+	VBSL V2.B16, V4.B16, V6.B16
+	FSTPQ (F5, F6), 4096(R13)
 	MOVD 48(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F6, F7)
-	WORD $0x6e61dcc8 // fmul v8.2d, v6.2d, v1.2d
-	WORD $0x6e61dce9 // fmul v9.2d, v7.2d, v1.2d
-	FSTPQ (F8, F9), 3072(R13)
-	WORD $0x4e621c88 // bic v8.16b, v4.16b, v2.16b
-	WORD $0x4e621ca9 // bic v9.16b, v5.16b, v2.16b
-	FSTPQ (F8, F9), 4096(R13)
-	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
-	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
-	VBSL V3.B16, V4.B16, V8.B16
-	VBSL V3.B16, V5.B16, V9.B16
-	FSTPQ (F8, F9), 5120(R13)
-	WORD $0x6e68dcc4 // fmul v4.2d, v6.2d, v8.2d
-	WORD $0x6e69dce5 // fmul v5.2d, v7.2d, v9.2d
-	FSTPQ (F4, F5), 6144(R13)
+	FLDPQ 0(R14), (F3, F4)
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	FSTPQ (F3, F4), 5120(R13)
+	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
 	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
-	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
-	FSTPQ (F4, F5), 7168(R13)
+	FSTPQ (F3, F4), 6144(R13)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l4
 	MOVD R5, R9
 	MOVD 360(R2), R10
 	MOVD 384(R2), R11
-	MOVD 408(R2), R12
+	MOVD 432(R2), R12
 l5:
 	ADD R9<<3, R8, R13
-	FLDPQ 7168(R13), (F0, F1)
+	FLDPQ 6144(R13), (F0, F1)
 	ADD R9<<3, R10, R14
 	FLDPQ 0(R14), (F2, F3)
 	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
@@ -2890,22 +2913,32 @@ l5:
 	WORD $0x6e6ffe52 // fdiv v18.2d, v18.2d, v15.2d
 	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
 	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	FSTPQ (F9, F10), 7168(R13)
 	FLDPQ 1024(R13), (F17, F18)
 	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
 	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
-	FSTPQ (F9, F10), 8192(R13)
+	FLDPQ 5120(R13), (F20, F21)
 	ADD R9<<3, R12, R14
-	FLDPQ 0(R14), (F20, F21)
-	FLDPQ 0(R13), (F22, F23)
-	WORD $0x4ef4cd36 // fmls v22.2d, v9.2d, v20.2d
-	WORD $0x4ef5cd57 // fmls v23.2d, v10.2d, v21.2d
-	FSTPQ (F22, F23), 9216(R13)
+	FLDPQ 0(R14), (F22, F23)
+	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
+	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
+	MOVD 408(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F22, F23)
+	WORD $0x4e76cd34 // fmla v20.2d, v9.2d, v22.2d
+	WORD $0x4e77cd55 // fmla v21.2d, v10.2d, v23.2d
+	FSTPQ (F20, F21), 8192(R13)
+	FLDPQ 0(R13), (F9, F10)
+	WORD $0x4ef4d529 // fsub v9.2d, v9.2d, v20.2d
+	WORD $0x4ef5d54a // fsub v10.2d, v10.2d, v21.2d
+	FSTPQ (F9, F10), 9216(R13)
 	WORD $0x4e60d660 // fadd v0.2d, v19.2d, v0.2d
 	WORD $0x4e61d601 // fadd v1.2d, v16.2d, v1.2d
 	WORD $0x6e6ddc00 // fmul v0.2d, v0.2d, v13.2d
 	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
 	WORD $0x6e6efc00 // fdiv v0.2d, v0.2d, v14.2d
 	WORD $0x6e6ffc21 // fdiv v1.2d, v1.2d, v15.2d
+	FSTPQ (F0, F1), 10240(R13)
 	FLDPQ 2048(R13), (F9, F10)
 	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
 	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
@@ -2915,344 +2948,114 @@ l5:
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	WORD $0x6e66fc42 // fdiv v2.2d, v2.2d, v6.2d
 	WORD $0x6e67fc63 // fdiv v3.2d, v3.2d, v7.2d
+	FSTPQ (F2, F3), 11264(R13)
 	WORD $0x6e69dc42 // fmul v2.2d, v2.2d, v9.2d
 	WORD $0x6e6adc63 // fmul v3.2d, v3.2d, v10.2d
-	MOVD 432(R2), R14
+	MOVD 456(R2), R14
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F4, F5)
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	MOVD 456(R2), R14
+	MOVD 480(R2), R14
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F4, F5)
 	WORD $0x4ee4cc02 // fmls v2.2d, v0.2d, v4.2d
 	WORD $0x4ee5cc23 // fmls v3.2d, v1.2d, v5.2d
 	WORD $0x6e62de20 // fmul v0.2d, v17.2d, v2.2d
 	WORD $0x6e63de41 // fmul v1.2d, v18.2d, v3.2d
-	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
-	WORD $0x6e75dc21 // fmul v1.2d, v1.2d, v21.2d
-	FSTPQ (F0, F1), 10240(R13)
+	FSTPQ (F0, F1), 12288(R13)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l5
 	FMOVQ 32(R0), F0
-	FMOVQ 336(R0), F1
-	FMOVQ 352(R0), F2
-	FMOVQ 368(R0), F3
-	FMOVQ 16(R0), F4
-	MOVD R5, R9
-	MOVD 168(R2), R10
-	MOVD 408(R2), R11
-	MOVD 48(R2), R12
-l6:
-	ADD R9<<3, R8, R13
-	FLDPQ 10240(R13), (F5, F6)
-	WORD $0x6ee1e4a7 // fcmgt v7.2d, v5.2d, v1.2d
-	WORD $0x6ee1e4c8 // fcmgt v8.2d, v6.2d, v1.2d
-	VBSL V3.B16, V2.B16, V7.B16
-	VBSL V3.B16, V2.B16, V8.B16
-	WORD $0x6ee4e4a9 // fcmgt v9.2d, v5.2d, v4.2d
-	WORD $0x6ee4e4ca // fcmgt v10.2d, v6.2d, v4.2d
-	VBSL V7.B16, V5.B16, V9.B16
-	VBSL V8.B16, V6.B16, V10.B16
-	FLDPQ 5120(R13), (F5, F6)
-	WORD $0x6e69dca7 // fmul v7.2d, v5.2d, v9.2d
-	WORD $0x6e6adcc8 // fmul v8.2d, v6.2d, v10.2d
-	WORD $0x6e67fc09 // fdiv v9.2d, v0.2d, v7.2d
-	WORD $0x6e68fc0a // fdiv v10.2d, v0.2d, v8.2d
-	FLDPQ 9216(R13), (F11, F12)
-	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
-	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
-	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F11, F12)
-	FLDPQ 8192(R13), (F13, F14)
-	WORD $0x6e6ddd6d // fmul v13.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8e // fmul v14.2d, v12.2d, v14.2d
-	FLDPQ 6144(R13), (F15, F16)
-	WORD $0x4eefd4af // fsub v15.2d, v5.2d, v15.2d
-	WORD $0x4ef0d4d0 // fsub v16.2d, v6.2d, v16.2d
-	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F17, F18)
-	WORD $0x4ef1cdaf // fmls v15.2d, v13.2d, v17.2d
-	WORD $0x4ef2cdd0 // fmls v16.2d, v14.2d, v18.2d
-	VMOV V5.B16, V13.B16
-	WORD $0x4e67cd6d // fmla v13.2d, v11.2d, v7.2d
-	VMOV V6.B16, V7.B16
-	WORD $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
-	WORD $0x6e6dfc08 // fdiv v8.2d, v0.2d, v13.2d
-	WORD $0x6e67fc07 // fdiv v7.2d, v0.2d, v7.2d
-	WORD $0x6e68dde8 // fmul v8.2d, v15.2d, v8.2d
-	WORD $0x6e67de07 // fmul v7.2d, v16.2d, v7.2d
-	WORD $0x4ee8f528 // fmin v8.2d, v9.2d, v8.2d
-	WORD $0x4ee7f547 // fmin v7.2d, v10.2d, v7.2d
-	ADD R9<<3, R12, R14
-	FLDPQ 0(R14), (F9, F10)
-	WORD $0x4e68d528 // fadd v8.2d, v9.2d, v8.2d
-	WORD $0x4e67d547 // fadd v7.2d, v10.2d, v7.2d
-	FLDPQ 3072(R13), (F9, F10)
-	WORD $0x4e68f528 // fmax v8.2d, v9.2d, v8.2d
-	WORD $0x4e67f547 // fmax v7.2d, v10.2d, v7.2d
-	WORD $0x4ee8f408 // fmin v8.2d, v0.2d, v8.2d
-	WORD $0x4ee7f407 // fmin v7.2d, v0.2d, v7.2d
-	FSTPQ (F8, F7), 7168(R13)
-	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
-	WORD $0x6e66dce6 // fmul v6.2d, v7.2d, v6.2d
-	FSTPQ (F5, F6), 11264(R13)
-	FLDPQ 2048(R13), (F7, F8)
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	FSTPQ (F5, F6), 12288(R13)
-	ADD $4, R9
-	CMP R7, R9
-	BLT l6
-	FMOVQ 112(R0), F0
-	MOVD R5, R9
-	MOVD 360(R2), R10
-	MOVD 384(R2), R11
-	MOVD 408(R2), R12
-l7:
-	ADD R9<<3, R8, R13
-	FLDPQ 12288(R13), (F1, F2)
-	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F3, F4)
-	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
-	WORD $0x6e64dc44 // fmul v4.2d, v2.2d, v4.2d
-	FMOVQ 320(R0), F5
-	WORD $0x4ee3f4a3 // fmin v3.2d, v5.2d, v3.2d
-	WORD $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
-	FMOVQ 144(R0), F5
-	WORD $0x4e63f4a3 // fmax v3.2d, v5.2d, v3.2d
-	WORD $0x4e64f4a4 // fmax v4.2d, v5.2d, v4.2d
-	WORD $0x4e60d465 // fadd v5.2d, v3.2d, v0.2d
-	WORD $0x4e60d486 // fadd v6.2d, v4.2d, v0.2d
-	WORD $0x4ee0d4a7 // fsub v7.2d, v5.2d, v0.2d
-	WORD $0x4ee0d4c8 // fsub v8.2d, v6.2d, v0.2d
-	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	VSHL $52, V5.D2, V5.D2
-	VSHL $52, V6.D2, V6.D2
-	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
-	WORD $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
-	FMOVQ 160(R0), F9
-	WORD $0x4e69d4ea // fadd v10.2d, v7.2d, v9.2d
-	WORD $0x4e69d509 // fadd v9.2d, v8.2d, v9.2d
-	FMOVQ 176(R0), F11
-	VMOV V11.B16, V12.B16
-	WORD $0x4e67cd4c // fmla v12.2d, v10.2d, v7.2d
-	WORD $0x4e68cd2b // fmla v11.2d, v9.2d, v8.2d
-	WORD $0x6e63dd83 // fmul v3.2d, v12.2d, v3.2d
-	WORD $0x6e64dd64 // fmul v4.2d, v11.2d, v4.2d
-	FMOVQ 192(R0), F9
-	FMOVQ 208(R0), F10
-	VMOV V10.B16, V11.B16
-	WORD $0x4e67cd2b // fmla v11.2d, v9.2d, v7.2d
-	WORD $0x4e68cd2a // fmla v10.2d, v9.2d, v8.2d
-	FMOVQ 224(R0), F9
-	VMOV V9.B16, V12.B16
-	WORD $0x4e67cd6c // fmla v12.2d, v11.2d, v7.2d
-	WORD $0x4e68cd49 // fmla v9.2d, v10.2d, v8.2d
-	FMOVQ 32(R0), F7
-	WORD $0x4ee7d4a8 // fsub v8.2d, v5.2d, v7.2d
-	WORD $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
-	VMOV V3.B16, V10.B16
-	WORD $0x4e63ccaa // fmla v10.2d, v5.2d, v3.2d
-	VMOV V4.B16, V11.B16
-	WORD $0x4e64cccb // fmla v11.2d, v6.2d, v4.2d
-	WORD $0x4e6ccd0a // fmla v10.2d, v8.2d, v12.2d
-	WORD $0x4e69cceb // fmla v11.2d, v7.2d, v9.2d
-	WORD $0x4ee3d587 // fsub v7.2d, v12.2d, v3.2d
-	WORD $0x4ee4d528 // fsub v8.2d, v9.2d, v4.2d
-	WORD $0x6e67fd4a // fdiv v10.2d, v10.2d, v7.2d
-	WORD $0x6e68fd6b // fdiv v11.2d, v11.2d, v8.2d
-	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F13, F14)
-	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	FMOVQ 320(R0), F13
-	WORD $0x4ee1f5a1 // fmin v1.2d, v13.2d, v1.2d
-	WORD $0x4ee2f5a2 // fmin v2.2d, v13.2d, v2.2d
-	FMOVQ 144(R0), F13
-	WORD $0x4e61f5a1 // fmax v1.2d, v13.2d, v1.2d
-	WORD $0x4e62f5a2 // fmax v2.2d, v13.2d, v2.2d
-	WORD $0x4e60d42d // fadd v13.2d, v1.2d, v0.2d
-	WORD $0x4e60d44e // fadd v14.2d, v2.2d, v0.2d
-	WORD $0x4ee0d5af // fsub v15.2d, v13.2d, v0.2d
-	WORD $0x4ee0d5d0 // fsub v16.2d, v14.2d, v0.2d
-	WORD $0x4eefd421 // fsub v1.2d, v1.2d, v15.2d
-	WORD $0x4ef0d442 // fsub v2.2d, v2.2d, v16.2d
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x6e61dc2f // fmul v15.2d, v1.2d, v1.2d
-	WORD $0x6e62dc50 // fmul v16.2d, v2.2d, v2.2d
-	FMOVQ 160(R0), F17
-	WORD $0x4e71d5f2 // fadd v18.2d, v15.2d, v17.2d
-	WORD $0x4e71d611 // fadd v17.2d, v16.2d, v17.2d
-	FMOVQ 176(R0), F19
-	VMOV V19.B16, V20.B16
-	WORD $0x4e6fce54 // fmla v20.2d, v18.2d, v15.2d
-	WORD $0x4e70ce33 // fmla v19.2d, v17.2d, v16.2d
-	WORD $0x6e61de81 // fmul v1.2d, v20.2d, v1.2d
-	WORD $0x6e62de62 // fmul v2.2d, v19.2d, v2.2d
-	FMOVQ 192(R0), F17
-	FMOVQ 208(R0), F18
-	VMOV V18.B16, V19.B16
-	WORD $0x4e6fce33 // fmla v19.2d, v17.2d, v15.2d
-	WORD $0x4e70ce32 // fmla v18.2d, v17.2d, v16.2d
-	FMOVQ 224(R0), F17
-	VMOV V17.B16, V20.B16
-	WORD $0x4e6fce74 // fmla v20.2d, v19.2d, v15.2d
-	WORD $0x4e70ce51 // fmla v17.2d, v18.2d, v16.2d
-	FMOVQ 32(R0), F15
-	WORD $0x4eefd5b0 // fsub v16.2d, v13.2d, v15.2d
-	WORD $0x4eefd5cf // fsub v15.2d, v14.2d, v15.2d
-	VMOV V1.B16, V18.B16
-	WORD $0x4e61cdb2 // fmla v18.2d, v13.2d, v1.2d
-	VMOV V2.B16, V19.B16
-	WORD $0x4e62cdd3 // fmla v19.2d, v14.2d, v2.2d
-	WORD $0x4e74ce12 // fmla v18.2d, v16.2d, v20.2d
-	WORD $0x4e71cdf3 // fmla v19.2d, v15.2d, v17.2d
-	WORD $0x4ee1d68f // fsub v15.2d, v20.2d, v1.2d
-	WORD $0x4ee2d630 // fsub v16.2d, v17.2d, v2.2d
-	WORD $0x6e6ffe52 // fdiv v18.2d, v18.2d, v15.2d
-	WORD $0x6e70fe73 // fdiv v19.2d, v19.2d, v16.2d
-	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
-	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
-	FSTPQ (F10, F11), 3072(R13)
-	FLDPQ 1024(R13), (F18, F19)
-	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
-	WORD $0x6e6bde6b // fmul v11.2d, v19.2d, v11.2d
-	FSTPQ (F10, F11), 6144(R13)
-	ADD R9<<3, R12, R14
-	FLDPQ 0(R14), (F21, F22)
-	WORD $0x6e75dd4a // fmul v10.2d, v10.2d, v21.2d
-	WORD $0x6e76dd6b // fmul v11.2d, v11.2d, v22.2d
-	FSTPQ (F10, F11), 8192(R13)
-	FLDPQ 0(R13), (F21, F22)
-	WORD $0x4eead6aa // fsub v10.2d, v21.2d, v10.2d
-	WORD $0x4eebd6cb // fsub v11.2d, v22.2d, v11.2d
-	FSTPQ (F10, F11), 9216(R13)
-	WORD $0x4e61d681 // fadd v1.2d, v20.2d, v1.2d
-	WORD $0x4e62d622 // fadd v2.2d, v17.2d, v2.2d
-	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	WORD $0x6e6ffc21 // fdiv v1.2d, v1.2d, v15.2d
-	WORD $0x6e70fc42 // fdiv v2.2d, v2.2d, v16.2d
-	FSTPQ (F1, F2), 10240(R13)
-	FLDPQ 2048(R13), (F10, F11)
-	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
-	WORD $0x6e6bdc42 // fmul v2.2d, v2.2d, v11.2d
-	WORD $0x4e63d583 // fadd v3.2d, v12.2d, v3.2d
-	WORD $0x4e64d524 // fadd v4.2d, v9.2d, v4.2d
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67fc63 // fdiv v3.2d, v3.2d, v7.2d
-	WORD $0x6e68fc84 // fdiv v4.2d, v4.2d, v8.2d
-	FSTPQ (F3, F4), 13312(R13)
-	WORD $0x6e6adc63 // fmul v3.2d, v3.2d, v10.2d
-	WORD $0x6e6bdc84 // fmul v4.2d, v4.2d, v11.2d
-	MOVD 432(R2), R14
-	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F5, F6)
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	MOVD 456(R2), R14
-	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F5, F6)
-	WORD $0x4ee5cc23 // fmls v3.2d, v1.2d, v5.2d
-	WORD $0x4ee6cc44 // fmls v4.2d, v2.2d, v6.2d
-	WORD $0x6e63de41 // fmul v1.2d, v18.2d, v3.2d
-	WORD $0x6e64de62 // fmul v2.2d, v19.2d, v4.2d
-	FSTPQ (F1, F2), 14336(R13)
-	ADD $4, R9
-	CMP R7, R9
-	BLT l7
-	FMOVQ 32(R0), F0
-	FMOVQ 336(R0), F1
-	FMOVQ 352(R0), F2
-	FMOVQ 368(R0), F3
+	FMOVQ 352(R0), F1
+	FMOVQ 368(R0), F2
+	FMOVQ 384(R0), F3
 	FMOVQ 16(R0), F4
 	MOVD R5, R9
 	MOVD 408(R2), R10
-	MOVD 168(R2), R11
-l8:
-	ADD R9<<3, R10, R12
-	FLDPQ 0(R12), (F5, F6)
-	ADD R9<<3, R8, R12
-	FLDPQ 14336(R12), (F7, F8)
-	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
-	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
-	WORD $0x6ee1e4e9 // fcmgt v9.2d, v7.2d, v1.2d
-	WORD $0x6ee1e50a // fcmgt v10.2d, v8.2d, v1.2d
-	VBSL V3.B16, V2.B16, V9.B16
-	VBSL V3.B16, V2.B16, V10.B16
-	WORD $0x6ee4e4eb // fcmgt v11.2d, v7.2d, v4.2d
-	WORD $0x6ee4e50c // fcmgt v12.2d, v8.2d, v4.2d
-	VBSL V9.B16, V7.B16, V11.B16
-	VBSL V10.B16, V8.B16, V12.B16
-	FLDPQ 5120(R12), (F7, F8)
-	WORD $0x6e6bdce9 // fmul v9.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd0a // fmul v10.2d, v8.2d, v12.2d
-	FSTPQ (F9, F10), 2048(R12)
-	WORD $0x6e69fc0b // fdiv v11.2d, v0.2d, v9.2d
-	WORD $0x6e6afc0c // fdiv v12.2d, v0.2d, v10.2d
-	FSTPQ (F11, F12), 12288(R12)
-	FLDPQ 9216(R12), (F13, F14)
-	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
-	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
-	FSTPQ (F11, F12), 15360(R12)
-	ADD R9<<3, R11, R13
-	FLDPQ 0(R13), (F13, F14)
-	FLDPQ 6144(R12), (F15, F16)
-	WORD $0x6e6fddaf // fmul v15.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd0 // fmul v16.2d, v14.2d, v16.2d
-	FLDPQ 11264(R12), (F17, F18)
-	WORD $0x4ef1d4f1 // fsub v17.2d, v7.2d, v17.2d
-	WORD $0x4ef2d512 // fsub v18.2d, v8.2d, v18.2d
-	WORD $0x4ee5cdf1 // fmls v17.2d, v15.2d, v5.2d
-	WORD $0x4ee6ce12 // fmls v18.2d, v16.2d, v6.2d
-	WORD $0x4e69cda7 // fmla v7.2d, v13.2d, v9.2d
-	WORD $0x4e6acdc8 // fmla v8.2d, v14.2d, v10.2d
-	WORD $0x6e67fc05 // fdiv v5.2d, v0.2d, v7.2d
-	WORD $0x6e68fc06 // fdiv v6.2d, v0.2d, v8.2d
-	FSTPQ (F5, F6), 16384(R12)
-	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
-	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
-	FSTPQ (F5, F6), 17408(R12)
-	WORD $0x4ee5f565 // fmin v5.2d, v11.2d, v5.2d
-	WORD $0x4ee6f586 // fmin v6.2d, v12.2d, v6.2d
-	FSTPQ (F5, F6), 18432(R12)
+	MOVD 432(R2), R11
+	MOVD 168(R2), R12
+l6:
+	ADD R9<<3, R8, R13
+	FLDPQ 12288(R13), (F5, F6)
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F7, F8)
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F9, F10)
+	WORD $0x4e67cca9 // fmla v9.2d, v5.2d, v7.2d
+	WORD $0x4e68ccca // fmla v10.2d, v6.2d, v8.2d
+	WORD $0x6ee1e525 // fcmgt v5.2d, v9.2d, v1.2d
+	WORD $0x6ee1e546 // fcmgt v6.2d, v10.2d, v1.2d
+	VBSL V3.B16, V2.B16, V5.B16
+	VBSL V3.B16, V2.B16, V6.B16
+	WORD $0x6ee4e527 // fcmgt v7.2d, v9.2d, v4.2d
+	WORD $0x6ee4e548 // fcmgt v8.2d, v10.2d, v4.2d
+	VBSL V5.B16, V9.B16, V7.B16
+	VBSL V6.B16, V10.B16, V8.B16
+	FLDPQ 4096(R13), (F5, F6)
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
+	FSTPQ (F7, F8), 2048(R13)
+	WORD $0x6e67fc09 // fdiv v9.2d, v0.2d, v7.2d
+	WORD $0x6e68fc0a // fdiv v10.2d, v0.2d, v8.2d
+	FSTPQ (F9, F10), 6144(R13)
+	FLDPQ 9216(R13), (F11, F12)
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	FSTPQ (F9, F10), 13312(R13)
+	FLDPQ 5120(R13), (F11, F12)
+	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
+	WORD $0x4eecd4cc // fsub v12.2d, v6.2d, v12.2d
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F13, F14)
+	FLDPQ 8192(R13), (F15, F16)
+	WORD $0x4eefcdab // fmls v11.2d, v13.2d, v15.2d
+	WORD $0x4ef0cdcc // fmls v12.2d, v14.2d, v16.2d
+	WORD $0x4e67cda5 // fmla v5.2d, v13.2d, v7.2d
+	WORD $0x4e68cdc6 // fmla v6.2d, v14.2d, v8.2d
+	WORD $0x6e65fc05 // fdiv v5.2d, v0.2d, v5.2d
+	WORD $0x6e66fc06 // fdiv v6.2d, v0.2d, v6.2d
+	FSTPQ (F5, F6), 14336(R13)
+	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
+	WORD $0x6e66dd86 // fmul v6.2d, v12.2d, v6.2d
+	FSTPQ (F5, F6), 15360(R13)
+	WORD $0x4ee5f525 // fmin v5.2d, v9.2d, v5.2d
+	WORD $0x4ee6f546 // fmin v6.2d, v10.2d, v6.2d
+	FSTPQ (F5, F6), 16384(R13)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l8
+	BLT l6
 	FMOVQ 32(R0), F0
 	FMOVQ 16(R0), F1
 	FMOVQ 0(R0), F2
 	FMOVQ 400(R0), F3
-	FMOVQ 384(R0), F4
-	FMOVQ 416(R0), F5
-	FMOVQ 432(R0), F6
-	FMOVQ 448(R0), F7
+	FMOVQ 416(R0), F4
+	FMOVQ 432(R0), F5
+	FMOVQ 448(R0), F6
+	FMOVQ 464(R0), F7
 	FMOVQ 112(R0), F8
 	MOVD R5, R9
-	MOVD 240(R2), R10
-	MOVD 120(R2), R11
-	MOVD 408(R2), R12
-l9:
+	MOVD 48(R2), R10
+	MOVD 240(R2), R11
+	MOVD 120(R2), R12
+l7:
 	ADD R9<<3, R8, R13
-	FLDPQ 18432(R13), (F9, F10)
-	FLDPQ 7168(R13), (F11, F12)
+	FLDPQ 16384(R13), (F9, F10)
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F11, F12)
 	WORD $0x6e6bfd2d // fdiv v13.2d, v9.2d, v11.2d
 	WORD $0x6e6cfd4e // fdiv v14.2d, v10.2d, v12.2d
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
-	ADD R9<<3, R10, R14
+	ADD R9<<3, R11, R14
 	FLDPQ 0(R14), (F15, F16)
 	WORD $0x6e6ffc6f // fdiv v15.2d, v3.2d, v15.2d
 	WORD $0x6e70fc70 // fdiv v16.2d, v3.2d, v16.2d
-	FSTPQ (F15, F16), 6144(R13)
+	FSTPQ (F15, F16), 9216(R13)
 	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
 	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	FSTPQ (F13, F14), 9216(R13)
+	FSTPQ (F13, F14), 12288(R13)
 	WORD $0x6e64dd6d // fmul v13.2d, v11.2d, v4.2d
 	WORD $0x6e64dd8e // fmul v14.2d, v12.2d, v4.2d
 	WORD $0x4e69d569 // fadd v9.2d, v11.2d, v9.2d
@@ -3261,16 +3064,17 @@ l9:
 	WORD $0x4e6af5ca // fmax v10.2d, v14.2d, v10.2d
 	WORD $0x4ee9f409 // fmin v9.2d, v0.2d, v9.2d
 	WORD $0x4eeaf40a // fmin v10.2d, v0.2d, v10.2d
-	FSTPQ (F9, F10), 14336(R13)
-	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FSTPQ (F9, F10), 17408(R13)
 	ADD R9<<3, R12, R14
 	FLDPQ 0(R14), (F11, F12)
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FSTPQ (F9, F10), 19456(R13)
+	MOVD 408(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FSTPQ (F9, F10), 18432(R13)
 	WORD $0x6ee9e429 // fcmgt v9.2d, v1.2d, v9.2d
 	WORD $0x6eeae42a // fcmgt v10.2d, v1.2d, v10.2d
 	VBSL V0.B16, V1.B16, V9.B16
@@ -3280,10 +3084,10 @@ l9:
 	FLDPQ 0(R14), (F11, F12)
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
-	FSTPQ (F9, F10), 20480(R13)
+	FSTPQ (F9, F10), 19456(R13)
 	WORD $0x4e621d69 // bic v9.16b, v11.16b, v2.16b
 	WORD $0x4e621d8a // bic v10.16b, v12.16b, v2.16b
-	FSTPQ (F9, F10), 21504(R13)
+	FSTPQ (F9, F10), 20480(R13)
 	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
 	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
 	WORD $0x4e65f529 // fmax v9.2d, v9.2d, v5.2d
@@ -3294,13 +3098,13 @@ l9:
 	WORD $0x6e67dd4c // fmul v12.2d, v10.2d, v7.2d
 	VUSHR $52, V11.D2, V11.D2
 	VUSHR $52, V12.D2, V12.D2
-	FMOVQ 464(R0), F13
+	FMOVQ 480(R0), F13
 	VORR V13.B16, V11.B16, V11.B16
 	VORR V13.B16, V12.B16, V12.B16
-	FMOVQ 480(R0), F13
+	FMOVQ 496(R0), F13
 	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
 	WORD $0x4eedd58c // fsub v12.2d, v12.2d, v13.2d
-	FSTPQ (F11, F12), 22528(R13)
+	FSTPQ (F11, F12), 21504(R13)
 	WORD $0x4e68d56b // fadd v11.2d, v11.2d, v8.2d
 	WORD $0x4e68d58c // fadd v12.2d, v12.2d, v8.2d
 	VSHL $52, V11.D2, V11.D2
@@ -3311,29 +3115,29 @@ l9:
 	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
 	WORD $0x6e69fda9 // fdiv v9.2d, v13.2d, v9.2d
 	WORD $0x6e6afdca // fdiv v10.2d, v14.2d, v10.2d
-	FSTPQ (F9, F10), 23552(R13)
+	FSTPQ (F9, F10), 22528(R13)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l9
-	FMOVQ 496(R0), F0
-	FMOVQ 512(R0), F1
-	FMOVQ 528(R0), F2
-	FMOVQ 544(R0), F3
-	FMOVQ 560(R0), F4
-	FMOVQ 576(R0), F5
-	FMOVQ 592(R0), F6
-	FMOVQ 608(R0), F7
-	FMOVQ 624(R0), F8
+	BLT l7
+	FMOVQ 512(R0), F0
+	FMOVQ 528(R0), F1
+	FMOVQ 544(R0), F2
+	FMOVQ 560(R0), F3
+	FMOVQ 576(R0), F4
+	FMOVQ 592(R0), F5
+	FMOVQ 608(R0), F6
+	FMOVQ 624(R0), F7
+	FMOVQ 640(R0), F8
 	FMOVQ 64(R0), F9
 	FMOVQ 240(R0), F10
-	FMOVQ 416(R0), F11
-	FMOVQ 640(R0), F12
-	FMOVQ 656(R0), F13
-	FMOVQ 368(R0), F14
+	FMOVQ 432(R0), F11
+	FMOVQ 656(R0), F12
+	FMOVQ 672(R0), F13
+	FMOVQ 384(R0), F14
 	MOVD R5, R9
-l10:
+l8:
 	ADD R9<<3, R8, R10
-	FLDPQ 23552(R10), (F15, F16)
+	FLDPQ 22528(R10), (F15, F16)
 	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
 	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
 	VMOV V1.B16, V19.B16
@@ -3374,10 +3178,10 @@ l10:
 	WORD $0x4e72ce71 // fmla v17.2d, v19.2d, v18.2d
 	WORD $0x6e6fde8f // fmul v15.2d, v20.2d, v15.2d
 	WORD $0x6e70de30 // fmul v16.2d, v17.2d, v16.2d
-	FLDPQ 22528(R10), (F17, F18)
+	FLDPQ 21504(R10), (F17, F18)
 	WORD $0x4e6ace2f // fmla v15.2d, v17.2d, v10.2d
 	WORD $0x4e6ace50 // fmla v16.2d, v18.2d, v10.2d
-	FLDPQ 21504(R10), (F17, F18)
+	FLDPQ 20480(R10), (F17, F18)
 	WORD $0x6ef1e573 // fcmgt v19.2d, v11.2d, v17.2d
 	WORD $0x6ef2e574 // fcmgt v20.2d, v11.2d, v18.2d
 	VBSL V15.B16, V12.B16, V19.B16
@@ -3386,10 +3190,10 @@ l10:
 	WORD $0x6eede650 // fcmgt v16.2d, v18.2d, v13.2d
 	VBSL V14.B16, V19.B16, V15.B16
 	VBSL V14.B16, V20.B16, V16.B16
-	FSTPQ (F15, F16), 7168(R10)
+	FSTPQ (F15, F16), 23552(R10)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l10
+	BLT l8
 	FMOVQ 112(R0), F0
 	FMOVQ 320(R0), F1
 	FMOVQ 144(R0), F2
@@ -3401,12 +3205,12 @@ l10:
 	FMOVQ 16(R0), F8
 	FMOVQ 32(R0), F9
 	MOVD R5, R9
-	MOVD 480(R2), R10
+	MOVD 504(R2), R10
 	MOVD 96(R2), R11
-	MOVD 504(R2), R12
-l11:
+	MOVD 528(R2), R12
+l9:
 	ADD R9<<3, R8, R13
-	FLDPQ 7168(R13), (F10, F11)
+	FLDPQ 23552(R13), (F10, F11)
 	ADD R9<<3, R10, R14
 	FLDPQ 0(R14), (F12, F13)
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
@@ -3459,13 +3263,13 @@ l11:
 	VBSL V9.B16, V15.B16, V13.B16
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	FSTPQ (F10, F11), 22528(R13)
+	FSTPQ (F10, F11), 21504(R13)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l11
+	BLT l9
 	FMOVQ 112(R0), F0
 	FMOVQ 16(R0), F1
-	FMOVQ 672(R0), F2
+	FMOVQ 688(R0), F2
 	FMOVQ 320(R0), F3
 	FMOVQ 144(R0), F4
 	FMOVQ 160(R0), F5
@@ -3474,18 +3278,18 @@ l11:
 	FMOVQ 208(R0), F8
 	FMOVQ 224(R0), F9
 	MOVD R5, R9
-	MOVD 528(R2), R10
-	MOVD 552(R2), R11
-	MOVD 576(R2), R12
-l12:
+	MOVD 552(R2), R10
+	MOVD 576(R2), R11
+	MOVD 600(R2), R12
+l10:
 	ADD R9<<3, R8, R13
-	FLDPQ 19456(R13), (F10, F11)
+	FLDPQ 18432(R13), (F10, F11)
 	ADD R9<<3, R10, R14
 	FLDPQ 0(R14), (F12, F13)
 	WORD $0x4e6cd54c // fadd v12.2d, v10.2d, v12.2d
 	WORD $0x4e6dd56d // fadd v13.2d, v11.2d, v13.2d
-	FSTPQ (F12, F13), 7168(R13)
-	FLDPQ 22528(R13), (F14, F15)
+	FSTPQ (F12, F13), 22528(R13)
+	FLDPQ 21504(R13), (F14, F15)
 	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
 	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
 	ADD R9<<3, R11, R14
@@ -3496,7 +3300,7 @@ l12:
 	FLDPQ 0(R14), (F14, F15)
 	WORD $0x4eeed54e // fsub v14.2d, v10.2d, v14.2d
 	WORD $0x4eefd56f // fsub v15.2d, v11.2d, v15.2d
-	MOVD 600(R2), R14
+	MOVD 624(R2), R14
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F16, F17)
 	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
@@ -3547,47 +3351,57 @@ l12:
 	FSTPQ (F10, F11), 24576(R13)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l12
+	BLT l10
 	MOVD R5, R9
-	MOVD 624(R2), R10
+	MOVD 672(R2), R10
 	MOVD 96(R2), R11
-	MOVD 0(R2), R12
-l13:
+	MOVD 696(R2), R12
+l11:
 	ADD R9<<3, R8, R13
 	FLDPQ 23552(R13), (F0, F1)
 	FLDPQ 24576(R13), (F2, F3)
 	WORD $0x6e62fc00 // fdiv v0.2d, v0.2d, v2.2d
 	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
-	FLDPQ 20480(R13), (F2, F3)
+	FLDPQ 19456(R13), (F2, F3)
 	WORD $0x6e60dc44 // fmul v4.2d, v2.2d, v0.2d
 	WORD $0x6e61dc65 // fmul v5.2d, v3.2d, v1.2d
-	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F6, F7)
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	FMOVQ 16(R0), F8
-	WORD $0x4ee4f509 // fmin v9.2d, v8.2d, v4.2d
-	WORD $0x4ee5f508 // fmin v8.2d, v8.2d, v5.2d
 	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F6, F7)
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F8, F9)
+	WORD $0x4ee6d508 // fsub v8.2d, v8.2d, v6.2d
+	WORD $0x4ee7d529 // fsub v9.2d, v9.2d, v7.2d
+	ADD R9<<3, R12, R14
 	FLDPQ 0(R14), (F10, F11)
-	FMOVQ 32(R0), F12
-	WORD $0x6eeae58d // fcmgt v13.2d, v12.2d, v10.2d
-	WORD $0x6eebe58c // fcmgt v12.2d, v12.2d, v11.2d
-	VBSL V9.B16, V4.B16, V13.B16
-	VBSL V8.B16, V5.B16, V12.B16
-	FMOVQ 16(R0), F8
-	WORD $0x4e64f504 // fmax v4.2d, v8.2d, v4.2d
-	WORD $0x4e65f505 // fmax v5.2d, v8.2d, v5.2d
-	FMOVQ 16(R0), F8
-	WORD $0x6ee8e549 // fcmgt v9.2d, v10.2d, v8.2d
-	WORD $0x6ee8e568 // fcmgt v8.2d, v11.2d, v8.2d
-	VBSL V4.B16, V13.B16, V9.B16
-	VBSL V5.B16, V12.B16, V8.B16
-	FSTPQ (F9, F8), 25600(R13)
-	MOVD 24(R2), R14
-	ADD R9<<3, R12, R15
-	FLDPQ 0(R15), (F4, F5)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	MOVD 648(R2), R14
 	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F10, F11)
+	WORD $0x4e6acc88 // fmla v8.2d, v4.2d, v10.2d
+	WORD $0x4e6bcca9 // fmla v9.2d, v5.2d, v11.2d
+	FMOVQ 16(R0), F4
+	WORD $0x4ee8f485 // fmin v5.2d, v4.2d, v8.2d
+	WORD $0x4ee9f484 // fmin v4.2d, v4.2d, v9.2d
+	FMOVQ 32(R0), F12
+	WORD $0x6ee6e58d // fcmgt v13.2d, v12.2d, v6.2d
+	WORD $0x6ee7e58c // fcmgt v12.2d, v12.2d, v7.2d
+	VBSL V5.B16, V8.B16, V13.B16
+	VBSL V4.B16, V9.B16, V12.B16
+	FMOVQ 16(R0), F4
+	WORD $0x4e68f485 // fmax v5.2d, v4.2d, v8.2d
+	WORD $0x4e69f484 // fmax v4.2d, v4.2d, v9.2d
+	FMOVQ 16(R0), F8
+	WORD $0x6ee8e4c9 // fcmgt v9.2d, v6.2d, v8.2d
+	WORD $0x6ee8e4e8 // fcmgt v8.2d, v7.2d, v8.2d
+	VBSL V5.B16, V13.B16, V9.B16
+	VBSL V4.B16, V12.B16, V8.B16
+	FSTPQ (F9, F8), 25600(R13)
+	MOVD 0(R2), R14
+	MOVD 24(R2), R15
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F4, F5)
+	ADD R9<<3, R15, R14
 	FLDPQ 0(R14), (F12, F13)
 	WORD $0x4eecf484 // fmin v4.2d, v4.2d, v12.2d
 	WORD $0x4eedf4a5 // fmin v5.2d, v5.2d, v13.2d
@@ -3596,14 +3410,14 @@ l13:
 	WORD $0x4e641d25 // bic v5.16b, v9.16b, v4.16b
 	WORD $0x4e641d04 // bic v4.16b, v8.16b, v4.16b
 	FSTPQ (F5, F4), 27648(R13)
-	FLDPQ 22528(R13), (F4, F5)
-	MOVD 744(R2), R14
+	FLDPQ 21504(R13), (F4, F5)
+	MOVD 816(R2), R14
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F8, F9)
 	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
 	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
-	FLDPQ 19456(R13), (F12, F13)
-	MOVD 768(R2), R14
+	FLDPQ 18432(R13), (F12, F13)
+	MOVD 840(R2), R14
 	FMOVQ 16(R0), F14
 	WORD $0x6eece5cf // fcmgt v15.2d, v14.2d, v12.2d
 	WORD $0x6eede5ce // fcmgt v14.2d, v14.2d, v13.2d
@@ -3620,19 +3434,19 @@ l13:
 	FLDPQ 0(R14), (F14, F15)
 	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
 	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
-	FLDPQ 11264(R13), (F14, F15)
+	FLDPQ 5120(R13), (F14, F15)
 	FLDPQ 10240(R13), (F16, F17)
 	WORD $0x6e6ede10 // fmul v16.2d, v16.2d, v14.2d
 	WORD $0x6e6fde31 // fmul v17.2d, v17.2d, v15.2d
-	FLDPQ 13312(R13), (F18, F19)
+	FLDPQ 11264(R13), (F18, F19)
 	WORD $0x6e6ede4e // fmul v14.2d, v18.2d, v14.2d
 	WORD $0x6e6fde6f // fmul v15.2d, v19.2d, v15.2d
-	MOVD 648(R2), R14
+	MOVD 720(R2), R14
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F18, F19)
 	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
 	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
-	MOVD 672(R2), R14
+	MOVD 744(R2), R14
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F18, F19)
 	WORD $0x4ef2ce0e // fmls v14.2d, v16.2d, v18.2d
@@ -3641,7 +3455,7 @@ l13:
 	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
 	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
 	MOVD 288(R2), R14
-	FLDPQ 3072(R13), (F16, F17)
+	FLDPQ 7168(R13), (F16, F17)
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F18, F19)
 	WORD $0x4e72ce0e // fmla v14.2d, v16.2d, v18.2d
@@ -3649,14 +3463,14 @@ l13:
 	MOVD 168(R2), R14
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F16, F17)
-	FLDPQ 16384(R13), (F18, F19)
+	FLDPQ 14336(R13), (F18, F19)
 	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
 	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
-	FLDPQ 17408(R13), (F18, F19)
-	FLDPQ 15360(R13), (F20, F21)
+	FLDPQ 15360(R13), (F18, F19)
+	FLDPQ 13312(R13), (F20, F21)
 	WORD $0x6ef4e652 // fcmgt v18.2d, v18.2d, v20.2d
 	WORD $0x6ef5e673 // fcmgt v19.2d, v19.2d, v21.2d
-	FLDPQ 12288(R13), (F20, F21)
+	FLDPQ 6144(R13), (F20, F21)
 	VBSL V16.B16, V20.B16, V18.B16
 	VBSL V17.B16, V21.B16, V19.B16
 	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
@@ -3664,84 +3478,92 @@ l13:
 	FSTPQ (F14, F15), 28672(R13)
 	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
 	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
-	WORD $0x6e6afc84 // fdiv v4.2d, v4.2d, v10.2d
-	WORD $0x6e6bfca5 // fdiv v5.2d, v5.2d, v11.2d
-	MOVD 696(R2), R14
+	FSTPQ (F8, F9), 29696(R13)
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
+	MOVD 768(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F10, F11)
-	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
-	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
-	MOVD 720(R2), R14
-	FLDPQ 21504(R13), (F10, F11)
-	FMOVQ 16(R0), F14
-	WORD $0x6eeee54a // fcmgt v10.2d, v10.2d, v14.2d
-	WORD $0x6eeee56b // fcmgt v11.2d, v11.2d, v14.2d
+	FLDPQ 0(R14), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	MOVD 792(R2), R14
+	FLDPQ 20480(R13), (F6, F7)
+	FMOVQ 16(R0), F8
+	WORD $0x6ee8e4c6 // fcmgt v6.2d, v6.2d, v8.2d
+	WORD $0x6ee8e4e7 // fcmgt v7.2d, v7.2d, v8.2d
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F14, F15)
-	VBSL V14.B16, V4.B16, V10.B16
-	VBSL V15.B16, V5.B16, V11.B16
-	FLDPQ 7168(R13), (F4, F5)
-	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
-	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
-	MOVD 552(R2), R14
+	FLDPQ 0(R14), (F8, F9)
+	VBSL V8.B16, V4.B16, V6.B16
+	VBSL V9.B16, V5.B16, V7.B16
+	FLDPQ 22528(R13), (F4, F5)
+	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	MOVD 576(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F10, F11)
-	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
-	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
-	FMOVQ 16(R0), F10
-	WORD $0x6eece54b // fcmgt v11.2d, v10.2d, v12.2d
-	WORD $0x6eede54a // fcmgt v10.2d, v10.2d, v13.2d
-	FMOVQ 16(R0), F12
-	VBSL V12.B16, V4.B16, V11.B16
-	VBSL V12.B16, V5.B16, V10.B16
-	WORD $0x6e6bdc04 // fmul v4.2d, v0.2d, v11.2d
-	WORD $0x6e6adc25 // fmul v5.2d, v1.2d, v10.2d
+	FLDPQ 0(R14), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	FMOVQ 16(R0), F6
+	WORD $0x6eece4c7 // fcmgt v7.2d, v6.2d, v12.2d
+	WORD $0x6eede4c6 // fcmgt v6.2d, v6.2d, v13.2d
+	FMOVQ 16(R0), F8
+	VBSL V8.B16, V4.B16, V7.B16
+	VBSL V8.B16, V5.B16, V6.B16
+	WORD $0x6e67dc04 // fmul v4.2d, v0.2d, v7.2d
+	WORD $0x6e66dc25 // fmul v5.2d, v1.2d, v6.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
 	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
-	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
-	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
-	MOVD 792(R2), R14
-	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F2, F3)
-	WORD $0x4ee2cd00 // fmls v0.2d, v8.2d, v2.2d
-	WORD $0x4ee3cd21 // fmls v1.2d, v9.2d, v3.2d
-	FSTPQ (F0, F1), 29696(R13)
+	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
+	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
+	FSTPQ (F0, F1), 30720(R13)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l13
-	FMOVQ 688(R0), F0
+	BLT l11
+	FMOVQ 704(R0), F0
 	FMOVQ 128(R0), F1
-	FMOVQ 704(R0), F2
+	FMOVQ 720(R0), F2
 	FMOVQ 16(R0), F3
 	FMOVQ 32(R0), F4
-	FMOVQ 672(R0), F5
+	FMOVQ 688(R0), F5
 	FMOVQ 0(R0), F6
 	FMOVQ 320(R0), F7
 	MOVD R5, R9
-l14:
-	ADD R9<<3, R8, R10
-	FLDPQ 27648(R10), (F8, F9)
-	FLDPQ 29696(R10), (F10, F11)
-	VMOV V10.B16, V12.B16
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	VMOV V11.B16, V13.B16
-	WORD $0x4e62cd2d // fmla v13.2d, v9.2d, v2.2d
+	MOVD 696(R2), R10
+	MOVD 864(R2), R11
+l12:
+	ADD R9<<3, R8, R12
+	FLDPQ 30720(R12), (F8, F9)
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F10, F11)
+	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	FLDPQ 29696(R12), (F10, F11)
+	ADD R9<<3, R11, R13
+	FLDPQ 0(R13), (F12, F13)
+	WORD $0x4eeccd48 // fmls v8.2d, v10.2d, v12.2d
+	WORD $0x4eedcd69 // fmls v9.2d, v11.2d, v13.2d
+	FSTPQ (F8, F9), 1024(R12)
+	FLDPQ 27648(R12), (F10, F11)
+	VMOV V8.B16, V12.B16
+	WORD $0x4e62cd4c // fmla v12.2d, v10.2d, v2.2d
+	VMOV V9.B16, V13.B16
+	WORD $0x4e62cd6d // fmla v13.2d, v11.2d, v2.2d
 	WORD $0x4e6cf40c // fmax v12.2d, v0.2d, v12.2d
 	WORD $0x4e6df40d // fmax v13.2d, v0.2d, v13.2d
-	WORD $0x6ee3e508 // fcmgt v8.2d, v8.2d, v3.2d
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V0.B16, V12.B16, V8.B16
-	VBSL V0.B16, V13.B16, V9.B16
-	WORD $0x6e68fc88 // fdiv v8.2d, v4.2d, v8.2d
-	WORD $0x6e69fc89 // fdiv v9.2d, v4.2d, v9.2d
-	FLDPQ 26624(R10), (F12, F13)
-	WORD $0x4ee8f588 // fmin v8.2d, v12.2d, v8.2d
-	WORD $0x4ee9f5a9 // fmin v9.2d, v13.2d, v9.2d
-	FSTPQ (F8, F9), 1024(R10)
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6ee3e54a // fcmgt v10.2d, v10.2d, v3.2d
+	WORD $0x6ee3e56b // fcmgt v11.2d, v11.2d, v3.2d
+	VBSL V0.B16, V12.B16, V10.B16
+	VBSL V0.B16, V13.B16, V11.B16
+	WORD $0x6e6afc8a // fdiv v10.2d, v4.2d, v10.2d
+	WORD $0x6e6bfc8b // fdiv v11.2d, v4.2d, v11.2d
+	FLDPQ 26624(R12), (F12, F13)
+	WORD $0x4eeaf58a // fmin v10.2d, v12.2d, v10.2d
+	WORD $0x4eebf5ab // fmin v11.2d, v13.2d, v11.2d
+	FSTPQ (F10, F11), 5120(R12)
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
 	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
 	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
 	WORD $0x4e661d0a // bic v10.16b, v8.16b, v6.16b
@@ -3752,10 +3574,10 @@ l14:
 	WORD $0x6eebe42b // fcmgt v11.2d, v1.2d, v11.2d
 	VBSL V8.B16, V1.B16, V10.B16
 	VBSL V9.B16, V1.B16, V11.B16
-	FSTPQ (F10, F11), 3072(R10)
+	FSTPQ (F10, F11), 6144(R12)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l14
+	BLT l12
 	FMOVQ 112(R0), F0
 	FMOVQ 144(R0), F1
 	FMOVQ 160(R0), F2
@@ -3766,9 +3588,9 @@ l14:
 	FMOVQ 32(R0), F7
 	FMOVQ 240(R0), F8
 	MOVD R5, R9
-l15:
+l13:
 	ADD R9<<3, R8, R10
-	FLDPQ 3072(R10), (F9, F10)
+	FLDPQ 6144(R10), (F9, F10)
 	WORD $0x4e69f42b // fmax v11.2d, v1.2d, v9.2d
 	WORD $0x4e6af42c // fmax v12.2d, v1.2d, v10.2d
 	WORD $0x4e60d56d // fadd v13.2d, v11.2d, v0.2d
@@ -3813,21 +3635,21 @@ l15:
 	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
 	WORD $0x6e69fe49 // fdiv v9.2d, v18.2d, v9.2d
 	WORD $0x6e6afdaa // fdiv v10.2d, v13.2d, v10.2d
-	FLDPQ 1024(R10), (F11, F12)
+	FLDPQ 5120(R10), (F11, F12)
 	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
 	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
 	FSTPQ (F9, F10), 7168(R10)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l15
+	BLT l13
 	FMOVQ 32(R0), F0
 	FMOVQ 16(R0), F1
-	FMOVQ 384(R0), F2
+	FMOVQ 416(R0), F2
 	MOVD R5, R9
 	MOVD 96(R2), R10
 	MOVD 288(R2), R11
 	MOVD 264(R2), R12
-l16:
+l14:
 	ADD R9<<3, R10, R13
 	FLDPQ 0(R13), (F3, F4)
 	ADD R9<<3, R8, R13
@@ -3837,7 +3659,7 @@ l16:
 	WORD $0x4e67cca9 // fmla v9.2d, v5.2d, v7.2d
 	VMOV V4.B16, V5.B16
 	WORD $0x4e68ccc5 // fmla v5.2d, v6.2d, v8.2d
-	FSTPQ (F9, F5), 3072(R13)
+	FSTPQ (F9, F5), 6144(R13)
 	WORD $0x4e69f426 // fmax v6.2d, v1.2d, v9.2d
 	WORD $0x4e65f425 // fmax v5.2d, v1.2d, v5.2d
 	WORD $0x4ee6f406 // fmin v6.2d, v0.2d, v6.2d
@@ -3858,13 +3680,13 @@ l16:
 	FLDPQ 0(R14), (F9, F10)
 	WORD $0x4e67ccc9 // fmla v9.2d, v6.2d, v7.2d
 	WORD $0x4e68ccaa // fmla v10.2d, v5.2d, v8.2d
-	FSTPQ (F9, F10), 12288(R13)
-	FLDPQ 14336(R13), (F7, F8)
+	FSTPQ (F9, F10), 13312(R13)
+	FLDPQ 17408(R13), (F7, F8)
 	WORD $0x6e62dceb // fmul v11.2d, v7.2d, v2.2d
 	WORD $0x6e62dd0c // fmul v12.2d, v8.2d, v2.2d
 	WORD $0x4ee3d4c3 // fsub v3.2d, v6.2d, v3.2d
 	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
-	FSTPQ (F3, F4), 13312(R13)
+	FSTPQ (F3, F4), 14336(R13)
 	FLDPQ 28672(R13), (F5, F6)
 	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
 	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
@@ -3878,255 +3700,264 @@ l16:
 	WORD $0x4ee3f403 // fmin v3.2d, v0.2d, v3.2d
 	WORD $0x4ee4f404 // fmin v4.2d, v0.2d, v4.2d
 	FSTPQ (F3, F4), 15360(R13)
-	FLDPQ 5120(R13), (F5, F6)
+	FLDPQ 4096(R13), (F5, F6)
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	FSTPQ (F3, F4), 16384(R13)
+	FSTPQ (F3, F4), 18432(R13)
 	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
 	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
-	FSTPQ (F3, F4), 17408(R13)
+	FSTPQ (F3, F4), 19456(R13)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l16
-	FMOVQ 112(R0), F0
+	BLT l14
 	MOVD R5, R9
 	MOVD 360(R2), R10
 	MOVD 384(R2), R11
-	MOVD 408(R2), R12
-l17:
+	MOVD 432(R2), R12
+l15:
 	ADD R9<<3, R8, R13
-	FLDPQ 17408(R13), (F1, F2)
+	FLDPQ 19456(R13), (F0, F1)
 	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F3, F4)
+	FLDPQ 0(R14), (F2, F3)
+	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
 	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
-	WORD $0x6e64dc44 // fmul v4.2d, v2.2d, v4.2d
-	FMOVQ 320(R0), F5
-	WORD $0x4ee3f4a3 // fmin v3.2d, v5.2d, v3.2d
-	WORD $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
-	FMOVQ 144(R0), F5
-	WORD $0x4e63f4a3 // fmax v3.2d, v5.2d, v3.2d
-	WORD $0x4e64f4a4 // fmax v4.2d, v5.2d, v4.2d
-	WORD $0x4e60d465 // fadd v5.2d, v3.2d, v0.2d
-	WORD $0x4e60d486 // fadd v6.2d, v4.2d, v0.2d
-	WORD $0x4ee0d4a7 // fsub v7.2d, v5.2d, v0.2d
-	WORD $0x4ee0d4c8 // fsub v8.2d, v6.2d, v0.2d
-	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	FMOVQ 320(R0), F4
+	WORD $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
+	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
+	FMOVQ 144(R0), F4
+	WORD $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
+	WORD $0x4e63f483 // fmax v3.2d, v4.2d, v3.2d
+	FMOVQ 112(R0), F4
+	WORD $0x4e64d445 // fadd v5.2d, v2.2d, v4.2d
+	WORD $0x4e64d464 // fadd v4.2d, v3.2d, v4.2d
+	FMOVQ 112(R0), F6
+	WORD $0x4ee6d4a7 // fsub v7.2d, v5.2d, v6.2d
+	WORD $0x4ee6d486 // fsub v6.2d, v4.2d, v6.2d
+	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
+	WORD $0x4ee6d463 // fsub v3.2d, v3.2d, v6.2d
 	VSHL $52, V5.D2, V5.D2
-	VSHL $52, V6.D2, V6.D2
+	VSHL $52, V4.D2, V4.D2
+	WORD $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
 	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
-	WORD $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
-	FMOVQ 160(R0), F9
-	WORD $0x4e69d4ea // fadd v10.2d, v7.2d, v9.2d
-	WORD $0x4e69d509 // fadd v9.2d, v8.2d, v9.2d
-	FMOVQ 176(R0), F11
-	VMOV V11.B16, V12.B16
-	WORD $0x4e67cd4c // fmla v12.2d, v10.2d, v7.2d
-	WORD $0x4e68cd2b // fmla v11.2d, v9.2d, v8.2d
-	WORD $0x6e63dd83 // fmul v3.2d, v12.2d, v3.2d
-	WORD $0x6e64dd64 // fmul v4.2d, v11.2d, v4.2d
-	FMOVQ 192(R0), F9
-	FMOVQ 208(R0), F10
+	FMOVQ 160(R0), F8
+	WORD $0x4e68d4c9 // fadd v9.2d, v6.2d, v8.2d
+	WORD $0x4e68d4e8 // fadd v8.2d, v7.2d, v8.2d
+	FMOVQ 176(R0), F10
 	VMOV V10.B16, V11.B16
-	WORD $0x4e67cd2b // fmla v11.2d, v9.2d, v7.2d
-	WORD $0x4e68cd2a // fmla v10.2d, v9.2d, v8.2d
-	FMOVQ 224(R0), F9
-	VMOV V9.B16, V12.B16
-	WORD $0x4e67cd6c // fmla v12.2d, v11.2d, v7.2d
-	WORD $0x4e68cd49 // fmla v9.2d, v10.2d, v8.2d
-	FMOVQ 32(R0), F7
-	WORD $0x4ee7d4a8 // fsub v8.2d, v5.2d, v7.2d
-	WORD $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
+	WORD $0x4e66cd2b // fmla v11.2d, v9.2d, v6.2d
+	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
+	WORD $0x6e62dd62 // fmul v2.2d, v11.2d, v2.2d
+	WORD $0x6e63dd43 // fmul v3.2d, v10.2d, v3.2d
+	FMOVQ 192(R0), F8
+	FMOVQ 208(R0), F9
+	VMOV V9.B16, V10.B16
+	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
+	WORD $0x4e67cd09 // fmla v9.2d, v8.2d, v7.2d
+	FMOVQ 224(R0), F8
+	VMOV V8.B16, V11.B16
+	WORD $0x4e66cd4b // fmla v11.2d, v10.2d, v6.2d
+	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
+	FMOVQ 32(R0), F6
+	WORD $0x4ee6d4a7 // fsub v7.2d, v5.2d, v6.2d
+	WORD $0x4ee6d486 // fsub v6.2d, v4.2d, v6.2d
+	VMOV V2.B16, V9.B16
+	WORD $0x4e62cca9 // fmla v9.2d, v5.2d, v2.2d
 	VMOV V3.B16, V10.B16
-	WORD $0x4e63ccaa // fmla v10.2d, v5.2d, v3.2d
-	VMOV V4.B16, V11.B16
-	WORD $0x4e64cccb // fmla v11.2d, v6.2d, v4.2d
-	WORD $0x4e6ccd0a // fmla v10.2d, v8.2d, v12.2d
-	WORD $0x4e69cceb // fmla v11.2d, v7.2d, v9.2d
-	WORD $0x4ee3d587 // fsub v7.2d, v12.2d, v3.2d
-	WORD $0x4ee4d528 // fsub v8.2d, v9.2d, v4.2d
+	WORD $0x4e63cc8a // fmla v10.2d, v4.2d, v3.2d
+	WORD $0x4e6bcce9 // fmla v9.2d, v7.2d, v11.2d
+	WORD $0x4e68ccca // fmla v10.2d, v6.2d, v8.2d
+	WORD $0x4ee2d566 // fsub v6.2d, v11.2d, v2.2d
+	WORD $0x4ee3d507 // fsub v7.2d, v8.2d, v3.2d
+	WORD $0x6e66fd29 // fdiv v9.2d, v9.2d, v6.2d
 	WORD $0x6e67fd4a // fdiv v10.2d, v10.2d, v7.2d
-	WORD $0x6e68fd6b // fdiv v11.2d, v11.2d, v8.2d
 	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F13, F14)
+	FLDPQ 0(R14), (F12, F13)
+	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
 	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	FMOVQ 320(R0), F13
-	WORD $0x4ee1f5a1 // fmin v1.2d, v13.2d, v1.2d
-	WORD $0x4ee2f5a2 // fmin v2.2d, v13.2d, v2.2d
-	FMOVQ 144(R0), F13
-	WORD $0x4e61f5a1 // fmax v1.2d, v13.2d, v1.2d
-	WORD $0x4e62f5a2 // fmax v2.2d, v13.2d, v2.2d
-	WORD $0x4e60d42d // fadd v13.2d, v1.2d, v0.2d
-	WORD $0x4e60d44e // fadd v14.2d, v2.2d, v0.2d
-	WORD $0x4ee0d5af // fsub v15.2d, v13.2d, v0.2d
-	WORD $0x4ee0d5d0 // fsub v16.2d, v14.2d, v0.2d
-	WORD $0x4eefd421 // fsub v1.2d, v1.2d, v15.2d
-	WORD $0x4ef0d442 // fsub v2.2d, v2.2d, v16.2d
+	FMOVQ 320(R0), F12
+	WORD $0x4ee0f580 // fmin v0.2d, v12.2d, v0.2d
+	WORD $0x4ee1f581 // fmin v1.2d, v12.2d, v1.2d
+	FMOVQ 144(R0), F12
+	WORD $0x4e60f580 // fmax v0.2d, v12.2d, v0.2d
+	WORD $0x4e61f581 // fmax v1.2d, v12.2d, v1.2d
+	FMOVQ 112(R0), F12
+	WORD $0x4e6cd40d // fadd v13.2d, v0.2d, v12.2d
+	WORD $0x4e6cd42c // fadd v12.2d, v1.2d, v12.2d
+	FMOVQ 112(R0), F14
+	WORD $0x4eeed5af // fsub v15.2d, v13.2d, v14.2d
+	WORD $0x4eeed58e // fsub v14.2d, v12.2d, v14.2d
+	WORD $0x4eefd400 // fsub v0.2d, v0.2d, v15.2d
+	WORD $0x4eeed421 // fsub v1.2d, v1.2d, v14.2d
 	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
+	VSHL $52, V12.D2, V12.D2
+	WORD $0x6e60dc0e // fmul v14.2d, v0.2d, v0.2d
 	WORD $0x6e61dc2f // fmul v15.2d, v1.2d, v1.2d
-	WORD $0x6e62dc50 // fmul v16.2d, v2.2d, v2.2d
-	FMOVQ 160(R0), F17
-	WORD $0x4e71d5f2 // fadd v18.2d, v15.2d, v17.2d
-	WORD $0x4e71d611 // fadd v17.2d, v16.2d, v17.2d
-	FMOVQ 176(R0), F19
-	VMOV V19.B16, V20.B16
-	WORD $0x4e6fce54 // fmla v20.2d, v18.2d, v15.2d
-	WORD $0x4e70ce33 // fmla v19.2d, v17.2d, v16.2d
-	WORD $0x6e61de81 // fmul v1.2d, v20.2d, v1.2d
-	WORD $0x6e62de62 // fmul v2.2d, v19.2d, v2.2d
-	FMOVQ 192(R0), F17
-	FMOVQ 208(R0), F18
+	FMOVQ 160(R0), F16
+	WORD $0x4e70d5d1 // fadd v17.2d, v14.2d, v16.2d
+	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	FMOVQ 176(R0), F18
 	VMOV V18.B16, V19.B16
-	WORD $0x4e6fce33 // fmla v19.2d, v17.2d, v15.2d
-	WORD $0x4e70ce32 // fmla v18.2d, v17.2d, v16.2d
-	FMOVQ 224(R0), F17
-	VMOV V17.B16, V20.B16
-	WORD $0x4e6fce74 // fmla v20.2d, v19.2d, v15.2d
-	WORD $0x4e70ce51 // fmla v17.2d, v18.2d, v16.2d
-	FMOVQ 32(R0), F15
-	WORD $0x4eefd5b0 // fsub v16.2d, v13.2d, v15.2d
-	WORD $0x4eefd5cf // fsub v15.2d, v14.2d, v15.2d
+	WORD $0x4e6ece33 // fmla v19.2d, v17.2d, v14.2d
+	WORD $0x4e6fce12 // fmla v18.2d, v16.2d, v15.2d
+	WORD $0x6e60de60 // fmul v0.2d, v19.2d, v0.2d
+	WORD $0x6e61de41 // fmul v1.2d, v18.2d, v1.2d
+	FMOVQ 192(R0), F16
+	FMOVQ 208(R0), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6ece12 // fmla v18.2d, v16.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 224(R0), F16
+	VMOV V16.B16, V19.B16
+	WORD $0x4e6ece53 // fmla v19.2d, v18.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	FMOVQ 32(R0), F14
+	WORD $0x4eeed5af // fsub v15.2d, v13.2d, v14.2d
+	WORD $0x4eeed58e // fsub v14.2d, v12.2d, v14.2d
+	VMOV V0.B16, V17.B16
+	WORD $0x4e60cdb1 // fmla v17.2d, v13.2d, v0.2d
 	VMOV V1.B16, V18.B16
-	WORD $0x4e61cdb2 // fmla v18.2d, v13.2d, v1.2d
-	VMOV V2.B16, V19.B16
-	WORD $0x4e62cdd3 // fmla v19.2d, v14.2d, v2.2d
-	WORD $0x4e74ce12 // fmla v18.2d, v16.2d, v20.2d
-	WORD $0x4e71cdf3 // fmla v19.2d, v15.2d, v17.2d
-	WORD $0x4ee1d68f // fsub v15.2d, v20.2d, v1.2d
-	WORD $0x4ee2d630 // fsub v16.2d, v17.2d, v2.2d
+	WORD $0x4e61cd92 // fmla v18.2d, v12.2d, v1.2d
+	WORD $0x4e73cdf1 // fmla v17.2d, v15.2d, v19.2d
+	WORD $0x4e70cdd2 // fmla v18.2d, v14.2d, v16.2d
+	WORD $0x4ee0d66e // fsub v14.2d, v19.2d, v0.2d
+	WORD $0x4ee1d60f // fsub v15.2d, v16.2d, v1.2d
+	WORD $0x6e6efe31 // fdiv v17.2d, v17.2d, v14.2d
 	WORD $0x6e6ffe52 // fdiv v18.2d, v18.2d, v15.2d
-	WORD $0x6e70fe73 // fdiv v19.2d, v19.2d, v16.2d
+	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
 	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
-	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
-	FSTPQ (F10, F11), 7168(R13)
-	FLDPQ 11264(R13), (F18, F19)
+	FSTPQ (F9, F10), 7168(R13)
+	FLDPQ 11264(R13), (F17, F18)
+	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
 	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
-	WORD $0x6e6bde6b // fmul v11.2d, v19.2d, v11.2d
-	FSTPQ (F10, F11), 19456(R13)
+	FLDPQ 18432(R13), (F20, F21)
 	ADD R9<<3, R12, R14
-	FLDPQ 0(R14), (F21, F22)
-	WORD $0x6e75dd4a // fmul v10.2d, v10.2d, v21.2d
-	WORD $0x6e76dd6b // fmul v11.2d, v11.2d, v22.2d
-	FSTPQ (F10, F11), 20480(R13)
-	FLDPQ 0(R13), (F21, F22)
-	WORD $0x4eead6aa // fsub v10.2d, v21.2d, v10.2d
-	WORD $0x4eebd6cb // fsub v11.2d, v22.2d, v11.2d
-	FSTPQ (F10, F11), 22528(R13)
-	WORD $0x4e61d681 // fadd v1.2d, v20.2d, v1.2d
-	WORD $0x4e62d622 // fadd v2.2d, v17.2d, v2.2d
-	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	WORD $0x6e6ffc21 // fdiv v1.2d, v1.2d, v15.2d
-	WORD $0x6e70fc42 // fdiv v2.2d, v2.2d, v16.2d
-	FSTPQ (F1, F2), 23552(R13)
-	FLDPQ 12288(R13), (F10, F11)
-	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
-	WORD $0x6e6bdc42 // fmul v2.2d, v2.2d, v11.2d
-	WORD $0x4e63d583 // fadd v3.2d, v12.2d, v3.2d
-	WORD $0x4e64d524 // fadd v4.2d, v9.2d, v4.2d
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67fc63 // fdiv v3.2d, v3.2d, v7.2d
-	WORD $0x6e68fc84 // fdiv v4.2d, v4.2d, v8.2d
-	FSTPQ (F3, F4), 24576(R13)
-	WORD $0x6e6adc63 // fmul v3.2d, v3.2d, v10.2d
-	WORD $0x6e6bdc84 // fmul v4.2d, v4.2d, v11.2d
-	MOVD 432(R2), R14
+	FLDPQ 0(R14), (F22, F23)
+	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
+	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
+	MOVD 408(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F5, F6)
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	FLDPQ 0(R14), (F22, F23)
+	WORD $0x4e76cd34 // fmla v20.2d, v9.2d, v22.2d
+	WORD $0x4e77cd55 // fmla v21.2d, v10.2d, v23.2d
+	FSTPQ (F20, F21), 21504(R13)
+	FLDPQ 0(R13), (F9, F10)
+	WORD $0x4ef4d529 // fsub v9.2d, v9.2d, v20.2d
+	WORD $0x4ef5d54a // fsub v10.2d, v10.2d, v21.2d
+	FSTPQ (F9, F10), 22528(R13)
+	WORD $0x4e60d660 // fadd v0.2d, v19.2d, v0.2d
+	WORD $0x4e61d601 // fadd v1.2d, v16.2d, v1.2d
+	WORD $0x6e6ddc00 // fmul v0.2d, v0.2d, v13.2d
+	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
+	WORD $0x6e6efc00 // fdiv v0.2d, v0.2d, v14.2d
+	WORD $0x6e6ffc21 // fdiv v1.2d, v1.2d, v15.2d
+	FSTPQ (F0, F1), 23552(R13)
+	FLDPQ 13312(R13), (F9, F10)
+	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
+	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
+	WORD $0x4e62d562 // fadd v2.2d, v11.2d, v2.2d
+	WORD $0x4e63d503 // fadd v3.2d, v8.2d, v3.2d
+	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	WORD $0x6e66fc42 // fdiv v2.2d, v2.2d, v6.2d
+	WORD $0x6e67fc63 // fdiv v3.2d, v3.2d, v7.2d
+	FSTPQ (F2, F3), 24576(R13)
+	WORD $0x6e69dc42 // fmul v2.2d, v2.2d, v9.2d
+	WORD $0x6e6adc63 // fmul v3.2d, v3.2d, v10.2d
 	MOVD 456(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F5, F6)
+	FLDPQ 0(R14), (F4, F5)
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	MOVD 480(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F4, F5)
+	WORD $0x4ee4cc02 // fmls v2.2d, v0.2d, v4.2d
 	WORD $0x4ee5cc23 // fmls v3.2d, v1.2d, v5.2d
-	WORD $0x4ee6cc44 // fmls v4.2d, v2.2d, v6.2d
+	WORD $0x6e62de20 // fmul v0.2d, v17.2d, v2.2d
 	WORD $0x6e63de41 // fmul v1.2d, v18.2d, v3.2d
-	WORD $0x6e64de62 // fmul v2.2d, v19.2d, v4.2d
-	FSTPQ (F1, F2), 26624(R13)
+	FSTPQ (F0, F1), 26624(R13)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l17
+	BLT l15
 	FMOVQ 32(R0), F0
-	FMOVQ 336(R0), F1
-	FMOVQ 352(R0), F2
-	FMOVQ 368(R0), F3
+	FMOVQ 352(R0), F1
+	FMOVQ 368(R0), F2
+	FMOVQ 384(R0), F3
 	FMOVQ 16(R0), F4
 	MOVD R5, R9
 	MOVD 408(R2), R10
-	MOVD 168(R2), R11
-l18:
-	ADD R9<<3, R10, R12
-	FLDPQ 0(R12), (F5, F6)
-	ADD R9<<3, R8, R12
-	FLDPQ 26624(R12), (F7, F8)
-	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
-	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
-	WORD $0x6ee1e4e9 // fcmgt v9.2d, v7.2d, v1.2d
-	WORD $0x6ee1e50a // fcmgt v10.2d, v8.2d, v1.2d
-	VBSL V3.B16, V2.B16, V9.B16
-	VBSL V3.B16, V2.B16, V10.B16
-	WORD $0x6ee4e4eb // fcmgt v11.2d, v7.2d, v4.2d
-	WORD $0x6ee4e50c // fcmgt v12.2d, v8.2d, v4.2d
-	VBSL V9.B16, V7.B16, V11.B16
-	VBSL V10.B16, V8.B16, V12.B16
-	FLDPQ 5120(R12), (F7, F8)
-	WORD $0x6e6bdce9 // fmul v9.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd0a // fmul v10.2d, v8.2d, v12.2d
-	FSTPQ (F9, F10), 0(R12)
-	WORD $0x6e69fc0b // fdiv v11.2d, v0.2d, v9.2d
-	WORD $0x6e6afc0c // fdiv v12.2d, v0.2d, v10.2d
-	FSTPQ (F11, F12), 12288(R12)
-	FLDPQ 22528(R12), (F13, F14)
-	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
-	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
-	FSTPQ (F11, F12), 17408(R12)
-	ADD R9<<3, R11, R13
-	FLDPQ 0(R13), (F13, F14)
-	FLDPQ 19456(R12), (F15, F16)
-	WORD $0x6e6fddaf // fmul v15.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd0 // fmul v16.2d, v14.2d, v16.2d
-	FLDPQ 16384(R12), (F17, F18)
-	WORD $0x4ef1d4f1 // fsub v17.2d, v7.2d, v17.2d
-	WORD $0x4ef2d512 // fsub v18.2d, v8.2d, v18.2d
-	WORD $0x4ee5cdf1 // fmls v17.2d, v15.2d, v5.2d
-	WORD $0x4ee6ce12 // fmls v18.2d, v16.2d, v6.2d
-	WORD $0x4e69cda7 // fmla v7.2d, v13.2d, v9.2d
-	WORD $0x4e6acdc8 // fmla v8.2d, v14.2d, v10.2d
-	WORD $0x6e67fc05 // fdiv v5.2d, v0.2d, v7.2d
-	WORD $0x6e68fc06 // fdiv v6.2d, v0.2d, v8.2d
-	FSTPQ (F5, F6), 28672(R12)
-	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
-	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
-	FSTPQ (F5, F6), 30720(R12)
-	WORD $0x4ee5f565 // fmin v5.2d, v11.2d, v5.2d
-	WORD $0x4ee6f586 // fmin v6.2d, v12.2d, v6.2d
-	FSTPQ (F5, F6), 31744(R12)
+	MOVD 432(R2), R11
+	MOVD 168(R2), R12
+l16:
+	ADD R9<<3, R8, R13
+	FLDPQ 26624(R13), (F5, F6)
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F7, F8)
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F9, F10)
+	WORD $0x4e67cca9 // fmla v9.2d, v5.2d, v7.2d
+	WORD $0x4e68ccca // fmla v10.2d, v6.2d, v8.2d
+	WORD $0x6ee1e525 // fcmgt v5.2d, v9.2d, v1.2d
+	WORD $0x6ee1e546 // fcmgt v6.2d, v10.2d, v1.2d
+	VBSL V3.B16, V2.B16, V5.B16
+	VBSL V3.B16, V2.B16, V6.B16
+	WORD $0x6ee4e527 // fcmgt v7.2d, v9.2d, v4.2d
+	WORD $0x6ee4e548 // fcmgt v8.2d, v10.2d, v4.2d
+	VBSL V5.B16, V9.B16, V7.B16
+	VBSL V6.B16, V10.B16, V8.B16
+	FLDPQ 4096(R13), (F5, F6)
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
+	FSTPQ (F7, F8), 0(R13)
+	WORD $0x6e67fc09 // fdiv v9.2d, v0.2d, v7.2d
+	WORD $0x6e68fc0a // fdiv v10.2d, v0.2d, v8.2d
+	FSTPQ (F9, F10), 13312(R13)
+	FLDPQ 22528(R13), (F11, F12)
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	FSTPQ (F9, F10), 19456(R13)
+	FLDPQ 18432(R13), (F11, F12)
+	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
+	WORD $0x4eecd4cc // fsub v12.2d, v6.2d, v12.2d
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F13, F14)
+	FLDPQ 21504(R13), (F15, F16)
+	WORD $0x4eefcdab // fmls v11.2d, v13.2d, v15.2d
+	WORD $0x4ef0cdcc // fmls v12.2d, v14.2d, v16.2d
+	WORD $0x4e67cda5 // fmla v5.2d, v13.2d, v7.2d
+	WORD $0x4e68cdc6 // fmla v6.2d, v14.2d, v8.2d
+	WORD $0x6e65fc05 // fdiv v5.2d, v0.2d, v5.2d
+	WORD $0x6e66fc06 // fdiv v6.2d, v0.2d, v6.2d
+	FSTPQ (F5, F6), 28672(R13)
+	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
+	WORD $0x6e66dd86 // fmul v6.2d, v12.2d, v6.2d
+	FSTPQ (F5, F6), 29696(R13)
+	WORD $0x4ee5f525 // fmin v5.2d, v9.2d, v5.2d
+	WORD $0x4ee6f546 // fmin v6.2d, v10.2d, v6.2d
+	FSTPQ (F5, F6), 30720(R13)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l18
+	BLT l16
 	FMOVQ 32(R0), F0
 	FMOVQ 16(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 384(R0), F3
-	FMOVQ 416(R0), F4
-	FMOVQ 432(R0), F5
-	FMOVQ 448(R0), F6
+	FMOVQ 416(R0), F3
+	FMOVQ 432(R0), F4
+	FMOVQ 448(R0), F5
+	FMOVQ 464(R0), F6
 	FMOVQ 112(R0), F7
 	MOVD R5, R9
 	MOVD 120(R2), R10
 	MOVD 408(R2), R11
-l19:
+l17:
 	ADD R9<<3, R8, R12
-	FLDPQ 31744(R12), (F8, F9)
+	FLDPQ 30720(R12), (F8, F9)
 	FLDPQ 15360(R12), (F10, F11)
 	WORD $0x6e6afd0c // fdiv v12.2d, v8.2d, v10.2d
 	WORD $0x6e6bfd2d // fdiv v13.2d, v9.2d, v11.2d
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
-	FSTPQ (F12, F13), 5120(R12)
+	FSTPQ (F12, F13), 4096(R12)
 	WORD $0x6e63dd4c // fmul v12.2d, v10.2d, v3.2d
 	WORD $0x6e63dd6d // fmul v13.2d, v11.2d, v3.2d
 	WORD $0x4e68d548 // fadd v8.2d, v10.2d, v8.2d
@@ -4135,7 +3966,7 @@ l19:
 	WORD $0x4e69f5a9 // fmax v9.2d, v13.2d, v9.2d
 	WORD $0x4ee8f408 // fmin v8.2d, v0.2d, v8.2d
 	WORD $0x4ee9f409 // fmin v9.2d, v0.2d, v9.2d
-	FSTPQ (F8, F9), 19456(R12)
+	FSTPQ (F8, F9), 22528(R12)
 	ADD R9<<3, R10, R13
 	FLDPQ 0(R13), (F10, F11)
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
@@ -4144,7 +3975,7 @@ l19:
 	FLDPQ 0(R13), (F10, F11)
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	FSTPQ (F8, F9), 22528(R12)
+	FSTPQ (F8, F9), 26624(R12)
 	WORD $0x6ee8e428 // fcmgt v8.2d, v1.2d, v8.2d
 	WORD $0x6ee9e429 // fcmgt v9.2d, v1.2d, v9.2d
 	VBSL V0.B16, V1.B16, V8.B16
@@ -4152,7 +3983,7 @@ l19:
 	FLDPQ 10240(R12), (F10, F11)
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
-	FSTPQ (F8, F9), 26624(R12)
+	FSTPQ (F8, F9), 31744(R12)
 	WORD $0x4e621d48 // bic v8.16b, v10.16b, v2.16b
 	WORD $0x4e621d69 // bic v9.16b, v11.16b, v2.16b
 	FSTPQ (F8, F9), 32768(R12)
@@ -4166,10 +3997,10 @@ l19:
 	WORD $0x6e66dd2b // fmul v11.2d, v9.2d, v6.2d
 	VUSHR $52, V10.D2, V10.D2
 	VUSHR $52, V11.D2, V11.D2
-	FMOVQ 464(R0), F12
+	FMOVQ 480(R0), F12
 	VORR V12.B16, V10.B16, V10.B16
 	VORR V12.B16, V11.B16, V11.B16
-	FMOVQ 480(R0), F12
+	FMOVQ 496(R0), F12
 	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
 	WORD $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
 	FSTPQ (F10, F11), 33792(R12)
@@ -4186,19 +4017,19 @@ l19:
 	FSTPQ (F8, F9), 34816(R12)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l19
-	FMOVQ 496(R0), F0
-	FMOVQ 512(R0), F1
-	FMOVQ 528(R0), F2
-	FMOVQ 544(R0), F3
-	FMOVQ 560(R0), F4
-	FMOVQ 576(R0), F5
-	FMOVQ 592(R0), F6
-	FMOVQ 608(R0), F7
-	FMOVQ 624(R0), F8
+	BLT l17
+	FMOVQ 512(R0), F0
+	FMOVQ 528(R0), F1
+	FMOVQ 544(R0), F2
+	FMOVQ 560(R0), F3
+	FMOVQ 576(R0), F4
+	FMOVQ 592(R0), F5
+	FMOVQ 608(R0), F6
+	FMOVQ 624(R0), F7
+	FMOVQ 640(R0), F8
 	FMOVQ 64(R0), F9
 	MOVD R5, R9
-l20:
+l18:
 	ADD R9<<3, R8, R10
 	FLDPQ 34816(R10), (F10, F11)
 	WORD $0x6e6add4c // fmul v12.2d, v10.2d, v10.2d
@@ -4244,13 +4075,13 @@ l20:
 	FSTPQ (F10, F11), 15360(R10)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l20
+	BLT l18
 	FMOVQ 112(R0), F0
 	FMOVQ 240(R0), F1
-	FMOVQ 416(R0), F2
-	FMOVQ 640(R0), F3
-	FMOVQ 656(R0), F4
-	FMOVQ 368(R0), F5
+	FMOVQ 432(R0), F2
+	FMOVQ 656(R0), F3
+	FMOVQ 672(R0), F4
+	FMOVQ 384(R0), F5
 	FMOVQ 320(R0), F6
 	FMOVQ 144(R0), F7
 	FMOVQ 160(R0), F8
@@ -4259,8 +4090,8 @@ l20:
 	FMOVQ 208(R0), F11
 	FMOVQ 224(R0), F12
 	MOVD R5, R9
-	MOVD 480(R2), R10
-l21:
+	MOVD 504(R2), R10
+l19:
 	ADD R9<<3, R8, R11
 	FLDPQ 33792(R11), (F13, F14)
 	FLDPQ 15360(R11), (F15, F16)
@@ -4319,18 +4150,18 @@ l21:
 	FSTPQ (F13, F14), 35840(R11)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l21
+	BLT l19
 	FMOVQ 16(R0), F0
 	FMOVQ 112(R0), F1
 	FMOVQ 32(R0), F2
-	FMOVQ 672(R0), F3
+	FMOVQ 688(R0), F3
 	FMOVQ 320(R0), F4
 	FMOVQ 144(R0), F5
 	MOVD R5, R9
-	MOVD 504(R2), R10
-	MOVD 528(R2), R11
-	MOVD 552(R2), R12
-l22:
+	MOVD 528(R2), R10
+	MOVD 552(R2), R11
+	MOVD 576(R2), R12
+l20:
 	ADD R9<<3, R8, R13
 	FLDPQ 34816(R13), (F6, F7)
 	FLDPQ 35840(R13), (F8, F9)
@@ -4346,7 +4177,7 @@ l22:
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	FSTPQ (F6, F7), 15360(R13)
-	FLDPQ 22528(R13), (F8, F9)
+	FLDPQ 26624(R13), (F8, F9)
 	ADD R9<<3, R11, R14
 	FLDPQ 0(R14), (F10, F11)
 	WORD $0x4e6ad50a // fadd v10.2d, v8.2d, v10.2d
@@ -4358,12 +4189,12 @@ l22:
 	FLDPQ 0(R14), (F10, F11)
 	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
 	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	MOVD 576(R2), R14
+	MOVD 600(R2), R14
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F10, F11)
 	WORD $0x4eead50a // fsub v10.2d, v8.2d, v10.2d
 	WORD $0x4eebd52b // fsub v11.2d, v9.2d, v11.2d
-	MOVD 600(R2), R14
+	MOVD 624(R2), R14
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F12, F13)
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
@@ -4390,12 +4221,12 @@ l22:
 	FSTPQ (F6, F7), 37888(R13)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l22
+	BLT l20
 	MOVD R5, R9
-	MOVD 624(R2), R10
-	MOVD 240(R2), R11
-	MOVD 744(R2), R12
-l23:
+	MOVD 672(R2), R10
+	MOVD 696(R2), R11
+	MOVD 648(R2), R12
+l21:
 	ADD R9<<3, R8, R13
 	FLDPQ 36864(R13), (F0, F1)
 	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
@@ -4427,33 +4258,43 @@ l23:
 	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
 	WORD $0x6e60fc40 // fdiv v0.2d, v2.2d, v0.2d
 	WORD $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
-	FLDPQ 26624(R13), (F2, F3)
+	FLDPQ 31744(R13), (F2, F3)
 	WORD $0x6e60dc44 // fmul v4.2d, v2.2d, v0.2d
 	WORD $0x6e61dc65 // fmul v5.2d, v3.2d, v1.2d
-	FLDPQ 25600(R13), (F6, F7)
-	WORD $0x6e64dcc8 // fmul v8.2d, v6.2d, v4.2d
-	WORD $0x6e65dce9 // fmul v9.2d, v7.2d, v5.2d
+	FLDPQ 10240(R13), (F6, F7)
 	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F8, F9)
+	WORD $0x4ee6d508 // fsub v8.2d, v8.2d, v6.2d
+	WORD $0x4ee7d529 // fsub v9.2d, v9.2d, v7.2d
+	ADD R9<<3, R11, R14
 	FLDPQ 0(R14), (F10, F11)
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	FLDPQ 13312(R13), (F12, F13)
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F10, F11)
+	WORD $0x4e6acc88 // fmla v8.2d, v4.2d, v10.2d
+	WORD $0x4e6bcca9 // fmla v9.2d, v5.2d, v11.2d
+	FLDPQ 25600(R13), (F4, F5)
+	WORD $0x6e68dc8a // fmul v10.2d, v4.2d, v8.2d
+	WORD $0x6e69dcab // fmul v11.2d, v5.2d, v9.2d
+	FLDPQ 14336(R13), (F12, F13)
 	FMOVQ 0(R0), F14
 	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
 	WORD $0x4e6e1dae // bic v14.16b, v13.16b, v14.16b
 	FLDPQ 32768(R13), (F16, F17)
-	FLDPQ 21504(R13), (F18, F19)
+	FLDPQ 20480(R13), (F18, F19)
 	WORD $0x4e70f652 // fmax v18.2d, v18.2d, v16.2d
 	WORD $0x4e71f673 // fmax v19.2d, v19.2d, v17.2d
-	FMOVQ 720(R0), F20
+	FMOVQ 736(R0), F20
 	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
 	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	ADD R9<<3, R11, R14
+	MOVD 240(R2), R14
+	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F20, F21)
 	WORD $0x6e72de92 // fmul v18.2d, v20.2d, v18.2d
 	WORD $0x6e73deb3 // fmul v19.2d, v21.2d, v19.2d
 	FSTPQ (F18, F19), 34816(R13)
-	FMOVQ 704(R0), F20
+	FMOVQ 720(R0), F20
 	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
 	WORD $0x6e74de73 // fmul v19.2d, v19.2d, v20.2d
 	WORD $0x6eefe64f // fcmgt v15.2d, v18.2d, v15.2d
@@ -4462,64 +4303,63 @@ l23:
 	FMOVQ 16(R0), F19
 	VBSL V19.B16, V18.B16, V15.B16
 	VBSL V19.B16, V18.B16, V14.B16
-	FMOVQ 688(R0), F18
-	WORD $0x6ee8e648 // fcmgt v8.2d, v18.2d, v8.2d
-	WORD $0x6ee9e649 // fcmgt v9.2d, v18.2d, v9.2d
+	FMOVQ 704(R0), F18
+	WORD $0x6eeae64a // fcmgt v10.2d, v18.2d, v10.2d
+	WORD $0x6eebe64b // fcmgt v11.2d, v18.2d, v11.2d
 	FMOVQ 16(R0), F18
-	VBSL V18.B16, V15.B16, V8.B16
-	VBSL V18.B16, V14.B16, V9.B16
-	FSTPQ (F8, F9), 35840(R13)
+	VBSL V18.B16, V15.B16, V10.B16
+	VBSL V18.B16, V14.B16, V11.B16
+	FSTPQ (F10, F11), 35840(R13)
 	FMOVQ 0(R0), F14
-	WORD $0x4e6e1d08 // bic v8.16b, v8.16b, v14.16b
-	WORD $0x4e6e1d29 // bic v9.16b, v9.16b, v14.16b
-	FSTPQ (F8, F9), 38912(R13)
-	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
-	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
-	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
-	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
-	FLDPQ 29696(R13), (F6, F7)
-	WORD $0x4eecccc4 // fmls v4.2d, v6.2d, v12.2d
-	WORD $0x4eedcce5 // fmls v5.2d, v7.2d, v13.2d
-	FLDPQ 1024(R13), (F6, F7)
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x4e6e1d4a // bic v10.16b, v10.16b, v14.16b
+	WORD $0x4e6e1d6b // bic v11.16b, v11.16b, v14.16b
+	FSTPQ (F10, F11), 38912(R13)
+	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
+	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
+	FLDPQ 1024(R13), (F8, F9)
+	WORD $0x4eeccd04 // fmls v4.2d, v8.2d, v12.2d
+	WORD $0x4eedcd25 // fmls v5.2d, v9.2d, v13.2d
+	FLDPQ 5120(R13), (F8, F9)
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
 	FSTPQ (F4, F5), 39936(R13)
 	FLDPQ 15360(R13), (F4, F5)
-	ADD R9<<3, R12, R14
-	FLDPQ 0(R14), (F6, F7)
-	WORD $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
-	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
-	FLDPQ 22528(R13), (F8, F9)
-	MOVD 768(R2), R14
+	MOVD 816(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F8, F9)
+	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
+	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
+	FLDPQ 26624(R13), (F10, F11)
+	MOVD 840(R2), R14
 	FMOVQ 16(R0), F12
-	WORD $0x6ee8e58d // fcmgt v13.2d, v12.2d, v8.2d
-	WORD $0x6ee9e58c // fcmgt v12.2d, v12.2d, v9.2d
+	WORD $0x6eeae58d // fcmgt v13.2d, v12.2d, v10.2d
+	WORD $0x6eebe58c // fcmgt v12.2d, v12.2d, v11.2d
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F14, F15)
-	VBSL V14.B16, V6.B16, V13.B16
-	VBSL V15.B16, V7.B16, V12.B16
-	WORD $0x6e6ddc06 // fmul v6.2d, v0.2d, v13.2d
-	WORD $0x6e6cdc27 // fmul v7.2d, v1.2d, v12.2d
-	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
-	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
+	VBSL V14.B16, V8.B16, V13.B16
+	VBSL V15.B16, V9.B16, V12.B16
+	WORD $0x6e6ddc08 // fmul v8.2d, v0.2d, v13.2d
+	WORD $0x6e6cdc29 // fmul v9.2d, v1.2d, v12.2d
+	WORD $0x6e68dc48 // fmul v8.2d, v2.2d, v8.2d
+	WORD $0x6e69dc69 // fmul v9.2d, v3.2d, v9.2d
 	MOVD 120(R2), R14
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F12, F13)
-	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
-	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
-	FLDPQ 16384(R13), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 18432(R13), (F12, F13)
 	FLDPQ 23552(R13), (F14, F15)
 	WORD $0x6e6cddce // fmul v14.2d, v14.2d, v12.2d
 	WORD $0x6e6dddef // fmul v15.2d, v15.2d, v13.2d
 	FLDPQ 24576(R13), (F18, F19)
 	WORD $0x6e6cde4c // fmul v12.2d, v18.2d, v12.2d
 	WORD $0x6e6dde6d // fmul v13.2d, v19.2d, v13.2d
-	MOVD 648(R2), R14
+	MOVD 720(R2), R14
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F18, F19)
 	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
 	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
-	MOVD 672(R2), R14
+	MOVD 744(R2), R14
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F18, F19)
 	WORD $0x4ef2cdcc // fmls v12.2d, v14.2d, v18.2d
@@ -4539,287 +4379,305 @@ l23:
 	FLDPQ 28672(R13), (F18, F19)
 	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
 	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
-	FLDPQ 30720(R13), (F18, F19)
-	FLDPQ 17408(R13), (F20, F21)
+	FLDPQ 29696(R13), (F18, F19)
+	FLDPQ 19456(R13), (F20, F21)
 	WORD $0x6ef4e652 // fcmgt v18.2d, v18.2d, v20.2d
 	WORD $0x6ef5e673 // fcmgt v19.2d, v19.2d, v21.2d
-	FLDPQ 12288(R13), (F20, F21)
+	FLDPQ 13312(R13), (F20, F21)
 	VBSL V14.B16, V20.B16, V18.B16
 	VBSL V15.B16, V21.B16, V19.B16
 	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
 	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
 	FSTPQ (F12, F13), 40960(R13)
-	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
-	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
-	FLDPQ 10240(R13), (F12, F13)
-	WORD $0x6e6cfc84 // fdiv v4.2d, v4.2d, v12.2d
-	WORD $0x6e6dfca5 // fdiv v5.2d, v5.2d, v13.2d
-	MOVD 696(R2), R14
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FSTPQ (F8, F9), 41984(R13)
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
+	MOVD 768(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F12, F13)
-	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
-	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
-	MOVD 720(R2), R14
-	FMOVQ 16(R0), F12
-	WORD $0x6eece60d // fcmgt v13.2d, v16.2d, v12.2d
-	WORD $0x6eece62c // fcmgt v12.2d, v17.2d, v12.2d
+	FLDPQ 0(R14), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	MOVD 792(R2), R14
+	FMOVQ 16(R0), F6
+	WORD $0x6ee6e607 // fcmgt v7.2d, v16.2d, v6.2d
+	WORD $0x6ee6e626 // fcmgt v6.2d, v17.2d, v6.2d
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F14, F15)
-	VBSL V14.B16, V4.B16, V13.B16
-	VBSL V15.B16, V5.B16, V12.B16
+	FLDPQ 0(R14), (F8, F9)
+	VBSL V8.B16, V4.B16, V7.B16
+	VBSL V9.B16, V5.B16, V6.B16
 	FLDPQ 33792(R13), (F4, F5)
-	WORD $0x6e64dda4 // fmul v4.2d, v13.2d, v4.2d
-	WORD $0x6e65dd85 // fmul v5.2d, v12.2d, v5.2d
-	MOVD 552(R2), R14
+	WORD $0x6e64dce4 // fmul v4.2d, v7.2d, v4.2d
+	WORD $0x6e65dcc5 // fmul v5.2d, v6.2d, v5.2d
+	MOVD 576(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F12, F13)
-	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
-	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
-	FMOVQ 16(R0), F12
-	WORD $0x6ee8e588 // fcmgt v8.2d, v12.2d, v8.2d
-	WORD $0x6ee9e589 // fcmgt v9.2d, v12.2d, v9.2d
-	FMOVQ 16(R0), F12
-	VBSL V12.B16, V4.B16, V8.B16
-	VBSL V12.B16, V5.B16, V9.B16
-	WORD $0x6e68dc04 // fmul v4.2d, v0.2d, v8.2d
-	WORD $0x6e69dc25 // fmul v5.2d, v1.2d, v9.2d
+	FLDPQ 0(R14), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	FMOVQ 16(R0), F6
+	WORD $0x6eeae4c7 // fcmgt v7.2d, v6.2d, v10.2d
+	WORD $0x6eebe4c6 // fcmgt v6.2d, v6.2d, v11.2d
+	FMOVQ 16(R0), F8
+	VBSL V8.B16, V4.B16, V7.B16
+	VBSL V8.B16, V5.B16, V6.B16
+	WORD $0x6e67dc04 // fmul v4.2d, v0.2d, v7.2d
+	WORD $0x6e66dc25 // fmul v5.2d, v1.2d, v6.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
 	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
-	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
-	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
-	MOVD 792(R2), R14
-	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F2, F3)
-	WORD $0x4ee2ccc0 // fmls v0.2d, v6.2d, v2.2d
-	WORD $0x4ee3cce1 // fmls v1.2d, v7.2d, v3.2d
-	FSTPQ (F0, F1), 41984(R13)
+	FSTPQ (F0, F1), 43008(R13)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l21
+	FMOVQ 16(R0), F0
+	FMOVQ 32(R0), F1
+	FMOVQ 752(R0), F2
+	MOVD R5, R9
+	MOVD 648(R2), R10
+	MOVD 696(R2), R11
+	MOVD 864(R2), R12
+l22:
+	ADD R9<<3, R8, R13
+	FLDPQ 43008(R13), (F3, F4)
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F5, F6)
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F5, F6)
+	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	FLDPQ 41984(R13), (F5, F6)
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F7, F8)
+	WORD $0x4ee7cca3 // fmls v3.2d, v5.2d, v7.2d
+	WORD $0x4ee8ccc4 // fmls v4.2d, v6.2d, v8.2d
+	FLDPQ 1024(R13), (F5, F6)
+	WORD $0x4e63f4a3 // fmax v3.2d, v5.2d, v3.2d
+	WORD $0x4e64f4c4 // fmax v4.2d, v6.2d, v4.2d
+	FLDPQ 5120(R13), (F5, F6)
+	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
+	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
+	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
+	WORD $0x4ee4f424 // fmin v4.2d, v1.2d, v4.2d
+	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
+	WORD $0x4ee4d444 // fsub v4.2d, v2.2d, v4.2d
+	FLDPQ 39936(R13), (F5, F6)
+	WORD $0x6e63fca3 // fdiv v3.2d, v5.2d, v3.2d
+	WORD $0x6e64fcc4 // fdiv v4.2d, v6.2d, v4.2d
+	FLDPQ 27648(R13), (F5, F6)
+	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	VBSL V0.B16, V3.B16, V5.B16
+	VBSL V0.B16, V4.B16, V6.B16
+	FSTPQ (F5, F6), 7168(R13)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l22
+	FMOVQ 16(R0), F0
+	FMOVQ 0(R0), F1
+	MOVD R5, R9
+l23:
+	ADD R9<<3, R8, R10
+	FLDPQ 7168(R10), (F2, F3)
+	WORD $0x4e611c42 // bic v2.16b, v2.16b, v1.16b
+	WORD $0x4e611c63 // bic v3.16b, v3.16b, v1.16b
+	FLDPQ 34816(R10), (F4, F5)
+	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
+	FLDPQ 38912(R10), (F4, F5)
+	WORD $0x6ee0e484 // fcmgt v4.2d, v4.2d, v0.2d
+	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
+	VBSL V2.B16, V0.B16, V4.B16
+	VBSL V3.B16, V0.B16, V5.B16
+	FLDPQ 25600(R10), (F2, F3)
+	WORD $0x4ee2d442 // fsub v2.2d, v2.2d, v2.2d
+	WORD $0x4ee3d463 // fsub v3.2d, v3.2d, v3.2d
+	WORD $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
+	WORD $0x4e63d4a3 // fadd v3.2d, v5.2d, v3.2d
+	FLDPQ 4096(R10), (F4, F5)
+	FLDPQ 9216(R10), (F6, F7)
+	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
+	WORD $0x4e67cca3 // fmla v3.2d, v5.2d, v7.2d
+	FSTPQ (F2, F3), 1024(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l23
-	FMOVQ 16(R0), F0
-	FMOVQ 32(R0), F1
-	FMOVQ 736(R0), F2
-	FMOVQ 0(R0), F3
-	MOVD R5, R9
-l24:
-	ADD R9<<3, R8, R10
-	FLDPQ 29696(R10), (F4, F5)
-	FLDPQ 41984(R10), (F6, F7)
-	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
-	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
-	FLDPQ 1024(R10), (F6, F7)
-	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	WORD $0x4ee4f424 // fmin v4.2d, v1.2d, v4.2d
-	WORD $0x4ee5f425 // fmin v5.2d, v1.2d, v5.2d
-	WORD $0x4ee4d444 // fsub v4.2d, v2.2d, v4.2d
-	WORD $0x4ee5d445 // fsub v5.2d, v2.2d, v5.2d
-	FLDPQ 39936(R10), (F6, F7)
-	WORD $0x6e64fcc4 // fdiv v4.2d, v6.2d, v4.2d
-	WORD $0x6e65fce5 // fdiv v5.2d, v7.2d, v5.2d
-	FLDPQ 27648(R10), (F6, F7)
-	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
-	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
-	VBSL V0.B16, V4.B16, V6.B16
-	VBSL V0.B16, V5.B16, V7.B16
-	FSTPQ (F6, F7), 7168(R10)
-	WORD $0x4e631cc4 // bic v4.16b, v6.16b, v3.16b
-	WORD $0x4e631ce5 // bic v5.16b, v7.16b, v3.16b
-	FLDPQ 34816(R10), (F6, F7)
-	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
-	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
-	FSTPQ (F4, F5), 11264(R10)
-	ADD $4, R9
-	CMP R7, R9
-	BLT l24
 	FMOVQ 32(R0), F0
 	FMOVQ 16(R0), F1
 	FMOVQ 64(R0), F2
 	MOVD 0(R2), R9
 	MOVD 24(R2), R10
 	MOVD 408(R2), R11
-l25:
+l24:
 	ADD R5<<3, R8, R12
-	FLDPQ 38912(R12), (F3, F4)
-	WORD $0x6ee1e465 // fcmgt v5.2d, v3.2d, v1.2d
-	WORD $0x6ee1e486 // fcmgt v6.2d, v4.2d, v1.2d
-	FLDPQ 11264(R12), (F7, F8)
-	VBSL V7.B16, V1.B16, V5.B16
-	VBSL V8.B16, V1.B16, V6.B16
-	FLDPQ 25600(R12), (F7, F8)
-	WORD $0x4ee7d4e7 // fsub v7.2d, v7.2d, v7.2d
-	WORD $0x4ee8d508 // fsub v8.2d, v8.2d, v8.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
-	FLDPQ 5120(R12), (F7, F8)
-	FLDPQ 6144(R12), (F9, F10)
-	WORD $0x4e69cce5 // fmla v5.2d, v7.2d, v9.2d
-	WORD $0x4e6acd06 // fmla v6.2d, v8.2d, v10.2d
-	FLDPQ 9216(R12), (F7, F8)
-	WORD $0x6ee0e4e9 // fcmgt v9.2d, v7.2d, v0.2d
-	WORD $0x6ee0e50a // fcmgt v10.2d, v8.2d, v0.2d
-	VBSL V5.B16, V2.B16, V9.B16
-	VBSL V6.B16, V2.B16, V10.B16
+	FLDPQ 12288(R12), (F3, F4)
+	WORD $0x6ee0e465 // fcmgt v5.2d, v3.2d, v0.2d
+	WORD $0x6ee0e486 // fcmgt v6.2d, v4.2d, v0.2d
+	FLDPQ 1024(R12), (F7, F8)
+	VBSL V7.B16, V2.B16, V5.B16
+	VBSL V8.B16, V2.B16, V6.B16
 	ADD R5<<3, R9, R13
-	FLDPQ 0(R13), (F5, F6)
-	FLDPQ 1024(R12), (F11, F12)
-	WORD $0x4eebd4ad // fsub v13.2d, v5.2d, v11.2d
-	WORD $0x4eecd4ce // fsub v14.2d, v6.2d, v12.2d
-	WORD $0x6ee9e40f // fcmgt v15.2d, v0.2d, v9.2d
-	WORD $0x6eeae410 // fcmgt v16.2d, v0.2d, v10.2d
-	VBSL V5.B16, V13.B16, V15.B16
-	VBSL V6.B16, V14.B16, V16.B16
-	FMOVQ 752(R0), F13
-	WORD $0x6ee9e5ae // fcmgt v14.2d, v13.2d, v9.2d
-	WORD $0x6eeae5ad // fcmgt v13.2d, v13.2d, v10.2d
-	FMOVQ 768(R0), F17
-	FMOVQ 784(R0), F18
-	VBSL V18.B16, V17.B16, V14.B16
-	VBSL V18.B16, V17.B16, V13.B16
-	FMOVQ 800(R0), F17
-	WORD $0x6ee9e632 // fcmgt v18.2d, v17.2d, v9.2d
-	WORD $0x6eeae631 // fcmgt v17.2d, v17.2d, v10.2d
-	FMOVQ 48(R0), F19
-	VBSL V14.B16, V19.B16, V18.B16
-	VBSL V13.B16, V19.B16, V17.B16
-	WORD $0x6ee9e40d // fcmgt v13.2d, v0.2d, v9.2d
-	WORD $0x6eeae40e // fcmgt v14.2d, v0.2d, v10.2d
-	FMOVQ 816(R0), F19
-	VBSL V18.B16, V19.B16, V13.B16
-	VBSL V17.B16, V19.B16, V14.B16
+	FLDPQ 0(R13), (F7, F8)
+	FLDPQ 5120(R12), (F9, F10)
+	WORD $0x4ee9d4eb // fsub v11.2d, v7.2d, v9.2d
+	WORD $0x4eead50c // fsub v12.2d, v8.2d, v10.2d
+	WORD $0x6ee5e40d // fcmgt v13.2d, v0.2d, v5.2d
+	WORD $0x6ee6e40e // fcmgt v14.2d, v0.2d, v6.2d
+	VBSL V7.B16, V11.B16, V13.B16
+	VBSL V8.B16, V12.B16, V14.B16
+	FMOVQ 768(R0), F11
+	WORD $0x6ee5e56c // fcmgt v12.2d, v11.2d, v5.2d
+	WORD $0x6ee6e56b // fcmgt v11.2d, v11.2d, v6.2d
+	FMOVQ 784(R0), F15
+	FMOVQ 800(R0), F16
+	VBSL V16.B16, V15.B16, V12.B16
+	VBSL V16.B16, V15.B16, V11.B16
+	FMOVQ 816(R0), F15
+	WORD $0x6ee5e5f0 // fcmgt v16.2d, v15.2d, v5.2d
+	WORD $0x6ee6e5ef // fcmgt v15.2d, v15.2d, v6.2d
 	FMOVQ 48(R0), F17
-	WORD $0x6ee9e632 // fcmgt v18.2d, v17.2d, v9.2d
-	WORD $0x6eeae631 // fcmgt v17.2d, v17.2d, v10.2d
-	FMOVQ 832(R0), F19
-	VBSL V13.B16, V19.B16, V18.B16
-	VBSL V14.B16, V19.B16, V17.B16
-	FMOVQ 848(R0), F13
-	WORD $0x6ee9e5ae // fcmgt v14.2d, v13.2d, v9.2d
-	WORD $0x6eeae5ad // fcmgt v13.2d, v13.2d, v10.2d
-	VBSL V18.B16, V2.B16, V14.B16
-	VBSL V17.B16, V2.B16, V13.B16
-	FMOVQ 864(R0), F17
-	WORD $0x6ee9e632 // fcmgt v18.2d, v17.2d, v9.2d
-	WORD $0x6eeae631 // fcmgt v17.2d, v17.2d, v10.2d
-	FMOVQ 704(R0), F19
-	VBSL V14.B16, V19.B16, V18.B16
-	VBSL V13.B16, V19.B16, V17.B16
-	WORD $0x6e72dd6d // fmul v13.2d, v11.2d, v18.2d
-	WORD $0x6e71dd8e // fmul v14.2d, v12.2d, v17.2d
-	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
-	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
+	VBSL V12.B16, V17.B16, V16.B16
+	VBSL V11.B16, V17.B16, V15.B16
+	WORD $0x6ee5e40b // fcmgt v11.2d, v0.2d, v5.2d
+	WORD $0x6ee6e40c // fcmgt v12.2d, v0.2d, v6.2d
+	FMOVQ 832(R0), F17
+	VBSL V16.B16, V17.B16, V11.B16
+	VBSL V15.B16, V17.B16, V12.B16
+	FMOVQ 48(R0), F15
+	WORD $0x6ee5e5f0 // fcmgt v16.2d, v15.2d, v5.2d
+	WORD $0x6ee6e5ef // fcmgt v15.2d, v15.2d, v6.2d
+	FMOVQ 848(R0), F17
+	VBSL V11.B16, V17.B16, V16.B16
+	VBSL V12.B16, V17.B16, V15.B16
+	FMOVQ 864(R0), F11
+	WORD $0x6ee5e56c // fcmgt v12.2d, v11.2d, v5.2d
+	WORD $0x6ee6e56b // fcmgt v11.2d, v11.2d, v6.2d
+	VBSL V16.B16, V2.B16, V12.B16
+	VBSL V15.B16, V2.B16, V11.B16
+	FMOVQ 880(R0), F15
+	WORD $0x6ee5e5f0 // fcmgt v16.2d, v15.2d, v5.2d
+	WORD $0x6ee6e5ef // fcmgt v15.2d, v15.2d, v6.2d
+	FMOVQ 720(R0), F17
+	VBSL V12.B16, V17.B16, V16.B16
+	VBSL V11.B16, V17.B16, V15.B16
+	WORD $0x6e70dd2b // fmul v11.2d, v9.2d, v16.2d
+	WORD $0x6e6fdd4c // fmul v12.2d, v10.2d, v15.2d
+	WORD $0x6ee0e463 // fcmgt v3.2d, v3.2d, v0.2d
+	WORD $0x6ee0e484 // fcmgt v4.2d, v4.2d, v0.2d
 	ADD R5<<3, R10, R13
-	FLDPQ 0(R13), (F17, F18)
-	VBSL V13.B16, V17.B16, V7.B16
-	VBSL V14.B16, V18.B16, V8.B16
-	FLDPQ 19456(R12), (F13, F14)
-	FMOVQ 384(R0), F17
-	WORD $0x6e71ddb2 // fmul v18.2d, v13.2d, v17.2d
-	WORD $0x6e71ddd1 // fmul v17.2d, v14.2d, v17.2d
-	FLDPQ 3072(R12), (F19, F20)
-	FLDPQ 7168(R12), (F21, F22)
-	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	FLDPQ 10240(R12), (F21, F22)
-	WORD $0x6ee1e463 // fcmgt v3.2d, v3.2d, v1.2d
-	WORD $0x6ee1e484 // fcmgt v4.2d, v4.2d, v1.2d
-	VBSL V19.B16, V21.B16, V3.B16
-	VBSL V20.B16, V22.B16, V4.B16
-	FMOVQ 128(R0), F19
-	WORD $0x4e73d463 // fadd v3.2d, v3.2d, v19.2d
-	WORD $0x4e73d484 // fadd v4.2d, v4.2d, v19.2d
-	FMOVQ 128(R0), F19
-	WORD $0x4ef3d463 // fsub v3.2d, v3.2d, v19.2d
-	WORD $0x4ef3d484 // fsub v4.2d, v4.2d, v19.2d
-	WORD $0x4e63f423 // fmax v3.2d, v1.2d, v3.2d
-	WORD $0x4e64f424 // fmax v4.2d, v1.2d, v4.2d
-	WORD $0x4ee3f403 // fmin v3.2d, v0.2d, v3.2d
-	WORD $0x4ee4f404 // fmin v4.2d, v0.2d, v4.2d
-	WORD $0x4ef5d473 // fsub v19.2d, v3.2d, v21.2d
-	WORD $0x4ef6d494 // fsub v20.2d, v4.2d, v22.2d
+	FLDPQ 0(R13), (F15, F16)
+	VBSL V11.B16, V15.B16, V3.B16
+	VBSL V12.B16, V16.B16, V4.B16
+	FLDPQ 22528(R12), (F11, F12)
+	FMOVQ 416(R0), F15
+	WORD $0x6e6fdd70 // fmul v16.2d, v11.2d, v15.2d
+	WORD $0x6e6fdd8f // fmul v15.2d, v12.2d, v15.2d
+	FLDPQ 6144(R12), (F17, F18)
+	FLDPQ 7168(R12), (F19, F20)
+	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
+	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
+	FLDPQ 10240(R12), (F19, F20)
+	FLDPQ 38912(R12), (F21, F22)
+	WORD $0x6ee1e6b5 // fcmgt v21.2d, v21.2d, v1.2d
+	WORD $0x6ee1e6d6 // fcmgt v22.2d, v22.2d, v1.2d
+	VBSL V17.B16, V19.B16, V21.B16
+	VBSL V18.B16, V20.B16, V22.B16
+	FMOVQ 128(R0), F17
+	WORD $0x4e71d6b2 // fadd v18.2d, v21.2d, v17.2d
+	WORD $0x4e71d6d1 // fadd v17.2d, v22.2d, v17.2d
+	FMOVQ 128(R0), F21
+	WORD $0x4ef5d652 // fsub v18.2d, v18.2d, v21.2d
+	WORD $0x4ef5d631 // fsub v17.2d, v17.2d, v21.2d
+	WORD $0x4e72f432 // fmax v18.2d, v1.2d, v18.2d
+	WORD $0x4e71f431 // fmax v17.2d, v1.2d, v17.2d
+	WORD $0x4ef2f412 // fmin v18.2d, v0.2d, v18.2d
+	WORD $0x4ef1f411 // fmin v17.2d, v0.2d, v17.2d
+	WORD $0x4ef3d653 // fsub v19.2d, v18.2d, v19.2d
+	WORD $0x4ef4d634 // fsub v20.2d, v17.2d, v20.2d
 	FLDPQ 40960(R12), (F21, F22)
 	WORD $0x6e73deb3 // fmul v19.2d, v21.2d, v19.2d
 	WORD $0x6e74ded4 // fmul v20.2d, v22.2d, v20.2d
 	ADD R5<<3, R11, R13
 	FLDPQ 0(R13), (F21, F22)
-	WORD $0x4ef5ce6d // fmls v13.2d, v19.2d, v21.2d
-	WORD $0x4ef6ce8e // fmls v14.2d, v20.2d, v22.2d
-	WORD $0x4e6df64d // fmax v13.2d, v18.2d, v13.2d
-	WORD $0x4e6ef62e // fmax v14.2d, v17.2d, v14.2d
-	WORD $0x4eedf40d // fmin v13.2d, v0.2d, v13.2d
-	WORD $0x4eeef40e // fmin v14.2d, v0.2d, v14.2d
-	WORD $0x6ee9e411 // fcmgt v17.2d, v0.2d, v9.2d
-	WORD $0x6eeae412 // fcmgt v18.2d, v0.2d, v10.2d
-	FLDPQ 14336(R12), (F19, F20)
-	VBSL V19.B16, V13.B16, V17.B16
-	VBSL V20.B16, V14.B16, V18.B16
-	FLDPQ 2048(R12), (F13, F14)
-	FLDPQ 18432(R12), (F19, F20)
+	WORD $0x4ef5ce6b // fmls v11.2d, v19.2d, v21.2d
+	WORD $0x4ef6ce8c // fmls v12.2d, v20.2d, v22.2d
+	WORD $0x4e6bf60b // fmax v11.2d, v16.2d, v11.2d
+	WORD $0x4e6cf5ec // fmax v12.2d, v15.2d, v12.2d
+	WORD $0x4eebf40b // fmin v11.2d, v0.2d, v11.2d
+	WORD $0x4eecf40c // fmin v12.2d, v0.2d, v12.2d
+	WORD $0x6ee5e40f // fcmgt v15.2d, v0.2d, v5.2d
+	WORD $0x6ee6e410 // fcmgt v16.2d, v0.2d, v6.2d
+	FLDPQ 17408(R12), (F19, F20)
+	VBSL V19.B16, V11.B16, V15.B16
+	VBSL V20.B16, V12.B16, V16.B16
+	FLDPQ 2048(R12), (F11, F12)
+	FLDPQ 16384(R12), (F19, F20)
 	FLDPQ 8192(R12), (F21, F22)
-	WORD $0x4e73cdb5 // fmla v21.2d, v13.2d, v19.2d
-	WORD $0x4e74cdd6 // fmla v22.2d, v14.2d, v20.2d
-	FLDPQ 4096(R12), (F13, F14)
-	WORD $0x6ee1e5ad // fcmgt v13.2d, v13.2d, v1.2d
-	WORD $0x6ee1e5ce // fcmgt v14.2d, v14.2d, v1.2d
-	VBSL V1.B16, V21.B16, V13.B16
-	VBSL V1.B16, V22.B16, V14.B16
+	WORD $0x4e73cd75 // fmla v21.2d, v11.2d, v19.2d
+	WORD $0x4e74cd96 // fmla v22.2d, v12.2d, v20.2d
+	FLDPQ 3072(R12), (F11, F12)
+	WORD $0x6ee1e56b // fcmgt v11.2d, v11.2d, v1.2d
+	WORD $0x6ee1e58c // fcmgt v12.2d, v12.2d, v1.2d
+	VBSL V1.B16, V21.B16, V11.B16
+	VBSL V1.B16, V22.B16, V12.B16
 	MOVD 144(R2), R13
 	MOVD 72(R2), R14
 	ADD R5<<3, R13, R13
 	FLDPQ 0(R13), (F19, F20)
-	WORD $0x6ee5e673 // fcmgt v19.2d, v19.2d, v5.2d
-	WORD $0x6ee6e694 // fcmgt v20.2d, v20.2d, v6.2d
+	WORD $0x6ee7e673 // fcmgt v19.2d, v19.2d, v7.2d
+	WORD $0x6ee8e694 // fcmgt v20.2d, v20.2d, v8.2d
 	ADD R5<<3, R14, R13
 	FLDPQ 0(R13), (F21, F22)
-	VBSL V13.B16, V21.B16, V19.B16
-	VBSL V14.B16, V22.B16, V20.B16
+	VBSL V11.B16, V21.B16, V19.B16
+	VBSL V12.B16, V22.B16, V20.B16
 	MOVD 96(R2), R13
-	WORD $0x6ee9e40d // fcmgt v13.2d, v0.2d, v9.2d
-	WORD $0x6eeae40e // fcmgt v14.2d, v0.2d, v10.2d
+	WORD $0x6ee5e40b // fcmgt v11.2d, v0.2d, v5.2d
+	WORD $0x6ee6e40c // fcmgt v12.2d, v0.2d, v6.2d
 	ADD R5<<3, R13, R13
 	FLDPQ 0(R13), (F21, F22)
-	VBSL V21.B16, V3.B16, V13.B16
-	VBSL V22.B16, V4.B16, V14.B16
-	WORD $0x6eebe4a3 // fcmgt v3.2d, v5.2d, v11.2d
-	WORD $0x6eece4c4 // fcmgt v4.2d, v6.2d, v12.2d
-	FLDPQ 35840(R12), (F5, F6)
-	VBSL V0.B16, V5.B16, V3.B16
-	VBSL V0.B16, V6.B16, V4.B16
-	MOVD 912(R2), R13
+	VBSL V21.B16, V18.B16, V11.B16
+	VBSL V22.B16, V17.B16, V12.B16
+	WORD $0x6ee9e4e7 // fcmgt v7.2d, v7.2d, v9.2d
+	WORD $0x6eeae508 // fcmgt v8.2d, v8.2d, v10.2d
+	FLDPQ 35840(R12), (F9, F10)
+	VBSL V0.B16, V9.B16, V7.B16
+	VBSL V0.B16, V10.B16, V8.B16
+	MOVD 984(R2), R13
 	ADD R5<<3, R13, R13
-	FSTPQ (F13, F14), 0(R13)
-	MOVD 888(R2), R13
+	FSTPQ (F11, F12), 0(R13)
+	MOVD 960(R2), R13
 	ADD R5<<3, R13, R13
 	FSTPQ (F19, F20), 0(R13)
-	MOVD 864(R2), R13
-	ADD R5<<3, R13, R13
-	FSTPQ (F17, F18), 0(R13)
-	MOVD 840(R2), R13
-	ADD R5<<3, R13, R13
-	FSTPQ (F7, F8), 0(R13)
-	MOVD 816(R2), R13
-	ADD R5<<3, R13, R13
-	FSTPQ (F15, F16), 0(R13)
-	WORD $0x6ee9e405 // fcmgt v5.2d, v0.2d, v9.2d
-	WORD $0x6eeae406 // fcmgt v6.2d, v0.2d, v10.2d
-	VBSL V1.B16, V3.B16, V5.B16
-	VBSL V1.B16, V4.B16, V6.B16
 	MOVD 936(R2), R13
 	ADD R5<<3, R13, R13
-	FSTPQ (F5, F6), 0(R13)
+	FSTPQ (F15, F16), 0(R13)
+	MOVD 912(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F3, F4), 0(R13)
+	MOVD 888(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F13, F14), 0(R13)
+	WORD $0x6ee5e403 // fcmgt v3.2d, v0.2d, v5.2d
+	WORD $0x6ee6e404 // fcmgt v4.2d, v0.2d, v6.2d
+	VBSL V1.B16, V7.B16, V3.B16
+	VBSL V1.B16, V8.B16, V4.B16
+	MOVD 1008(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F3, F4), 0(R13)
 	FLDPQ 0(R12), (F3, F4)
-	FLDPQ 31744(R12), (F5, F6)
-	FLDPQ 20480(R12), (F7, F8)
+	FLDPQ 30720(R12), (F5, F6)
+	FLDPQ 21504(R12), (F7, F8)
 	WORD $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
 	WORD $0x4e66cc88 // fmla v8.2d, v4.2d, v6.2d
-	MOVD 960(R2), R12
+	MOVD 1032(R2), R12
 	ADD R5<<3, R12, R12
 	FSTPQ (F7, F8), 0(R12)
 	ADD $4, R5
 	CMP R7, R5
-	BLT l25
+	BLT l24
 	MOVD R7, R5
 	MOVD R4, R7
 	LSL $3, R7
@@ -4829,7 +4687,7 @@ l25:
 l1:
 	RET
 
-TEXT ·dynamicMemdiodeStepNEON(SB), 0, $19680-72
+TEXT ·dynamicMemdiodeStepNEON(SB), 0, $18656-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -4859,9 +4717,9 @@ l3:
 	FMOVQ 16(R0), F0
 	FMOVQ 0(R0), F1
 	FMOVQ 32(R0), F2
-	FMOVQ 416(R0), F3
-	FMOVQ 432(R0), F4
-	FMOVQ 448(R0), F5
+	FMOVQ 432(R0), F3
+	FMOVQ 448(R0), F4
+	FMOVQ 464(R0), F5
 	FMOVQ 112(R0), F6
 	MOVD R5, R9
 	MOVD 72(R2), R10
@@ -4898,10 +4756,10 @@ l4:
 	WORD $0x6e65dd0a // fmul v10.2d, v8.2d, v5.2d
 	VUSHR $52, V9.D2, V9.D2
 	VUSHR $52, V10.D2, V10.D2
-	FMOVQ 464(R0), F11
+	FMOVQ 480(R0), F11
 	VORR V11.B16, V9.B16, V9.B16
 	VORR V11.B16, V10.B16, V10.B16
-	FMOVQ 480(R0), F11
+	FMOVQ 496(R0), F11
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
 	FSTPQ (F9, F10), 4096(R13)
@@ -4927,21 +4785,21 @@ l4:
 l5:
 	CMP R7, R9
 	BLT l4
-	FMOVQ 496(R0), F0
-	FMOVQ 512(R0), F1
-	FMOVQ 528(R0), F2
-	FMOVQ 544(R0), F3
-	FMOVQ 560(R0), F4
-	FMOVQ 576(R0), F5
-	FMOVQ 592(R0), F6
-	FMOVQ 608(R0), F7
-	FMOVQ 624(R0), F8
+	FMOVQ 512(R0), F0
+	FMOVQ 528(R0), F1
+	FMOVQ 544(R0), F2
+	FMOVQ 560(R0), F3
+	FMOVQ 576(R0), F4
+	FMOVQ 592(R0), F5
+	FMOVQ 608(R0), F6
+	FMOVQ 624(R0), F7
+	FMOVQ 640(R0), F8
 	FMOVQ 64(R0), F9
 	FMOVQ 240(R0), F10
-	FMOVQ 416(R0), F11
-	FMOVQ 640(R0), F12
-	FMOVQ 656(R0), F13
-	FMOVQ 880(R0), F14
+	FMOVQ 432(R0), F11
+	FMOVQ 656(R0), F12
+	FMOVQ 672(R0), F13
+	FMOVQ 896(R0), F14
 	MOVD R5, R9
 l6:
 	ADD R9<<3, R8, R10
@@ -5082,7 +4940,7 @@ l8:
 	BLT l7
 	FMOVQ 112(R0), F0
 	FMOVQ 16(R0), F1
-	FMOVQ 672(R0), F2
+	FMOVQ 688(R0), F2
 	FMOVQ 320(R0), F3
 	FMOVQ 144(R0), F4
 	FMOVQ 160(R0), F5
@@ -5184,44 +5042,50 @@ l11:
 	FLDPQ 2048(R14), (F5, F6)
 	WORD $0x6e63dca7 // fmul v7.2d, v5.2d, v3.2d
 	WORD $0x6e64dcc8 // fmul v8.2d, v6.2d, v4.2d
-	FLDPQ 896(R13), (F9, F10)
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x4ee7f409 // fmin v9.2d, v0.2d, v7.2d
-	WORD $0x4ee8f40a // fmin v10.2d, v0.2d, v8.2d
 	ADD R9<<3, R10, R15
-	FLDPQ 0(R15), (F11, F12)
-	WORD $0x6eebe42d // fcmgt v13.2d, v1.2d, v11.2d
-	WORD $0x6eece42e // fcmgt v14.2d, v1.2d, v12.2d
-	VBSL V9.B16, V7.B16, V13.B16
-	VBSL V10.B16, V8.B16, V14.B16
-	WORD $0x4e67f407 // fmax v7.2d, v0.2d, v7.2d
-	WORD $0x4e68f408 // fmax v8.2d, v0.2d, v8.2d
-	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
-	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
-	VBSL V7.B16, V13.B16, V9.B16
-	VBSL V8.B16, V14.B16, V10.B16
-	FSTPQ (F9, F10), 9216(R14)
+	FLDPQ 0(R15), (F9, F10)
+	FLDPQ 1024(R13), (F11, F12)
+	WORD $0x4ee9d56b // fsub v11.2d, v11.2d, v9.2d
+	WORD $0x4eead58c // fsub v12.2d, v12.2d, v10.2d
+	FLDPQ 1152(R13), (F13, F14)
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	FLDPQ 896(R13), (F15, F16)
+	WORD $0x4e6fcceb // fmla v11.2d, v7.2d, v15.2d
+	WORD $0x4e70cd0c // fmla v12.2d, v8.2d, v16.2d
+	WORD $0x4eebf407 // fmin v7.2d, v0.2d, v11.2d
+	WORD $0x4eecf408 // fmin v8.2d, v0.2d, v12.2d
+	WORD $0x6ee9e431 // fcmgt v17.2d, v1.2d, v9.2d
+	WORD $0x6eeae432 // fcmgt v18.2d, v1.2d, v10.2d
+	VBSL V7.B16, V11.B16, V17.B16
+	VBSL V8.B16, V12.B16, V18.B16
+	WORD $0x4e6bf407 // fmax v7.2d, v0.2d, v11.2d
+	WORD $0x4e6cf408 // fmax v8.2d, v0.2d, v12.2d
+	WORD $0x6ee0e52b // fcmgt v11.2d, v9.2d, v0.2d
+	WORD $0x6ee0e54c // fcmgt v12.2d, v10.2d, v0.2d
+	VBSL V7.B16, V17.B16, V11.B16
+	VBSL V8.B16, V18.B16, V12.B16
+	FSTPQ (F11, F12), 9216(R14)
 	ADD R9<<3, R11, R15
 	FLDPQ 0(R15), (F7, F8)
 	ADD R9<<3, R12, R15
-	FLDPQ 0(R15), (F13, F14)
-	WORD $0x4eedf4e7 // fmin v7.2d, v7.2d, v13.2d
-	WORD $0x4eeef508 // fmin v8.2d, v8.2d, v14.2d
+	FLDPQ 0(R15), (F17, F18)
+	WORD $0x4ef1f4e7 // fmin v7.2d, v7.2d, v17.2d
+	WORD $0x4ef2f508 // fmin v8.2d, v8.2d, v18.2d
 	FSTPQ (F7, F8), 10240(R14)
-	WORD $0x4e621d27 // bic v7.16b, v9.16b, v2.16b
-	WORD $0x4e621d48 // bic v8.16b, v10.16b, v2.16b
+	WORD $0x4e621d67 // bic v7.16b, v11.16b, v2.16b
+	WORD $0x4e621d88 // bic v8.16b, v12.16b, v2.16b
 	FSTPQ (F7, F8), 11264(R14)
 	FLDPQ 4096(R14), (F7, F8)
-	WORD $0x6e6bfce7 // fdiv v7.2d, v7.2d, v11.2d
-	WORD $0x6e6cfd08 // fdiv v8.2d, v8.2d, v12.2d
-	FLDPQ 1024(R13), (F9, F10)
+	WORD $0x6e69fce7 // fdiv v7.2d, v7.2d, v9.2d
+	WORD $0x6e6afd08 // fdiv v8.2d, v8.2d, v10.2d
+	FLDPQ 1280(R13), (F9, F10)
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	FLDPQ 3072(R14), (F9, F10)
 	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
 	WORD $0x6ee0e54a // fcmgt v10.2d, v10.2d, v0.2d
-	FLDPQ 1152(R13), (F11, F12)
+	FLDPQ 1408(R13), (F11, F12)
 	VBSL V11.B16, V7.B16, V9.B16
 	VBSL V12.B16, V8.B16, V10.B16
 	FLDPQ 5120(R14), (F7, F8)
@@ -5241,6 +5105,10 @@ l11:
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
 	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	WORD $0x6e6fdc63 // fmul v3.2d, v3.2d, v15.2d
+	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
+	WORD $0x4eedd463 // fsub v3.2d, v3.2d, v13.2d
+	WORD $0x4eeed484 // fsub v4.2d, v4.2d, v14.2d
 	FSTPQ (F3, F4), 12288(R14)
 	ADD $4, R9
 	ADD $32, R13
@@ -5253,60 +5121,49 @@ l11:
 l12:
 	CMP R7, R9
 	BLT l11
-	FMOVQ 688(R0), F0
+	FMOVQ 704(R0), F0
 	FMOVQ 128(R0), F1
-	FMOVQ 704(R0), F2
+	FMOVQ 720(R0), F2
 	FMOVQ 16(R0), F3
 	FMOVQ 32(R0), F4
-	FMOVQ 0(R0), F5
-	FMOVQ 320(R0), F6
+	FMOVQ 688(R0), F5
+	FMOVQ 0(R0), F6
+	FMOVQ 320(R0), F7
 	MOVD R5, R9
-	MOVD R3, R10
 l13:
-	ADD R9<<3, R8, R11
-	FLDPQ 12288(R11), (F7, F8)
-	FLDPQ 896(R10), (F9, F10)
-	WORD $0x6e69dce9 // fmul v9.2d, v7.2d, v9.2d
-	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
-	FSTPQ (F9, F10), 2048(R11)
-	FLDPQ 11264(R11), (F11, F12)
-	WORD $0x4e62cd69 // fmla v9.2d, v11.2d, v2.2d
-	WORD $0x4e62cd8a // fmla v10.2d, v12.2d, v2.2d
-	WORD $0x4e69f409 // fmax v9.2d, v0.2d, v9.2d
-	WORD $0x4e6af40a // fmax v10.2d, v0.2d, v10.2d
-	WORD $0x6ee3e56b // fcmgt v11.2d, v11.2d, v3.2d
-	WORD $0x6ee3e58c // fcmgt v12.2d, v12.2d, v3.2d
-	VBSL V0.B16, V9.B16, V11.B16
-	VBSL V0.B16, V10.B16, V12.B16
-	WORD $0x6e6bfc89 // fdiv v9.2d, v4.2d, v11.2d
-	WORD $0x6e6cfc8a // fdiv v10.2d, v4.2d, v12.2d
-	FLDPQ 10240(R11), (F11, F12)
-	WORD $0x4ee9f569 // fmin v9.2d, v11.2d, v9.2d
-	WORD $0x4eeaf58a // fmin v10.2d, v12.2d, v10.2d
-	FSTPQ (F9, F10), 4096(R11)
-	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
-	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
-	FLDPQ 1280(R10), (F9, F10)
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	ADD R9<<3, R8, R10
+	FLDPQ 11264(R10), (F8, F9)
+	FLDPQ 12288(R10), (F10, F11)
+	VMOV V10.B16, V12.B16
+	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
+	VMOV V11.B16, V13.B16
+	WORD $0x4e62cd2d // fmla v13.2d, v9.2d, v2.2d
+	WORD $0x4e6cf40c // fmax v12.2d, v0.2d, v12.2d
+	WORD $0x4e6df40d // fmax v13.2d, v0.2d, v13.2d
+	WORD $0x6ee3e508 // fcmgt v8.2d, v8.2d, v3.2d
+	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
+	VBSL V0.B16, V12.B16, V8.B16
+	VBSL V0.B16, V13.B16, V9.B16
+	WORD $0x6e68fc88 // fdiv v8.2d, v4.2d, v8.2d
+	WORD $0x6e69fc89 // fdiv v9.2d, v4.2d, v9.2d
+	FLDPQ 10240(R10), (F12, F13)
+	WORD $0x4ee8f588 // fmin v8.2d, v12.2d, v8.2d
+	WORD $0x4ee9f5a9 // fmin v9.2d, v13.2d, v9.2d
+	FSTPQ (F8, F9), 2048(R10)
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x4e651ce9 // bic v9.16b, v7.16b, v5.16b
-	WORD $0x4e651d0a // bic v10.16b, v8.16b, v5.16b
-	WORD $0x4ee7f4c7 // fmin v7.2d, v6.2d, v7.2d
-	WORD $0x4ee8f4c8 // fmin v8.2d, v6.2d, v8.2d
-	WORD $0x6ee9e429 // fcmgt v9.2d, v1.2d, v9.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
+	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
+	WORD $0x4e661d0a // bic v10.16b, v8.16b, v6.16b
+	WORD $0x4e661d2b // bic v11.16b, v9.16b, v6.16b
+	WORD $0x4ee8f4e8 // fmin v8.2d, v7.2d, v8.2d
+	WORD $0x4ee9f4e9 // fmin v9.2d, v7.2d, v9.2d
 	WORD $0x6eeae42a // fcmgt v10.2d, v1.2d, v10.2d
-	VBSL V7.B16, V1.B16, V9.B16
+	WORD $0x6eebe42b // fcmgt v11.2d, v1.2d, v11.2d
 	VBSL V8.B16, V1.B16, V10.B16
-	FSTPQ (F9, F10), 7168(R11)
+	VBSL V9.B16, V1.B16, V11.B16
+	FSTPQ (F10, F11), 4096(R10)
 	ADD $4, R9
-	ADD $32, R10
-	MOVD R9, R11
-	AND $15, R11
-	CMP $0, R11
-	BNE l14
-	ADD R4, R10
-	SUB $128, R10
-l14:
 	CMP R7, R9
 	BLT l13
 	FMOVQ 112(R0), F0
@@ -5319,9 +5176,9 @@ l14:
 	FMOVQ 32(R0), F7
 	FMOVQ 240(R0), F8
 	MOVD R5, R9
-l15:
+l14:
 	ADD R9<<3, R8, R10
-	FLDPQ 7168(R10), (F9, F10)
+	FLDPQ 4096(R10), (F9, F10)
 	WORD $0x4e69f42b // fmax v11.2d, v1.2d, v9.2d
 	WORD $0x4e6af42c // fmax v12.2d, v1.2d, v10.2d
 	WORD $0x4e60d56d // fadd v13.2d, v11.2d, v0.2d
@@ -5366,43 +5223,43 @@ l15:
 	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
 	WORD $0x6e69fe49 // fdiv v9.2d, v18.2d, v9.2d
 	WORD $0x6e6afdaa // fdiv v10.2d, v13.2d, v10.2d
-	FLDPQ 4096(R10), (F11, F12)
+	FLDPQ 2048(R10), (F11, F12)
 	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
 	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
-	FSTPQ (F9, F10), 8192(R10)
+	FSTPQ (F9, F10), 7168(R10)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l15
+	BLT l14
 	FMOVQ 0(R0), F0
 	FMOVQ 16(R0), F1
 	FMOVQ 32(R0), F2
-	FMOVQ 416(R0), F3
-	FMOVQ 432(R0), F4
-	FMOVQ 448(R0), F5
+	FMOVQ 432(R0), F3
+	FMOVQ 448(R0), F4
+	FMOVQ 464(R0), F5
 	FMOVQ 112(R0), F6
 	MOVD R5, R9
 	MOVD 48(R2), R10
-l16:
+l15:
 	ADD R9<<3, R8, R11
 	FLDPQ 9216(R11), (F7, F8)
-	FLDPQ 8192(R11), (F9, F10)
+	FLDPQ 7168(R11), (F9, F10)
 	ADD R9<<3, R10, R12
 	FLDPQ 0(R12), (F11, F12)
 	WORD $0x4e69cceb // fmla v11.2d, v7.2d, v9.2d
 	WORD $0x4e6acd0c // fmla v12.2d, v8.2d, v10.2d
-	FSTPQ (F11, F12), 7168(R11)
+	FSTPQ (F11, F12), 4096(R11)
 	WORD $0x4e6bf427 // fmax v7.2d, v1.2d, v11.2d
 	WORD $0x4e6cf428 // fmax v8.2d, v1.2d, v12.2d
 	WORD $0x4ee7f447 // fmin v7.2d, v2.2d, v7.2d
 	WORD $0x4ee8f448 // fmin v8.2d, v2.2d, v8.2d
-	FSTPQ (F7, F8), 10240(R11)
+	FSTPQ (F7, F8), 8192(R11)
 	FLDPQ 1024(R11), (F9, F10)
 	WORD $0x4ee7d529 // fsub v9.2d, v9.2d, v7.2d
 	WORD $0x4ee8d54a // fsub v10.2d, v10.2d, v8.2d
-	FSTPQ (F9, F10), 13312(R11)
+	FSTPQ (F9, F10), 10240(R11)
 	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
 	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
-	FSTPQ (F7, F8), 14336(R11)
+	FSTPQ (F7, F8), 13312(R11)
 	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
 	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
 	WORD $0x4e63f4e7 // fmax v7.2d, v7.2d, v3.2d
@@ -5413,13 +5270,13 @@ l16:
 	WORD $0x6e65dd0a // fmul v10.2d, v8.2d, v5.2d
 	VUSHR $52, V9.D2, V9.D2
 	VUSHR $52, V10.D2, V10.D2
-	FMOVQ 464(R0), F11
+	FMOVQ 480(R0), F11
 	VORR V11.B16, V9.B16, V9.B16
 	VORR V11.B16, V10.B16, V10.B16
-	FMOVQ 480(R0), F11
+	FMOVQ 496(R0), F11
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
-	FSTPQ (F9, F10), 15360(R11)
+	FSTPQ (F9, F10), 14336(R11)
 	WORD $0x4e66d529 // fadd v9.2d, v9.2d, v6.2d
 	WORD $0x4e66d54a // fadd v10.2d, v10.2d, v6.2d
 	VSHL $52, V9.D2, V9.D2
@@ -5430,24 +5287,24 @@ l16:
 	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
 	WORD $0x6e67fd67 // fdiv v7.2d, v11.2d, v7.2d
 	WORD $0x6e68fd88 // fdiv v8.2d, v12.2d, v8.2d
-	FSTPQ (F7, F8), 16384(R11)
+	FSTPQ (F7, F8), 15360(R11)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l16
-	FMOVQ 496(R0), F0
-	FMOVQ 512(R0), F1
-	FMOVQ 528(R0), F2
-	FMOVQ 544(R0), F3
-	FMOVQ 560(R0), F4
-	FMOVQ 576(R0), F5
-	FMOVQ 592(R0), F6
-	FMOVQ 608(R0), F7
-	FMOVQ 624(R0), F8
+	BLT l15
+	FMOVQ 512(R0), F0
+	FMOVQ 528(R0), F1
+	FMOVQ 544(R0), F2
+	FMOVQ 560(R0), F3
+	FMOVQ 576(R0), F4
+	FMOVQ 592(R0), F5
+	FMOVQ 608(R0), F6
+	FMOVQ 624(R0), F7
+	FMOVQ 640(R0), F8
 	FMOVQ 64(R0), F9
 	MOVD R5, R9
-l17:
+l16:
 	ADD R9<<3, R8, R10
-	FLDPQ 16384(R10), (F10, F11)
+	FLDPQ 15360(R10), (F10, F11)
 	WORD $0x6e6add4c // fmul v12.2d, v10.2d, v10.2d
 	WORD $0x6e6bdd6d // fmul v13.2d, v11.2d, v11.2d
 	VMOV V1.B16, V14.B16
@@ -5491,13 +5348,13 @@ l17:
 	FSTPQ (F10, F11), 1024(R10)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l17
+	BLT l16
 	FMOVQ 112(R0), F0
 	FMOVQ 240(R0), F1
-	FMOVQ 416(R0), F2
-	FMOVQ 640(R0), F3
-	FMOVQ 656(R0), F4
-	FMOVQ 880(R0), F5
+	FMOVQ 432(R0), F2
+	FMOVQ 656(R0), F3
+	FMOVQ 672(R0), F4
+	FMOVQ 896(R0), F5
 	FMOVQ 320(R0), F6
 	FMOVQ 144(R0), F7
 	FMOVQ 160(R0), F8
@@ -5507,13 +5364,13 @@ l17:
 	FMOVQ 224(R0), F12
 	MOVD R5, R9
 	MOVD R3, R10
-l18:
+l17:
 	ADD R9<<3, R8, R11
-	FLDPQ 15360(R11), (F13, F14)
+	FLDPQ 14336(R11), (F13, F14)
 	FLDPQ 1024(R11), (F15, F16)
 	WORD $0x4e61cdaf // fmla v15.2d, v13.2d, v1.2d
 	WORD $0x4e61cdd0 // fmla v16.2d, v14.2d, v1.2d
-	FLDPQ 14336(R11), (F13, F14)
+	FLDPQ 13312(R11), (F13, F14)
 	WORD $0x6eede451 // fcmgt v17.2d, v2.2d, v13.2d
 	WORD $0x6eeee452 // fcmgt v18.2d, v2.2d, v14.2d
 	VBSL V15.B16, V3.B16, V17.B16
@@ -5559,36 +5416,36 @@ l18:
 	WORD $0x4e6ed633 // fadd v19.2d, v17.2d, v14.2d
 	WORD $0x6e6fde4f // fmul v15.2d, v18.2d, v15.2d
 	WORD $0x6e70de70 // fmul v16.2d, v19.2d, v16.2d
-	FSTPQ (F15, F16), 8192(R11)
+	FSTPQ (F15, F16), 7168(R11)
 	WORD $0x4eedd6ad // fsub v13.2d, v21.2d, v13.2d
 	WORD $0x4eeed62e // fsub v14.2d, v17.2d, v14.2d
-	FSTPQ (F13, F14), 16384(R11)
+	FSTPQ (F13, F14), 15360(R11)
 	ADD $4, R9
 	ADD $32, R10
 	MOVD R9, R11
 	AND $15, R11
 	CMP $0, R11
-	BNE l19
+	BNE l18
 	ADD R4, R10
 	SUB $128, R10
-l19:
+l18:
 	CMP R7, R9
-	BLT l18
+	BLT l17
 	FMOVQ 16(R0), F0
 	FMOVQ 112(R0), F1
 	FMOVQ 32(R0), F2
-	FMOVQ 672(R0), F3
+	FMOVQ 688(R0), F3
 	FMOVQ 320(R0), F4
 	FMOVQ 144(R0), F5
 	MOVD R5, R9
 	MOVD R3, R10
-l20:
+l19:
 	ADD R9<<3, R8, R11
-	FLDPQ 8192(R11), (F6, F7)
-	FLDPQ 16384(R11), (F8, F9)
+	FLDPQ 7168(R11), (F6, F7)
+	FLDPQ 15360(R11), (F8, F9)
 	WORD $0x6e68fcc6 // fdiv v6.2d, v6.2d, v8.2d
 	WORD $0x6e69fce7 // fdiv v7.2d, v7.2d, v9.2d
-	FLDPQ 10240(R11), (F8, F9)
+	FLDPQ 8192(R11), (F8, F9)
 	WORD $0x6ee8e408 // fcmgt v8.2d, v0.2d, v8.2d
 	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
 	FLDPQ 256(R10), (F10, F11)
@@ -5621,191 +5478,198 @@ l20:
 	WORD $0x4ee1d52b // fsub v11.2d, v9.2d, v1.2d
 	WORD $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
 	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
-	FSTPQ (F6, F7), 15360(R11)
+	FSTPQ (F6, F7), 14336(R11)
 	VSHL $52, V8.D2, V6.D2
 	VSHL $52, V9.D2, V7.D2
-	FSTPQ (F6, F7), 17408(R11)
+	FSTPQ (F6, F7), 16384(R11)
 	ADD $4, R9
 	ADD $32, R10
 	MOVD R9, R11
 	AND $15, R11
 	CMP $0, R11
-	BNE l21
+	BNE l20
 	ADD R4, R10
 	SUB $128, R10
-l21:
+l20:
 	CMP R7, R9
-	BLT l20
-	FMOVQ 16(R0), F0
+	BLT l19
 	MOVD R5, R9
 	MOVD 48(R2), R10
 	MOVD R3, R11
-l22:
+l21:
 	ADD R9<<3, R8, R12
-	FLDPQ 15360(R12), (F1, F2)
+	FLDPQ 14336(R12), (F0, F1)
+	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
 	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	WORD $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	FMOVQ 160(R0), F5
-	WORD $0x4e65d466 // fadd v6.2d, v3.2d, v5.2d
-	WORD $0x4e65d485 // fadd v5.2d, v4.2d, v5.2d
-	FMOVQ 176(R0), F7
-	VMOV V7.B16, V8.B16
-	WORD $0x4e63ccc8 // fmla v8.2d, v6.2d, v3.2d
-	WORD $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
-	WORD $0x6e61dd01 // fmul v1.2d, v8.2d, v1.2d
-	WORD $0x6e62dce2 // fmul v2.2d, v7.2d, v2.2d
-	FMOVQ 192(R0), F5
-	FMOVQ 208(R0), F6
+	FMOVQ 160(R0), F4
+	WORD $0x4e64d445 // fadd v5.2d, v2.2d, v4.2d
+	WORD $0x4e64d464 // fadd v4.2d, v3.2d, v4.2d
+	FMOVQ 176(R0), F6
 	VMOV V6.B16, V7.B16
-	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 224(R0), F5
-	VMOV V5.B16, V8.B16
-	WORD $0x4e63cce8 // fmla v8.2d, v7.2d, v3.2d
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x4e61d503 // fadd v3.2d, v8.2d, v1.2d
-	WORD $0x4e62d4a4 // fadd v4.2d, v5.2d, v2.2d
-	FLDPQ 17408(R12), (F6, F7)
+	WORD $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
+	WORD $0x4e63cc86 // fmla v6.2d, v4.2d, v3.2d
+	WORD $0x6e60dce0 // fmul v0.2d, v7.2d, v0.2d
+	WORD $0x6e61dcc1 // fmul v1.2d, v6.2d, v1.2d
+	FMOVQ 192(R0), F4
+	FMOVQ 208(R0), F5
+	VMOV V5.B16, V6.B16
+	WORD $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
+	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	FMOVQ 224(R0), F4
+	VMOV V4.B16, V7.B16
+	WORD $0x4e62ccc7 // fmla v7.2d, v6.2d, v2.2d
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
+	WORD $0x4e60d4e2 // fadd v2.2d, v7.2d, v0.2d
+	WORD $0x4e61d483 // fadd v3.2d, v4.2d, v1.2d
+	FLDPQ 16384(R12), (F5, F6)
+	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
-	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
-	WORD $0x4ee1d501 // fsub v1.2d, v8.2d, v1.2d
-	WORD $0x4ee2d4a2 // fsub v2.2d, v5.2d, v2.2d
+	WORD $0x4ee0d4e0 // fsub v0.2d, v7.2d, v0.2d
+	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
+	WORD $0x6e60fc40 // fdiv v0.2d, v2.2d, v0.2d
 	WORD $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
-	WORD $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
-	FLDPQ 13312(R12), (F3, F4)
+	FLDPQ 10240(R12), (F2, F3)
+	WORD $0x6e60dc44 // fmul v4.2d, v2.2d, v0.2d
 	WORD $0x6e61dc65 // fmul v5.2d, v3.2d, v1.2d
-	WORD $0x6e62dc86 // fmul v6.2d, v4.2d, v2.2d
-	FLDPQ 9216(R12), (F7, F8)
-	WORD $0x6e65dce9 // fmul v9.2d, v7.2d, v5.2d
-	WORD $0x6e66dd0a // fmul v10.2d, v8.2d, v6.2d
-	FLDPQ 896(R11), (F11, F12)
+	FLDPQ 8192(R12), (F6, F7)
+	FLDPQ 1024(R11), (F8, F9)
+	WORD $0x4ee6d508 // fsub v8.2d, v8.2d, v6.2d
+	WORD $0x4ee7d529 // fsub v9.2d, v9.2d, v7.2d
+	FLDPQ 1152(R11), (F10, F11)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FLDPQ 10240(R12), (F13, F14)
+	FLDPQ 896(R11), (F12, F13)
+	WORD $0x4e6ccc88 // fmla v8.2d, v4.2d, v12.2d
+	WORD $0x4e6dcca9 // fmla v9.2d, v5.2d, v13.2d
+	FLDPQ 9216(R12), (F4, F5)
+	WORD $0x6e68dc8e // fmul v14.2d, v4.2d, v8.2d
+	WORD $0x6e69dcaf // fmul v15.2d, v5.2d, v9.2d
 	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F15, F16)
-	WORD $0x4eefd5af // fsub v15.2d, v13.2d, v15.2d
-	WORD $0x4ef0d5d0 // fsub v16.2d, v14.2d, v16.2d
-	FMOVQ 0(R0), F17
-	WORD $0x4e711df2 // bic v18.16b, v15.16b, v17.16b
-	WORD $0x4e711e11 // bic v17.16b, v16.16b, v17.16b
-	FLDPQ 14336(R12), (F19, F20)
-	FLDPQ 3072(R12), (F21, F22)
-	WORD $0x4e73f6b5 // fmax v21.2d, v21.2d, v19.2d
+	FLDPQ 0(R13), (F16, F17)
+	WORD $0x4ef0d4d0 // fsub v16.2d, v6.2d, v16.2d
+	WORD $0x4ef1d4f1 // fsub v17.2d, v7.2d, v17.2d
+	FMOVQ 0(R0), F18
+	WORD $0x4e721e13 // bic v19.16b, v16.16b, v18.16b
+	WORD $0x4e721e32 // bic v18.16b, v17.16b, v18.16b
+	FLDPQ 13312(R12), (F20, F21)
+	FLDPQ 3072(R12), (F22, F23)
 	WORD $0x4e74f6d6 // fmax v22.2d, v22.2d, v20.2d
-	FMOVQ 720(R0), F23
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
-	FSTPQ (F21, F22), 6144(R12)
-	FMOVQ 896(R0), F23
-	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
-	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x6ef2e6b2 // fcmgt v18.2d, v21.2d, v18.2d
-	WORD $0x6ef1e6d1 // fcmgt v17.2d, v22.2d, v17.2d
-	FMOVQ 32(R0), F21
-	VBSL V0.B16, V21.B16, V18.B16
-	VBSL V0.B16, V21.B16, V17.B16
-	FMOVQ 688(R0), F21
-	WORD $0x6ee9e6a9 // fcmgt v9.2d, v21.2d, v9.2d
-	WORD $0x6eeae6aa // fcmgt v10.2d, v21.2d, v10.2d
-	VBSL V0.B16, V18.B16, V9.B16
-	VBSL V0.B16, V17.B16, V10.B16
-	FMOVQ 0(R0), F17
-	WORD $0x4e711d29 // bic v9.16b, v9.16b, v17.16b
-	WORD $0x4e711d4a // bic v10.16b, v10.16b, v17.16b
-	FSTPQ (F9, F10), 8192(R12)
-	FLDPQ 12288(R12), (F9, F10)
-	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
-	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
-	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
-	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
-	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4eebcd25 // fmls v5.2d, v9.2d, v11.2d
-	WORD $0x4eeccd46 // fmls v6.2d, v10.2d, v12.2d
-	FLDPQ 4096(R12), (F7, F8)
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	FSTPQ (F5, F6), 16384(R12)
-	FLDPQ 1024(R12), (F5, F6)
-	WORD $0x6e6dfca5 // fdiv v5.2d, v5.2d, v13.2d
-	WORD $0x6e6efcc6 // fdiv v6.2d, v6.2d, v14.2d
-	FLDPQ 1024(R11), (F9, F10)
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	WORD $0x6ee0e669 // fcmgt v9.2d, v19.2d, v0.2d
-	WORD $0x6ee0e68a // fcmgt v10.2d, v20.2d, v0.2d
-	FLDPQ 1152(R11), (F13, F14)
-	VBSL V13.B16, V5.B16, V9.B16
-	VBSL V14.B16, V6.B16, V10.B16
-	FLDPQ 5120(R12), (F5, F6)
-	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
-	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
-	FLDPQ 512(R11), (F9, F10)
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	FLDPQ 0(R12), (F9, F10)
-	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
-	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
-	VBSL V0.B16, V5.B16, V9.B16
-	VBSL V0.B16, V6.B16, V10.B16
-	WORD $0x6e69dc25 // fmul v5.2d, v1.2d, v9.2d
-	WORD $0x6e6adc46 // fmul v6.2d, v2.2d, v10.2d
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x4e75f6f7 // fmax v23.2d, v23.2d, v21.2d
+	FMOVQ 736(R0), F24
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	FSTPQ (F22, F23), 6144(R12)
+	FMOVQ 912(R0), F24
+	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
+	WORD $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
+	WORD $0x6ef3e6d3 // fcmgt v19.2d, v22.2d, v19.2d
+	WORD $0x6ef2e6f2 // fcmgt v18.2d, v23.2d, v18.2d
+	FMOVQ 32(R0), F22
+	FMOVQ 16(R0), F23
+	VBSL V23.B16, V22.B16, V19.B16
+	VBSL V23.B16, V22.B16, V18.B16
+	FMOVQ 704(R0), F22
+	WORD $0x6eeee6ce // fcmgt v14.2d, v22.2d, v14.2d
+	WORD $0x6eefe6cf // fcmgt v15.2d, v22.2d, v15.2d
+	FMOVQ 16(R0), F22
+	VBSL V22.B16, V19.B16, V14.B16
+	VBSL V22.B16, V18.B16, V15.B16
+	FMOVQ 0(R0), F18
+	WORD $0x4e721dce // bic v14.16b, v14.16b, v18.16b
+	WORD $0x4e721def // bic v15.16b, v15.16b, v18.16b
+	FSTPQ (F14, F15), 7168(R12)
+	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
+	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
+	FLDPQ 12288(R12), (F8, F9)
+	WORD $0x4ef0cd04 // fmls v4.2d, v8.2d, v16.2d
+	WORD $0x4ef1cd25 // fmls v5.2d, v9.2d, v17.2d
+	FLDPQ 2048(R12), (F14, F15)
+	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
+	WORD $0x6e6fdca5 // fmul v5.2d, v5.2d, v15.2d
+	FSTPQ (F4, F5), 15360(R12)
+	FLDPQ 1024(R12), (F4, F5)
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
+	FLDPQ 1280(R11), (F6, F7)
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	FMOVQ 16(R0), F6
+	WORD $0x6ee6e687 // fcmgt v7.2d, v20.2d, v6.2d
+	WORD $0x6ee6e6a6 // fcmgt v6.2d, v21.2d, v6.2d
+	FLDPQ 1408(R11), (F16, F17)
+	VBSL V16.B16, V4.B16, V7.B16
+	VBSL V17.B16, V5.B16, V6.B16
+	FLDPQ 5120(R12), (F4, F5)
+	WORD $0x6e64dce4 // fmul v4.2d, v7.2d, v4.2d
+	WORD $0x6e65dcc5 // fmul v5.2d, v6.2d, v5.2d
+	FLDPQ 512(R11), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	FMOVQ 16(R0), F6
+	FLDPQ 0(R12), (F7, F16)
+	WORD $0x6ee7e4c7 // fcmgt v7.2d, v6.2d, v7.2d
+	WORD $0x6ef0e4c6 // fcmgt v6.2d, v6.2d, v16.2d
+	FMOVQ 16(R0), F16
+	VBSL V16.B16, V4.B16, V7.B16
+	VBSL V16.B16, V5.B16, V6.B16
+	WORD $0x6e67dc04 // fmul v4.2d, v0.2d, v7.2d
+	WORD $0x6e66dc25 // fmul v5.2d, v1.2d, v6.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
 	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
-	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
-	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
-	FLDPQ 2048(R12), (F3, F4)
-	WORD $0x4e61f461 // fmax v1.2d, v3.2d, v1.2d
-	WORD $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
-	WORD $0x6e61dce1 // fmul v1.2d, v7.2d, v1.2d
-	WORD $0x6e62dd02 // fmul v2.2d, v8.2d, v2.2d
-	FMOVQ 32(R0), F3
-	WORD $0x4ee1f461 // fmin v1.2d, v3.2d, v1.2d
-	WORD $0x4ee2f462 // fmin v2.2d, v3.2d, v2.2d
-	FSTPQ (F1, F2), 18432(R12)
+	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
+	WORD $0x4eebd421 // fsub v1.2d, v1.2d, v11.2d
+	WORD $0x4e60f500 // fmax v0.2d, v8.2d, v0.2d
+	WORD $0x4e61f521 // fmax v1.2d, v9.2d, v1.2d
+	WORD $0x6e60ddc0 // fmul v0.2d, v14.2d, v0.2d
+	WORD $0x6e61dde1 // fmul v1.2d, v15.2d, v1.2d
+	FSTPQ (F0, F1), 17408(R12)
 	ADD $4, R9
 	ADD $32, R11
 	MOVD R9, R12
 	AND $15, R12
 	CMP $0, R12
-	BNE l23
+	BNE l22
 	ADD R4, R11
 	SUB $128, R11
-l23:
+l22:
 	CMP R7, R9
-	BLT l22
+	BLT l21
 	FMOVQ 16(R0), F0
-	FMOVQ 736(R0), F1
+	FMOVQ 32(R0), F1
+	FMOVQ 752(R0), F2
 	MOVD R5, R9
-l24:
+l23:
 	ADD R9<<3, R8, R10
-	FLDPQ 18432(R10), (F2, F3)
-	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	WORD $0x4ee3d423 // fsub v3.2d, v1.2d, v3.2d
-	FLDPQ 16384(R10), (F4, F5)
-	WORD $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
+	FLDPQ 17408(R10), (F3, F4)
+	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
+	WORD $0x4ee4f424 // fmin v4.2d, v1.2d, v4.2d
+	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
+	WORD $0x4ee4d444 // fsub v4.2d, v2.2d, v4.2d
+	FLDPQ 15360(R10), (F5, F6)
 	WORD $0x6e63fca3 // fdiv v3.2d, v5.2d, v3.2d
-	FLDPQ 11264(R10), (F4, F5)
-	WORD $0x6ee0e484 // fcmgt v4.2d, v4.2d, v0.2d
+	WORD $0x6e64fcc4 // fdiv v4.2d, v6.2d, v4.2d
+	FLDPQ 11264(R10), (F5, F6)
 	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
-	VBSL V0.B16, V2.B16, V4.B16
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
 	VBSL V0.B16, V3.B16, V5.B16
-	FSTPQ (F4, F5), 0(R10)
+	VBSL V0.B16, V4.B16, V6.B16
+	FSTPQ (F5, F6), 0(R10)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l24
+	BLT l23
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 128(R0), F2
 	FMOVQ 0(R0), F3
-	FMOVQ 912(R0), F4
+	FMOVQ 928(R0), F4
 	MOVD 0(R2), R9
 	MOVD 48(R2), R10
 	MOVD 192(R2), R11
-l25:
+l24:
 	ADD R5<<3, R8, R12
 	FLDPQ 0(R12), (F5, F6)
 	WORD $0x4e631ca7 // bic v7.16b, v5.16b, v3.16b
@@ -5815,7 +5679,7 @@ l25:
 	WORD $0x6e6afd08 // fdiv v8.2d, v8.2d, v10.2d
 	WORD $0x6e64dce7 // fmul v7.2d, v7.2d, v4.2d
 	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
-	FLDPQ 8192(R12), (F9, F10)
+	FLDPQ 7168(R12), (F9, F10)
 	WORD $0x6ee0e52b // fcmgt v11.2d, v9.2d, v0.2d
 	WORD $0x6ee0e54c // fcmgt v12.2d, v10.2d, v0.2d
 	VBSL V7.B16, V0.B16, V11.B16
@@ -5827,7 +5691,7 @@ l25:
 	WORD $0x4e68d588 // fadd v8.2d, v12.2d, v8.2d
 	ADD R5<<3, R9, R13
 	FLDPQ 0(R13), (F11, F12)
-	FLDPQ 4096(R12), (F13, F14)
+	FLDPQ 2048(R12), (F13, F14)
 	WORD $0x4eedd56f // fsub v15.2d, v11.2d, v13.2d
 	WORD $0x4eeed590 // fsub v16.2d, v12.2d, v14.2d
 	WORD $0x6ee0e531 // fcmgt v17.2d, v9.2d, v0.2d
@@ -5846,12 +5710,12 @@ l25:
 	WORD $0x6ee0e650 // fcmgt v16.2d, v18.2d, v0.2d
 	VBSL V0.B16, V1.B16, V15.B16
 	VBSL V0.B16, V1.B16, V16.B16
-	FLDPQ 7168(R12), (F19, F20)
+	FLDPQ 4096(R12), (F19, F20)
 	WORD $0x4e65d665 // fadd v5.2d, v19.2d, v5.2d
 	WORD $0x4e66d686 // fadd v6.2d, v20.2d, v6.2d
 	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
 	WORD $0x6ee0e54a // fcmgt v10.2d, v10.2d, v0.2d
-	FLDPQ 10240(R12), (F19, F20)
+	FLDPQ 8192(R12), (F19, F20)
 	VBSL V5.B16, V19.B16, V9.B16
 	VBSL V6.B16, V20.B16, V10.B16
 	WORD $0x4e62d525 // fadd v5.2d, v9.2d, v2.2d
@@ -5888,7 +5752,7 @@ l25:
 	FSTPQ (F17, F18), 0(R12)
 	ADD $4, R5
 	CMP R7, R5
-	BLT l25
+	BLT l24
 	MOVD R7, R5
 	MOVD R4, R7
 	LSL $3, R7
@@ -5928,9 +5792,9 @@ l3:
 	FMOVQ 16(R0), F0
 	FMOVQ 0(R0), F1
 	FMOVQ 32(R0), F2
-	FMOVQ 416(R0), F3
-	FMOVQ 432(R0), F4
-	FMOVQ 448(R0), F5
+	FMOVQ 432(R0), F3
+	FMOVQ 448(R0), F4
+	FMOVQ 464(R0), F5
 	FMOVQ 112(R0), F6
 	MOVD R5, R9
 	MOVD 0(R2), R10
@@ -5968,10 +5832,10 @@ l4:
 	WORD $0x6e65dd0a // fmul v10.2d, v8.2d, v5.2d
 	VUSHR $52, V9.D2, V9.D2
 	VUSHR $52, V10.D2, V10.D2
-	FMOVQ 464(R0), F11
+	FMOVQ 480(R0), F11
 	VORR V11.B16, V9.B16, V9.B16
 	VORR V11.B16, V10.B16, V10.B16
-	FMOVQ 480(R0), F11
+	FMOVQ 496(R0), F11
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
 	FSTPQ (F9, F10), 4096(R13)
@@ -5997,236 +5861,258 @@ l4:
 l5:
 	CMP R7, R9
 	BLT l4
-	FMOVQ 496(R0), F0
-	FMOVQ 512(R0), F1
-	FMOVQ 528(R0), F2
-	FMOVQ 544(R0), F3
-	FMOVQ 560(R0), F4
-	FMOVQ 576(R0), F5
-	FMOVQ 592(R0), F6
-	FMOVQ 608(R0), F7
-	FMOVQ 624(R0), F8
+	FMOVQ 512(R0), F0
+	FMOVQ 528(R0), F1
+	FMOVQ 544(R0), F2
+	FMOVQ 560(R0), F3
+	FMOVQ 576(R0), F4
+	FMOVQ 592(R0), F5
+	FMOVQ 608(R0), F6
+	FMOVQ 624(R0), F7
+	FMOVQ 640(R0), F8
 	FMOVQ 64(R0), F9
+	FMOVQ 240(R0), F10
+	FMOVQ 432(R0), F11
+	FMOVQ 656(R0), F12
+	FMOVQ 672(R0), F13
+	FMOVQ 896(R0), F14
 	MOVD R5, R9
 l6:
 	MOVD 24(R2), R10
 	ADD R9<<3, R10, R10
 	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
-	FLDPQ 5120(R10), (F10, F11)
-	WORD $0x6e6add4c // fmul v12.2d, v10.2d, v10.2d
-	WORD $0x6e6bdd6d // fmul v13.2d, v11.2d, v11.2d
-	VMOV V1.B16, V14.B16
-	WORD $0x4e6ccc0e // fmla v14.2d, v0.2d, v12.2d
-	VMOV V1.B16, V15.B16
-	WORD $0x4e6dcc0f // fmla v15.2d, v0.2d, v13.2d
-	VMOV V2.B16, V16.B16
-	WORD $0x4e6ccdd0 // fmla v16.2d, v14.2d, v12.2d
-	VMOV V2.B16, V14.B16
-	WORD $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
-	VMOV V3.B16, V15.B16
-	WORD $0x4e6cce0f // fmla v15.2d, v16.2d, v12.2d
-	VMOV V3.B16, V16.B16
-	WORD $0x4e6dcdd0 // fmla v16.2d, v14.2d, v13.2d
-	VMOV V4.B16, V14.B16
-	WORD $0x4e6ccdee // fmla v14.2d, v15.2d, v12.2d
-	VMOV V4.B16, V15.B16
-	WORD $0x4e6dce0f // fmla v15.2d, v16.2d, v13.2d
-	VMOV V5.B16, V16.B16
-	WORD $0x4e6ccdd0 // fmla v16.2d, v14.2d, v12.2d
-	VMOV V5.B16, V14.B16
-	WORD $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
-	VMOV V6.B16, V15.B16
-	WORD $0x4e6cce0f // fmla v15.2d, v16.2d, v12.2d
-	VMOV V6.B16, V16.B16
-	WORD $0x4e6dcdd0 // fmla v16.2d, v14.2d, v13.2d
-	VMOV V7.B16, V14.B16
-	WORD $0x4e6ccdee // fmla v14.2d, v15.2d, v12.2d
-	VMOV V7.B16, V15.B16
-	WORD $0x4e6dce0f // fmla v15.2d, v16.2d, v13.2d
-	VMOV V8.B16, V16.B16
-	WORD $0x4e6ccdd0 // fmla v16.2d, v14.2d, v12.2d
-	VMOV V8.B16, V14.B16
-	WORD $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
-	VMOV V9.B16, V15.B16
-	WORD $0x4e6cce0f // fmla v15.2d, v16.2d, v12.2d
-	VMOV V9.B16, V12.B16
-	WORD $0x4e6dcdcc // fmla v12.2d, v14.2d, v13.2d
-	WORD $0x6e6addea // fmul v10.2d, v15.2d, v10.2d
-	WORD $0x6e6bdd8b // fmul v11.2d, v12.2d, v11.2d
-	FSTPQ (F10, F11), 6144(R10)
+	FLDPQ 5120(R10), (F15, F16)
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	VMOV V1.B16, V19.B16
+	WORD $0x4e71cc13 // fmla v19.2d, v0.2d, v17.2d
+	VMOV V1.B16, V20.B16
+	WORD $0x4e72cc14 // fmla v20.2d, v0.2d, v18.2d
+	VMOV V2.B16, V21.B16
+	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
+	VMOV V2.B16, V19.B16
+	WORD $0x4e72ce93 // fmla v19.2d, v20.2d, v18.2d
+	VMOV V3.B16, V20.B16
+	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
+	VMOV V3.B16, V21.B16
+	WORD $0x4e72ce75 // fmla v21.2d, v19.2d, v18.2d
+	VMOV V4.B16, V19.B16
+	WORD $0x4e71ce93 // fmla v19.2d, v20.2d, v17.2d
+	VMOV V4.B16, V20.B16
+	WORD $0x4e72ceb4 // fmla v20.2d, v21.2d, v18.2d
+	VMOV V5.B16, V21.B16
+	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
+	VMOV V5.B16, V19.B16
+	WORD $0x4e72ce93 // fmla v19.2d, v20.2d, v18.2d
+	VMOV V6.B16, V20.B16
+	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
+	VMOV V6.B16, V21.B16
+	WORD $0x4e72ce75 // fmla v21.2d, v19.2d, v18.2d
+	VMOV V7.B16, V19.B16
+	WORD $0x4e71ce93 // fmla v19.2d, v20.2d, v17.2d
+	VMOV V7.B16, V20.B16
+	WORD $0x4e72ceb4 // fmla v20.2d, v21.2d, v18.2d
+	VMOV V8.B16, V21.B16
+	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
+	VMOV V8.B16, V19.B16
+	WORD $0x4e72ce93 // fmla v19.2d, v20.2d, v18.2d
+	VMOV V9.B16, V20.B16
+	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
+	VMOV V9.B16, V17.B16
+	WORD $0x4e72ce71 // fmla v17.2d, v19.2d, v18.2d
+	WORD $0x6e6fde8f // fmul v15.2d, v20.2d, v15.2d
+	WORD $0x6e70de30 // fmul v16.2d, v17.2d, v16.2d
+	FLDPQ 4096(R10), (F17, F18)
+	WORD $0x4e6ace2f // fmla v15.2d, v17.2d, v10.2d
+	WORD $0x4e6ace50 // fmla v16.2d, v18.2d, v10.2d
+	FLDPQ 3072(R10), (F17, F18)
+	WORD $0x6ef1e573 // fcmgt v19.2d, v11.2d, v17.2d
+	WORD $0x6ef2e574 // fcmgt v20.2d, v11.2d, v18.2d
+	VBSL V15.B16, V12.B16, V19.B16
+	VBSL V16.B16, V12.B16, V20.B16
+	WORD $0x6eede62f // fcmgt v15.2d, v17.2d, v13.2d
+	WORD $0x6eede650 // fcmgt v16.2d, v18.2d, v13.2d
+	VBSL V14.B16, V19.B16, V15.B16
+	VBSL V14.B16, V20.B16, V16.B16
+	FSTPQ (F15, F16), 6144(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l6
 	FMOVQ 112(R0), F0
-	FMOVQ 240(R0), F1
-	FMOVQ 416(R0), F2
-	FMOVQ 640(R0), F3
-	FMOVQ 656(R0), F4
-	FMOVQ 880(R0), F5
-	FMOVQ 320(R0), F6
-	FMOVQ 144(R0), F7
-	FMOVQ 160(R0), F8
-	FMOVQ 176(R0), F9
-	FMOVQ 192(R0), F10
-	FMOVQ 208(R0), F11
-	FMOVQ 224(R0), F12
-	MOVD R5, R9
-	MOVD R3, R10
-l7:
-	MOVD 48(R2), R11
-	ADD R9<<3, R11, R11
-	PRFM 1024(R11), PLDL1KEEP
-	ADD R9<<3, R8, R11
-	FLDPQ 4096(R11), (F13, F14)
-	FLDPQ 6144(R11), (F15, F16)
-	WORD $0x4e61cdaf // fmla v15.2d, v13.2d, v1.2d
-	WORD $0x4e61cdd0 // fmla v16.2d, v14.2d, v1.2d
-	FLDPQ 3072(R11), (F13, F14)
-	WORD $0x6eede451 // fcmgt v17.2d, v2.2d, v13.2d
-	WORD $0x6eeee452 // fcmgt v18.2d, v2.2d, v14.2d
-	VBSL V15.B16, V3.B16, V17.B16
-	VBSL V16.B16, V3.B16, V18.B16
-	WORD $0x6ee4e5ad // fcmgt v13.2d, v13.2d, v4.2d
-	WORD $0x6ee4e5ce // fcmgt v14.2d, v14.2d, v4.2d
-	VBSL V5.B16, V17.B16, V13.B16
-	VBSL V5.B16, V18.B16, V14.B16
-	FLDPQ 128(R10), (F15, F16)
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x4eedf4cd // fmin v13.2d, v6.2d, v13.2d
-	WORD $0x4eeef4ce // fmin v14.2d, v6.2d, v14.2d
-	WORD $0x4e6df4ed // fmax v13.2d, v7.2d, v13.2d
-	WORD $0x4e6ef4ee // fmax v14.2d, v7.2d, v14.2d
-	WORD $0x4e60d5af // fadd v15.2d, v13.2d, v0.2d
-	WORD $0x4e60d5d0 // fadd v16.2d, v14.2d, v0.2d
-	WORD $0x4ee0d5f1 // fsub v17.2d, v15.2d, v0.2d
-	WORD $0x4ee0d612 // fsub v18.2d, v16.2d, v0.2d
-	WORD $0x4ef1d5ad // fsub v13.2d, v13.2d, v17.2d
-	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
-	VSHL $52, V15.D2, V15.D2
-	VSHL $52, V16.D2, V16.D2
-	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
-	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
-	WORD $0x4e68d633 // fadd v19.2d, v17.2d, v8.2d
-	WORD $0x4e68d654 // fadd v20.2d, v18.2d, v8.2d
-	VMOV V9.B16, V21.B16
-	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
-	VMOV V9.B16, V19.B16
-	WORD $0x4e72ce93 // fmla v19.2d, v20.2d, v18.2d
-	WORD $0x6e6ddead // fmul v13.2d, v21.2d, v13.2d
-	WORD $0x6e6ede6e // fmul v14.2d, v19.2d, v14.2d
-	VMOV V11.B16, V19.B16
-	WORD $0x4e71cd53 // fmla v19.2d, v10.2d, v17.2d
-	VMOV V11.B16, V20.B16
-	WORD $0x4e72cd54 // fmla v20.2d, v10.2d, v18.2d
-	VMOV V12.B16, V21.B16
-	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
-	VMOV V12.B16, V17.B16
-	WORD $0x4e72ce91 // fmla v17.2d, v20.2d, v18.2d
-	WORD $0x4e6dd6b2 // fadd v18.2d, v21.2d, v13.2d
-	WORD $0x4e6ed633 // fadd v19.2d, v17.2d, v14.2d
-	WORD $0x6e6fde4f // fmul v15.2d, v18.2d, v15.2d
-	WORD $0x6e70de70 // fmul v16.2d, v19.2d, v16.2d
-	FSTPQ (F15, F16), 5120(R11)
-	WORD $0x4eedd6ad // fsub v13.2d, v21.2d, v13.2d
-	WORD $0x4eeed62e // fsub v14.2d, v17.2d, v14.2d
-	FSTPQ (F13, F14), 7168(R11)
-	ADD $4, R9
-	ADD $32, R10
-	MOVD R9, R11
-	AND $15, R11
-	CMP $0, R11
-	BNE l8
-	ADD R4, R10
-	SUB $128, R10
-l8:
-	CMP R7, R9
-	BLT l7
-	FMOVQ 16(R0), F0
-	FMOVQ 112(R0), F1
-	FMOVQ 32(R0), F2
-	FMOVQ 672(R0), F3
-	FMOVQ 320(R0), F4
-	FMOVQ 144(R0), F5
+	FMOVQ 320(R0), F1
+	FMOVQ 144(R0), F2
+	FMOVQ 160(R0), F3
+	FMOVQ 176(R0), F4
+	FMOVQ 192(R0), F5
+	FMOVQ 208(R0), F6
+	FMOVQ 224(R0), F7
+	FMOVQ 16(R0), F8
+	FMOVQ 32(R0), F9
 	MOVD R5, R9
 	MOVD 24(R2), R10
 	MOVD R3, R11
-l9:
-	MOVD 144(R2), R12
+l7:
+	MOVD 48(R2), R12
 	ADD R9<<3, R12, R12
 	PRFM 1024(R12), PLDL1KEEP
 	ADD R9<<3, R8, R12
-	FLDPQ 5120(R12), (F6, F7)
-	FLDPQ 7168(R12), (F8, F9)
-	WORD $0x6e68fcc6 // fdiv v6.2d, v6.2d, v8.2d
-	WORD $0x6e69fce7 // fdiv v7.2d, v7.2d, v9.2d
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F8, F9)
-	WORD $0x6ee8e408 // fcmgt v8.2d, v0.2d, v8.2d
-	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
-	FLDPQ 256(R11), (F10, F11)
-	VBSL V2.B16, V10.B16, V8.B16
-	VBSL V2.B16, V11.B16, V9.B16
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	FSTPQ (F6, F7), 4096(R12)
-	FLDPQ 0(R12), (F8, F9)
-	FLDPQ 384(R11), (F10, F11)
-	WORD $0x4e6ad50a // fadd v10.2d, v8.2d, v10.2d
-	WORD $0x4e6bd52b // fadd v11.2d, v9.2d, v11.2d
-	FSTPQ (F10, F11), 6144(R12)
-	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	FLDPQ 512(R11), (F10, F11)
-	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	FLDPQ 640(R11), (F10, F11)
-	WORD $0x4eead50a // fsub v10.2d, v8.2d, v10.2d
-	WORD $0x4eebd52b // fsub v11.2d, v9.2d, v11.2d
-	FLDPQ 768(R11), (F12, F13)
+	FLDPQ 6144(R12), (F10, F11)
+	FLDPQ 128(R11), (F12, F13)
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	FSTPQ (F10, F11), 8192(R12)
-	WORD $0x6ee8e408 // fcmgt v8.2d, v0.2d, v8.2d
-	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
-	VBSL V10.B16, V6.B16, V8.B16
-	VBSL V11.B16, V7.B16, V9.B16
-	WORD $0x6e63dd06 // fmul v6.2d, v8.2d, v3.2d
-	WORD $0x6e63dd27 // fmul v7.2d, v9.2d, v3.2d
-	WORD $0x4ee6f486 // fmin v6.2d, v4.2d, v6.2d
-	WORD $0x4ee7f487 // fmin v7.2d, v4.2d, v7.2d
-	WORD $0x4e66f4a6 // fmax v6.2d, v5.2d, v6.2d
-	WORD $0x4e67f4a7 // fmax v7.2d, v5.2d, v7.2d
-	WORD $0x4e61d4c8 // fadd v8.2d, v6.2d, v1.2d
-	WORD $0x4e61d4e9 // fadd v9.2d, v7.2d, v1.2d
-	WORD $0x4ee1d50a // fsub v10.2d, v8.2d, v1.2d
-	WORD $0x4ee1d52b // fsub v11.2d, v9.2d, v1.2d
-	WORD $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
-	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
-	FSTPQ (F6, F7), 9216(R12)
-	VSHL $52, V8.D2, V6.D2
-	VSHL $52, V9.D2, V7.D2
-	FSTPQ (F6, F7), 10240(R12)
+	WORD $0x4eeaf42a // fmin v10.2d, v1.2d, v10.2d
+	WORD $0x4eebf42b // fmin v11.2d, v1.2d, v11.2d
+	WORD $0x4e6af44a // fmax v10.2d, v2.2d, v10.2d
+	WORD $0x4e6bf44b // fmax v11.2d, v2.2d, v11.2d
+	WORD $0x4e60d54c // fadd v12.2d, v10.2d, v0.2d
+	WORD $0x4e60d56d // fadd v13.2d, v11.2d, v0.2d
+	WORD $0x4ee0d58e // fsub v14.2d, v12.2d, v0.2d
+	WORD $0x4ee0d5af // fsub v15.2d, v13.2d, v0.2d
+	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
+	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
+	WORD $0x4e63d5d0 // fadd v16.2d, v14.2d, v3.2d
+	WORD $0x4e63d5f1 // fadd v17.2d, v15.2d, v3.2d
+	VMOV V4.B16, V18.B16
+	WORD $0x4e6ece12 // fmla v18.2d, v16.2d, v14.2d
+	VMOV V4.B16, V16.B16
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
+	WORD $0x6e6bde0b // fmul v11.2d, v16.2d, v11.2d
+	VMOV V6.B16, V16.B16
+	WORD $0x4e6eccb0 // fmla v16.2d, v5.2d, v14.2d
+	VMOV V6.B16, V17.B16
+	WORD $0x4e6fccb1 // fmla v17.2d, v5.2d, v15.2d
+	VMOV V7.B16, V18.B16
+	WORD $0x4e6ece12 // fmla v18.2d, v16.2d, v14.2d
+	VMOV V7.B16, V14.B16
+	WORD $0x4e6fce2e // fmla v14.2d, v17.2d, v15.2d
+	WORD $0x4e6ad64f // fadd v15.2d, v18.2d, v10.2d
+	WORD $0x4e6bd5d0 // fadd v16.2d, v14.2d, v11.2d
+	WORD $0x6e6cddec // fmul v12.2d, v15.2d, v12.2d
+	WORD $0x6e6dde0d // fmul v13.2d, v16.2d, v13.2d
+	WORD $0x4eead64a // fsub v10.2d, v18.2d, v10.2d
+	WORD $0x4eebd5cb // fsub v11.2d, v14.2d, v11.2d
+	WORD $0x6e6afd8a // fdiv v10.2d, v12.2d, v10.2d
+	WORD $0x6e6bfdab // fdiv v11.2d, v13.2d, v11.2d
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F12, F13)
+	WORD $0x6eece50c // fcmgt v12.2d, v8.2d, v12.2d
+	WORD $0x6eede50d // fcmgt v13.2d, v8.2d, v13.2d
+	FLDPQ 256(R11), (F14, F15)
+	VBSL V9.B16, V14.B16, V12.B16
+	VBSL V9.B16, V15.B16, V13.B16
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FSTPQ (F10, F11), 4096(R12)
 	ADD $4, R9
 	ADD $32, R11
 	MOVD R9, R12
 	AND $15, R12
 	CMP $0, R12
-	BNE l10
+	BNE l8
 	ADD R4, R11
 	SUB $128, R11
+l8:
+	CMP R7, R9
+	BLT l7
+	FMOVQ 112(R0), F0
+	FMOVQ 16(R0), F1
+	FMOVQ 688(R0), F2
+	FMOVQ 320(R0), F3
+	FMOVQ 144(R0), F4
+	FMOVQ 160(R0), F5
+	FMOVQ 176(R0), F6
+	FMOVQ 192(R0), F7
+	FMOVQ 208(R0), F8
+	FMOVQ 224(R0), F9
+	MOVD R5, R9
+	MOVD R3, R10
+l9:
+	MOVD 144(R2), R11
+	ADD R9<<3, R11, R11
+	PRFM 1024(R11), PLDL1KEEP
+	ADD R9<<3, R8, R11
+	FLDPQ 0(R11), (F10, F11)
+	FLDPQ 384(R10), (F12, F13)
+	WORD $0x4e6cd54c // fadd v12.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56d // fadd v13.2d, v11.2d, v13.2d
+	FSTPQ (F12, F13), 5120(R11)
+	FLDPQ 4096(R11), (F14, F15)
+	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
+	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
+	FLDPQ 512(R10), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FLDPQ 640(R10), (F14, F15)
+	WORD $0x4eeed54e // fsub v14.2d, v10.2d, v14.2d
+	WORD $0x4eefd56f // fsub v15.2d, v11.2d, v15.2d
+	FLDPQ 768(R10), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	FSTPQ (F14, F15), 6144(R11)
+	WORD $0x6eeae42a // fcmgt v10.2d, v1.2d, v10.2d
+	WORD $0x6eebe42b // fcmgt v11.2d, v1.2d, v11.2d
+	VBSL V14.B16, V12.B16, V10.B16
+	VBSL V15.B16, V13.B16, V11.B16
+	WORD $0x6e62dd4a // fmul v10.2d, v10.2d, v2.2d
+	WORD $0x6e62dd6b // fmul v11.2d, v11.2d, v2.2d
+	WORD $0x4eeaf46a // fmin v10.2d, v3.2d, v10.2d
+	WORD $0x4eebf46b // fmin v11.2d, v3.2d, v11.2d
+	WORD $0x4e6af48a // fmax v10.2d, v4.2d, v10.2d
+	WORD $0x4e6bf48b // fmax v11.2d, v4.2d, v11.2d
+	WORD $0x4e60d54c // fadd v12.2d, v10.2d, v0.2d
+	WORD $0x4e60d56d // fadd v13.2d, v11.2d, v0.2d
+	WORD $0x4ee0d58e // fsub v14.2d, v12.2d, v0.2d
+	WORD $0x4ee0d5af // fsub v15.2d, v13.2d, v0.2d
+	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
+	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
+	WORD $0x4e65d5d0 // fadd v16.2d, v14.2d, v5.2d
+	WORD $0x4e65d5f1 // fadd v17.2d, v15.2d, v5.2d
+	VMOV V6.B16, V18.B16
+	WORD $0x4e6ece12 // fmla v18.2d, v16.2d, v14.2d
+	VMOV V6.B16, V16.B16
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
+	WORD $0x6e6bde0b // fmul v11.2d, v16.2d, v11.2d
+	VMOV V8.B16, V16.B16
+	WORD $0x4e6eccf0 // fmla v16.2d, v7.2d, v14.2d
+	VMOV V8.B16, V17.B16
+	WORD $0x4e6fccf1 // fmla v17.2d, v7.2d, v15.2d
+	VMOV V9.B16, V18.B16
+	WORD $0x4e6ece12 // fmla v18.2d, v16.2d, v14.2d
+	VMOV V9.B16, V14.B16
+	WORD $0x4e6fce2e // fmla v14.2d, v17.2d, v15.2d
+	WORD $0x4e6ad64f // fadd v15.2d, v18.2d, v10.2d
+	WORD $0x4e6bd5d0 // fadd v16.2d, v14.2d, v11.2d
+	WORD $0x6e6cddec // fmul v12.2d, v15.2d, v12.2d
+	WORD $0x6e6dde0d // fmul v13.2d, v16.2d, v13.2d
+	FSTPQ (F12, F13), 7168(R11)
+	WORD $0x4eead64a // fsub v10.2d, v18.2d, v10.2d
+	WORD $0x4eebd5cb // fsub v11.2d, v14.2d, v11.2d
+	FSTPQ (F10, F11), 8192(R11)
+	ADD $4, R9
+	ADD $32, R10
+	MOVD R9, R11
+	AND $15, R11
+	CMP $0, R11
+	BNE l10
+	ADD R4, R10
+	SUB $128, R10
 l10:
 	CMP R7, R9
 	BLT l9
 	FMOVQ 16(R0), F0
-	FMOVQ 160(R0), F1
-	FMOVQ 176(R0), F2
-	FMOVQ 192(R0), F3
-	FMOVQ 208(R0), F4
-	FMOVQ 224(R0), F5
-	FMOVQ 32(R0), F6
-	FLDPQ 0(R1), (F7, F8)
+	FMOVQ 32(R0), F1
+	FLDPQ 0(R1), (F2, F3)
 	MOVD R5, R9
 	MOVD 24(R2), R10
 	MOVD R3, R11
@@ -6235,94 +6121,80 @@ l11:
 	ADD R9<<3, R12, R12
 	PRFM 1024(R12), PLDL1KEEP
 	ADD R9<<3, R8, R12
-	FLDPQ 9216(R12), (F9, F10)
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	WORD $0x6e6add4c // fmul v12.2d, v10.2d, v10.2d
-	WORD $0x4e61d56d // fadd v13.2d, v11.2d, v1.2d
-	WORD $0x4e61d58e // fadd v14.2d, v12.2d, v1.2d
-	VMOV V2.B16, V15.B16
-	WORD $0x4e6bcdaf // fmla v15.2d, v13.2d, v11.2d
-	VMOV V2.B16, V13.B16
-	WORD $0x4e6ccdcd // fmla v13.2d, v14.2d, v12.2d
-	WORD $0x6e69dde9 // fmul v9.2d, v15.2d, v9.2d
-	WORD $0x6e6addaa // fmul v10.2d, v13.2d, v10.2d
-	VMOV V4.B16, V13.B16
-	WORD $0x4e6bcc6d // fmla v13.2d, v3.2d, v11.2d
-	VMOV V4.B16, V14.B16
-	WORD $0x4e6ccc6e // fmla v14.2d, v3.2d, v12.2d
-	VMOV V5.B16, V15.B16
-	WORD $0x4e6bcdaf // fmla v15.2d, v13.2d, v11.2d
-	VMOV V5.B16, V11.B16
-	WORD $0x4e6ccdcb // fmla v11.2d, v14.2d, v12.2d
-	WORD $0x4e69d5ec // fadd v12.2d, v15.2d, v9.2d
-	WORD $0x4e6ad56d // fadd v13.2d, v11.2d, v10.2d
-	FLDPQ 10240(R12), (F14, F16)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e70ddad // fmul v13.2d, v13.2d, v16.2d
-	WORD $0x4ee9d5e9 // fsub v9.2d, v15.2d, v9.2d
-	WORD $0x4eead56a // fsub v10.2d, v11.2d, v10.2d
-	WORD $0x6e69fd89 // fdiv v9.2d, v12.2d, v9.2d
-	WORD $0x6e6afdaa // fdiv v10.2d, v13.2d, v10.2d
-	FSTPQ (F9, F10), 5120(R12)
-	FLDPQ 2048(R12), (F11, F12)
-	WORD $0x6e69dd6d // fmul v13.2d, v11.2d, v9.2d
-	WORD $0x6e6add8e // fmul v14.2d, v12.2d, v10.2d
-	FSTPQ (F13, F14), 7168(R12)
-	FLDPQ 896(R11), (F15, F16)
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x4eedf40f // fmin v15.2d, v0.2d, v13.2d
-	WORD $0x4eeef410 // fmin v16.2d, v0.2d, v14.2d
+	FLDPQ 7168(R12), (F4, F5)
+	FLDPQ 8192(R12), (F6, F7)
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
+	FSTPQ (F4, F5), 9216(R12)
+	FLDPQ 2048(R12), (F6, F7)
+	WORD $0x6e64dcc8 // fmul v8.2d, v6.2d, v4.2d
+	WORD $0x6e65dce9 // fmul v9.2d, v7.2d, v5.2d
 	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F17, F18)
-	WORD $0x6ef1e4d3 // fcmgt v19.2d, v6.2d, v17.2d
-	WORD $0x6ef2e4d4 // fcmgt v20.2d, v6.2d, v18.2d
-	VBSL V15.B16, V13.B16, V19.B16
-	VBSL V16.B16, V14.B16, V20.B16
-	WORD $0x4e6df40d // fmax v13.2d, v0.2d, v13.2d
-	WORD $0x4e6ef40e // fmax v14.2d, v0.2d, v14.2d
-	WORD $0x6ee0e62f // fcmgt v15.2d, v17.2d, v0.2d
-	WORD $0x6ee0e650 // fcmgt v16.2d, v18.2d, v0.2d
-	VBSL V13.B16, V19.B16, V15.B16
-	VBSL V14.B16, V20.B16, V16.B16
-	FSTPQ (F15, F16), 11264(R12)
-	FLDPQ 4096(R12), (F13, F14)
-	WORD $0x6e71fdad // fdiv v13.2d, v13.2d, v17.2d
-	WORD $0x6e72fdce // fdiv v14.2d, v14.2d, v18.2d
-	FSTPQ (F13, F14), 12288(R12)
-	FLDPQ 1024(R11), (F15, F16)
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	FLDPQ 3072(R12), (F15, F16)
-	WORD $0x6ee0e5ef // fcmgt v15.2d, v15.2d, v0.2d
-	WORD $0x6ee0e610 // fcmgt v16.2d, v16.2d, v0.2d
-	FLDPQ 1152(R11), (F17, F18)
-	VBSL V17.B16, V13.B16, V15.B16
-	VBSL V18.B16, V14.B16, V16.B16
-	FSTPQ (F15, F16), 13312(R12)
-	FLDPQ 6144(R12), (F13, F14)
-	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
-	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
-	FLDPQ 512(R11), (F15, F16)
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	FLDPQ 0(R12), (F15, F16)
-	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
-	WORD $0x6ef0e410 // fcmgt v16.2d, v0.2d, v16.2d
-	VBSL V0.B16, V13.B16, V15.B16
-	VBSL V0.B16, V14.B16, V16.B16
-	FSTPQ (F15, F16), 14336(R12)
-	WORD $0x6e6fdd2d // fmul v13.2d, v9.2d, v15.2d
-	WORD $0x6e70dd4e // fmul v14.2d, v10.2d, v16.2d
-	FSTPQ (F13, F14), 15360(R12)
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 0(R13), (F10, F11)
+	FLDPQ 1024(R11), (F12, F13)
+	WORD $0x4eead58c // fsub v12.2d, v12.2d, v10.2d
+	WORD $0x4eebd5ad // fsub v13.2d, v13.2d, v11.2d
+	FLDPQ 1152(R11), (F14, F15)
 	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x4ee9d569 // fsub v9.2d, v11.2d, v9.2d
-	WORD $0x4eead58a // fsub v10.2d, v12.2d, v10.2d
-	FSTPQ (F9, F10), 16384(R12)
-	WORD $0x6e69dce9 // fmul v9.2d, v7.2d, v9.2d
-	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
-	FSTPQ (F9, F10), 17408(R12)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FLDPQ 896(R11), (F16, F17)
+	WORD $0x4e70cd0c // fmla v12.2d, v8.2d, v16.2d
+	WORD $0x4e71cd2d // fmla v13.2d, v9.2d, v17.2d
+	FSTPQ (F12, F13), 10240(R12)
+	WORD $0x4eecf408 // fmin v8.2d, v0.2d, v12.2d
+	WORD $0x4eedf409 // fmin v9.2d, v0.2d, v13.2d
+	WORD $0x6eeae432 // fcmgt v18.2d, v1.2d, v10.2d
+	WORD $0x6eebe433 // fcmgt v19.2d, v1.2d, v11.2d
+	VBSL V8.B16, V12.B16, V18.B16
+	VBSL V9.B16, V13.B16, V19.B16
+	WORD $0x4e6cf408 // fmax v8.2d, v0.2d, v12.2d
+	WORD $0x4e6df409 // fmax v9.2d, v0.2d, v13.2d
+	WORD $0x6ee0e54c // fcmgt v12.2d, v10.2d, v0.2d
+	WORD $0x6ee0e56d // fcmgt v13.2d, v11.2d, v0.2d
+	VBSL V8.B16, V18.B16, V12.B16
+	VBSL V9.B16, V19.B16, V13.B16
+	FSTPQ (F12, F13), 11264(R12)
+	FLDPQ 4096(R12), (F8, F9)
+	WORD $0x6e6afd08 // fdiv v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bfd29 // fdiv v9.2d, v9.2d, v11.2d
+	FSTPQ (F8, F9), 12288(R12)
+	FLDPQ 1280(R11), (F10, F11)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	FLDPQ 3072(R12), (F10, F11)
+	WORD $0x6ee0e54a // fcmgt v10.2d, v10.2d, v0.2d
+	WORD $0x6ee0e56b // fcmgt v11.2d, v11.2d, v0.2d
+	FLDPQ 1408(R11), (F12, F13)
+	VBSL V12.B16, V8.B16, V10.B16
+	VBSL V13.B16, V9.B16, V11.B16
+	FSTPQ (F10, F11), 13312(R12)
+	FLDPQ 5120(R12), (F8, F9)
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	FLDPQ 512(R11), (F10, F11)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	FLDPQ 0(R12), (F10, F11)
+	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
+	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
+	VBSL V0.B16, V8.B16, V10.B16
+	VBSL V0.B16, V9.B16, V11.B16
+	FSTPQ (F10, F11), 14336(R12)
+	WORD $0x6e6adc88 // fmul v8.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca9 // fmul v9.2d, v5.2d, v11.2d
+	FSTPQ (F8, F9), 15360(R12)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	WORD $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
+	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
+	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
+	WORD $0x4eeed484 // fsub v4.2d, v4.2d, v14.2d
+	WORD $0x4eefd4a5 // fsub v5.2d, v5.2d, v15.2d
+	FSTPQ (F4, F5), 16384(R12)
+	WORD $0x6e64dc44 // fmul v4.2d, v2.2d, v4.2d
+	WORD $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
+	FSTPQ (F4, F5), 17408(R12)
 	ADD $4, R9
 	ADD $32, R11
 	MOVD R9, R12
@@ -6336,110 +6208,101 @@ l12:
 	BLT l11
 	FMOVQ 128(R0), F0
 	FMOVQ 112(R0), F1
-	FMOVQ 0(R0), F2
-	FMOVQ 320(R0), F3
-	FMOVQ 144(R0), F4
-	FMOVQ 160(R0), F5
-	FMOVQ 176(R0), F6
-	FMOVQ 192(R0), F7
-	FMOVQ 208(R0), F8
-	FMOVQ 224(R0), F9
-	FMOVQ 32(R0), F10
-	FMOVQ 240(R0), F11
+	FMOVQ 688(R0), F2
+	FMOVQ 0(R0), F3
+	FMOVQ 320(R0), F4
+	FMOVQ 144(R0), F5
+	FMOVQ 160(R0), F6
+	FMOVQ 176(R0), F7
+	FMOVQ 192(R0), F8
+	FMOVQ 208(R0), F9
+	FMOVQ 224(R0), F10
+	FMOVQ 32(R0), F11
+	FMOVQ 240(R0), F12
 	MOVD R5, R9
-	MOVD R3, R10
 l13:
-	MOVD 96(R2), R11
-	ADD R9<<3, R11, R11
-	PRFM 1024(R11), PLDL1KEEP
-	ADD R9<<3, R8, R11
-	FLDPQ 17408(R11), (F12, F13)
-	FLDPQ 1280(R10), (F14, F15)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x4e621d8e // bic v14.16b, v12.16b, v2.16b
-	WORD $0x4e621daf // bic v15.16b, v13.16b, v2.16b
-	WORD $0x4eecf46c // fmin v12.2d, v3.2d, v12.2d
-	WORD $0x4eedf46d // fmin v13.2d, v3.2d, v13.2d
-	WORD $0x6eeee40e // fcmgt v14.2d, v0.2d, v14.2d
+	MOVD 96(R2), R10
+	ADD R9<<3, R10, R10
+	PRFM 1024(R10), PLDL1KEEP
+	ADD R9<<3, R8, R10
+	FLDPQ 17408(R10), (F13, F14)
+	WORD $0x6e62ddad // fmul v13.2d, v13.2d, v2.2d
+	WORD $0x6e62ddce // fmul v14.2d, v14.2d, v2.2d
+	WORD $0x4e631daf // bic v15.16b, v13.16b, v3.16b
+	WORD $0x4e631dd0 // bic v16.16b, v14.16b, v3.16b
+	WORD $0x4eedf48d // fmin v13.2d, v4.2d, v13.2d
+	WORD $0x4eeef48e // fmin v14.2d, v4.2d, v14.2d
 	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
-	VBSL V12.B16, V0.B16, V14.B16
+	WORD $0x6ef0e410 // fcmgt v16.2d, v0.2d, v16.2d
 	VBSL V13.B16, V0.B16, V15.B16
-	WORD $0x4e6ef48c // fmax v12.2d, v4.2d, v14.2d
-	WORD $0x4e6ff48d // fmax v13.2d, v4.2d, v15.2d
-	WORD $0x4e61d590 // fadd v16.2d, v12.2d, v1.2d
+	VBSL V14.B16, V0.B16, V16.B16
+	WORD $0x4e6ff4ad // fmax v13.2d, v5.2d, v15.2d
+	WORD $0x4e70f4ae // fmax v14.2d, v5.2d, v16.2d
 	WORD $0x4e61d5b1 // fadd v17.2d, v13.2d, v1.2d
-	WORD $0x4ee1d612 // fsub v18.2d, v16.2d, v1.2d
+	WORD $0x4e61d5d2 // fadd v18.2d, v14.2d, v1.2d
 	WORD $0x4ee1d633 // fsub v19.2d, v17.2d, v1.2d
-	WORD $0x4ef2d58c // fsub v12.2d, v12.2d, v18.2d
+	WORD $0x4ee1d654 // fsub v20.2d, v18.2d, v1.2d
 	WORD $0x4ef3d5ad // fsub v13.2d, v13.2d, v19.2d
-	VSHL $52, V16.D2, V16.D2
+	WORD $0x4ef4d5ce // fsub v14.2d, v14.2d, v20.2d
 	VSHL $52, V17.D2, V17.D2
-	WORD $0x6e6cdd92 // fmul v18.2d, v12.2d, v12.2d
+	VSHL $52, V18.D2, V18.D2
 	WORD $0x6e6dddb3 // fmul v19.2d, v13.2d, v13.2d
-	WORD $0x4e65d654 // fadd v20.2d, v18.2d, v5.2d
-	WORD $0x4e65d675 // fadd v21.2d, v19.2d, v5.2d
-	VMOV V6.B16, V22.B16
-	WORD $0x4e72ce96 // fmla v22.2d, v20.2d, v18.2d
-	VMOV V6.B16, V20.B16
-	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
-	WORD $0x6e6cdecc // fmul v12.2d, v22.2d, v12.2d
-	WORD $0x6e6dde8d // fmul v13.2d, v20.2d, v13.2d
-	VMOV V8.B16, V20.B16
-	WORD $0x4e72ccf4 // fmla v20.2d, v7.2d, v18.2d
-	VMOV V8.B16, V21.B16
-	WORD $0x4e73ccf5 // fmla v21.2d, v7.2d, v19.2d
+	WORD $0x6e6eddd4 // fmul v20.2d, v14.2d, v14.2d
+	WORD $0x4e66d675 // fadd v21.2d, v19.2d, v6.2d
+	WORD $0x4e66d696 // fadd v22.2d, v20.2d, v6.2d
+	VMOV V7.B16, V23.B16
+	WORD $0x4e73ceb7 // fmla v23.2d, v21.2d, v19.2d
+	VMOV V7.B16, V21.B16
+	WORD $0x4e74ced5 // fmla v21.2d, v22.2d, v20.2d
+	WORD $0x6e6ddeed // fmul v13.2d, v23.2d, v13.2d
+	WORD $0x6e6edeae // fmul v14.2d, v21.2d, v14.2d
+	VMOV V9.B16, V21.B16
+	WORD $0x4e73cd15 // fmla v21.2d, v8.2d, v19.2d
 	VMOV V9.B16, V22.B16
-	WORD $0x4e72ce96 // fmla v22.2d, v20.2d, v18.2d
-	VMOV V9.B16, V18.B16
-	WORD $0x4e73ceb2 // fmla v18.2d, v21.2d, v19.2d
-	WORD $0x4eead613 // fsub v19.2d, v16.2d, v10.2d
-	WORD $0x4eead634 // fsub v20.2d, v17.2d, v10.2d
-	VMOV V12.B16, V21.B16
-	WORD $0x4e6cce15 // fmla v21.2d, v16.2d, v12.2d
-	VMOV V13.B16, V16.B16
-	WORD $0x4e6dce30 // fmla v16.2d, v17.2d, v13.2d
-	WORD $0x4e76ce75 // fmla v21.2d, v19.2d, v22.2d
-	WORD $0x4e72ce90 // fmla v16.2d, v20.2d, v18.2d
-	WORD $0x4eecd6cc // fsub v12.2d, v22.2d, v12.2d
-	WORD $0x4eedd64d // fsub v13.2d, v18.2d, v13.2d
-	WORD $0x6e6bddce // fmul v14.2d, v14.2d, v11.2d
-	WORD $0x6e6bddef // fmul v15.2d, v15.2d, v11.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x4e74cd16 // fmla v22.2d, v8.2d, v20.2d
+	VMOV V10.B16, V23.B16
+	WORD $0x4e73ceb7 // fmla v23.2d, v21.2d, v19.2d
+	VMOV V10.B16, V19.B16
+	WORD $0x4e74ced3 // fmla v19.2d, v22.2d, v20.2d
+	WORD $0x4eebd634 // fsub v20.2d, v17.2d, v11.2d
+	WORD $0x4eebd655 // fsub v21.2d, v18.2d, v11.2d
+	VMOV V13.B16, V22.B16
+	WORD $0x4e6dce36 // fmla v22.2d, v17.2d, v13.2d
+	VMOV V14.B16, V17.B16
+	WORD $0x4e6ece51 // fmla v17.2d, v18.2d, v14.2d
+	WORD $0x4e77ce96 // fmla v22.2d, v20.2d, v23.2d
+	WORD $0x4e73ceb1 // fmla v17.2d, v21.2d, v19.2d
+	WORD $0x4eedd6ed // fsub v13.2d, v23.2d, v13.2d
+	WORD $0x4eeed66e // fsub v14.2d, v19.2d, v14.2d
+	WORD $0x6e6cddef // fmul v15.2d, v15.2d, v12.2d
+	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
 	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e6cfeac // fdiv v12.2d, v21.2d, v12.2d
-	WORD $0x6e6dfe0d // fdiv v13.2d, v16.2d, v13.2d
-	FSTPQ (F12, F13), 9216(R11)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e6dfecd // fdiv v13.2d, v22.2d, v13.2d
+	WORD $0x6e6efe2e // fdiv v14.2d, v17.2d, v14.2d
+	FSTPQ (F13, F14), 7168(R10)
 	ADD $4, R9
-	ADD $32, R10
-	MOVD R9, R11
-	AND $15, R11
-	CMP $0, R11
-	BNE l14
-	ADD R4, R10
-	SUB $128, R10
-l14:
 	CMP R7, R9
 	BLT l13
 	FMOVQ 0(R0), F0
 	FLDPQ 0(R1), (F1, F2)
 	FMOVQ 16(R0), F3
 	FMOVQ 32(R0), F4
-	FMOVQ 416(R0), F5
-	FMOVQ 432(R0), F6
-	FMOVQ 448(R0), F7
+	FMOVQ 432(R0), F5
+	FMOVQ 448(R0), F6
+	FMOVQ 464(R0), F7
 	FMOVQ 112(R0), F8
 	MOVD R5, R9
 	MOVD 24(R2), R10
-l15:
+l14:
 	MOVD 120(R2), R11
 	ADD R9<<3, R11, R11
 	PRFM 1024(R11), PLDL1KEEP
 	ADD R9<<3, R8, R11
-	FLDPQ 9216(R11), (F9, F10)
+	FLDPQ 7168(R11), (F9, F10)
 	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
 	WORD $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
-	FSTPQ (F9, F10), 10240(R11)
+	FSTPQ (F9, F10), 8192(R11)
 	FLDPQ 11264(R11), (F11, F12)
 	ADD R9<<3, R10, R12
 	FLDPQ 0(R12), (F13, F14)
@@ -6469,10 +6332,10 @@ l15:
 	WORD $0x6e67dd4c // fmul v12.2d, v10.2d, v7.2d
 	VUSHR $52, V11.D2, V11.D2
 	VUSHR $52, V12.D2, V12.D2
-	FMOVQ 464(R0), F13
+	FMOVQ 480(R0), F13
 	VORR V13.B16, V11.B16, V11.B16
 	VORR V13.B16, V12.B16, V12.B16
-	FMOVQ 480(R0), F13
+	FMOVQ 496(R0), F13
 	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
 	WORD $0x4eedd58c // fsub v12.2d, v12.2d, v13.2d
 	FSTPQ (F11, F12), 23552(R11)
@@ -6489,19 +6352,19 @@ l15:
 	FSTPQ (F9, F10), 24576(R11)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l15
-	FMOVQ 496(R0), F0
-	FMOVQ 512(R0), F1
-	FMOVQ 528(R0), F2
-	FMOVQ 544(R0), F3
-	FMOVQ 560(R0), F4
-	FMOVQ 576(R0), F5
-	FMOVQ 592(R0), F6
-	FMOVQ 608(R0), F7
-	FMOVQ 624(R0), F8
+	BLT l14
+	FMOVQ 512(R0), F0
+	FMOVQ 528(R0), F1
+	FMOVQ 544(R0), F2
+	FMOVQ 560(R0), F3
+	FMOVQ 576(R0), F4
+	FMOVQ 592(R0), F5
+	FMOVQ 608(R0), F6
+	FMOVQ 624(R0), F7
+	FMOVQ 640(R0), F8
 	FMOVQ 64(R0), F9
 	MOVD R5, R9
-l16:
+l15:
 	ADD R9<<3, R8, R10
 	FLDPQ 24576(R10), (F10, F11)
 	WORD $0x6e6add4c // fmul v12.2d, v10.2d, v10.2d
@@ -6547,13 +6410,13 @@ l16:
 	FSTPQ (F10, F11), 1024(R10)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l16
+	BLT l15
 	FMOVQ 112(R0), F0
 	FMOVQ 240(R0), F1
-	FMOVQ 416(R0), F2
-	FMOVQ 640(R0), F3
-	FMOVQ 656(R0), F4
-	FMOVQ 880(R0), F5
+	FMOVQ 432(R0), F2
+	FMOVQ 656(R0), F3
+	FMOVQ 672(R0), F4
+	FMOVQ 896(R0), F5
 	FMOVQ 320(R0), F6
 	FMOVQ 144(R0), F7
 	FMOVQ 160(R0), F8
@@ -6563,7 +6426,7 @@ l16:
 	FMOVQ 224(R0), F12
 	MOVD R5, R9
 	MOVD R3, R10
-l17:
+l16:
 	ADD R9<<3, R8, R11
 	FLDPQ 23552(R11), (F13, F14)
 	FLDPQ 1024(R11), (F15, F16)
@@ -6624,21 +6487,21 @@ l17:
 	MOVD R9, R11
 	AND $15, R11
 	CMP $0, R11
-	BNE l18
+	BNE l17
 	ADD R4, R10
 	SUB $128, R10
-l18:
+l17:
 	CMP R7, R9
-	BLT l17
+	BLT l16
 	FMOVQ 16(R0), F0
 	FMOVQ 112(R0), F1
 	FMOVQ 32(R0), F2
-	FMOVQ 672(R0), F3
+	FMOVQ 688(R0), F3
 	FMOVQ 320(R0), F4
 	FMOVQ 144(R0), F5
 	MOVD R5, R9
 	MOVD R3, R10
-l19:
+l18:
 	ADD R9<<3, R8, R11
 	FLDPQ 24576(R11), (F6, F7)
 	FLDPQ 25600(R11), (F8, F9)
@@ -6653,7 +6516,7 @@ l19:
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	FSTPQ (F6, F7), 1024(R11)
-	FLDPQ 6144(R11), (F8, F9)
+	FLDPQ 5120(R11), (F8, F9)
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	FLDPQ 512(R10), (F8, F9)
@@ -6662,7 +6525,7 @@ l19:
 	FLDPQ 0(R11), (F8, F9)
 	WORD $0x6ee8e408 // fcmgt v8.2d, v0.2d, v8.2d
 	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
-	FLDPQ 8192(R11), (F10, F11)
+	FLDPQ 6144(R11), (F10, F11)
 	VBSL V10.B16, V6.B16, V8.B16
 	VBSL V11.B16, V7.B16, V9.B16
 	WORD $0x6e63dd06 // fmul v6.2d, v8.2d, v3.2d
@@ -6686,172 +6549,177 @@ l19:
 	MOVD R9, R11
 	AND $15, R11
 	CMP $0, R11
-	BNE l20
+	BNE l19
 	ADD R4, R10
 	SUB $128, R10
-l20:
+l19:
 	CMP R7, R9
-	BLT l19
-	FMOVQ 16(R0), F0
+	BLT l18
 	MOVD R5, R9
 	MOVD 24(R2), R10
 	MOVD R3, R11
-l21:
+l20:
 	ADD R9<<3, R8, R12
-	FLDPQ 23552(R12), (F1, F2)
+	FLDPQ 23552(R12), (F0, F1)
+	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
 	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	WORD $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	FMOVQ 160(R0), F5
-	WORD $0x4e65d466 // fadd v6.2d, v3.2d, v5.2d
-	WORD $0x4e65d485 // fadd v5.2d, v4.2d, v5.2d
-	FMOVQ 176(R0), F7
-	VMOV V7.B16, V8.B16
-	WORD $0x4e63ccc8 // fmla v8.2d, v6.2d, v3.2d
-	WORD $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
-	WORD $0x6e61dd01 // fmul v1.2d, v8.2d, v1.2d
-	WORD $0x6e62dce2 // fmul v2.2d, v7.2d, v2.2d
-	FMOVQ 192(R0), F5
-	FMOVQ 208(R0), F6
+	FMOVQ 160(R0), F4
+	WORD $0x4e64d445 // fadd v5.2d, v2.2d, v4.2d
+	WORD $0x4e64d464 // fadd v4.2d, v3.2d, v4.2d
+	FMOVQ 176(R0), F6
 	VMOV V6.B16, V7.B16
-	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 224(R0), F5
-	VMOV V5.B16, V8.B16
-	WORD $0x4e63cce8 // fmla v8.2d, v7.2d, v3.2d
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x4e61d503 // fadd v3.2d, v8.2d, v1.2d
-	WORD $0x4e62d4a4 // fadd v4.2d, v5.2d, v2.2d
-	FLDPQ 26624(R12), (F6, F7)
+	WORD $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
+	WORD $0x4e63cc86 // fmla v6.2d, v4.2d, v3.2d
+	WORD $0x6e60dce0 // fmul v0.2d, v7.2d, v0.2d
+	WORD $0x6e61dcc1 // fmul v1.2d, v6.2d, v1.2d
+	FMOVQ 192(R0), F4
+	FMOVQ 208(R0), F5
+	VMOV V5.B16, V6.B16
+	WORD $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
+	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	FMOVQ 224(R0), F4
+	VMOV V4.B16, V7.B16
+	WORD $0x4e62ccc7 // fmla v7.2d, v6.2d, v2.2d
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
+	WORD $0x4e60d4e2 // fadd v2.2d, v7.2d, v0.2d
+	WORD $0x4e61d483 // fadd v3.2d, v4.2d, v1.2d
+	FLDPQ 26624(R12), (F5, F6)
+	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
-	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
-	WORD $0x4ee1d501 // fsub v1.2d, v8.2d, v1.2d
-	WORD $0x4ee2d4a2 // fsub v2.2d, v5.2d, v2.2d
+	WORD $0x4ee0d4e0 // fsub v0.2d, v7.2d, v0.2d
+	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
+	WORD $0x6e60fc40 // fdiv v0.2d, v2.2d, v0.2d
 	WORD $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
-	WORD $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
-	FSTPQ (F1, F2), 8192(R12)
-	FLDPQ 21504(R12), (F3, F4)
+	FSTPQ (F0, F1), 6144(R12)
+	FLDPQ 21504(R12), (F2, F3)
+	WORD $0x6e60dc44 // fmul v4.2d, v2.2d, v0.2d
 	WORD $0x6e61dc65 // fmul v5.2d, v3.2d, v1.2d
-	WORD $0x6e62dc86 // fmul v6.2d, v4.2d, v2.2d
-	FLDPQ 11264(R12), (F7, F8)
-	WORD $0x6e65dce9 // fmul v9.2d, v7.2d, v5.2d
-	WORD $0x6e66dd0a // fmul v10.2d, v8.2d, v6.2d
-	FLDPQ 896(R11), (F11, F12)
+	FLDPQ 20480(R12), (F6, F7)
+	FLDPQ 1024(R11), (F8, F9)
+	WORD $0x4ee6d508 // fsub v8.2d, v8.2d, v6.2d
+	WORD $0x4ee7d529 // fsub v9.2d, v9.2d, v7.2d
+	FLDPQ 1152(R11), (F10, F11)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FLDPQ 20480(R12), (F13, F14)
+	FLDPQ 896(R11), (F12, F13)
+	WORD $0x4e6ccc88 // fmla v8.2d, v4.2d, v12.2d
+	WORD $0x4e6dcca9 // fmla v9.2d, v5.2d, v13.2d
+	FLDPQ 11264(R12), (F4, F5)
+	WORD $0x6e68dc8e // fmul v14.2d, v4.2d, v8.2d
+	WORD $0x6e69dcaf // fmul v15.2d, v5.2d, v9.2d
 	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F15, F16)
-	WORD $0x4eefd5af // fsub v15.2d, v13.2d, v15.2d
-	WORD $0x4ef0d5d0 // fsub v16.2d, v14.2d, v16.2d
-	FSTPQ (F15, F16), 24576(R12)
-	FMOVQ 0(R0), F17
-	WORD $0x4e711df2 // bic v18.16b, v15.16b, v17.16b
-	WORD $0x4e711e11 // bic v17.16b, v16.16b, v17.16b
-	FLDPQ 22528(R12), (F19, F20)
-	FLDPQ 3072(R12), (F21, F22)
-	WORD $0x4e73f6b5 // fmax v21.2d, v21.2d, v19.2d
+	FLDPQ 0(R13), (F16, F17)
+	WORD $0x4ef0d4d0 // fsub v16.2d, v6.2d, v16.2d
+	WORD $0x4ef1d4f1 // fsub v17.2d, v7.2d, v17.2d
+	FSTPQ (F16, F17), 24576(R12)
+	FMOVQ 0(R0), F18
+	WORD $0x4e721e13 // bic v19.16b, v16.16b, v18.16b
+	WORD $0x4e721e32 // bic v18.16b, v17.16b, v18.16b
+	FLDPQ 22528(R12), (F20, F21)
+	FLDPQ 3072(R12), (F22, F23)
 	WORD $0x4e74f6d6 // fmax v22.2d, v22.2d, v20.2d
-	FMOVQ 720(R0), F23
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
-	FSTPQ (F21, F22), 25600(R12)
-	FMOVQ 896(R0), F23
-	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
-	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x6ef2e6b2 // fcmgt v18.2d, v21.2d, v18.2d
-	WORD $0x6ef1e6d1 // fcmgt v17.2d, v22.2d, v17.2d
-	FMOVQ 32(R0), F21
-	VBSL V0.B16, V21.B16, V18.B16
-	VBSL V0.B16, V21.B16, V17.B16
-	FMOVQ 688(R0), F21
-	WORD $0x6ee9e6a9 // fcmgt v9.2d, v21.2d, v9.2d
-	WORD $0x6eeae6aa // fcmgt v10.2d, v21.2d, v10.2d
-	VBSL V0.B16, V18.B16, V9.B16
-	VBSL V0.B16, V17.B16, V10.B16
-	FMOVQ 0(R0), F17
-	WORD $0x4e711d29 // bic v9.16b, v9.16b, v17.16b
-	WORD $0x4e711d4a // bic v10.16b, v10.16b, v17.16b
-	FSTPQ (F9, F10), 27648(R12)
-	FMOVQ 0(R0), F9
-	WORD $0x4e691cea // bic v10.16b, v7.16b, v9.16b
-	WORD $0x4e691d09 // bic v9.16b, v8.16b, v9.16b
-	FSTPQ (F10, F9), 28672(R12)
-	FLDPQ 16384(R12), (F9, F10)
-	WORD $0x6e6fdd2f // fmul v15.2d, v9.2d, v15.2d
-	WORD $0x6e70dd50 // fmul v16.2d, v10.2d, v16.2d
-	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
-	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
-	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4eebcde5 // fmls v5.2d, v15.2d, v11.2d
-	WORD $0x4eecce06 // fmls v6.2d, v16.2d, v12.2d
-	FSTPQ (F5, F6), 29696(R12)
-	FLDPQ 0(R1), (F7, F8)
+	WORD $0x4e75f6f7 // fmax v23.2d, v23.2d, v21.2d
+	FMOVQ 736(R0), F24
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	FSTPQ (F22, F23), 25600(R12)
+	FMOVQ 912(R0), F24
+	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
+	WORD $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
+	WORD $0x6ef3e6d3 // fcmgt v19.2d, v22.2d, v19.2d
+	WORD $0x6ef2e6f2 // fcmgt v18.2d, v23.2d, v18.2d
+	FMOVQ 32(R0), F22
+	FMOVQ 16(R0), F23
+	VBSL V23.B16, V22.B16, V19.B16
+	VBSL V23.B16, V22.B16, V18.B16
+	FMOVQ 704(R0), F22
+	WORD $0x6eeee6ce // fcmgt v14.2d, v22.2d, v14.2d
+	WORD $0x6eefe6cf // fcmgt v15.2d, v22.2d, v15.2d
+	FMOVQ 16(R0), F22
+	VBSL V22.B16, V19.B16, V14.B16
+	VBSL V22.B16, V18.B16, V15.B16
+	FMOVQ 0(R0), F18
+	WORD $0x4e721dce // bic v14.16b, v14.16b, v18.16b
+	WORD $0x4e721def // bic v15.16b, v15.16b, v18.16b
+	FSTPQ (F14, F15), 27648(R12)
+	FMOVQ 0(R0), F14
+	WORD $0x4e6e1c8f // bic v15.16b, v4.16b, v14.16b
+	WORD $0x4e6e1cae // bic v14.16b, v5.16b, v14.16b
+	FSTPQ (F15, F14), 28672(R12)
+	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
+	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
+	FLDPQ 16384(R12), (F8, F9)
+	WORD $0x4ef0cd04 // fmls v4.2d, v8.2d, v16.2d
+	WORD $0x4ef1cd25 // fmls v5.2d, v9.2d, v17.2d
+	FSTPQ (F4, F5), 29696(R12)
+	FLDPQ 0(R1), (F14, F15)
+	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
+	WORD $0x6e6fdca5 // fmul v5.2d, v5.2d, v15.2d
+	FSTPQ (F4, F5), 30720(R12)
+	FLDPQ 1024(R12), (F4, F5)
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
+	FSTPQ (F4, F5), 31744(R12)
+	FLDPQ 1280(R11), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	FSTPQ (F5, F6), 30720(R12)
-	WORD $0x6e6bdd25 // fmul v5.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd46 // fmul v6.2d, v10.2d, v12.2d
-	FSTPQ (F5, F6), 31744(R12)
-	FLDPQ 1024(R12), (F7, F8)
-	WORD $0x6e6dfce7 // fdiv v7.2d, v7.2d, v13.2d
-	WORD $0x6e6efd08 // fdiv v8.2d, v8.2d, v14.2d
-	FSTPQ (F7, F8), 32768(R12)
-	FLDPQ 1024(R11), (F9, F10)
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x6ee0e669 // fcmgt v9.2d, v19.2d, v0.2d
-	WORD $0x6ee0e68a // fcmgt v10.2d, v20.2d, v0.2d
-	FLDPQ 1152(R11), (F13, F14)
-	VBSL V13.B16, V7.B16, V9.B16
-	VBSL V14.B16, V8.B16, V10.B16
-	FSTPQ (F9, F10), 33792(R12)
-	FLDPQ 6144(R12), (F7, F8)
-	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
-	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
-	FLDPQ 512(R11), (F9, F10)
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	FLDPQ 0(R12), (F9, F10)
-	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
-	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
-	VBSL V0.B16, V7.B16, V9.B16
-	VBSL V0.B16, V8.B16, V10.B16
-	FSTPQ (F9, F10), 34816(R12)
-	WORD $0x6e69dc27 // fmul v7.2d, v1.2d, v9.2d
-	WORD $0x6e6adc48 // fmul v8.2d, v2.2d, v10.2d
-	FSTPQ (F7, F8), 35840(R12)
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	FMOVQ 16(R0), F6
+	WORD $0x6ee6e687 // fcmgt v7.2d, v20.2d, v6.2d
+	WORD $0x6ee6e6a6 // fcmgt v6.2d, v21.2d, v6.2d
+	FLDPQ 1408(R11), (F14, F15)
+	VBSL V14.B16, V4.B16, V7.B16
+	VBSL V15.B16, V5.B16, V6.B16
+	FSTPQ (F7, F6), 32768(R12)
+	FLDPQ 5120(R12), (F4, F5)
+	WORD $0x6e64dce4 // fmul v4.2d, v7.2d, v4.2d
+	WORD $0x6e65dcc5 // fmul v5.2d, v6.2d, v5.2d
+	FLDPQ 512(R11), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	FMOVQ 16(R0), F6
+	FLDPQ 0(R12), (F7, F14)
+	WORD $0x6ee7e4c7 // fcmgt v7.2d, v6.2d, v7.2d
+	WORD $0x6eeee4c6 // fcmgt v6.2d, v6.2d, v14.2d
+	FMOVQ 16(R0), F14
+	VBSL V14.B16, V4.B16, V7.B16
+	VBSL V14.B16, V5.B16, V6.B16
+	FSTPQ (F7, F6), 33792(R12)
+	WORD $0x6e67dc04 // fmul v4.2d, v0.2d, v7.2d
+	WORD $0x6e66dc25 // fmul v5.2d, v1.2d, v6.2d
+	FSTPQ (F4, F5), 34816(R12)
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
 	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
-	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
-	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
-	FSTPQ (F1, F2), 36864(R12)
-	WORD $0x4e61f4a1 // fmax v1.2d, v5.2d, v1.2d
-	WORD $0x4e62f4c2 // fmax v2.2d, v6.2d, v2.2d
-	FSTPQ (F1, F2), 37888(R12)
-	FLDPQ 0(R1), (F3, F4)
+	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
+	WORD $0x4eebd421 // fsub v1.2d, v1.2d, v11.2d
+	FSTPQ (F0, F1), 35840(R12)
+	WORD $0x4e60f500 // fmax v0.2d, v8.2d, v0.2d
+	WORD $0x4e61f521 // fmax v1.2d, v9.2d, v1.2d
+	FSTPQ (F0, F1), 36864(R12)
+	FLDPQ 0(R1), (F2, F3)
+	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	FSTPQ (F1, F2), 38912(R12)
+	FSTPQ (F0, F1), 37888(R12)
 	ADD $4, R9
 	ADD $32, R11
 	MOVD R9, R12
 	AND $15, R12
 	CMP $0, R12
-	BNE l22
+	BNE l21
 	ADD R4, R11
 	SUB $128, R11
-l22:
+l21:
 	CMP R7, R9
-	BLT l21
+	BLT l20
 	FMOVQ 32(R0), F0
-	FMOVQ 736(R0), F1
+	FMOVQ 752(R0), F1
 	MOVD R5, R9
-l23:
+l22:
 	ADD R9<<3, R8, R10
-	FLDPQ 38912(R10), (F2, F3)
+	FLDPQ 37888(R10), (F2, F3)
 	WORD $0x4ee2f402 // fmin v2.2d, v0.2d, v2.2d
 	WORD $0x4ee3f403 // fmin v3.2d, v0.2d, v3.2d
 	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
@@ -6863,188 +6731,169 @@ l23:
 	FSTPQ (F2, F3), 26624(R10)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l23
+	BLT l22
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
 	FLDPQ 0(R1), (F2, F3)
+	FMOVQ 0(R0), F4
+	FMOVQ 704(R0), F5
 	MOVD R5, R9
 	MOVD 48(R2), R10
-	MOVD R3, R11
-l24:
-	ADD R9<<3, R8, R12
-	FLDPQ 28672(R12), (F4, F5)
-	FLDPQ 26624(R12), (F6, F7)
-	WORD $0x6ee0e488 // fcmgt v8.2d, v4.2d, v0.2d
-	WORD $0x6ee0e4a9 // fcmgt v9.2d, v5.2d, v0.2d
-	VBSL V0.B16, V6.B16, V8.B16
-	VBSL V0.B16, V7.B16, V9.B16
-	FMOVQ 0(R0), F10
-	WORD $0x4e6a1d0b // bic v11.16b, v8.16b, v10.16b
-	WORD $0x4e6a1d2a // bic v10.16b, v9.16b, v10.16b
-	FLDPQ 25600(R12), (F12, F13)
-	WORD $0x6e6cfd6b // fdiv v11.2d, v11.2d, v12.2d
-	WORD $0x6e6dfd4a // fdiv v10.2d, v10.2d, v13.2d
-	FMOVQ 912(R0), F12
-	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FLDPQ 27648(R12), (F12, F13)
-	WORD $0x6ee0e58e // fcmgt v14.2d, v12.2d, v0.2d
-	WORD $0x6ee0e5af // fcmgt v15.2d, v13.2d, v0.2d
-	VBSL V11.B16, V0.B16, V14.B16
-	VBSL V10.B16, V0.B16, V15.B16
-	FLDPQ 11264(R12), (F10, F11)
-	WORD $0x4eead54a // fsub v10.2d, v10.2d, v10.2d
-	WORD $0x4eebd56b // fsub v11.2d, v11.2d, v11.2d
-	WORD $0x4e6ad5ca // fadd v10.2d, v14.2d, v10.2d
-	WORD $0x4e6bd5eb // fadd v11.2d, v15.2d, v11.2d
-	FLDPQ 31744(R12), (F14, F15)
-	FMOVQ 704(R0), F16
-	VMOV V14.B16, V17.B16
-	WORD $0x4e70cc91 // fmla v17.2d, v4.2d, v16.2d
-	VMOV V15.B16, V18.B16
-	WORD $0x4e70ccb2 // fmla v18.2d, v5.2d, v16.2d
-	FMOVQ 688(R0), F16
-	WORD $0x4e71f611 // fmax v17.2d, v16.2d, v17.2d
-	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
-	WORD $0x6ee0e484 // fcmgt v4.2d, v4.2d, v0.2d
-	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
-	FMOVQ 688(R0), F18
-	VBSL V18.B16, V17.B16, V4.B16
-	VBSL V18.B16, V16.B16, V5.B16
-	WORD $0x6e64fc24 // fdiv v4.2d, v1.2d, v4.2d
-	WORD $0x6e65fc25 // fdiv v5.2d, v1.2d, v5.2d
-	WORD $0x6ee4e444 // fcmgt v4.2d, v2.2d, v4.2d
-	WORD $0x6ee5e465 // fcmgt v5.2d, v3.2d, v5.2d
-	VBSL V0.B16, V1.B16, V4.B16
-	VBSL V0.B16, V1.B16, V5.B16
-	WORD $0x6eeae42a // fcmgt v10.2d, v1.2d, v10.2d
-	WORD $0x6eebe42b // fcmgt v11.2d, v1.2d, v11.2d
-	VBSL V1.B16, V4.B16, V10.B16
-	VBSL V1.B16, V5.B16, V11.B16
-	FSTPQ (F10, F11), 30720(R12)
-	FLDPQ 17408(R12), (F4, F5)
-	FLDPQ 896(R11), (F10, F11)
-	WORD $0x6e6adc90 // fmul v16.2d, v4.2d, v10.2d
-	WORD $0x6e6bdcb1 // fmul v17.2d, v5.2d, v11.2d
-	FMOVQ 0(R0), F18
-	WORD $0x4e721e10 // bic v16.16b, v16.16b, v18.16b
-	WORD $0x4e721e31 // bic v17.16b, v17.16b, v18.16b
-	FLDPQ 1792(R11), (F18, F19)
-	FMOVQ 48(R0), F20
-	VMOV V20.B16, V21.B16
-	WORD $0x4e72cc95 // fmla v21.2d, v4.2d, v18.2d
-	WORD $0x4e73ccb4 // fmla v20.2d, v5.2d, v19.2d
-	FLDPQ 9216(R12), (F18, F19)
-	WORD $0x6e72dc96 // fmul v22.2d, v4.2d, v18.2d
-	WORD $0x6e73dcb7 // fmul v23.2d, v5.2d, v19.2d
-	FMOVQ 288(R0), F24
-	VMOV V24.B16, V25.B16
-	WORD $0x4e6aced9 // fmla v25.2d, v22.2d, v10.2d
-	WORD $0x4e6bcef8 // fmla v24.2d, v23.2d, v11.2d
-	WORD $0x4e79f40a // fmax v10.2d, v0.2d, v25.2d
-	WORD $0x4e78f40b // fmax v11.2d, v0.2d, v24.2d
-	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
-	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
-	WORD $0x6e64fd44 // fdiv v4.2d, v10.2d, v4.2d
-	WORD $0x6e65fd65 // fdiv v5.2d, v11.2d, v5.2d
-	FLDPQ 1920(R11), (F10, F11)
-	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
-	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
-	FMOVQ 304(R0), F10
-	WORD $0x6ef0e54b // fcmgt v11.2d, v10.2d, v16.2d
-	WORD $0x6ef1e54a // fcmgt v10.2d, v10.2d, v17.2d
-	VBSL V4.B16, V21.B16, V11.B16
-	VBSL V5.B16, V20.B16, V10.B16
-	FSTPQ (F11, F10), 39936(R12)
-	FLDPQ 18432(R12), (F4, F5)
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
-	WORD $0x6ee0e588 // fcmgt v8.2d, v12.2d, v0.2d
-	WORD $0x6ee0e5a9 // fcmgt v9.2d, v13.2d, v0.2d
-	FLDPQ 20480(R12), (F10, F11)
-	VBSL V4.B16, V10.B16, V8.B16
-	VBSL V5.B16, V11.B16, V9.B16
-	FMOVQ 128(R0), F4
-	WORD $0x4e64d505 // fadd v5.2d, v8.2d, v4.2d
-	WORD $0x4e64d524 // fadd v4.2d, v9.2d, v4.2d
-	FMOVQ 128(R0), F8
-	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
-	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	WORD $0x4e65f408 // fmax v8.2d, v0.2d, v5.2d
-	WORD $0x4e64f409 // fmax v9.2d, v0.2d, v4.2d
-	WORD $0x6ee1e508 // fcmgt v8.2d, v8.2d, v1.2d
-	WORD $0x6ee1e529 // fcmgt v9.2d, v9.2d, v1.2d
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F10, F11)
-	VBSL V10.B16, V0.B16, V8.B16
-	VBSL V11.B16, V0.B16, V9.B16
-	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
-	WORD $0x6ee4e404 // fcmgt v4.2d, v0.2d, v4.2d
-	VBSL V8.B16, V0.B16, V5.B16
-	VBSL V9.B16, V0.B16, V4.B16
-	FSTPQ (F5, F4), 40960(R12)
-	WORD $0x6ee0e588 // fcmgt v8.2d, v12.2d, v0.2d
-	WORD $0x6ee0e5a9 // fcmgt v9.2d, v13.2d, v0.2d
-	VBSL V5.B16, V0.B16, V8.B16
-	VBSL V4.B16, V0.B16, V9.B16
-	FSTPQ (F8, F9), 41984(R12)
-	WORD $0x6e65dcc6 // fmul v6.2d, v6.2d, v5.2d
-	WORD $0x6e64dce7 // fmul v7.2d, v7.2d, v4.2d
-	FLDPQ 23552(R12), (F8, F9)
-	WORD $0x6e68fc28 // fdiv v8.2d, v1.2d, v8.2d
-	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	FLDPQ 38912(R12), (F10, F11)
+l23:
+	ADD R9<<3, R8, R11
+	FLDPQ 28672(R11), (F6, F7)
+	FLDPQ 26624(R11), (F8, F9)
+	WORD $0x6ee0e4ca // fcmgt v10.2d, v6.2d, v0.2d
+	WORD $0x6ee0e4eb // fcmgt v11.2d, v7.2d, v0.2d
+	VBSL V0.B16, V8.B16, V10.B16
+	VBSL V0.B16, V9.B16, V11.B16
+	WORD $0x4e641d4c // bic v12.16b, v10.16b, v4.16b
+	WORD $0x4e641d6d // bic v13.16b, v11.16b, v4.16b
+	FLDPQ 25600(R11), (F14, F15)
+	WORD $0x6e6efd8c // fdiv v12.2d, v12.2d, v14.2d
+	WORD $0x6e6ffdad // fdiv v13.2d, v13.2d, v15.2d
+	FMOVQ 928(R0), F14
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6eddad // fmul v13.2d, v13.2d, v14.2d
+	FLDPQ 27648(R11), (F14, F15)
+	WORD $0x6ee0e5d0 // fcmgt v16.2d, v14.2d, v0.2d
+	WORD $0x6ee0e5f1 // fcmgt v17.2d, v15.2d, v0.2d
+	VBSL V12.B16, V0.B16, V16.B16
+	VBSL V13.B16, V0.B16, V17.B16
+	FLDPQ 11264(R11), (F12, F13)
+	WORD $0x4eecd58c // fsub v12.2d, v12.2d, v12.2d
+	WORD $0x4eedd5ad // fsub v13.2d, v13.2d, v13.2d
+	WORD $0x4e6cd60c // fadd v12.2d, v16.2d, v12.2d
+	WORD $0x4e6dd62d // fadd v13.2d, v17.2d, v13.2d
+	FLDPQ 16384(R11), (F16, F17)
+	FMOVQ 720(R0), F18
+	VMOV V16.B16, V19.B16
+	WORD $0x4e72ccd3 // fmla v19.2d, v6.2d, v18.2d
+	VMOV V17.B16, V20.B16
+	WORD $0x4e72ccf4 // fmla v20.2d, v7.2d, v18.2d
+	WORD $0x4e73f4b2 // fmax v18.2d, v5.2d, v19.2d
+	WORD $0x4e74f4b3 // fmax v19.2d, v5.2d, v20.2d
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
+	VBSL V5.B16, V18.B16, V6.B16
+	VBSL V5.B16, V19.B16, V7.B16
+	WORD $0x6e66fc26 // fdiv v6.2d, v1.2d, v6.2d
+	WORD $0x6e67fc27 // fdiv v7.2d, v1.2d, v7.2d
+	WORD $0x6ee6e446 // fcmgt v6.2d, v2.2d, v6.2d
+	WORD $0x6ee7e467 // fcmgt v7.2d, v3.2d, v7.2d
+	VBSL V0.B16, V1.B16, V6.B16
+	VBSL V0.B16, V1.B16, V7.B16
+	WORD $0x6eece42c // fcmgt v12.2d, v1.2d, v12.2d
+	WORD $0x6eede42d // fcmgt v13.2d, v1.2d, v13.2d
+	VBSL V1.B16, V6.B16, V12.B16
+	VBSL V1.B16, V7.B16, V13.B16
+	FSTPQ (F12, F13), 30720(R11)
+	FLDPQ 17408(R11), (F6, F7)
+	WORD $0x4e641ccc // bic v12.16b, v6.16b, v4.16b
+	WORD $0x4e641ced // bic v13.16b, v7.16b, v4.16b
+	FMOVQ 272(R0), F18
+	FMOVQ 48(R0), F19
+	VMOV V19.B16, V20.B16
+	WORD $0x4e72ccd4 // fmla v20.2d, v6.2d, v18.2d
+	WORD $0x4e72ccf3 // fmla v19.2d, v7.2d, v18.2d
+	FLDPQ 7168(R11), (F18, F21)
+	FMOVQ 288(R0), F22
+	VMOV V22.B16, V23.B16
+	WORD $0x4e72ccd7 // fmla v23.2d, v6.2d, v18.2d
+	WORD $0x4e75ccf6 // fmla v22.2d, v7.2d, v21.2d
+	WORD $0x4e77f417 // fmax v23.2d, v0.2d, v23.2d
+	WORD $0x4e76f416 // fmax v22.2d, v0.2d, v22.2d
+	WORD $0x4ef2d6f2 // fsub v18.2d, v23.2d, v18.2d
+	WORD $0x4ef5d6d5 // fsub v21.2d, v22.2d, v21.2d
+	WORD $0x6e66fe46 // fdiv v6.2d, v18.2d, v6.2d
+	WORD $0x6e67fea7 // fdiv v7.2d, v21.2d, v7.2d
+	FMOVQ 304(R0), F18
+	WORD $0x6eece64c // fcmgt v12.2d, v18.2d, v12.2d
+	WORD $0x6eede64d // fcmgt v13.2d, v18.2d, v13.2d
+	VBSL V6.B16, V20.B16, V12.B16
+	VBSL V7.B16, V19.B16, V13.B16
+	FSTPQ (F12, F13), 38912(R11)
+	FLDPQ 18432(R11), (F6, F7)
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	WORD $0x6ee0e5ca // fcmgt v10.2d, v14.2d, v0.2d
+	WORD $0x6ee0e5eb // fcmgt v11.2d, v15.2d, v0.2d
+	FLDPQ 20480(R11), (F12, F13)
+	VBSL V6.B16, V12.B16, V10.B16
+	VBSL V7.B16, V13.B16, V11.B16
+	FMOVQ 128(R0), F6
+	WORD $0x4e66d547 // fadd v7.2d, v10.2d, v6.2d
+	WORD $0x4e66d566 // fadd v6.2d, v11.2d, v6.2d
+	FMOVQ 128(R0), F10
+	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
+	WORD $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
+	WORD $0x4e67f40a // fmax v10.2d, v0.2d, v7.2d
+	WORD $0x4e66f40b // fmax v11.2d, v0.2d, v6.2d
 	WORD $0x6ee1e54a // fcmgt v10.2d, v10.2d, v1.2d
 	WORD $0x6ee1e56b // fcmgt v11.2d, v11.2d, v1.2d
-	VBSL V6.B16, V0.B16, V10.B16
-	VBSL V7.B16, V0.B16, V11.B16
-	FSTPQ (F10, F11), 43008(R12)
-	WORD $0x6e6adc46 // fmul v6.2d, v2.2d, v10.2d
-	WORD $0x6e6bdc67 // fmul v7.2d, v3.2d, v11.2d
-	FSTPQ (F6, F7), 44032(R12)
-	FLDPQ 36864(R12), (F10, F11)
-	WORD $0x6eeee54a // fcmgt v10.2d, v10.2d, v14.2d
-	WORD $0x6eefe56b // fcmgt v11.2d, v11.2d, v15.2d
-	VBSL V0.B16, V6.B16, V10.B16
-	VBSL V0.B16, V7.B16, V11.B16
-	FSTPQ (F10, F11), 45056(R12)
-	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
-	WORD $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
-	FSTPQ (F5, F4), 46080(R12)
-	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	FSTPQ (F5, F4), 47104(R12)
+	ADD R9<<3, R10, R12
+	FLDPQ 0(R12), (F12, F13)
+	VBSL V12.B16, V0.B16, V10.B16
+	VBSL V13.B16, V0.B16, V11.B16
+	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
+	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
+	VBSL V10.B16, V0.B16, V7.B16
+	VBSL V11.B16, V0.B16, V6.B16
+	FSTPQ (F7, F6), 39936(R11)
+	WORD $0x6ee0e5ca // fcmgt v10.2d, v14.2d, v0.2d
+	WORD $0x6ee0e5eb // fcmgt v11.2d, v15.2d, v0.2d
+	VBSL V7.B16, V0.B16, V10.B16
+	VBSL V6.B16, V0.B16, V11.B16
+	FSTPQ (F10, F11), 40960(R11)
+	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
+	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
+	FLDPQ 23552(R11), (F10, F11)
+	WORD $0x6e6afc2a // fdiv v10.2d, v1.2d, v10.2d
+	WORD $0x6e6bfc2b // fdiv v11.2d, v1.2d, v11.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	FLDPQ 37888(R11), (F12, F13)
+	WORD $0x6ee1e58c // fcmgt v12.2d, v12.2d, v1.2d
+	WORD $0x6ee1e5ad // fcmgt v13.2d, v13.2d, v1.2d
+	VBSL V8.B16, V0.B16, V12.B16
+	VBSL V9.B16, V0.B16, V13.B16
+	FSTPQ (F12, F13), 41984(R11)
+	WORD $0x6e6cdc48 // fmul v8.2d, v2.2d, v12.2d
+	WORD $0x6e6ddc69 // fmul v9.2d, v3.2d, v13.2d
+	FSTPQ (F8, F9), 43008(R11)
+	FLDPQ 35840(R11), (F12, F13)
+	WORD $0x6ef0e58c // fcmgt v12.2d, v12.2d, v16.2d
+	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
+	VBSL V0.B16, V8.B16, V12.B16
+	VBSL V0.B16, V9.B16, V13.B16
+	FSTPQ (F12, F13), 44032(R11)
+	WORD $0x6e6adce7 // fmul v7.2d, v7.2d, v10.2d
+	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
+	FSTPQ (F7, F6), 45056(R11)
+	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
+	WORD $0x6e63dcc6 // fmul v6.2d, v6.2d, v3.2d
+	FSTPQ (F7, F6), 46080(R11)
 	ADD $4, R9
-	ADD $32, R11
-	MOVD R9, R12
-	AND $15, R12
-	CMP $0, R12
-	BNE l25
-	ADD R4, R11
-	SUB $128, R11
-l25:
 	CMP R7, R9
-	BLT l24
+	BLT l23
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
 	MOVD R5, R9
 	MOVD R3, R10
-l26:
+l24:
 	ADD R9<<3, R8, R11
-	FLDPQ 47104(R11), (F2, F3)
-	FLDPQ 8192(R11), (F4, F5)
+	FLDPQ 46080(R11), (F2, F3)
+	FLDPQ 6144(R11), (F4, F5)
 	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
 	WORD $0x6e65dc67 // fmul v7.2d, v3.2d, v5.2d
-	FLDPQ 45056(R11), (F8, F9)
-	FLDPQ 35840(R11), (F10, F11)
+	FLDPQ 44032(R11), (F8, F9)
+	FLDPQ 34816(R11), (F10, F11)
 	WORD $0x4e6acd06 // fmla v6.2d, v8.2d, v10.2d
 	WORD $0x4e6bcd27 // fmla v7.2d, v9.2d, v11.2d
 	FLDPQ 21504(R11), (F10, F11)
 	WORD $0x6e68dd4c // fmul v12.2d, v10.2d, v8.2d
 	WORD $0x6e69dd6d // fmul v13.2d, v11.2d, v9.2d
-	FLDPQ 34816(R11), (F14, F15)
+	FLDPQ 33792(R11), (F14, F15)
 	WORD $0x6e6edd8e // fmul v14.2d, v12.2d, v14.2d
 	WORD $0x6e6fddaf // fmul v15.2d, v13.2d, v15.2d
 	WORD $0x4ee8d5c8 // fsub v8.2d, v14.2d, v8.2d
@@ -7054,7 +6903,7 @@ l26:
 	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
 	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
 	FSTPQ (F8, F9), 17408(R11)
-	FLDPQ 6144(R11), (F10, F11)
+	FLDPQ 5120(R11), (F10, F11)
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
 	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
@@ -7067,7 +6916,7 @@ l26:
 	WORD $0x6e6bfc2b // fdiv v11.2d, v1.2d, v11.2d
 	WORD $0x6e6adc8c // fmul v12.2d, v4.2d, v10.2d
 	WORD $0x6e6bdcad // fmul v13.2d, v5.2d, v11.2d
-	FLDPQ 1536(R10), (F14, F15)
+	FLDPQ 1664(R10), (F14, F15)
 	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
 	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
 	FLDPQ 22528(R11), (F14, F15)
@@ -7075,22 +6924,22 @@ l26:
 	WORD $0x6ee0e5f1 // fcmgt v17.2d, v15.2d, v0.2d
 	VBSL V0.B16, V12.B16, V16.B16
 	VBSL V0.B16, V13.B16, V17.B16
-	FLDPQ 1664(R10), (F12, F13)
+	FLDPQ 1792(R10), (F12, F13)
 	WORD $0x4eeccd10 // fmls v16.2d, v8.2d, v12.2d
 	WORD $0x4eedcd31 // fmls v17.2d, v9.2d, v13.2d
-	FLDPQ 32768(R11), (F8, F9)
+	FLDPQ 31744(R11), (F8, F9)
 	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
 	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
 	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
 	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
-	FLDPQ 1408(R10), (F8, F9)
+	FLDPQ 1536(R10), (F8, F9)
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
 	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
 	WORD $0x6ee0e5c8 // fcmgt v8.2d, v14.2d, v0.2d
 	WORD $0x6ee0e5e9 // fcmgt v9.2d, v15.2d, v0.2d
 	VBSL V0.B16, V4.B16, V8.B16
 	VBSL V0.B16, V5.B16, V9.B16
-	FLDPQ 33792(R11), (F4, F5)
+	FLDPQ 32768(R11), (F4, F5)
 	WORD $0x4e70cc88 // fmla v8.2d, v4.2d, v16.2d
 	WORD $0x4e71cca9 // fmla v9.2d, v5.2d, v17.2d
 	FLDPQ 0(R11), (F4, F5)
@@ -7099,81 +6948,81 @@ l26:
 	VBSL V0.B16, V8.B16, V4.B16
 	VBSL V0.B16, V9.B16, V5.B16
 	FLDPQ 16384(R11), (F8, F9)
-	WORD $0x6e62dd02 // fmul v2.2d, v8.2d, v2.2d
-	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
-	FLDPQ 896(R10), (F8, F9)
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
-	FSTPQ (F2, F3), 25600(R11)
-	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	WORD $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
-	WORD $0x4ee8ccc2 // fmls v2.2d, v6.2d, v8.2d
-	WORD $0x4ee9cce3 // fmls v3.2d, v7.2d, v9.2d
-	FSTPQ (F2, F3), 26624(R11)
+	WORD $0x6e62dd08 // fmul v8.2d, v8.2d, v2.2d
+	WORD $0x6e63dd29 // fmul v9.2d, v9.2d, v3.2d
+	FSTPQ (F8, F9), 25600(R11)
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
+	FLDPQ 1152(R10), (F8, F9)
+	WORD $0x4ee8cc44 // fmls v4.2d, v2.2d, v8.2d
+	WORD $0x4ee9cc65 // fmls v5.2d, v3.2d, v9.2d
+	FLDPQ 896(R10), (F2, F3)
+	WORD $0x4ee2ccc4 // fmls v4.2d, v6.2d, v2.2d
+	WORD $0x4ee3cce5 // fmls v5.2d, v7.2d, v3.2d
+	FSTPQ (F4, F5), 26624(R11)
 	ADD $4, R9
 	ADD $32, R10
 	MOVD R9, R11
 	AND $15, R11
 	CMP $0, R11
-	BNE l27
+	BNE l25
 	ADD R4, R10
 	SUB $128, R10
-l27:
+l25:
 	CMP R7, R9
-	BLT l26
+	BLT l24
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
 	FLDPQ 0(R1), (F2, F3)
 	FMOVQ 256(R0), F4
 	MOVD R5, R9
 	MOVD 24(R2), R10
-	MOVD R3, R11
-l28:
-	ADD R9<<3, R8, R12
-	FLDPQ 28672(R12), (F5, F6)
+l26:
+	ADD R9<<3, R8, R11
+	FLDPQ 28672(R11), (F5, F6)
 	WORD $0x6ee0e4a7 // fcmgt v7.2d, v5.2d, v0.2d
 	WORD $0x6ee0e4c8 // fcmgt v8.2d, v6.2d, v0.2d
-	FLDPQ 26624(R12), (F9, F10)
+	FLDPQ 26624(R11), (F9, F10)
 	VBSL V0.B16, V9.B16, V7.B16
 	VBSL V0.B16, V10.B16, V8.B16
-	FLDPQ 27648(R12), (F9, F10)
+	FLDPQ 27648(R11), (F9, F10)
 	WORD $0x6ee0e52b // fcmgt v11.2d, v9.2d, v0.2d
 	WORD $0x6ee0e54c // fcmgt v12.2d, v10.2d, v0.2d
-	FLDPQ 40960(R12), (F13, F14)
+	FLDPQ 39936(R11), (F13, F14)
 	VBSL V7.B16, V13.B16, V11.B16
 	VBSL V8.B16, V14.B16, V12.B16
-	FLDPQ 19456(R12), (F7, F8)
+	FLDPQ 19456(R11), (F7, F8)
 	WORD $0x6ee1e4e7 // fcmgt v7.2d, v7.2d, v1.2d
 	WORD $0x6ee1e508 // fcmgt v8.2d, v8.2d, v1.2d
 	VBSL V11.B16, V0.B16, V7.B16
 	VBSL V12.B16, V0.B16, V8.B16
-	FLDPQ 18432(R12), (F11, F12)
+	FLDPQ 18432(R11), (F11, F12)
 	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
 	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
 	VBSL V7.B16, V0.B16, V11.B16
 	VBSL V8.B16, V0.B16, V12.B16
-	FLDPQ 41984(R12), (F7, F8)
+	FLDPQ 40960(R11), (F7, F8)
 	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
 	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	FLDPQ 11264(R12), (F11, F12)
+	FLDPQ 11264(R11), (F11, F12)
 	WORD $0x6e67dd6b // fmul v11.2d, v11.2d, v7.2d
 	WORD $0x6e68dd8c // fmul v12.2d, v12.2d, v8.2d
-	FSTPQ (F11, F12), 8192(R12)
+	FSTPQ (F11, F12), 6144(R11)
 	WORD $0x6e6bdc4b // fmul v11.2d, v2.2d, v11.2d
 	WORD $0x6e6cdc6c // fmul v12.2d, v3.2d, v12.2d
-	FLDPQ 39936(R12), (F13, F14)
+	FLDPQ 38912(R11), (F13, F14)
 	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
 	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
-	FSTPQ (F11, F12), 20480(R12)
-	FLDPQ 36864(R12), (F13, F14)
-	FLDPQ 31744(R12), (F15, F16)
+	FSTPQ (F11, F12), 20480(R11)
+	FLDPQ 35840(R11), (F13, F14)
+	FLDPQ 16384(R11), (F15, F16)
 	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
 	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	FLDPQ 44032(R12), (F15, F16)
+	FLDPQ 43008(R11), (F15, F16)
 	VBSL V15.B16, V0.B16, V13.B16
 	VBSL V16.B16, V0.B16, V14.B16
-	FLDPQ 47104(R12), (F15, F16)
-	FLDPQ 24576(R12), (F17, F18)
+	FLDPQ 46080(R11), (F15, F16)
+	FLDPQ 24576(R11), (F17, F18)
 	WORD $0x4ef1cded // fmls v13.2d, v15.2d, v17.2d
 	WORD $0x4ef2ce0e // fmls v14.2d, v16.2d, v18.2d
 	WORD $0x6ee0e4b1 // fcmgt v17.2d, v5.2d, v0.2d
@@ -7196,19 +7045,16 @@ l28:
 	WORD $0x6ee0e54c // fcmgt v12.2d, v10.2d, v0.2d
 	VBSL V15.B16, V0.B16, V11.B16
 	VBSL V16.B16, V0.B16, V12.B16
-	FLDPQ 10240(R12), (F15, F16)
+	FLDPQ 8192(R11), (F15, F16)
 	WORD $0x4e6fcceb // fmla v11.2d, v7.2d, v15.2d
 	WORD $0x4e70cd0c // fmla v12.2d, v8.2d, v16.2d
-	FLDPQ 7168(R12), (F15, F16)
-	FLDPQ 2048(R11), (F17, F18)
-	WORD $0x6e71fdef // fdiv v15.2d, v15.2d, v17.2d
-	WORD $0x6e72fe10 // fdiv v16.2d, v16.2d, v18.2d
+	FLDPQ 10240(R11), (F15, F16)
 	WORD $0x6ee0e5f1 // fcmgt v17.2d, v15.2d, v0.2d
 	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
 	VBSL V11.B16, V0.B16, V17.B16
 	VBSL V12.B16, V0.B16, V18.B16
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F19, F20)
+	ADD R9<<3, R10, R12
+	FLDPQ 0(R12), (F19, F20)
 	WORD $0x6ef3e435 // fcmgt v21.2d, v1.2d, v19.2d
 	WORD $0x6ef4e436 // fcmgt v22.2d, v1.2d, v20.2d
 	VBSL V17.B16, V11.B16, V21.B16
@@ -7221,16 +7067,17 @@ l28:
 	WORD $0x6ee0e68c // fcmgt v12.2d, v20.2d, v0.2d
 	VBSL V15.B16, V21.B16, V11.B16
 	VBSL V16.B16, V22.B16, V12.B16
-	FLDPQ 5120(R12), (F15, F16)
+	FSTPQ (F11, F12), 21504(R11)
+	FLDPQ 9216(R11), (F15, F16)
 	WORD $0x6e6fdd71 // fmul v17.2d, v11.2d, v15.2d
 	WORD $0x6e70dd92 // fmul v18.2d, v12.2d, v16.2d
-	FLDPQ 15360(R12), (F21, F22)
+	FLDPQ 15360(R11), (F21, F22)
 	WORD $0x4e75cdb1 // fmla v17.2d, v13.2d, v21.2d
 	WORD $0x4e76cdd2 // fmla v18.2d, v14.2d, v22.2d
-	FSTPQ (F17, F18), 21504(R12)
+	FSTPQ (F17, F18), 22528(R11)
 	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
 	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
-	FLDPQ 25600(R12), (F17, F18)
+	FLDPQ 25600(R11), (F17, F18)
 	VBSL V0.B16, V17.B16, V5.B16
 	VBSL V0.B16, V18.B16, V6.B16
 	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
@@ -7239,11 +7086,11 @@ l28:
 	VBSL V6.B16, V0.B16, V10.B16
 	WORD $0x4e67d525 // fadd v5.2d, v9.2d, v7.2d
 	WORD $0x4e68d546 // fadd v6.2d, v10.2d, v8.2d
-	FSTPQ (F5, F6), 22528(R12)
-	FLDPQ 2048(R12), (F5, F6)
+	FSTPQ (F5, F6), 31744(R11)
+	FLDPQ 2048(R11), (F5, F6)
 	WORD $0x6e6ddca7 // fmul v7.2d, v5.2d, v13.2d
 	WORD $0x6e6edcc8 // fmul v8.2d, v6.2d, v14.2d
-	FLDPQ 14336(R12), (F9, F10)
+	FLDPQ 14336(R11), (F9, F10)
 	WORD $0x6e69dce9 // fmul v9.2d, v7.2d, v9.2d
 	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
 	WORD $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
@@ -7252,43 +7099,35 @@ l28:
 	WORD $0x4e6cccca // fmla v10.2d, v6.2d, v12.2d
 	WORD $0x6e69dde5 // fmul v5.2d, v15.2d, v9.2d
 	WORD $0x6e6ade06 // fmul v6.2d, v16.2d, v10.2d
-	FSTPQ (F5, F6), 32768(R12)
-	FLDPQ 6144(R12), (F9, F10)
+	FSTPQ (F5, F6), 33792(R11)
+	FLDPQ 5120(R11), (F9, F10)
 	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
 	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	FSTPQ (F5, F6), 34816(R12)
+	FSTPQ (F5, F6), 34816(R11)
 	WORD $0x6e67dde5 // fmul v5.2d, v15.2d, v7.2d
 	WORD $0x6e68de06 // fmul v6.2d, v16.2d, v8.2d
-	FSTPQ (F5, F6), 35840(R12)
+	FSTPQ (F5, F6), 37888(R11)
 	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
 	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	FSTPQ (F5, F6), 38912(R12)
+	FSTPQ (F5, F6), 44032(R11)
 	WORD $0x6e73fc25 // fdiv v5.2d, v1.2d, v19.2d
 	WORD $0x6e74fc26 // fdiv v6.2d, v1.2d, v20.2d
-	FSTPQ (F5, F6), 45056(R12)
+	FSTPQ (F5, F6), 47104(R11)
 	ADD $4, R9
-	ADD $32, R11
-	MOVD R9, R12
-	AND $15, R12
-	CMP $0, R12
-	BNE l29
-	ADD R4, R11
-	SUB $128, R11
-l29:
 	CMP R7, R9
-	BLT l28
+	BLT l26
 	FMOVQ 16(R0), F0
 	MOVD 48(R2), R9
 	MOVD 144(R2), R10
 	MOVD 72(R2), R11
 	MOVD R3, R12
-l30:
+l27:
 	ADD R5<<3, R8, R13
-	FLDPQ 38912(R13), (F1, F2)
-	FLDPQ 45056(R13), (F3, F4)
+	FLDPQ 44032(R13), (F1, F2)
+	FLDPQ 47104(R13), (F3, F4)
 	WORD $0x6e63dc25 // fmul v5.2d, v1.2d, v3.2d
 	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
-	FLDPQ 1536(R12), (F7, F8)
+	FLDPQ 1664(R12), (F7, F8)
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	FLDPQ 3072(R13), (F7, F8)
@@ -7296,7 +7135,7 @@ l30:
 	WORD $0x6ee0e50a // fcmgt v10.2d, v8.2d, v0.2d
 	VBSL V0.B16, V5.B16, V9.B16
 	VBSL V0.B16, V6.B16, V10.B16
-	FLDPQ 1664(R12), (F5, F6)
+	FLDPQ 1792(R12), (F5, F6)
 	FLDPQ 34816(R13), (F11, F12)
 	WORD $0x4ee5cd69 // fmls v9.2d, v11.2d, v5.2d
 	WORD $0x4ee6cd8a // fmls v10.2d, v12.2d, v6.2d
@@ -7305,7 +7144,7 @@ l30:
 	WORD $0x6e62dd82 // fmul v2.2d, v12.2d, v2.2d
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	FLDPQ 1408(R12), (F3, F4)
+	FLDPQ 1536(R12), (F3, F4)
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6ee0e4e3 // fcmgt v3.2d, v7.2d, v0.2d
@@ -7320,11 +7159,15 @@ l30:
 	WORD $0x6ee8e40a // fcmgt v10.2d, v0.2d, v8.2d
 	VBSL V0.B16, V3.B16, V9.B16
 	VBSL V0.B16, V4.B16, V10.B16
-	FLDPQ 22528(R13), (F3, F4)
+	FLDPQ 31744(R13), (F3, F4)
 	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
 	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
+	FLDPQ 21504(R13), (F9, F10)
+	FLDPQ 1152(R12), (F11, F12)
+	WORD $0x4eebcd23 // fmls v3.2d, v9.2d, v11.2d
+	WORD $0x4eeccd44 // fmls v4.2d, v10.2d, v12.2d
 	FLDPQ 896(R12), (F9, F10)
-	FLDPQ 21504(R13), (F11, F12)
+	FLDPQ 22528(R13), (F11, F12)
 	WORD $0x4ee9cd63 // fmls v3.2d, v11.2d, v9.2d
 	WORD $0x4eeacd84 // fmls v4.2d, v12.2d, v10.2d
 	FLDPQ 30720(R13), (F11, F12)
@@ -7344,22 +7187,22 @@ l30:
 	WORD $0x4eedd463 // fsub v3.2d, v3.2d, v13.2d
 	ADD R5<<3, R11, R14
 	FSTPQ (F4, F3), 0(R14)
-	FLDPQ 32768(R13), (F3, F4)
+	FLDPQ 33792(R13), (F3, F4)
 	FLDPQ 4096(R13), (F13, F14)
 	WORD $0x6e63ddad // fmul v13.2d, v13.2d, v3.2d
 	WORD $0x6e64ddce // fmul v14.2d, v14.2d, v4.2d
-	FLDPQ 35840(R13), (F15, F16)
+	FLDPQ 37888(R13), (F15, F16)
 	WORD $0x6e6fdc21 // fmul v1.2d, v1.2d, v15.2d
 	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
 	FLDPQ 17408(R13), (F15, F16)
 	FLDPQ 1024(R13), (F17, F18)
 	WORD $0x6e6fde31 // fmul v17.2d, v17.2d, v15.2d
 	WORD $0x6e70de52 // fmul v18.2d, v18.2d, v16.2d
-	FLDPQ 33792(R13), (F19, F20)
+	FLDPQ 32768(R13), (F19, F20)
 	FLDPQ 23552(R13), (F21, F22)
 	WORD $0x4e75ce71 // fmla v17.2d, v19.2d, v21.2d
 	WORD $0x4e76ce92 // fmla v18.2d, v20.2d, v22.2d
-	FLDPQ 2176(R12), (F19, F20)
+	FLDPQ 1920(R12), (F19, F20)
 	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
 	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
 	FLDPQ 28672(R13), (F19, F20)
@@ -7405,50 +7248,48 @@ l30:
 	MOVD 96(R2), R14
 	ADD R5<<3, R14, R14
 	FSTPQ (F3, F4), 0(R14)
-	FLDPQ 20480(R13), (F1, F2)
-	FLDPQ 16384(R13), (F3, F4)
+	FLDPQ 29696(R13), (F1, F2)
+	FLDPQ 45056(R13), (F3, F4)
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	FLDPQ 29696(R13), (F3, F4)
-	FLDPQ 46080(R13), (F5, F6)
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	FLDPQ 43008(R13), (F5, F6)
-	FLDPQ 37888(R13), (F7, F8)
-	WORD $0x4e67cca3 // fmla v3.2d, v5.2d, v7.2d
-	WORD $0x4e68ccc4 // fmla v4.2d, v6.2d, v8.2d
-	WORD $0x6ee0e665 // fcmgt v5.2d, v19.2d, v0.2d
-	WORD $0x6ee0e686 // fcmgt v6.2d, v20.2d, v0.2d
-	VBSL V0.B16, V3.B16, V5.B16
-	VBSL V0.B16, V4.B16, V6.B16
-	WORD $0x6ee0e623 // fcmgt v3.2d, v17.2d, v0.2d
-	WORD $0x6ee0e644 // fcmgt v4.2d, v18.2d, v0.2d
-	VBSL V5.B16, V0.B16, V3.B16
-	VBSL V6.B16, V0.B16, V4.B16
-	FLDPQ 8192(R13), (F5, F6)
-	FLDPQ 9216(R13), (F7, F8)
-	WORD $0x4e67cca3 // fmla v3.2d, v5.2d, v7.2d
-	WORD $0x4e68ccc4 // fmla v4.2d, v6.2d, v8.2d
-	WORD $0x4e69cc23 // fmla v3.2d, v1.2d, v9.2d
-	WORD $0x4e6acc44 // fmla v4.2d, v2.2d, v10.2d
-	WORD $0x6ee0e561 // fcmgt v1.2d, v11.2d, v0.2d
-	WORD $0x6ee0e582 // fcmgt v2.2d, v12.2d, v0.2d
+	FLDPQ 41984(R13), (F3, F4)
+	FLDPQ 36864(R13), (F5, F6)
+	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
+	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
+	WORD $0x6ee0e663 // fcmgt v3.2d, v19.2d, v0.2d
+	WORD $0x6ee0e684 // fcmgt v4.2d, v20.2d, v0.2d
+	VBSL V0.B16, V1.B16, V3.B16
+	VBSL V0.B16, V2.B16, V4.B16
+	WORD $0x6ee0e621 // fcmgt v1.2d, v17.2d, v0.2d
+	WORD $0x6ee0e642 // fcmgt v2.2d, v18.2d, v0.2d
 	VBSL V3.B16, V0.B16, V1.B16
 	VBSL V4.B16, V0.B16, V2.B16
+	FLDPQ 6144(R13), (F3, F4)
+	FLDPQ 7168(R13), (F5, F6)
+	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
+	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
+	FLDPQ 20480(R13), (F3, F4)
+	FLDPQ 16384(R13), (F5, F6)
+	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
+	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
+	WORD $0x6ee0e563 // fcmgt v3.2d, v11.2d, v0.2d
+	WORD $0x6ee0e584 // fcmgt v4.2d, v12.2d, v0.2d
+	VBSL V1.B16, V0.B16, V3.B16
+	VBSL V2.B16, V0.B16, V4.B16
 	MOVD 120(R2), R13
 	ADD R5<<3, R13, R13
-	FSTPQ (F1, F2), 0(R13)
+	FSTPQ (F3, F4), 0(R13)
 	ADD $4, R5
 	ADD $32, R12
 	MOVD R5, R13
 	AND $15, R13
 	CMP $0, R13
-	BNE l31
+	BNE l28
 	ADD R4, R12
 	SUB $128, R12
-l31:
+l28:
 	CMP R7, R5
-	BLT l30
+	BLT l27
 	MOVD R7, R5
 	MOVD R4, R7
 	LSL $3, R7
@@ -8874,6 +8715,2559 @@ l11:
 l1:
 	RET
 
+TEXT ·memdiodeSeriesNEON(SB), 0, $57568-72
+	MOVD $constantsNEON<>(SB), R0
+	ADD $72, RSP, R1
+	AND $-64, R1
+	MOVD columns_base+32(FP), R2
+	MOVD values_base+0(FP), R3
+	MOVD stride+24(FP), R4
+	LSL $3, R4
+	FMOVD dt+64(FP), F0
+	VDUP V0.D[0], V0.D2
+	FSTPQ (F0, F0), 0(R1)
+	MOVD $0, R5
+	MOVD n+56(FP), R6
+	CMP R6, R5
+	BGE l1
+l2:
+	MOVD R6, R7
+	MOVD R5, R7
+	ADD $128, R7
+	CMP R6, R7
+	BLE l3
+	MOVD R6, R7
+l3:
+	ADD $32, R1, R8
+	MOVD R5, R9
+	LSL $3, R9
+	SUB R9, R8
+	FMOVQ 16(R0), F0
+	FMOVQ 32(R0), F1
+	FMOVQ 0(R0), F2
+	FMOVQ 128(R0), F3
+	MOVD R5, R9
+	MOVD 168(R2), R10
+	MOVD 264(R2), R11
+	MOVD 240(R2), R12
+l4:
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F4, F5)
+	WORD $0x6ee4e406 // fcmgt v6.2d, v0.2d, v4.2d
+	WORD $0x6ee5e407 // fcmgt v7.2d, v0.2d, v5.2d
+	ADD R9<<3, R11, R13
+	FLDPQ 0(R13), (F8, F9)
+	ADD R9<<3, R12, R13
+	FLDPQ 0(R13), (F10, F11)
+	VBSL V10.B16, V8.B16, V6.B16
+	VBSL V11.B16, V9.B16, V7.B16
+	ADD R9<<3, R8, R13
+	FSTPQ (F6, F7), 0(R13)
+	MOVD 96(R2), R14
+	MOVD 336(R2), R15
+	MOVD 312(R2), R16
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F6, F7)
+	ADD R9<<3, R15, R14
+	FLDPQ 0(R14), (F8, F9)
+	ADD R9<<3, R16, R14
+	FLDPQ 0(R14), (F10, F11)
+	WORD $0x4e68ccca // fmla v10.2d, v6.2d, v8.2d
+	WORD $0x4e69cceb // fmla v11.2d, v7.2d, v9.2d
+	FSTPQ (F10, F11), 1024(R13)
+	MOVD 144(R2), R14
+	MOVD 360(R2), R15
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F6, F7)
+	ADD R9<<3, R15, R14
+	FLDPQ 0(R14), (F8, F9)
+	VMOV V1.B16, V12.B16
+	WORD $0x4e68cccc // fmla v12.2d, v6.2d, v8.2d
+	VMOV V1.B16, V6.B16
+	WORD $0x4e69cce6 // fmla v6.2d, v7.2d, v9.2d
+	FSTPQ (F12, F6), 2048(R13)
+	WORD $0x6e6cdd47 // fmul v7.2d, v10.2d, v12.2d
+	WORD $0x6e66dd66 // fmul v6.2d, v11.2d, v6.2d
+	FSTPQ (F7, F6), 3072(R13)
+	WORD $0x4e621c86 // bic v6.16b, v4.16b, v2.16b
+	WORD $0x4e621ca7 // bic v7.16b, v5.16b, v2.16b
+	FSTPQ (F6, F7), 4096(R13)
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
+	VBSL V3.B16, V4.B16, V6.B16
+	VBSL V3.B16, V5.B16, V7.B16
+	FSTPQ (F6, F7), 5120(R13)
+	MOVD 48(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F4, F5)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	FSTPQ (F4, F5), 6144(R13)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l4
+	FMOVQ 112(R0), F0
+	MOVD R5, R9
+	MOVD 384(R2), R10
+	MOVD 408(R2), R11
+	MOVD 432(R2), R12
+l5:
+	ADD R9<<3, R8, R13
+	FLDPQ 6144(R13), (F1, F2)
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F3, F4)
+	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
+	WORD $0x6e64dc44 // fmul v4.2d, v2.2d, v4.2d
+	FMOVQ 320(R0), F5
+	WORD $0x4ee3f4a3 // fmin v3.2d, v5.2d, v3.2d
+	WORD $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
+	FMOVQ 144(R0), F5
+	WORD $0x4e63f4a3 // fmax v3.2d, v5.2d, v3.2d
+	WORD $0x4e64f4a4 // fmax v4.2d, v5.2d, v4.2d
+	WORD $0x4e60d465 // fadd v5.2d, v3.2d, v0.2d
+	WORD $0x4e60d486 // fadd v6.2d, v4.2d, v0.2d
+	WORD $0x4ee0d4a7 // fsub v7.2d, v5.2d, v0.2d
+	WORD $0x4ee0d4c8 // fsub v8.2d, v6.2d, v0.2d
+	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	VSHL $52, V5.D2, V5.D2
+	VSHL $52, V6.D2, V6.D2
+	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
+	WORD $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
+	FMOVQ 160(R0), F9
+	WORD $0x4e69d4ea // fadd v10.2d, v7.2d, v9.2d
+	WORD $0x4e69d509 // fadd v9.2d, v8.2d, v9.2d
+	FMOVQ 176(R0), F11
+	VMOV V11.B16, V12.B16
+	WORD $0x4e67cd4c // fmla v12.2d, v10.2d, v7.2d
+	WORD $0x4e68cd2b // fmla v11.2d, v9.2d, v8.2d
+	WORD $0x6e63dd83 // fmul v3.2d, v12.2d, v3.2d
+	WORD $0x6e64dd64 // fmul v4.2d, v11.2d, v4.2d
+	FMOVQ 192(R0), F9
+	FMOVQ 208(R0), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e67cd2b // fmla v11.2d, v9.2d, v7.2d
+	WORD $0x4e68cd2a // fmla v10.2d, v9.2d, v8.2d
+	FMOVQ 224(R0), F9
+	VMOV V9.B16, V12.B16
+	WORD $0x4e67cd6c // fmla v12.2d, v11.2d, v7.2d
+	WORD $0x4e68cd49 // fmla v9.2d, v10.2d, v8.2d
+	FMOVQ 32(R0), F7
+	WORD $0x4ee7d4a8 // fsub v8.2d, v5.2d, v7.2d
+	WORD $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
+	VMOV V3.B16, V10.B16
+	WORD $0x4e63ccaa // fmla v10.2d, v5.2d, v3.2d
+	VMOV V4.B16, V11.B16
+	WORD $0x4e64cccb // fmla v11.2d, v6.2d, v4.2d
+	WORD $0x4e6ccd0a // fmla v10.2d, v8.2d, v12.2d
+	WORD $0x4e69cceb // fmla v11.2d, v7.2d, v9.2d
+	WORD $0x4ee3d587 // fsub v7.2d, v12.2d, v3.2d
+	WORD $0x4ee4d528 // fsub v8.2d, v9.2d, v4.2d
+	WORD $0x6e67fd4a // fdiv v10.2d, v10.2d, v7.2d
+	WORD $0x6e68fd6b // fdiv v11.2d, v11.2d, v8.2d
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F13, F14)
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	FMOVQ 320(R0), F13
+	WORD $0x4ee1f5a1 // fmin v1.2d, v13.2d, v1.2d
+	WORD $0x4ee2f5a2 // fmin v2.2d, v13.2d, v2.2d
+	FMOVQ 144(R0), F13
+	WORD $0x4e61f5a1 // fmax v1.2d, v13.2d, v1.2d
+	WORD $0x4e62f5a2 // fmax v2.2d, v13.2d, v2.2d
+	WORD $0x4e60d42d // fadd v13.2d, v1.2d, v0.2d
+	WORD $0x4e60d44e // fadd v14.2d, v2.2d, v0.2d
+	WORD $0x4ee0d5af // fsub v15.2d, v13.2d, v0.2d
+	WORD $0x4ee0d5d0 // fsub v16.2d, v14.2d, v0.2d
+	WORD $0x4eefd421 // fsub v1.2d, v1.2d, v15.2d
+	WORD $0x4ef0d442 // fsub v2.2d, v2.2d, v16.2d
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	WORD $0x6e61dc2f // fmul v15.2d, v1.2d, v1.2d
+	WORD $0x6e62dc50 // fmul v16.2d, v2.2d, v2.2d
+	FMOVQ 160(R0), F17
+	WORD $0x4e71d5f2 // fadd v18.2d, v15.2d, v17.2d
+	WORD $0x4e71d611 // fadd v17.2d, v16.2d, v17.2d
+	FMOVQ 176(R0), F19
+	VMOV V19.B16, V20.B16
+	WORD $0x4e6fce54 // fmla v20.2d, v18.2d, v15.2d
+	WORD $0x4e70ce33 // fmla v19.2d, v17.2d, v16.2d
+	WORD $0x6e61de81 // fmul v1.2d, v20.2d, v1.2d
+	WORD $0x6e62de62 // fmul v2.2d, v19.2d, v2.2d
+	FMOVQ 192(R0), F17
+	FMOVQ 208(R0), F18
+	VMOV V18.B16, V19.B16
+	WORD $0x4e6fce33 // fmla v19.2d, v17.2d, v15.2d
+	WORD $0x4e70ce32 // fmla v18.2d, v17.2d, v16.2d
+	FMOVQ 224(R0), F17
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6fce74 // fmla v20.2d, v19.2d, v15.2d
+	WORD $0x4e70ce51 // fmla v17.2d, v18.2d, v16.2d
+	FMOVQ 32(R0), F15
+	WORD $0x4eefd5b0 // fsub v16.2d, v13.2d, v15.2d
+	WORD $0x4eefd5cf // fsub v15.2d, v14.2d, v15.2d
+	VMOV V1.B16, V18.B16
+	WORD $0x4e61cdb2 // fmla v18.2d, v13.2d, v1.2d
+	VMOV V2.B16, V19.B16
+	WORD $0x4e62cdd3 // fmla v19.2d, v14.2d, v2.2d
+	WORD $0x4e74ce12 // fmla v18.2d, v16.2d, v20.2d
+	WORD $0x4e71cdf3 // fmla v19.2d, v15.2d, v17.2d
+	WORD $0x4ee1d68f // fsub v15.2d, v20.2d, v1.2d
+	WORD $0x4ee2d630 // fsub v16.2d, v17.2d, v2.2d
+	WORD $0x6e6ffe52 // fdiv v18.2d, v18.2d, v15.2d
+	WORD $0x6e70fe73 // fdiv v19.2d, v19.2d, v16.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
+	FSTPQ (F10, F11), 7168(R13)
+	FLDPQ 3072(R13), (F18, F19)
+	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
+	WORD $0x6e6bde6b // fmul v11.2d, v19.2d, v11.2d
+	FSTPQ (F10, F11), 8192(R13)
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F21, F22)
+	WORD $0x6e75dd4a // fmul v10.2d, v10.2d, v21.2d
+	WORD $0x6e76dd6b // fmul v11.2d, v11.2d, v22.2d
+	FSTPQ (F10, F11), 9216(R13)
+	FLDPQ 0(R13), (F21, F22)
+	WORD $0x4eead6aa // fsub v10.2d, v21.2d, v10.2d
+	WORD $0x4eebd6cb // fsub v11.2d, v22.2d, v11.2d
+	FSTPQ (F10, F11), 10240(R13)
+	WORD $0x4e63d583 // fadd v3.2d, v12.2d, v3.2d
+	WORD $0x4e64d524 // fadd v4.2d, v9.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67fc63 // fdiv v3.2d, v3.2d, v7.2d
+	WORD $0x6e68fc84 // fdiv v4.2d, v4.2d, v8.2d
+	WORD $0x4e61d681 // fadd v1.2d, v20.2d, v1.2d
+	WORD $0x4e62d622 // fadd v2.2d, v17.2d, v2.2d
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	WORD $0x6e6ffc21 // fdiv v1.2d, v1.2d, v15.2d
+	WORD $0x6e70fc42 // fdiv v2.2d, v2.2d, v16.2d
+	MOVD 480(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F5, F6)
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	MOVD 456(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F5, F6)
+	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
+	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
+	WORD $0x6e61de41 // fmul v1.2d, v18.2d, v1.2d
+	WORD $0x6e62de62 // fmul v2.2d, v19.2d, v2.2d
+	FSTPQ (F1, F2), 11264(R13)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l5
+	FMOVQ 32(R0), F0
+	FMOVQ 352(R0), F1
+	FMOVQ 368(R0), F2
+	FMOVQ 384(R0), F3
+	FMOVQ 16(R0), F4
+	MOVD R5, R9
+	MOVD 432(R2), R10
+	MOVD 216(R2), R11
+l6:
+	ADD R9<<3, R10, R12
+	FLDPQ 0(R12), (F5, F6)
+	ADD R9<<3, R8, R12
+	FLDPQ 11264(R12), (F7, F8)
+	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
+	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	WORD $0x6ee1e4e9 // fcmgt v9.2d, v7.2d, v1.2d
+	WORD $0x6ee1e50a // fcmgt v10.2d, v8.2d, v1.2d
+	VBSL V3.B16, V2.B16, V9.B16
+	VBSL V3.B16, V2.B16, V10.B16
+	WORD $0x6ee4e4eb // fcmgt v11.2d, v7.2d, v4.2d
+	WORD $0x6ee4e50c // fcmgt v12.2d, v8.2d, v4.2d
+	VBSL V9.B16, V7.B16, V11.B16
+	VBSL V10.B16, V8.B16, V12.B16
+	FLDPQ 5120(R12), (F7, F8)
+	WORD $0x6e6bdce9 // fmul v9.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd0a // fmul v10.2d, v8.2d, v12.2d
+	FSTPQ (F9, F10), 3072(R12)
+	WORD $0x6e69fc0b // fdiv v11.2d, v0.2d, v9.2d
+	WORD $0x6e6afc0c // fdiv v12.2d, v0.2d, v10.2d
+	FSTPQ (F11, F12), 12288(R12)
+	FLDPQ 10240(R12), (F13, F14)
+	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
+	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
+	FSTPQ (F11, F12), 13312(R12)
+	ADD R9<<3, R11, R13
+	FLDPQ 0(R13), (F13, F14)
+	FLDPQ 8192(R12), (F15, F16)
+	WORD $0x6e6fddaf // fmul v15.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd0 // fmul v16.2d, v14.2d, v16.2d
+	FLDPQ 6144(R12), (F17, F18)
+	WORD $0x4ef1d4f1 // fsub v17.2d, v7.2d, v17.2d
+	WORD $0x4ef2d512 // fsub v18.2d, v8.2d, v18.2d
+	WORD $0x4ee5cdf1 // fmls v17.2d, v15.2d, v5.2d
+	WORD $0x4ee6ce12 // fmls v18.2d, v16.2d, v6.2d
+	WORD $0x4e69cda7 // fmla v7.2d, v13.2d, v9.2d
+	WORD $0x4e6acdc8 // fmla v8.2d, v14.2d, v10.2d
+	WORD $0x6e67fc05 // fdiv v5.2d, v0.2d, v7.2d
+	WORD $0x6e68fc06 // fdiv v6.2d, v0.2d, v8.2d
+	FSTPQ (F5, F6), 14336(R12)
+	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
+	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
+	FSTPQ (F5, F6), 15360(R12)
+	WORD $0x4ee5f565 // fmin v5.2d, v11.2d, v5.2d
+	WORD $0x4ee6f586 // fmin v6.2d, v12.2d, v6.2d
+	FSTPQ (F5, F6), 16384(R12)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l6
+	FMOVQ 16(R0), F0
+	FMOVQ 256(R0), F1
+	FMOVQ 32(R0), F2
+	MOVD R5, R9
+	MOVD 48(R2), R10
+	MOVD 288(R2), R11
+	MOVD 552(R2), R12
+l7:
+	ADD R9<<3, R8, R13
+	FLDPQ 16384(R13), (F3, F4)
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F5, F6)
+	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
+	FMOVQ 400(R0), F5
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F6, F7)
+	WORD $0x6e66fca6 // fdiv v6.2d, v5.2d, v6.2d
+	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
+	FSTPQ (F6, F5), 6144(R13)
+	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
+	FSTPQ (F3, F4), 8192(R13)
+	MOVD 120(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F3, F4)
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F5, F6)
+	WORD $0x4e63d4a5 // fadd v5.2d, v5.2d, v3.2d
+	WORD $0x4e64d4c6 // fadd v6.2d, v6.2d, v4.2d
+	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
+	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
+	FSTPQ (F5, F6), 10240(R13)
+	WORD $0x4e65f405 // fmax v5.2d, v0.2d, v5.2d
+	WORD $0x4e66f406 // fmax v6.2d, v0.2d, v6.2d
+	MOVD 96(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F7, F8)
+	WORD $0x6e65dce9 // fmul v9.2d, v7.2d, v5.2d
+	WORD $0x6e66dd0a // fmul v10.2d, v8.2d, v6.2d
+	WORD $0x4ee7d44b // fsub v11.2d, v2.2d, v7.2d
+	WORD $0x4ee8d44c // fsub v12.2d, v2.2d, v8.2d
+	FSTPQ (F11, F12), 11264(R13)
+	MOVD 504(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F13, F14)
+	WORD $0x4eedd463 // fsub v3.2d, v3.2d, v13.2d
+	WORD $0x4eeed484 // fsub v4.2d, v4.2d, v14.2d
+	FSTPQ (F3, F4), 17408(R13)
+	WORD $0x4e63f403 // fmax v3.2d, v0.2d, v3.2d
+	WORD $0x4e64f404 // fmax v4.2d, v0.2d, v4.2d
+	WORD $0x6e63dd6b // fmul v11.2d, v11.2d, v3.2d
+	WORD $0x6e64dd8c // fmul v12.2d, v12.2d, v4.2d
+	MOVD 528(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F13, F14)
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	MOVD 576(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F15, F16)
+	WORD $0x4eefcd2b // fmls v11.2d, v9.2d, v15.2d
+	WORD $0x4ef0cd4c // fmls v12.2d, v10.2d, v16.2d
+	MOVD 144(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F9, F10)
+	WORD $0x6e6bdd31 // fmul v17.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd52 // fmul v18.2d, v10.2d, v12.2d
+	WORD $0x4ef1f413 // fmin v19.2d, v0.2d, v17.2d
+	WORD $0x4ef2f414 // fmin v20.2d, v0.2d, v18.2d
+	WORD $0x6ee7e455 // fcmgt v21.2d, v2.2d, v7.2d
+	WORD $0x6ee8e456 // fcmgt v22.2d, v2.2d, v8.2d
+	VBSL V19.B16, V17.B16, V21.B16
+	VBSL V20.B16, V18.B16, V22.B16
+	WORD $0x4e71f413 // fmax v19.2d, v0.2d, v17.2d
+	WORD $0x4e72f414 // fmax v20.2d, v0.2d, v18.2d
+	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
+	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
+	VBSL V19.B16, V21.B16, V7.B16
+	VBSL V20.B16, V22.B16, V8.B16
+	FSTPQ (F7, F8), 18432(R13)
+	WORD $0x4ef1d4f1 // fsub v17.2d, v7.2d, v17.2d
+	WORD $0x4ef2d512 // fsub v18.2d, v8.2d, v18.2d
+	FMOVQ 0(R0), F19
+	WORD $0x4e731e31 // bic v17.16b, v17.16b, v19.16b
+	WORD $0x4e731e52 // bic v18.16b, v18.16b, v19.16b
+	FSTPQ (F17, F18), 19456(R13)
+	WORD $0x6e61dd6b // fmul v11.2d, v11.2d, v1.2d
+	WORD $0x6e61dd8c // fmul v12.2d, v12.2d, v1.2d
+	WORD $0x6ee0e631 // fcmgt v17.2d, v17.2d, v0.2d
+	WORD $0x6ee0e652 // fcmgt v18.2d, v18.2d, v0.2d
+	VBSL V11.B16, V0.B16, V17.B16
+	VBSL V12.B16, V0.B16, V18.B16
+	FSTPQ (F17, F18), 20480(R13)
+	MOVD 0(R2), R14
+	MOVD 24(R2), R15
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F11, F12)
+	ADD R9<<3, R15, R14
+	FLDPQ 0(R14), (F17, F18)
+	WORD $0x4ef1f56b // fmin v11.2d, v11.2d, v17.2d
+	WORD $0x4ef2f58c // fmin v12.2d, v12.2d, v18.2d
+	FSTPQ (F11, F12), 21504(R13)
+	FMOVQ 0(R0), F11
+	WORD $0x4e6b1ce7 // bic v7.16b, v7.16b, v11.16b
+	WORD $0x4e6b1d08 // bic v8.16b, v8.16b, v11.16b
+	FMOVQ 720(R0), F11
+	WORD $0x6e6bdcec // fmul v12.2d, v7.2d, v11.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	WORD $0x6e6fdca5 // fmul v5.2d, v5.2d, v15.2d
+	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
+	WORD $0x4e6dcc65 // fmla v5.2d, v3.2d, v13.2d
+	WORD $0x4e6ecc86 // fmla v6.2d, v4.2d, v14.2d
+	WORD $0x6e65dd23 // fmul v3.2d, v9.2d, v5.2d
+	WORD $0x6e66dd44 // fmul v4.2d, v10.2d, v6.2d
+	FSTPQ (F3, F4), 22528(R13)
+	WORD $0x4ee3d583 // fsub v3.2d, v12.2d, v3.2d
+	WORD $0x4ee4d564 // fsub v4.2d, v11.2d, v4.2d
+	FMOVQ 704(R0), F5
+	WORD $0x4e63f4a3 // fmax v3.2d, v5.2d, v3.2d
+	WORD $0x4e64f4a4 // fmax v4.2d, v5.2d, v4.2d
+	WORD $0x6ee0e4e5 // fcmgt v5.2d, v7.2d, v0.2d
+	WORD $0x6ee0e506 // fcmgt v6.2d, v8.2d, v0.2d
+	FMOVQ 704(R0), F7
+	VBSL V7.B16, V3.B16, V5.B16
+	VBSL V7.B16, V4.B16, V6.B16
+	FSTPQ (F5, F6), 23552(R13)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l7
+	FMOVQ 32(R0), F0
+	FMOVQ 16(R0), F1
+	FMOVQ 944(R0), F2
+	FMOVQ 416(R0), F3
+	FMOVQ 0(R0), F4
+	FMOVQ 256(R0), F5
+	MOVD R5, R9
+	MOVD 120(R2), R10
+	MOVD 648(R2), R11
+	MOVD 672(R2), R12
+l8:
+	ADD R9<<3, R8, R13
+	FLDPQ 23552(R13), (F6, F7)
+	WORD $0x6e66fc06 // fdiv v6.2d, v0.2d, v6.2d
+	WORD $0x6e67fc07 // fdiv v7.2d, v0.2d, v7.2d
+	WORD $0x4ee6f446 // fmin v6.2d, v2.2d, v6.2d
+	WORD $0x4ee7f447 // fmin v7.2d, v2.2d, v7.2d
+	FSTPQ (F6, F7), 24576(R13)
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F6, F7)
+	WORD $0x6ee1e4c8 // fcmgt v8.2d, v6.2d, v1.2d
+	WORD $0x6ee1e4e9 // fcmgt v9.2d, v7.2d, v1.2d
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F10, F11)
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F12, F13)
+	VBSL V12.B16, V10.B16, V8.B16
+	VBSL V13.B16, V11.B16, V9.B16
+	FSTPQ (F8, F9), 25600(R13)
+	MOVD 144(R2), R14
+	MOVD 600(R2), R15
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F10, F11)
+	ADD R9<<3, R15, R14
+	FLDPQ 0(R14), (F12, F13)
+	VMOV V0.B16, V14.B16
+	WORD $0x4e6ccd4e // fmla v14.2d, v10.2d, v12.2d
+	VMOV V0.B16, V10.B16
+	WORD $0x4e6dcd6a // fmla v10.2d, v11.2d, v13.2d
+	FSTPQ (F14, F10), 26624(R13)
+	MOVD 48(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F11, F12)
+	WORD $0x6e63dd6d // fmul v13.2d, v11.2d, v3.2d
+	WORD $0x6e63dd8f // fmul v15.2d, v12.2d, v3.2d
+	FLDPQ 16384(R13), (F16, F17)
+	WORD $0x4e70d56b // fadd v11.2d, v11.2d, v16.2d
+	WORD $0x4e71d58c // fadd v12.2d, v12.2d, v17.2d
+	WORD $0x4e6bf5ab // fmax v11.2d, v13.2d, v11.2d
+	WORD $0x4e6cf5ec // fmax v12.2d, v15.2d, v12.2d
+	WORD $0x4eebf40b // fmin v11.2d, v0.2d, v11.2d
+	WORD $0x4eecf40c // fmin v12.2d, v0.2d, v12.2d
+	FSTPQ (F11, F12), 27648(R13)
+	MOVD 168(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F13, F15)
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6fdd8c // fmul v12.2d, v12.2d, v15.2d
+	FSTPQ (F11, F12), 28672(R13)
+	WORD $0x4e641d6d // bic v13.16b, v11.16b, v4.16b
+	WORD $0x4e641d8f // bic v15.16b, v12.16b, v4.16b
+	FSTPQ (F13, F15), 29696(R13)
+	WORD $0x4ee6cdab // fmls v11.2d, v13.2d, v6.2d
+	WORD $0x4ee7cdec // fmls v12.2d, v15.2d, v7.2d
+	FSTPQ (F11, F12), 30720(R13)
+	WORD $0x6e6bddcb // fmul v11.2d, v14.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	MOVD 624(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F12, F13)
+	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
+	WORD $0x6e6ddd4a // fmul v10.2d, v10.2d, v13.2d
+	WORD $0x4ee8cccb // fmls v11.2d, v6.2d, v8.2d
+	WORD $0x4ee9ccea // fmls v10.2d, v7.2d, v9.2d
+	FSTPQ (F11, F10), 31744(R13)
+	WORD $0x4eebf428 // fmin v8.2d, v1.2d, v11.2d
+	WORD $0x4eeaf429 // fmin v9.2d, v1.2d, v10.2d
+	WORD $0x6ee6e40c // fcmgt v12.2d, v0.2d, v6.2d
+	WORD $0x6ee7e40d // fcmgt v13.2d, v0.2d, v7.2d
+	VBSL V8.B16, V11.B16, V12.B16
+	VBSL V9.B16, V10.B16, V13.B16
+	WORD $0x4e6bf428 // fmax v8.2d, v1.2d, v11.2d
+	WORD $0x4e6af429 // fmax v9.2d, v1.2d, v10.2d
+	WORD $0x6ee5e4c6 // fcmgt v6.2d, v6.2d, v5.2d
+	WORD $0x6ee5e4e7 // fcmgt v7.2d, v7.2d, v5.2d
+	VBSL V8.B16, V12.B16, V6.B16
+	VBSL V9.B16, V13.B16, V7.B16
+	FSTPQ (F6, F7), 32768(R13)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l8
+	FMOVQ 16(R0), F0
+	FMOVQ 704(R0), F1
+	FMOVQ 32(R0), F2
+	FMOVQ 0(R0), F3
+	FMOVQ 64(R0), F4
+	MOVD R5, R9
+	MOVD 624(R2), R10
+	MOVD 696(R2), R11
+	MOVD 720(R2), R12
+l9:
+	ADD R9<<3, R8, R13
+	FLDPQ 32768(R13), (F5, F6)
+	WORD $0x4e631ca5 // bic v5.16b, v5.16b, v3.16b
+	WORD $0x4e631cc6 // bic v6.16b, v6.16b, v3.16b
+	WORD $0x6e64dca7 // fmul v7.2d, v5.2d, v4.2d
+	WORD $0x6e64dcc8 // fmul v8.2d, v6.2d, v4.2d
+	FLDPQ 29696(R13), (F9, F10)
+	FLDPQ 26624(R13), (F11, F12)
+	WORD $0x6e69dd6b // fmul v11.2d, v11.2d, v9.2d
+	WORD $0x6e6add8c // fmul v12.2d, v12.2d, v10.2d
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F13, F14)
+	FLDPQ 25600(R13), (F15, F16)
+	WORD $0x4e6dcd6f // fmla v15.2d, v11.2d, v13.2d
+	WORD $0x4e6ecd90 // fmla v16.2d, v12.2d, v14.2d
+	FSTPQ (F15, F16), 23552(R13)
+	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
+	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
+	WORD $0x4e67f427 // fmax v7.2d, v1.2d, v7.2d
+	WORD $0x4e68f428 // fmax v8.2d, v1.2d, v8.2d
+	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	VBSL V1.B16, V7.B16, V5.B16
+	VBSL V1.B16, V8.B16, V6.B16
+	WORD $0x6e65fc45 // fdiv v5.2d, v2.2d, v5.2d
+	WORD $0x6e66fc46 // fdiv v6.2d, v2.2d, v6.2d
+	FLDPQ 24576(R13), (F7, F8)
+	WORD $0x4ee5f4e5 // fmin v5.2d, v7.2d, v5.2d
+	WORD $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
+	FSTPQ (F5, F6), 33792(R13)
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F5, F6)
+	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
+	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F7, F8)
+	WORD $0x4e67d4a7 // fadd v7.2d, v5.2d, v7.2d
+	WORD $0x4e68d4c8 // fadd v8.2d, v6.2d, v8.2d
+	MOVD 144(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F9, F10)
+	WORD $0x4ee9cce5 // fmls v5.2d, v7.2d, v9.2d
+	WORD $0x4eeacd06 // fmls v6.2d, v8.2d, v10.2d
+	FSTPQ (F5, F6), 34816(R13)
+	WORD $0x4ee5f40b // fmin v11.2d, v0.2d, v5.2d
+	WORD $0x4ee6f40c // fmin v12.2d, v0.2d, v6.2d
+	WORD $0x6ee9e44d // fcmgt v13.2d, v2.2d, v9.2d
+	WORD $0x6eeae44e // fcmgt v14.2d, v2.2d, v10.2d
+	VBSL V11.B16, V5.B16, V13.B16
+	VBSL V12.B16, V6.B16, V14.B16
+	WORD $0x4e65f405 // fmax v5.2d, v0.2d, v5.2d
+	WORD $0x4e66f406 // fmax v6.2d, v0.2d, v6.2d
+	WORD $0x6ee0e52b // fcmgt v11.2d, v9.2d, v0.2d
+	WORD $0x6ee0e54c // fcmgt v12.2d, v10.2d, v0.2d
+	VBSL V5.B16, V13.B16, V11.B16
+	VBSL V6.B16, V14.B16, V12.B16
+	FSTPQ (F11, F12), 35840(R13)
+	WORD $0x4e631d65 // bic v5.16b, v11.16b, v3.16b
+	WORD $0x4e631d86 // bic v6.16b, v12.16b, v3.16b
+	FMOVQ 720(R0), F11
+	WORD $0x6e6bdcac // fmul v12.2d, v5.2d, v11.2d
+	WORD $0x6e6bdccb // fmul v11.2d, v6.2d, v11.2d
+	FLDPQ 28672(R13), (F13, F14)
+	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
+	WORD $0x6eeee40e // fcmgt v14.2d, v0.2d, v14.2d
+	FMOVQ 256(R0), F15
+	VBSL V2.B16, V15.B16, V13.B16
+	VBSL V2.B16, V15.B16, V14.B16
+	FSTPQ (F13, F14), 36864(R13)
+	WORD $0x4ee9cdad // fmls v13.2d, v13.2d, v9.2d
+	WORD $0x4eeacdce // fmls v14.2d, v14.2d, v10.2d
+	MOVD 168(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F9, F10)
+	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
+	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
+	FSTPQ (F9, F10), 37888(R13)
+	FLDPQ 1024(R13), (F13, F14)
+	FLDPQ 7168(R13), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	MOVD 216(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F15, F16)
+	FLDPQ 14336(R13), (F17, F18)
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	FLDPQ 15360(R13), (F17, F18)
+	FLDPQ 13312(R13), (F19, F20)
+	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
+	WORD $0x6ef4e652 // fcmgt v18.2d, v18.2d, v20.2d
+	FLDPQ 12288(R13), (F19, F20)
+	VBSL V15.B16, V19.B16, V17.B16
+	VBSL V16.B16, V20.B16, V18.B16
+	FSTPQ (F17, F18), 38912(R13)
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	FSTPQ (F13, F14), 39936(R13)
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	MOVD 744(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F13, F14)
+	WORD $0x4e6dcd27 // fmla v7.2d, v9.2d, v13.2d
+	WORD $0x4e6ecd48 // fmla v8.2d, v10.2d, v14.2d
+	FSTPQ (F7, F8), 40960(R13)
+	WORD $0x4ee7d587 // fsub v7.2d, v12.2d, v7.2d
+	WORD $0x4ee8d568 // fsub v8.2d, v11.2d, v8.2d
+	WORD $0x4e67f427 // fmax v7.2d, v1.2d, v7.2d
+	WORD $0x4e68f428 // fmax v8.2d, v1.2d, v8.2d
+	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	VBSL V1.B16, V7.B16, V5.B16
+	VBSL V1.B16, V8.B16, V6.B16
+	FSTPQ (F5, F6), 41984(R13)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l9
+	FMOVQ 16(R0), F0
+	FMOVQ 32(R0), F1
+	FMOVQ 256(R0), F2
+	FMOVQ 0(R0), F3
+	FMOVQ 64(R0), F4
+	MOVD R5, R9
+	MOVD 840(R2), R10
+	MOVD 96(R2), R11
+	MOVD 528(R2), R12
+l10:
+	ADD R9<<3, R8, R13
+	FLDPQ 41984(R13), (F5, F6)
+	WORD $0x6e65fc25 // fdiv v5.2d, v1.2d, v5.2d
+	WORD $0x6e66fc26 // fdiv v6.2d, v1.2d, v6.2d
+	FLDPQ 33792(R13), (F7, F8)
+	WORD $0x4ee5f4e5 // fmin v5.2d, v7.2d, v5.2d
+	WORD $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
+	FLDPQ 21504(R13), (F7, F8)
+	WORD $0x4ee5f4e5 // fmin v5.2d, v7.2d, v5.2d
+	WORD $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
+	FSTPQ (F5, F6), 1024(R13)
+	FLDPQ 20480(R13), (F7, F8)
+	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
+	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	FSTPQ (F7, F8), 12288(R13)
+	FLDPQ 35840(R13), (F7, F8)
+	FLDPQ 34816(R13), (F9, F10)
+	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD $0x4e631ce7 // bic v7.16b, v7.16b, v3.16b
+	WORD $0x4e631d08 // bic v8.16b, v8.16b, v3.16b
+	FSTPQ (F7, F8), 13312(R13)
+	FLDPQ 2048(R13), (F9, F10)
+	FLDPQ 7168(R13), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ 38912(R13), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FSTPQ (F9, F10), 14336(R13)
+	FLDPQ 37888(R13), (F11, F12)
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
+	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
+	VBSL V9.B16, V0.B16, V7.B16
+	VBSL V10.B16, V0.B16, V8.B16
+	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
+	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	FLDPQ 19456(R13), (F9, F10)
+	WORD $0x6ee0e52b // fcmgt v11.2d, v9.2d, v0.2d
+	WORD $0x6ee0e54c // fcmgt v12.2d, v10.2d, v0.2d
+	FLDPQ 22528(R13), (F13, F14)
+	VBSL V13.B16, V0.B16, V11.B16
+	VBSL V14.B16, V0.B16, V12.B16
+	VMOV V4.B16, V13.B16
+	WORD $0x4e65cd6d // fmla v13.2d, v11.2d, v5.2d
+	VMOV V4.B16, V11.B16
+	WORD $0x4e66cd8b // fmla v11.2d, v12.2d, v6.2d
+	WORD $0x6e6dfc2c // fdiv v12.2d, v1.2d, v13.2d
+	WORD $0x6e6bfc2b // fdiv v11.2d, v1.2d, v11.2d
+	FSTPQ (F12, F11), 15360(R13)
+	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	FSTPQ (F7, F8), 24576(R13)
+	FLDPQ 10240(R13), (F7, F8)
+	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
+	WORD $0x6ee8e408 // fcmgt v8.2d, v0.2d, v8.2d
+	VBSL V2.B16, V0.B16, V7.B16
+	VBSL V2.B16, V0.B16, V8.B16
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F11, F12)
+	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
+	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
+	FLDPQ 17408(R13), (F11, F12)
+	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
+	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
+	VBSL V1.B16, V0.B16, V11.B16
+	VBSL V1.B16, V0.B16, V12.B16
+	FLDPQ 11264(R13), (F13, F14)
+	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
+	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F13, F14)
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	MOVD 576(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F13, F14)
+	WORD $0x4eedcceb // fmls v11.2d, v7.2d, v13.2d
+	WORD $0x4eeecd0c // fmls v12.2d, v8.2d, v14.2d
+	MOVD 144(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F7, F8)
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
+	WORD $0x6e62dd08 // fmul v8.2d, v8.2d, v2.2d
+	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
+	WORD $0x6ee0e54a // fcmgt v10.2d, v10.2d, v0.2d
+	VBSL V7.B16, V0.B16, V9.B16
+	VBSL V8.B16, V0.B16, V10.B16
+	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
+	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
+	FSTPQ (F5, F6), 25600(R13)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l10
+	FMOVQ 16(R0), F0
+	FMOVQ 32(R0), F1
+	FMOVQ 64(R0), F2
+	FMOVQ 0(R0), F3
+	FMOVQ 256(R0), F4
+	MOVD R5, R9
+	MOVD 120(R2), R10
+	MOVD 168(R2), R11
+	MOVD 768(R2), R12
+l11:
+	ADD R9<<3, R8, R13
+	FLDPQ 24576(R13), (F5, F6)
+	FLDPQ 25600(R13), (F7, F8)
+	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
+	WORD $0x6e68dcca // fmul v10.2d, v6.2d, v8.2d
+	FLDPQ 32768(R13), (F11, F12)
+	FLDPQ 31744(R13), (F13, F14)
+	WORD $0x4eedd56d // fsub v13.2d, v11.2d, v13.2d
+	WORD $0x4eeed58e // fsub v14.2d, v12.2d, v14.2d
+	WORD $0x4e631dad // bic v13.16b, v13.16b, v3.16b
+	WORD $0x4e631dce // bic v14.16b, v14.16b, v3.16b
+	FLDPQ 36864(R13), (F15, F16)
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F17, F18)
+	VMOV V1.B16, V19.B16
+	WORD $0x4ef1cdf3 // fmls v19.2d, v15.2d, v17.2d
+	VMOV V1.B16, V15.B16
+	WORD $0x4ef2ce0f // fmls v15.2d, v16.2d, v18.2d
+	FLDPQ 26624(R13), (F16, F17)
+	WORD $0x6e73de10 // fmul v16.2d, v16.2d, v19.2d
+	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F17, F18)
+	WORD $0x6e71de10 // fmul v16.2d, v16.2d, v17.2d
+	WORD $0x6e72ddef // fmul v15.2d, v15.2d, v18.2d
+	FLDPQ 14336(R13), (F17, F18)
+	WORD $0x6e71de11 // fmul v17.2d, v16.2d, v17.2d
+	WORD $0x6e72ddf2 // fmul v18.2d, v15.2d, v18.2d
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F19, F20)
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	WORD $0x6ee0e5b3 // fcmgt v19.2d, v13.2d, v0.2d
+	WORD $0x6ee0e5d4 // fcmgt v20.2d, v14.2d, v0.2d
+	VBSL V17.B16, V0.B16, V19.B16
+	VBSL V18.B16, V0.B16, V20.B16
+	FLDPQ 1024(R13), (F17, F18)
+	WORD $0x6e71de73 // fmul v19.2d, v19.2d, v17.2d
+	WORD $0x6e72de94 // fmul v20.2d, v20.2d, v18.2d
+	FLDPQ 15360(R13), (F21, F22)
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
+	FSTPQ (F19, F20), 2048(R13)
+	WORD $0x6ee0e5b5 // fcmgt v21.2d, v13.2d, v0.2d
+	WORD $0x6ee0e5d6 // fcmgt v22.2d, v14.2d, v0.2d
+	FLDPQ 23552(R13), (F23, F24)
+	VBSL V23.B16, V0.B16, V21.B16
+	VBSL V24.B16, V0.B16, V22.B16
+	VMOV V2.B16, V23.B16
+	WORD $0x4e71ceb7 // fmla v23.2d, v21.2d, v17.2d
+	VMOV V2.B16, V21.B16
+	WORD $0x4e72ced5 // fmla v21.2d, v22.2d, v18.2d
+	WORD $0x4ee7ce77 // fmls v23.2d, v19.2d, v7.2d
+	WORD $0x4ee8ce95 // fmls v21.2d, v20.2d, v8.2d
+	WORD $0x6e77fc27 // fdiv v7.2d, v1.2d, v23.2d
+	WORD $0x6e75fc28 // fdiv v8.2d, v1.2d, v21.2d
+	FSTPQ (F7, F8), 7168(R13)
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	FSTPQ (F7, F8), 10240(R13)
+	FLDPQ 18432(R13), (F9, F10)
+	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
+	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
+	FSTPQ (F9, F10), 11264(R13)
+	WORD $0x6e6bde2b // fmul v11.2d, v17.2d, v11.2d
+	WORD $0x6e6cde4c // fmul v12.2d, v18.2d, v12.2d
+	FSTPQ (F11, F12), 17408(R13)
+	WORD $0x4ee9ce6b // fmls v11.2d, v19.2d, v9.2d
+	WORD $0x4eeace8c // fmls v12.2d, v20.2d, v10.2d
+	FSTPQ (F11, F12), 19456(R13)
+	FLDPQ 35840(R13), (F21, F22)
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x6e76de56 // fmul v22.2d, v18.2d, v22.2d
+	FSTPQ (F21, F22), 20480(R13)
+	WORD $0x4ee9ccb5 // fmls v21.2d, v5.2d, v9.2d
+	WORD $0x4eeaccd6 // fmls v22.2d, v6.2d, v10.2d
+	WORD $0x4e6bccf5 // fmla v21.2d, v7.2d, v11.2d
+	WORD $0x4e6ccd16 // fmla v22.2d, v8.2d, v12.2d
+	FSTPQ (F21, F22), 21504(R13)
+	FLDPQ 39936(R13), (F9, F10)
+	WORD $0x6e69de09 // fmul v9.2d, v16.2d, v9.2d
+	WORD $0x6e6addea // fmul v10.2d, v15.2d, v10.2d
+	MOVD 792(R2), R14
+	FLDPQ 30720(R13), (F11, F12)
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F15, F16)
+	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
+	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
+	MOVD 816(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F15, F16)
+	WORD $0x4eefcd2b // fmls v11.2d, v9.2d, v15.2d
+	WORD $0x4ef0cd4c // fmls v12.2d, v10.2d, v16.2d
+	WORD $0x6e64dd69 // fmul v9.2d, v11.2d, v4.2d
+	WORD $0x6e64dd8a // fmul v10.2d, v12.2d, v4.2d
+	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
+	WORD $0x6ee0e5cc // fcmgt v12.2d, v14.2d, v0.2d
+	VBSL V9.B16, V0.B16, V11.B16
+	VBSL V10.B16, V0.B16, V12.B16
+	WORD $0x6e71dd69 // fmul v9.2d, v11.2d, v17.2d
+	WORD $0x6e72dd8a // fmul v10.2d, v12.2d, v18.2d
+	FLDPQ 12288(R13), (F11, F12)
+	WORD $0x4eebce69 // fmls v9.2d, v19.2d, v11.2d
+	WORD $0x4eecce8a // fmls v10.2d, v20.2d, v12.2d
+	FSTPQ (F9, F10), 22528(R13)
+	FLDPQ 13312(R13), (F13, F14)
+	WORD $0x6ee0e5ad // fcmgt v13.2d, v13.2d, v0.2d
+	WORD $0x6ee0e5ce // fcmgt v14.2d, v14.2d, v0.2d
+	FLDPQ 40960(R13), (F15, F16)
+	VBSL V15.B16, V0.B16, V13.B16
+	VBSL V16.B16, V0.B16, V14.B16
+	VMOV V2.B16, V15.B16
+	WORD $0x4e71cdaf // fmla v15.2d, v13.2d, v17.2d
+	VMOV V2.B16, V13.B16
+	WORD $0x4e72cdcd // fmla v13.2d, v14.2d, v18.2d
+	WORD $0x4eebccaf // fmls v15.2d, v5.2d, v11.2d
+	WORD $0x4eeccccd // fmls v13.2d, v6.2d, v12.2d
+	WORD $0x4e69ccef // fmla v15.2d, v7.2d, v9.2d
+	WORD $0x4e6acd0d // fmla v13.2d, v8.2d, v10.2d
+	FSTPQ (F15, F13), 28672(R13)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l11
+	FMOVQ 32(R0), F0
+	FMOVQ 64(R0), F1
+	MOVD R5, R9
+	MOVD 96(R2), R10
+l12:
+	ADD R9<<3, R8, R11
+	FLDPQ 28672(R11), (F2, F3)
+	WORD $0x6e62fc02 // fdiv v2.2d, v0.2d, v2.2d
+	WORD $0x6e63fc03 // fdiv v3.2d, v0.2d, v3.2d
+	FSTPQ (F2, F3), 13312(R11)
+	FLDPQ 21504(R11), (F4, F5)
+	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
+	FSTPQ (F2, F3), 18432(R11)
+	FLDPQ 22528(R11), (F4, F5)
+	FLDPQ 19456(R11), (F6, F7)
+	WORD $0x4ee2cc86 // fmls v6.2d, v4.2d, v2.2d
+	WORD $0x4ee3cca7 // fmls v7.2d, v5.2d, v3.2d
+	FLDPQ 7168(R11), (F4, F5)
+	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	FSTPQ (F4, F5), 23552(R11)
+	FLDPQ 25600(R11), (F6, F7)
+	FLDPQ 11264(R11), (F8, F9)
+	WORD $0x4ee4ccc8 // fmls v8.2d, v6.2d, v4.2d
+	WORD $0x4ee5cce9 // fmls v9.2d, v7.2d, v5.2d
+	FLDPQ 12288(R11), (F4, F5)
+	WORD $0x4ee2cc88 // fmls v8.2d, v4.2d, v2.2d
+	WORD $0x4ee3cca9 // fmls v9.2d, v5.2d, v3.2d
+	FLDPQ 15360(R11), (F2, F3)
+	WORD $0x6e62dd02 // fmul v2.2d, v8.2d, v2.2d
+	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
+	FSTPQ (F2, F3), 26624(R11)
+	ADD R9<<3, R10, R12
+	FLDPQ 0(R12), (F4, F5)
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	FSTPQ (F4, F5), 29696(R11)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l12
+	MOVD R5, R9
+	MOVD 144(R2), R10
+	MOVD 120(R2), R11
+	MOVD 552(R2), R12
+l13:
+	ADD R9<<3, R8, R13
+	FLDPQ 29696(R13), (F0, F1)
+	FMOVQ 16(R0), F2
+	WORD $0x6ee2e403 // fcmgt v3.2d, v0.2d, v2.2d
+	WORD $0x6ee2e422 // fcmgt v2.2d, v1.2d, v2.2d
+	FMOVQ 32(R0), F4
+	FMOVQ 16(R0), F5
+	VBSL V5.B16, V4.B16, V3.B16
+	VBSL V5.B16, V4.B16, V2.B16
+	FMOVQ 32(R0), F4
+	WORD $0x6ee0e485 // fcmgt v5.2d, v4.2d, v0.2d
+	WORD $0x6ee1e484 // fcmgt v4.2d, v4.2d, v1.2d
+	FMOVQ 32(R0), F6
+	FMOVQ 16(R0), F7
+	VBSL V7.B16, V6.B16, V5.B16
+	VBSL V7.B16, V6.B16, V4.B16
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	FMOVQ 0(R0), F4
+	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
+	WORD $0x4e641c42 // bic v2.16b, v2.16b, v4.16b
+	FLDPQ 18432(R13), (F4, F5)
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F6, F7)
+	FMOVQ 64(R0), F8
+	VMOV V6.B16, V9.B16
+	WORD $0x4e68cc89 // fmla v9.2d, v4.2d, v8.2d
+	VMOV V7.B16, V10.B16
+	WORD $0x4e68ccaa // fmla v10.2d, v5.2d, v8.2d
+	FSTPQ (F9, F10), 19456(R13)
+	FMOVQ 16(R0), F8
+	WORD $0x4e69f509 // fmax v9.2d, v8.2d, v9.2d
+	WORD $0x4e6af508 // fmax v8.2d, v8.2d, v10.2d
+	FMOVQ 32(R0), F10
+	WORD $0x4ee9f549 // fmin v9.2d, v10.2d, v9.2d
+	WORD $0x4ee8f548 // fmin v8.2d, v10.2d, v8.2d
+	FSTPQ (F9, F8), 21504(R13)
+	FMOVQ 16(R0), F10
+	WORD $0x4e60f540 // fmax v0.2d, v10.2d, v0.2d
+	WORD $0x4e61f541 // fmax v1.2d, v10.2d, v1.2d
+	FMOVQ 32(R0), F10
+	WORD $0x4ee0f540 // fmin v0.2d, v10.2d, v0.2d
+	WORD $0x4ee1f541 // fmin v1.2d, v10.2d, v1.2d
+	FSTPQ (F0, F1), 28672(R13)
+	FLDPQ 23552(R13), (F10, F11)
+	FMOVQ 64(R0), F12
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F13, F14)
+	WORD $0x4e6ccd4d // fmla v13.2d, v10.2d, v12.2d
+	WORD $0x4e6ccd6e // fmla v14.2d, v11.2d, v12.2d
+	FSTPQ (F13, F14), 30720(R13)
+	FMOVQ 256(R0), F12
+	WORD $0x4e6df58f // fmax v15.2d, v12.2d, v13.2d
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	FMOVQ 32(R0), F16
+	WORD $0x4eeff60f // fmin v15.2d, v16.2d, v15.2d
+	WORD $0x4eecf60c // fmin v12.2d, v16.2d, v12.2d
+	FSTPQ (F15, F12), 31744(R13)
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F16, F17)
+	WORD $0x4e6fd610 // fadd v16.2d, v16.2d, v15.2d
+	WORD $0x4e6cd631 // fadd v17.2d, v17.2d, v12.2d
+	FMOVQ 256(R0), F18
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
+	FMOVQ 16(R0), F18
+	WORD $0x4e70f650 // fmax v16.2d, v18.2d, v16.2d
+	WORD $0x4e71f651 // fmax v17.2d, v18.2d, v17.2d
+	WORD $0x6e70dc10 // fmul v16.2d, v0.2d, v16.2d
+	WORD $0x6e71dc31 // fmul v17.2d, v1.2d, v17.2d
+	FMOVQ 32(R0), F18
+	WORD $0x4ee0d653 // fsub v19.2d, v18.2d, v0.2d
+	WORD $0x4ee1d652 // fsub v18.2d, v18.2d, v1.2d
+	MOVD 504(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F20, F21)
+	WORD $0x4ef4d5f4 // fsub v20.2d, v15.2d, v20.2d
+	WORD $0x4ef5d595 // fsub v21.2d, v12.2d, v21.2d
+	FMOVQ 16(R0), F22
+	WORD $0x4e74f6d4 // fmax v20.2d, v22.2d, v20.2d
+	WORD $0x4e75f6d5 // fmax v21.2d, v22.2d, v21.2d
+	WORD $0x6e74de73 // fmul v19.2d, v19.2d, v20.2d
+	WORD $0x6e75de52 // fmul v18.2d, v18.2d, v21.2d
+	MOVD 528(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F20, F21)
+	WORD $0x6e74de73 // fmul v19.2d, v19.2d, v20.2d
+	WORD $0x6e75de52 // fmul v18.2d, v18.2d, v21.2d
+	MOVD 576(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F20, F21)
+	WORD $0x4ef4ce13 // fmls v19.2d, v16.2d, v20.2d
+	WORD $0x4ef5ce32 // fmls v18.2d, v17.2d, v21.2d
+	WORD $0x6e73dd30 // fmul v16.2d, v9.2d, v19.2d
+	WORD $0x6e72dd11 // fmul v17.2d, v8.2d, v18.2d
+	FMOVQ 16(R0), F18
+	WORD $0x4ef0f653 // fmin v19.2d, v18.2d, v16.2d
+	WORD $0x4ef1f652 // fmin v18.2d, v18.2d, v17.2d
+	MOVD 96(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F20, F21)
+	FMOVQ 32(R0), F22
+	WORD $0x6ef4e6d7 // fcmgt v23.2d, v22.2d, v20.2d
+	WORD $0x6ef5e6d6 // fcmgt v22.2d, v22.2d, v21.2d
+	VBSL V19.B16, V16.B16, V23.B16
+	VBSL V18.B16, V17.B16, V22.B16
+	FMOVQ 16(R0), F18
+	WORD $0x4e70f653 // fmax v19.2d, v18.2d, v16.2d
+	WORD $0x4e71f652 // fmax v18.2d, v18.2d, v17.2d
+	FMOVQ 16(R0), F24
+	WORD $0x6ef8e699 // fcmgt v25.2d, v20.2d, v24.2d
+	WORD $0x6ef8e6b8 // fcmgt v24.2d, v21.2d, v24.2d
+	VBSL V19.B16, V23.B16, V25.B16
+	VBSL V18.B16, V22.B16, V24.B16
+	FMOVQ 16(R0), F18
+	WORD $0x6ef2e463 // fcmgt v3.2d, v3.2d, v18.2d
+	WORD $0x6ef2e442 // fcmgt v2.2d, v2.2d, v18.2d
+	VBSL V25.B16, V16.B16, V3.B16
+	VBSL V24.B16, V17.B16, V2.B16
+	FLDPQ 26624(R13), (F16, F17)
+	FMOVQ 720(R0), F18
+	FLDPQ 11264(R13), (F19, F22)
+	WORD $0x4e72ce13 // fmla v19.2d, v16.2d, v18.2d
+	WORD $0x4e72ce36 // fmla v22.2d, v17.2d, v18.2d
+	FMOVQ 720(R0), F18
+	FLDPQ 17408(R13), (F23, F24)
+	WORD $0x4e72cd57 // fmla v23.2d, v10.2d, v18.2d
+	WORD $0x4e72cd78 // fmla v24.2d, v11.2d, v18.2d
+	FLDPQ 2048(R13), (F10, F11)
+	WORD $0x4ef3cd57 // fmls v23.2d, v10.2d, v19.2d
+	WORD $0x4ef6cd78 // fmls v24.2d, v11.2d, v22.2d
+	FMOVQ 720(R0), F10
+	FLDPQ 20480(R13), (F11, F18)
+	WORD $0x4e6acc8b // fmla v11.2d, v4.2d, v10.2d
+	WORD $0x4e6accb2 // fmla v18.2d, v5.2d, v10.2d
+	FLDPQ 24576(R13), (F4, F5)
+	WORD $0x4ef3cc8b // fmls v11.2d, v4.2d, v19.2d
+	WORD $0x4ef6ccb2 // fmls v18.2d, v5.2d, v22.2d
+	FLDPQ 10240(R13), (F4, F5)
+	WORD $0x4e77cc8b // fmla v11.2d, v4.2d, v23.2d
+	WORD $0x4e78ccb2 // fmla v18.2d, v5.2d, v24.2d
+	FLDPQ 13312(R13), (F4, F5)
+	WORD $0x6e64dd64 // fmul v4.2d, v11.2d, v4.2d
+	WORD $0x6e65de45 // fmul v5.2d, v18.2d, v5.2d
+	FSTPQ (F4, F5), 32768(R13)
+	FLDPQ 22528(R13), (F10, F11)
+	WORD $0x4ee4cd57 // fmls v23.2d, v10.2d, v4.2d
+	WORD $0x4ee5cd78 // fmls v24.2d, v11.2d, v5.2d
+	FLDPQ 7168(R13), (F10, F11)
+	WORD $0x6e6adeea // fmul v10.2d, v23.2d, v10.2d
+	WORD $0x6e6bdf0b // fmul v11.2d, v24.2d, v11.2d
+	FSTPQ (F10, F11), 33792(R13)
+	FLDPQ 25600(R13), (F18, F23)
+	WORD $0x4eeace53 // fmls v19.2d, v18.2d, v10.2d
+	WORD $0x4eebcef6 // fmls v22.2d, v23.2d, v11.2d
+	FLDPQ 12288(R13), (F10, F11)
+	WORD $0x4ee4cd53 // fmls v19.2d, v10.2d, v4.2d
+	WORD $0x4ee5cd76 // fmls v22.2d, v11.2d, v5.2d
+	FLDPQ 15360(R13), (F4, F5)
+	WORD $0x4ee4ce70 // fmls v16.2d, v19.2d, v4.2d
+	WORD $0x4ee5ced1 // fmls v17.2d, v22.2d, v5.2d
+	FSTPQ (F16, F17), 34816(R13)
+	FLDPQ 1024(R13), (F4, F5)
+	WORD $0x4e63cc90 // fmla v16.2d, v4.2d, v3.2d
+	WORD $0x4e62ccb1 // fmla v17.2d, v5.2d, v2.2d
+	FSTPQ (F16, F17), 35840(R13)
+	FMOVQ 256(R0), F2
+	WORD $0x6ee2e5a3 // fcmgt v3.2d, v13.2d, v2.2d
+	WORD $0x6ee2e5c2 // fcmgt v2.2d, v14.2d, v2.2d
+	FMOVQ 32(R0), F4
+	FMOVQ 16(R0), F5
+	VBSL V5.B16, V4.B16, V3.B16
+	VBSL V5.B16, V4.B16, V2.B16
+	FMOVQ 32(R0), F4
+	WORD $0x6eede485 // fcmgt v5.2d, v4.2d, v13.2d
+	WORD $0x6eeee484 // fcmgt v4.2d, v4.2d, v14.2d
+	FMOVQ 32(R0), F10
+	FMOVQ 16(R0), F11
+	VBSL V11.B16, V10.B16, V5.B16
+	VBSL V11.B16, V10.B16, V4.B16
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	FMOVQ 0(R0), F4
+	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
+	WORD $0x4e641c42 // bic v2.16b, v2.16b, v4.16b
+	FSTPQ (F3, F2), 36864(R13)
+	MOVD 648(R2), R14
+	MOVD 672(R2), R15
+	FMOVQ 16(R0), F2
+	WORD $0x6ee2e5e3 // fcmgt v3.2d, v15.2d, v2.2d
+	WORD $0x6ee2e582 // fcmgt v2.2d, v12.2d, v2.2d
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F4, F5)
+	ADD R9<<3, R15, R14
+	FLDPQ 0(R14), (F10, F11)
+	VBSL V10.B16, V4.B16, V3.B16
+	VBSL V11.B16, V5.B16, V2.B16
+	FSTPQ (F3, F2), 37888(R13)
+	MOVD 600(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F2, F3)
+	FMOVQ 32(R0), F4
+	VMOV V4.B16, V5.B16
+	WORD $0x4e62cd25 // fmla v5.2d, v9.2d, v2.2d
+	WORD $0x4e63cd04 // fmla v4.2d, v8.2d, v3.2d
+	FSTPQ (F5, F4), 38912(R13)
+	FLDPQ 27648(R13), (F2, F3)
+	FMOVQ 416(R0), F4
+	WORD $0x6e64dc45 // fmul v5.2d, v2.2d, v4.2d
+	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
+	WORD $0x4ee6d526 // fsub v6.2d, v9.2d, v6.2d
+	WORD $0x4ee7d507 // fsub v7.2d, v8.2d, v7.2d
+	FLDPQ 39936(R13), (F10, F11)
+	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
+	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
+	WORD $0x4ef4d40a // fsub v10.2d, v0.2d, v20.2d
+	WORD $0x4ef5d42b // fsub v11.2d, v1.2d, v21.2d
+	FLDPQ 14336(R13), (F12, F13)
+	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
+	MOVD 864(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F12, F13)
+	WORD $0x4eeccd42 // fmls v2.2d, v10.2d, v12.2d
+	WORD $0x4eedcd63 // fmls v3.2d, v11.2d, v13.2d
+	MOVD 888(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F10, F11)
+	WORD $0x4eeaccc2 // fmls v2.2d, v6.2d, v10.2d
+	WORD $0x4eebcce3 // fmls v3.2d, v7.2d, v11.2d
+	WORD $0x4e62f4a2 // fmax v2.2d, v5.2d, v2.2d
+	WORD $0x4e63f483 // fmax v3.2d, v4.2d, v3.2d
+	FMOVQ 32(R0), F4
+	WORD $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
+	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
+	FSTPQ (F2, F3), 40960(R13)
+	FMOVQ 416(R0), F4
+	WORD $0x6e64dc45 // fmul v5.2d, v2.2d, v4.2d
+	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
+	FSTPQ (F5, F4), 41984(R13)
+	MOVD 336(R2), R14
+	MOVD 312(R2), R15
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F4, F5)
+	ADD R9<<3, R15, R14
+	FLDPQ 0(R14), (F6, F7)
+	WORD $0x4e64cc06 // fmla v6.2d, v0.2d, v4.2d
+	WORD $0x4e65cc27 // fmla v7.2d, v1.2d, v5.2d
+	FSTPQ (F6, F7), 43008(R13)
+	MOVD 360(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F0, F1)
+	FMOVQ 32(R0), F4
+	VMOV V4.B16, V5.B16
+	WORD $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
+	WORD $0x4e61cd04 // fmla v4.2d, v8.2d, v1.2d
+	FSTPQ (F5, F4), 44032(R13)
+	WORD $0x6e65dcc0 // fmul v0.2d, v6.2d, v5.2d
+	WORD $0x6e64dce1 // fmul v1.2d, v7.2d, v4.2d
+	FSTPQ (F0, F1), 45056(R13)
+	FLDPQ 5120(R13), (F0, F1)
+	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
+	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
+	FSTPQ (F0, F1), 46080(R13)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l13
+	MOVD R5, R9
+	MOVD 384(R2), R10
+	MOVD 408(R2), R11
+	MOVD 432(R2), R12
+l14:
+	ADD R9<<3, R8, R13
+	FLDPQ 46080(R13), (F0, F1)
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F2, F3)
+	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
+	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
+	FMOVQ 320(R0), F4
+	WORD $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
+	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
+	FMOVQ 144(R0), F4
+	WORD $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
+	WORD $0x4e63f483 // fmax v3.2d, v4.2d, v3.2d
+	FMOVQ 112(R0), F4
+	WORD $0x4e64d445 // fadd v5.2d, v2.2d, v4.2d
+	WORD $0x4e64d464 // fadd v4.2d, v3.2d, v4.2d
+	FMOVQ 112(R0), F6
+	WORD $0x4ee6d4a7 // fsub v7.2d, v5.2d, v6.2d
+	WORD $0x4ee6d486 // fsub v6.2d, v4.2d, v6.2d
+	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
+	WORD $0x4ee6d463 // fsub v3.2d, v3.2d, v6.2d
+	VSHL $52, V5.D2, V5.D2
+	VSHL $52, V4.D2, V4.D2
+	WORD $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
+	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
+	FMOVQ 160(R0), F8
+	WORD $0x4e68d4c9 // fadd v9.2d, v6.2d, v8.2d
+	WORD $0x4e68d4e8 // fadd v8.2d, v7.2d, v8.2d
+	FMOVQ 176(R0), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e66cd2b // fmla v11.2d, v9.2d, v6.2d
+	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
+	WORD $0x6e62dd62 // fmul v2.2d, v11.2d, v2.2d
+	WORD $0x6e63dd43 // fmul v3.2d, v10.2d, v3.2d
+	FMOVQ 192(R0), F8
+	FMOVQ 208(R0), F9
+	VMOV V9.B16, V10.B16
+	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
+	WORD $0x4e67cd09 // fmla v9.2d, v8.2d, v7.2d
+	FMOVQ 224(R0), F8
+	VMOV V8.B16, V11.B16
+	WORD $0x4e66cd4b // fmla v11.2d, v10.2d, v6.2d
+	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
+	FMOVQ 32(R0), F6
+	WORD $0x4ee6d4a7 // fsub v7.2d, v5.2d, v6.2d
+	WORD $0x4ee6d486 // fsub v6.2d, v4.2d, v6.2d
+	VMOV V2.B16, V9.B16
+	WORD $0x4e62cca9 // fmla v9.2d, v5.2d, v2.2d
+	VMOV V3.B16, V10.B16
+	WORD $0x4e63cc8a // fmla v10.2d, v4.2d, v3.2d
+	WORD $0x4e6bcce9 // fmla v9.2d, v7.2d, v11.2d
+	WORD $0x4e68ccca // fmla v10.2d, v6.2d, v8.2d
+	WORD $0x4ee2d566 // fsub v6.2d, v11.2d, v2.2d
+	WORD $0x4ee3d507 // fsub v7.2d, v8.2d, v3.2d
+	WORD $0x6e66fd29 // fdiv v9.2d, v9.2d, v6.2d
+	WORD $0x6e67fd4a // fdiv v10.2d, v10.2d, v7.2d
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F12, F13)
+	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	FMOVQ 320(R0), F12
+	WORD $0x4ee0f580 // fmin v0.2d, v12.2d, v0.2d
+	WORD $0x4ee1f581 // fmin v1.2d, v12.2d, v1.2d
+	FMOVQ 144(R0), F12
+	WORD $0x4e60f580 // fmax v0.2d, v12.2d, v0.2d
+	WORD $0x4e61f581 // fmax v1.2d, v12.2d, v1.2d
+	FMOVQ 112(R0), F12
+	WORD $0x4e6cd40d // fadd v13.2d, v0.2d, v12.2d
+	WORD $0x4e6cd42c // fadd v12.2d, v1.2d, v12.2d
+	FMOVQ 112(R0), F14
+	WORD $0x4eeed5af // fsub v15.2d, v13.2d, v14.2d
+	WORD $0x4eeed58e // fsub v14.2d, v12.2d, v14.2d
+	WORD $0x4eefd400 // fsub v0.2d, v0.2d, v15.2d
+	WORD $0x4eeed421 // fsub v1.2d, v1.2d, v14.2d
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V12.D2, V12.D2
+	WORD $0x6e60dc0e // fmul v14.2d, v0.2d, v0.2d
+	WORD $0x6e61dc2f // fmul v15.2d, v1.2d, v1.2d
+	FMOVQ 160(R0), F16
+	WORD $0x4e70d5d1 // fadd v17.2d, v14.2d, v16.2d
+	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	FMOVQ 176(R0), F18
+	VMOV V18.B16, V19.B16
+	WORD $0x4e6ece33 // fmla v19.2d, v17.2d, v14.2d
+	WORD $0x4e6fce12 // fmla v18.2d, v16.2d, v15.2d
+	WORD $0x6e60de60 // fmul v0.2d, v19.2d, v0.2d
+	WORD $0x6e61de41 // fmul v1.2d, v18.2d, v1.2d
+	FMOVQ 192(R0), F16
+	FMOVQ 208(R0), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e6ece12 // fmla v18.2d, v16.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	FMOVQ 224(R0), F16
+	VMOV V16.B16, V19.B16
+	WORD $0x4e6ece53 // fmla v19.2d, v18.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	FMOVQ 32(R0), F14
+	WORD $0x4eeed5af // fsub v15.2d, v13.2d, v14.2d
+	WORD $0x4eeed58e // fsub v14.2d, v12.2d, v14.2d
+	VMOV V0.B16, V17.B16
+	WORD $0x4e60cdb1 // fmla v17.2d, v13.2d, v0.2d
+	VMOV V1.B16, V18.B16
+	WORD $0x4e61cd92 // fmla v18.2d, v12.2d, v1.2d
+	WORD $0x4e73cdf1 // fmla v17.2d, v15.2d, v19.2d
+	WORD $0x4e70cdd2 // fmla v18.2d, v14.2d, v16.2d
+	WORD $0x4ee0d66e // fsub v14.2d, v19.2d, v0.2d
+	WORD $0x4ee1d60f // fsub v15.2d, v16.2d, v1.2d
+	WORD $0x6e6efe31 // fdiv v17.2d, v17.2d, v14.2d
+	WORD $0x6e6ffe52 // fdiv v18.2d, v18.2d, v15.2d
+	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	FSTPQ (F9, F10), 11264(R13)
+	FLDPQ 45056(R13), (F17, F18)
+	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
+	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
+	FSTPQ (F9, F10), 14336(R13)
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F20, F21)
+	FLDPQ 0(R13), (F22, F23)
+	WORD $0x4ef4cd36 // fmls v22.2d, v9.2d, v20.2d
+	WORD $0x4ef5cd57 // fmls v23.2d, v10.2d, v21.2d
+	FSTPQ (F22, F23), 17408(R13)
+	WORD $0x4e62d562 // fadd v2.2d, v11.2d, v2.2d
+	WORD $0x4e63d503 // fadd v3.2d, v8.2d, v3.2d
+	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	WORD $0x6e66fc42 // fdiv v2.2d, v2.2d, v6.2d
+	WORD $0x6e67fc63 // fdiv v3.2d, v3.2d, v7.2d
+	WORD $0x4e60d660 // fadd v0.2d, v19.2d, v0.2d
+	WORD $0x4e61d601 // fadd v1.2d, v16.2d, v1.2d
+	WORD $0x6e6ddc00 // fmul v0.2d, v0.2d, v13.2d
+	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
+	WORD $0x6e6efc00 // fdiv v0.2d, v0.2d, v14.2d
+	WORD $0x6e6ffc21 // fdiv v1.2d, v1.2d, v15.2d
+	MOVD 480(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F4, F5)
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	MOVD 456(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F4, F5)
+	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
+	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
+	WORD $0x6e60de20 // fmul v0.2d, v17.2d, v0.2d
+	WORD $0x6e61de41 // fmul v1.2d, v18.2d, v1.2d
+	FSTPQ (F0, F1), 20480(R13)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l14
+	FMOVQ 32(R0), F0
+	FMOVQ 352(R0), F1
+	FMOVQ 368(R0), F2
+	FMOVQ 384(R0), F3
+	FMOVQ 16(R0), F4
+	MOVD R5, R9
+	MOVD 432(R2), R10
+	MOVD 216(R2), R11
+	MOVD 168(R2), R12
+l15:
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F5, F6)
+	ADD R9<<3, R8, R13
+	FLDPQ 20480(R13), (F7, F8)
+	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
+	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	WORD $0x6ee1e4e9 // fcmgt v9.2d, v7.2d, v1.2d
+	WORD $0x6ee1e50a // fcmgt v10.2d, v8.2d, v1.2d
+	VBSL V3.B16, V2.B16, V9.B16
+	VBSL V3.B16, V2.B16, V10.B16
+	WORD $0x6ee4e4eb // fcmgt v11.2d, v7.2d, v4.2d
+	WORD $0x6ee4e50c // fcmgt v12.2d, v8.2d, v4.2d
+	VBSL V9.B16, V7.B16, V11.B16
+	VBSL V10.B16, V8.B16, V12.B16
+	FLDPQ 5120(R13), (F7, F8)
+	WORD $0x6e6bdce9 // fmul v9.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd0a // fmul v10.2d, v8.2d, v12.2d
+	WORD $0x6e69fc0b // fdiv v11.2d, v0.2d, v9.2d
+	WORD $0x6e6afc0c // fdiv v12.2d, v0.2d, v10.2d
+	FSTPQ (F11, F12), 26624(R13)
+	FLDPQ 17408(R13), (F13, F14)
+	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
+	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
+	FSTPQ (F11, F12), 39936(R13)
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F13, F14)
+	FLDPQ 14336(R13), (F15, F16)
+	WORD $0x6e6fddaf // fmul v15.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd0 // fmul v16.2d, v14.2d, v16.2d
+	FLDPQ 46080(R13), (F17, F18)
+	WORD $0x4ef1d4f1 // fsub v17.2d, v7.2d, v17.2d
+	WORD $0x4ef2d512 // fsub v18.2d, v8.2d, v18.2d
+	WORD $0x4ee5cdf1 // fmls v17.2d, v15.2d, v5.2d
+	WORD $0x4ee6ce12 // fmls v18.2d, v16.2d, v6.2d
+	WORD $0x4e69cda7 // fmla v7.2d, v13.2d, v9.2d
+	WORD $0x4e6acdc8 // fmla v8.2d, v14.2d, v10.2d
+	WORD $0x6e67fc05 // fdiv v5.2d, v0.2d, v7.2d
+	WORD $0x6e68fc06 // fdiv v6.2d, v0.2d, v8.2d
+	FSTPQ (F5, F6), 45056(R13)
+	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
+	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
+	FSTPQ (F5, F6), 47104(R13)
+	WORD $0x4ee5f565 // fmin v5.2d, v11.2d, v5.2d
+	WORD $0x4ee6f586 // fmin v6.2d, v12.2d, v6.2d
+	FSTPQ (F5, F6), 48128(R13)
+	FLDPQ 40960(R13), (F7, F8)
+	WORD $0x4e65d4e5 // fadd v5.2d, v7.2d, v5.2d
+	WORD $0x4e66d506 // fadd v6.2d, v8.2d, v6.2d
+	FLDPQ 41984(R13), (F7, F8)
+	WORD $0x4e65f4e5 // fmax v5.2d, v7.2d, v5.2d
+	WORD $0x4e66f506 // fmax v6.2d, v8.2d, v6.2d
+	WORD $0x4ee5f405 // fmin v5.2d, v0.2d, v5.2d
+	WORD $0x4ee6f406 // fmin v6.2d, v0.2d, v6.2d
+	FSTPQ (F5, F6), 49152(R13)
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F7, F8)
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	FSTPQ (F5, F6), 50176(R13)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l15
+	FMOVQ 16(R0), F0
+	FMOVQ 32(R0), F1
+	FMOVQ 0(R0), F2
+	FMOVQ 256(R0), F3
+	MOVD R5, R9
+	MOVD 624(R2), R10
+	MOVD 120(R2), R11
+	MOVD 696(R2), R12
+l16:
+	ADD R9<<3, R8, R13
+	FLDPQ 50176(R13), (F4, F5)
+	WORD $0x4e621c86 // bic v6.16b, v4.16b, v2.16b
+	WORD $0x4e621ca7 // bic v7.16b, v5.16b, v2.16b
+	FLDPQ 31744(R13), (F8, F9)
+	WORD $0x4ee8ccc4 // fmls v4.2d, v6.2d, v8.2d
+	WORD $0x4ee9cce5 // fmls v5.2d, v7.2d, v9.2d
+	FLDPQ 38912(R13), (F10, F11)
+	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
+	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F10, F11)
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	FLDPQ 37888(R13), (F10, F11)
+	WORD $0x4eeacd04 // fmls v4.2d, v8.2d, v10.2d
+	WORD $0x4eebcd25 // fmls v5.2d, v9.2d, v11.2d
+	WORD $0x4ee4f408 // fmin v8.2d, v0.2d, v4.2d
+	WORD $0x4ee5f409 // fmin v9.2d, v0.2d, v5.2d
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F10, F11)
+	WORD $0x6eeae42c // fcmgt v12.2d, v1.2d, v10.2d
+	WORD $0x6eebe42d // fcmgt v13.2d, v1.2d, v11.2d
+	VBSL V8.B16, V4.B16, V12.B16
+	VBSL V9.B16, V5.B16, V13.B16
+	WORD $0x4e64f408 // fmax v8.2d, v0.2d, v4.2d
+	WORD $0x4e65f409 // fmax v9.2d, v0.2d, v5.2d
+	WORD $0x6ee3e54a // fcmgt v10.2d, v10.2d, v3.2d
+	WORD $0x6ee3e56b // fcmgt v11.2d, v11.2d, v3.2d
+	VBSL V8.B16, V12.B16, V10.B16
+	VBSL V9.B16, V13.B16, V11.B16
+	FLDPQ 36864(R13), (F8, F9)
+	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
+	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
+	VBSL V10.B16, V4.B16, V8.B16
+	VBSL V11.B16, V5.B16, V9.B16
+	FLDPQ 23552(R13), (F4, F5)
+	FLDPQ 33792(R13), (F10, F11)
+	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
+	WORD $0x4eebd4a5 // fsub v5.2d, v5.2d, v11.2d
+	FSTPQ (F4, F5), 14336(R13)
+	FLDPQ 1024(R13), (F10, F11)
+	WORD $0x4e68cd44 // fmla v4.2d, v10.2d, v8.2d
+	WORD $0x4e69cd65 // fmla v5.2d, v11.2d, v9.2d
+	FLDPQ 35840(R13), (F8, F9)
+	FLDPQ 2048(R13), (F12, F13)
+	WORD $0x4ee8cd84 // fmls v4.2d, v12.2d, v8.2d
+	WORD $0x4ee9cda5 // fmls v5.2d, v13.2d, v9.2d
+	FSTPQ (F4, F5), 17408(R13)
+	FLDPQ 19456(R13), (F12, F13)
+	WORD $0x6ee0e58e // fcmgt v14.2d, v12.2d, v0.2d
+	WORD $0x6ee0e5af // fcmgt v15.2d, v13.2d, v0.2d
+	VBSL V0.B16, V1.B16, V14.B16
+	VBSL V0.B16, V1.B16, V15.B16
+	WORD $0x6eece42c // fcmgt v12.2d, v1.2d, v12.2d
+	WORD $0x6eede42d // fcmgt v13.2d, v1.2d, v13.2d
+	VBSL V0.B16, V1.B16, V12.B16
+	VBSL V0.B16, V1.B16, V13.B16
+	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
+	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
+	WORD $0x4e621d8c // bic v12.16b, v12.16b, v2.16b
+	WORD $0x4e621dad // bic v13.16b, v13.16b, v2.16b
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F14, F15)
+	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
+	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
+	MOVD 720(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F14, F15)
+	WORD $0x4e6ed4ce // fadd v14.2d, v6.2d, v14.2d
+	WORD $0x4e6fd4ef // fadd v15.2d, v7.2d, v15.2d
+	FLDPQ 21504(R13), (F16, F17)
+	WORD $0x4ef0cdc6 // fmls v6.2d, v14.2d, v16.2d
+	WORD $0x4ef1cde7 // fmls v7.2d, v15.2d, v17.2d
+	WORD $0x4ee6f40e // fmin v14.2d, v0.2d, v6.2d
+	WORD $0x4ee7f40f // fmin v15.2d, v0.2d, v7.2d
+	MOVD 144(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F16, F17)
+	WORD $0x6ef0e432 // fcmgt v18.2d, v1.2d, v16.2d
+	WORD $0x6ef1e433 // fcmgt v19.2d, v1.2d, v17.2d
+	VBSL V14.B16, V6.B16, V18.B16
+	VBSL V15.B16, V7.B16, V19.B16
+	WORD $0x4e66f40e // fmax v14.2d, v0.2d, v6.2d
+	WORD $0x4e67f40f // fmax v15.2d, v0.2d, v7.2d
+	WORD $0x6ee0e610 // fcmgt v16.2d, v16.2d, v0.2d
+	WORD $0x6ee0e631 // fcmgt v17.2d, v17.2d, v0.2d
+	VBSL V14.B16, V18.B16, V16.B16
+	VBSL V15.B16, V19.B16, V17.B16
+	WORD $0x6ee0e58c // fcmgt v12.2d, v12.2d, v0.2d
+	WORD $0x6ee0e5ad // fcmgt v13.2d, v13.2d, v0.2d
+	VBSL V16.B16, V6.B16, V12.B16
+	VBSL V17.B16, V7.B16, V13.B16
+	FLDPQ 18432(R13), (F6, F7)
+	FLDPQ 32768(R13), (F14, F15)
+	WORD $0x4eeed4c6 // fsub v6.2d, v6.2d, v14.2d
+	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
+	FSTPQ (F6, F7), 20480(R13)
+	WORD $0x4e6ccd46 // fmla v6.2d, v10.2d, v12.2d
+	WORD $0x4e6dcd67 // fmla v7.2d, v11.2d, v13.2d
+	FLDPQ 24576(R13), (F10, F11)
+	WORD $0x4ee8cd46 // fmls v6.2d, v10.2d, v8.2d
+	WORD $0x4ee9cd67 // fmls v7.2d, v11.2d, v9.2d
+	FLDPQ 10240(R13), (F8, F9)
+	WORD $0x4e64cd06 // fmla v6.2d, v8.2d, v4.2d
+	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	FLDPQ 13312(R13), (F4, F5)
+	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	FSTPQ (F4, F5), 41984(R13)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l16
+	MOVD R5, R9
+l17:
+	ADD R9<<3, R8, R10
+	FLDPQ 41984(R10), (F0, F1)
+	FLDPQ 22528(R10), (F2, F3)
+	FLDPQ 17408(R10), (F4, F5)
+	WORD $0x4ee0cc44 // fmls v4.2d, v2.2d, v0.2d
+	WORD $0x4ee1cc65 // fmls v5.2d, v3.2d, v1.2d
+	FLDPQ 7168(R10), (F2, F3)
+	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
+	FSTPQ (F2, F3), 18432(R10)
+	FLDPQ 25600(R10), (F4, F5)
+	FLDPQ 35840(R10), (F6, F7)
+	WORD $0x4ee2cc86 // fmls v6.2d, v4.2d, v2.2d
+	WORD $0x4ee3cca7 // fmls v7.2d, v5.2d, v3.2d
+	FLDPQ 12288(R10), (F2, F3)
+	WORD $0x4ee0cc46 // fmls v6.2d, v2.2d, v0.2d
+	WORD $0x4ee1cc67 // fmls v7.2d, v3.2d, v1.2d
+	FLDPQ 15360(R10), (F0, F1)
+	WORD $0x6e60dcc0 // fmul v0.2d, v6.2d, v0.2d
+	WORD $0x6e61dce1 // fmul v1.2d, v7.2d, v1.2d
+	FSTPQ (F0, F1), 23552(R10)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l17
+	FMOVQ 16(R0), F0
+	FMOVQ 32(R0), F1
+	FMOVQ 256(R0), F2
+	MOVD R5, R9
+	MOVD 552(R2), R10
+	MOVD 504(R2), R11
+	MOVD 528(R2), R12
+l18:
+	ADD R9<<3, R8, R13
+	FLDPQ 23552(R13), (F3, F4)
+	FLDPQ 29696(R13), (F5, F6)
+	WORD $0x4e63d4a5 // fadd v5.2d, v5.2d, v3.2d
+	WORD $0x4e64d4c6 // fadd v6.2d, v6.2d, v4.2d
+	FSTPQ (F5, F6), 17408(R13)
+	WORD $0x6ee0e4a7 // fcmgt v7.2d, v5.2d, v0.2d
+	WORD $0x6ee0e4c8 // fcmgt v8.2d, v6.2d, v0.2d
+	VBSL V0.B16, V1.B16, V7.B16
+	VBSL V0.B16, V1.B16, V8.B16
+	WORD $0x6ee5e429 // fcmgt v9.2d, v1.2d, v5.2d
+	WORD $0x6ee6e42a // fcmgt v10.2d, v1.2d, v6.2d
+	VBSL V0.B16, V1.B16, V9.B16
+	VBSL V0.B16, V1.B16, V10.B16
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	FMOVQ 0(R0), F9
+	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
+	WORD $0x4e691d08 // bic v8.16b, v8.16b, v9.16b
+	FLDPQ 19456(R13), (F9, F10)
+	FLDPQ 41984(R13), (F11, F12)
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	FSTPQ (F9, F10), 31744(R13)
+	WORD $0x4e69f409 // fmax v9.2d, v0.2d, v9.2d
+	WORD $0x4e6af40a // fmax v10.2d, v0.2d, v10.2d
+	WORD $0x4ee9f429 // fmin v9.2d, v1.2d, v9.2d
+	WORD $0x4eeaf42a // fmin v10.2d, v1.2d, v10.2d
+	FSTPQ (F9, F10), 32768(R13)
+	WORD $0x4e65f405 // fmax v5.2d, v0.2d, v5.2d
+	WORD $0x4e66f406 // fmax v6.2d, v0.2d, v6.2d
+	WORD $0x4ee5f425 // fmin v5.2d, v1.2d, v5.2d
+	WORD $0x4ee6f426 // fmin v6.2d, v1.2d, v6.2d
+	FSTPQ (F5, F6), 33792(R13)
+	FLDPQ 30720(R13), (F11, F12)
+	FLDPQ 18432(R13), (F13, F14)
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	FSTPQ (F11, F12), 35840(R13)
+	WORD $0x4e6bf44d // fmax v13.2d, v2.2d, v11.2d
+	WORD $0x4e6cf44e // fmax v14.2d, v2.2d, v12.2d
+	WORD $0x4eedf42d // fmin v13.2d, v1.2d, v13.2d
+	WORD $0x4eeef42e // fmin v14.2d, v1.2d, v14.2d
+	FSTPQ (F13, F14), 36864(R13)
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F15, F16)
+	WORD $0x4e6dd5ef // fadd v15.2d, v15.2d, v13.2d
+	WORD $0x4e6ed610 // fadd v16.2d, v16.2d, v14.2d
+	WORD $0x6e62ddef // fmul v15.2d, v15.2d, v2.2d
+	WORD $0x6e62de10 // fmul v16.2d, v16.2d, v2.2d
+	WORD $0x4e6ff40f // fmax v15.2d, v0.2d, v15.2d
+	WORD $0x4e70f410 // fmax v16.2d, v0.2d, v16.2d
+	WORD $0x6e6fdcaf // fmul v15.2d, v5.2d, v15.2d
+	WORD $0x6e70dcd0 // fmul v16.2d, v6.2d, v16.2d
+	WORD $0x4ee5d431 // fsub v17.2d, v1.2d, v5.2d
+	WORD $0x4ee6d432 // fsub v18.2d, v1.2d, v6.2d
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F19, F20)
+	WORD $0x4ef3d5b3 // fsub v19.2d, v13.2d, v19.2d
+	WORD $0x4ef4d5d4 // fsub v20.2d, v14.2d, v20.2d
+	WORD $0x4e73f413 // fmax v19.2d, v0.2d, v19.2d
+	WORD $0x4e74f414 // fmax v20.2d, v0.2d, v20.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F19, F20)
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	MOVD 576(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F19, F20)
+	WORD $0x4ef3cdf1 // fmls v17.2d, v15.2d, v19.2d
+	WORD $0x4ef4ce12 // fmls v18.2d, v16.2d, v20.2d
+	WORD $0x6e71dd2f // fmul v15.2d, v9.2d, v17.2d
+	WORD $0x6e72dd50 // fmul v16.2d, v10.2d, v18.2d
+	WORD $0x4eeff411 // fmin v17.2d, v0.2d, v15.2d
+	WORD $0x4ef0f412 // fmin v18.2d, v0.2d, v16.2d
+	MOVD 96(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F19, F20)
+	WORD $0x6ef3e435 // fcmgt v21.2d, v1.2d, v19.2d
+	WORD $0x6ef4e436 // fcmgt v22.2d, v1.2d, v20.2d
+	VBSL V17.B16, V15.B16, V21.B16
+	VBSL V18.B16, V16.B16, V22.B16
+	WORD $0x4e6ff411 // fmax v17.2d, v0.2d, v15.2d
+	WORD $0x4e70f412 // fmax v18.2d, v0.2d, v16.2d
+	WORD $0x6ee0e673 // fcmgt v19.2d, v19.2d, v0.2d
+	WORD $0x6ee0e694 // fcmgt v20.2d, v20.2d, v0.2d
+	VBSL V17.B16, V21.B16, V19.B16
+	VBSL V18.B16, V22.B16, V20.B16
+	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
+	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
+	VBSL V19.B16, V15.B16, V7.B16
+	VBSL V20.B16, V16.B16, V8.B16
+	FLDPQ 1024(R13), (F15, F16)
+	FLDPQ 34816(R13), (F17, F18)
+	WORD $0x4e67cdf1 // fmla v17.2d, v15.2d, v7.2d
+	WORD $0x4e68ce12 // fmla v18.2d, v16.2d, v8.2d
+	FMOVQ 960(R0), F7
+	WORD $0x4ee7cc71 // fmls v17.2d, v3.2d, v7.2d
+	WORD $0x4ee7cc92 // fmls v18.2d, v4.2d, v7.2d
+	FSTPQ (F17, F18), 37888(R13)
+	WORD $0x6ee2e563 // fcmgt v3.2d, v11.2d, v2.2d
+	WORD $0x6ee2e584 // fcmgt v4.2d, v12.2d, v2.2d
+	VBSL V0.B16, V1.B16, V3.B16
+	VBSL V0.B16, V1.B16, V4.B16
+	WORD $0x6eebe427 // fcmgt v7.2d, v1.2d, v11.2d
+	WORD $0x6eece428 // fcmgt v8.2d, v1.2d, v12.2d
+	VBSL V0.B16, V1.B16, V7.B16
+	VBSL V0.B16, V1.B16, V8.B16
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	FMOVQ 0(R0), F7
+	WORD $0x4e671c63 // bic v3.16b, v3.16b, v7.16b
+	WORD $0x4e671c84 // bic v4.16b, v4.16b, v7.16b
+	FSTPQ (F3, F4), 38912(R13)
+	MOVD 648(R2), R14
+	MOVD 672(R2), R15
+	WORD $0x6ee0e5a3 // fcmgt v3.2d, v13.2d, v0.2d
+	WORD $0x6ee0e5c4 // fcmgt v4.2d, v14.2d, v0.2d
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F7, F8)
+	ADD R9<<3, R15, R14
+	FLDPQ 0(R14), (F11, F12)
+	VBSL V11.B16, V7.B16, V3.B16
+	VBSL V12.B16, V8.B16, V4.B16
+	FSTPQ (F3, F4), 46080(R13)
+	MOVD 600(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F3, F4)
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cd27 // fmla v7.2d, v9.2d, v3.2d
+	VMOV V1.B16, V3.B16
+	WORD $0x4e64cd43 // fmla v3.2d, v10.2d, v4.2d
+	FSTPQ (F7, F3), 50176(R13)
+	FLDPQ 49152(R13), (F3, F4)
+	FMOVQ 416(R0), F7
+	WORD $0x6e67dc68 // fmul v8.2d, v3.2d, v7.2d
+	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
+	FLDPQ 11264(R13), (F11, F12)
+	FLDPQ 43008(R13), (F13, F14)
+	WORD $0x6e6bddad // fmul v13.2d, v13.2d, v11.2d
+	WORD $0x6e6cddce // fmul v14.2d, v14.2d, v12.2d
+	MOVD 216(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F15, F16)
+	FLDPQ 45056(R13), (F17, F18)
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	FLDPQ 47104(R13), (F17, F18)
+	FLDPQ 39936(R13), (F19, F20)
+	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
+	WORD $0x6ef4e652 // fcmgt v18.2d, v18.2d, v20.2d
+	FLDPQ 26624(R13), (F19, F20)
+	VBSL V15.B16, V19.B16, V17.B16
+	VBSL V16.B16, V20.B16, V18.B16
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	FLDPQ 21504(R13), (F15, F16)
+	WORD $0x4eefd52f // fsub v15.2d, v9.2d, v15.2d
+	WORD $0x4ef0d550 // fsub v16.2d, v10.2d, v16.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	FLDPQ 44032(R13), (F15, F16)
+	WORD $0x6e6bddeb // fmul v11.2d, v15.2d, v11.2d
+	WORD $0x6e6cde0c // fmul v12.2d, v16.2d, v12.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	FLDPQ 28672(R13), (F15, F16)
+	WORD $0x4eefd4af // fsub v15.2d, v5.2d, v15.2d
+	WORD $0x4ef0d4d0 // fsub v16.2d, v6.2d, v16.2d
+	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
+	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
+	MOVD 864(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F15, F16)
+	WORD $0x4eefcd63 // fmls v3.2d, v11.2d, v15.2d
+	WORD $0x4ef0cd84 // fmls v4.2d, v12.2d, v16.2d
+	MOVD 888(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F11, F12)
+	WORD $0x4eebcda3 // fmls v3.2d, v13.2d, v11.2d
+	WORD $0x4eeccdc4 // fmls v4.2d, v14.2d, v12.2d
+	WORD $0x4e63f503 // fmax v3.2d, v8.2d, v3.2d
+	WORD $0x4e64f4e4 // fmax v4.2d, v7.2d, v4.2d
+	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
+	WORD $0x4ee4f424 // fmin v4.2d, v1.2d, v4.2d
+	FSTPQ (F3, F4), 51200(R13)
+	FMOVQ 416(R0), F7
+	WORD $0x6e67dc68 // fmul v8.2d, v3.2d, v7.2d
+	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
+	FSTPQ (F8, F7), 52224(R13)
+	MOVD 336(R2), R14
+	MOVD 312(R2), R15
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F7, F8)
+	ADD R9<<3, R15, R14
+	FLDPQ 0(R14), (F11, F12)
+	WORD $0x4e67ccab // fmla v11.2d, v5.2d, v7.2d
+	WORD $0x4e68cccc // fmla v12.2d, v6.2d, v8.2d
+	FSTPQ (F11, F12), 53248(R13)
+	MOVD 360(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F5, F6)
+	VMOV V1.B16, V7.B16
+	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	VMOV V1.B16, V5.B16
+	WORD $0x4e66cd45 // fmla v5.2d, v10.2d, v6.2d
+	FSTPQ (F7, F5), 54272(R13)
+	WORD $0x6e67dd66 // fmul v6.2d, v11.2d, v7.2d
+	WORD $0x6e65dd85 // fmul v5.2d, v12.2d, v5.2d
+	FSTPQ (F6, F5), 55296(R13)
+	FLDPQ 5120(R13), (F5, F6)
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	FSTPQ (F3, F4), 56320(R13)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l18
+	FMOVQ 112(R0), F0
+	MOVD R5, R9
+	MOVD 384(R2), R10
+	MOVD 408(R2), R11
+	MOVD 432(R2), R12
+l19:
+	ADD R9<<3, R8, R13
+	FLDPQ 56320(R13), (F1, F2)
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F3, F4)
+	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
+	WORD $0x6e64dc44 // fmul v4.2d, v2.2d, v4.2d
+	FMOVQ 320(R0), F5
+	WORD $0x4ee3f4a3 // fmin v3.2d, v5.2d, v3.2d
+	WORD $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
+	FMOVQ 144(R0), F5
+	WORD $0x4e63f4a3 // fmax v3.2d, v5.2d, v3.2d
+	WORD $0x4e64f4a4 // fmax v4.2d, v5.2d, v4.2d
+	WORD $0x4e60d465 // fadd v5.2d, v3.2d, v0.2d
+	WORD $0x4e60d486 // fadd v6.2d, v4.2d, v0.2d
+	WORD $0x4ee0d4a7 // fsub v7.2d, v5.2d, v0.2d
+	WORD $0x4ee0d4c8 // fsub v8.2d, v6.2d, v0.2d
+	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	VSHL $52, V5.D2, V5.D2
+	VSHL $52, V6.D2, V6.D2
+	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
+	WORD $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
+	FMOVQ 160(R0), F9
+	WORD $0x4e69d4ea // fadd v10.2d, v7.2d, v9.2d
+	WORD $0x4e69d509 // fadd v9.2d, v8.2d, v9.2d
+	FMOVQ 176(R0), F11
+	VMOV V11.B16, V12.B16
+	WORD $0x4e67cd4c // fmla v12.2d, v10.2d, v7.2d
+	WORD $0x4e68cd2b // fmla v11.2d, v9.2d, v8.2d
+	WORD $0x6e63dd83 // fmul v3.2d, v12.2d, v3.2d
+	WORD $0x6e64dd64 // fmul v4.2d, v11.2d, v4.2d
+	FMOVQ 192(R0), F9
+	FMOVQ 208(R0), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e67cd2b // fmla v11.2d, v9.2d, v7.2d
+	WORD $0x4e68cd2a // fmla v10.2d, v9.2d, v8.2d
+	FMOVQ 224(R0), F9
+	VMOV V9.B16, V12.B16
+	WORD $0x4e67cd6c // fmla v12.2d, v11.2d, v7.2d
+	WORD $0x4e68cd49 // fmla v9.2d, v10.2d, v8.2d
+	FMOVQ 32(R0), F7
+	WORD $0x4ee7d4a8 // fsub v8.2d, v5.2d, v7.2d
+	WORD $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
+	VMOV V3.B16, V10.B16
+	WORD $0x4e63ccaa // fmla v10.2d, v5.2d, v3.2d
+	VMOV V4.B16, V11.B16
+	WORD $0x4e64cccb // fmla v11.2d, v6.2d, v4.2d
+	WORD $0x4e6ccd0a // fmla v10.2d, v8.2d, v12.2d
+	WORD $0x4e69cceb // fmla v11.2d, v7.2d, v9.2d
+	WORD $0x4ee3d587 // fsub v7.2d, v12.2d, v3.2d
+	WORD $0x4ee4d528 // fsub v8.2d, v9.2d, v4.2d
+	WORD $0x6e67fd4a // fdiv v10.2d, v10.2d, v7.2d
+	WORD $0x6e68fd6b // fdiv v11.2d, v11.2d, v8.2d
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F13, F14)
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	FMOVQ 320(R0), F13
+	WORD $0x4ee1f5a1 // fmin v1.2d, v13.2d, v1.2d
+	WORD $0x4ee2f5a2 // fmin v2.2d, v13.2d, v2.2d
+	FMOVQ 144(R0), F13
+	WORD $0x4e61f5a1 // fmax v1.2d, v13.2d, v1.2d
+	WORD $0x4e62f5a2 // fmax v2.2d, v13.2d, v2.2d
+	WORD $0x4e60d42d // fadd v13.2d, v1.2d, v0.2d
+	WORD $0x4e60d44e // fadd v14.2d, v2.2d, v0.2d
+	WORD $0x4ee0d5af // fsub v15.2d, v13.2d, v0.2d
+	WORD $0x4ee0d5d0 // fsub v16.2d, v14.2d, v0.2d
+	WORD $0x4eefd421 // fsub v1.2d, v1.2d, v15.2d
+	WORD $0x4ef0d442 // fsub v2.2d, v2.2d, v16.2d
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	WORD $0x6e61dc2f // fmul v15.2d, v1.2d, v1.2d
+	WORD $0x6e62dc50 // fmul v16.2d, v2.2d, v2.2d
+	FMOVQ 160(R0), F17
+	WORD $0x4e71d5f2 // fadd v18.2d, v15.2d, v17.2d
+	WORD $0x4e71d611 // fadd v17.2d, v16.2d, v17.2d
+	FMOVQ 176(R0), F19
+	VMOV V19.B16, V20.B16
+	WORD $0x4e6fce54 // fmla v20.2d, v18.2d, v15.2d
+	WORD $0x4e70ce33 // fmla v19.2d, v17.2d, v16.2d
+	WORD $0x6e61de81 // fmul v1.2d, v20.2d, v1.2d
+	WORD $0x6e62de62 // fmul v2.2d, v19.2d, v2.2d
+	FMOVQ 192(R0), F17
+	FMOVQ 208(R0), F18
+	VMOV V18.B16, V19.B16
+	WORD $0x4e6fce33 // fmla v19.2d, v17.2d, v15.2d
+	WORD $0x4e70ce32 // fmla v18.2d, v17.2d, v16.2d
+	FMOVQ 224(R0), F17
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6fce74 // fmla v20.2d, v19.2d, v15.2d
+	WORD $0x4e70ce51 // fmla v17.2d, v18.2d, v16.2d
+	FMOVQ 32(R0), F15
+	WORD $0x4eefd5b0 // fsub v16.2d, v13.2d, v15.2d
+	WORD $0x4eefd5cf // fsub v15.2d, v14.2d, v15.2d
+	VMOV V1.B16, V18.B16
+	WORD $0x4e61cdb2 // fmla v18.2d, v13.2d, v1.2d
+	VMOV V2.B16, V19.B16
+	WORD $0x4e62cdd3 // fmla v19.2d, v14.2d, v2.2d
+	WORD $0x4e74ce12 // fmla v18.2d, v16.2d, v20.2d
+	WORD $0x4e71cdf3 // fmla v19.2d, v15.2d, v17.2d
+	WORD $0x4ee1d68f // fsub v15.2d, v20.2d, v1.2d
+	WORD $0x4ee2d630 // fsub v16.2d, v17.2d, v2.2d
+	WORD $0x6e6ffe52 // fdiv v18.2d, v18.2d, v15.2d
+	WORD $0x6e70fe73 // fdiv v19.2d, v19.2d, v16.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
+	FSTPQ (F10, F11), 11264(R13)
+	FLDPQ 55296(R13), (F18, F19)
+	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
+	WORD $0x6e6bde6b // fmul v11.2d, v19.2d, v11.2d
+	FSTPQ (F10, F11), 19456(R13)
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F21, F22)
+	WORD $0x6e75dd4a // fmul v10.2d, v10.2d, v21.2d
+	WORD $0x6e76dd6b // fmul v11.2d, v11.2d, v22.2d
+	FSTPQ (F10, F11), 21504(R13)
+	FLDPQ 0(R13), (F21, F22)
+	WORD $0x4eead6aa // fsub v10.2d, v21.2d, v10.2d
+	WORD $0x4eebd6cb // fsub v11.2d, v22.2d, v11.2d
+	FSTPQ (F10, F11), 23552(R13)
+	WORD $0x4e63d583 // fadd v3.2d, v12.2d, v3.2d
+	WORD $0x4e64d524 // fadd v4.2d, v9.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67fc63 // fdiv v3.2d, v3.2d, v7.2d
+	WORD $0x6e68fc84 // fdiv v4.2d, v4.2d, v8.2d
+	WORD $0x4e61d681 // fadd v1.2d, v20.2d, v1.2d
+	WORD $0x4e62d622 // fadd v2.2d, v17.2d, v2.2d
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	WORD $0x6e6ffc21 // fdiv v1.2d, v1.2d, v15.2d
+	WORD $0x6e70fc42 // fdiv v2.2d, v2.2d, v16.2d
+	MOVD 480(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F5, F6)
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	MOVD 456(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F5, F6)
+	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
+	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
+	WORD $0x6e61de41 // fmul v1.2d, v18.2d, v1.2d
+	WORD $0x6e62de62 // fmul v2.2d, v19.2d, v2.2d
+	FSTPQ (F1, F2), 26624(R13)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l19
+	FMOVQ 32(R0), F0
+	FMOVQ 352(R0), F1
+	FMOVQ 368(R0), F2
+	FMOVQ 384(R0), F3
+	FMOVQ 16(R0), F4
+	MOVD R5, R9
+	MOVD 432(R2), R10
+	MOVD 216(R2), R11
+l20:
+	ADD R9<<3, R10, R12
+	FLDPQ 0(R12), (F5, F6)
+	ADD R9<<3, R8, R12
+	FLDPQ 26624(R12), (F7, F8)
+	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
+	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	WORD $0x6ee1e4e9 // fcmgt v9.2d, v7.2d, v1.2d
+	WORD $0x6ee1e50a // fcmgt v10.2d, v8.2d, v1.2d
+	VBSL V3.B16, V2.B16, V9.B16
+	VBSL V3.B16, V2.B16, V10.B16
+	WORD $0x6ee4e4eb // fcmgt v11.2d, v7.2d, v4.2d
+	WORD $0x6ee4e50c // fcmgt v12.2d, v8.2d, v4.2d
+	VBSL V9.B16, V7.B16, V11.B16
+	VBSL V10.B16, V8.B16, V12.B16
+	FLDPQ 5120(R12), (F7, F8)
+	WORD $0x6e6bdce9 // fmul v9.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd0a // fmul v10.2d, v8.2d, v12.2d
+	FSTPQ (F9, F10), 0(R12)
+	WORD $0x6e69fc0b // fdiv v11.2d, v0.2d, v9.2d
+	WORD $0x6e6afc0c // fdiv v12.2d, v0.2d, v10.2d
+	FSTPQ (F11, F12), 28672(R12)
+	FLDPQ 23552(R12), (F13, F14)
+	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
+	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
+	FSTPQ (F11, F12), 29696(R12)
+	ADD R9<<3, R11, R13
+	FLDPQ 0(R13), (F13, F14)
+	FLDPQ 19456(R12), (F15, F16)
+	WORD $0x6e6fddaf // fmul v15.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd0 // fmul v16.2d, v14.2d, v16.2d
+	FLDPQ 56320(R12), (F17, F18)
+	WORD $0x4ef1d4f1 // fsub v17.2d, v7.2d, v17.2d
+	WORD $0x4ef2d512 // fsub v18.2d, v8.2d, v18.2d
+	WORD $0x4ee5cdf1 // fmls v17.2d, v15.2d, v5.2d
+	WORD $0x4ee6ce12 // fmls v18.2d, v16.2d, v6.2d
+	WORD $0x4e69cda7 // fmla v7.2d, v13.2d, v9.2d
+	WORD $0x4e6acdc8 // fmla v8.2d, v14.2d, v10.2d
+	WORD $0x6e67fc05 // fdiv v5.2d, v0.2d, v7.2d
+	WORD $0x6e68fc06 // fdiv v6.2d, v0.2d, v8.2d
+	FSTPQ (F5, F6), 30720(R12)
+	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
+	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
+	FSTPQ (F5, F6), 34816(R12)
+	WORD $0x4ee5f565 // fmin v5.2d, v11.2d, v5.2d
+	WORD $0x4ee6f586 // fmin v6.2d, v12.2d, v6.2d
+	FSTPQ (F5, F6), 39936(R12)
+	FLDPQ 51200(R12), (F7, F8)
+	WORD $0x4e65d4e5 // fadd v5.2d, v7.2d, v5.2d
+	WORD $0x4e66d506 // fadd v6.2d, v8.2d, v6.2d
+	FLDPQ 52224(R12), (F7, F8)
+	WORD $0x4e65f4e5 // fmax v5.2d, v7.2d, v5.2d
+	WORD $0x4e66f506 // fmax v6.2d, v8.2d, v6.2d
+	WORD $0x4ee5f405 // fmin v5.2d, v0.2d, v5.2d
+	WORD $0x4ee6f406 // fmin v6.2d, v0.2d, v6.2d
+	FSTPQ (F5, F6), 43008(R12)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l20
+	FMOVQ 16(R0), F0
+	FMOVQ 32(R0), F1
+	FMOVQ 0(R0), F2
+	FMOVQ 960(R0), F3
+	FMOVQ 256(R0), F4
+	MOVD R5, R9
+	MOVD 168(R2), R10
+	MOVD 624(R2), R11
+	MOVD 120(R2), R12
+l21:
+	ADD R9<<3, R8, R13
+	FLDPQ 43008(R13), (F5, F6)
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F7, F8)
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x4e621ca7 // bic v7.16b, v5.16b, v2.16b
+	WORD $0x4e621cc8 // bic v8.16b, v6.16b, v2.16b
+	FLDPQ 36864(R13), (F9, F10)
+	WORD $0x4ee9cce5 // fmls v5.2d, v7.2d, v9.2d
+	WORD $0x4eeacd06 // fmls v6.2d, v8.2d, v10.2d
+	FLDPQ 50176(R13), (F11, F12)
+	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
+	WORD $0x6e66dd86 // fmul v6.2d, v12.2d, v6.2d
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F11, F12)
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	FLDPQ 46080(R13), (F11, F12)
+	WORD $0x4eebcd25 // fmls v5.2d, v9.2d, v11.2d
+	WORD $0x4eeccd46 // fmls v6.2d, v10.2d, v12.2d
+	WORD $0x4ee5f409 // fmin v9.2d, v0.2d, v5.2d
+	WORD $0x4ee6f40a // fmin v10.2d, v0.2d, v6.2d
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F11, F12)
+	WORD $0x6eebe42d // fcmgt v13.2d, v1.2d, v11.2d
+	WORD $0x6eece42e // fcmgt v14.2d, v1.2d, v12.2d
+	VBSL V9.B16, V5.B16, V13.B16
+	VBSL V10.B16, V6.B16, V14.B16
+	WORD $0x4e65f409 // fmax v9.2d, v0.2d, v5.2d
+	WORD $0x4e66f40a // fmax v10.2d, v0.2d, v6.2d
+	WORD $0x6ee4e56b // fcmgt v11.2d, v11.2d, v4.2d
+	WORD $0x6ee4e58c // fcmgt v12.2d, v12.2d, v4.2d
+	VBSL V9.B16, V13.B16, V11.B16
+	VBSL V10.B16, V14.B16, V12.B16
+	FLDPQ 38912(R13), (F9, F10)
+	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
+	WORD $0x6ee0e54a // fcmgt v10.2d, v10.2d, v0.2d
+	VBSL V11.B16, V5.B16, V9.B16
+	VBSL V12.B16, V6.B16, V10.B16
+	FLDPQ 1024(R13), (F5, F6)
+	FLDPQ 14336(R13), (F11, F12)
+	WORD $0x4e69ccab // fmla v11.2d, v5.2d, v9.2d
+	WORD $0x4e6acccc // fmla v12.2d, v6.2d, v10.2d
+	FLDPQ 18432(R13), (F9, F10)
+	WORD $0x4ee3cd2b // fmls v11.2d, v9.2d, v3.2d
+	WORD $0x4ee3cd4c // fmls v12.2d, v10.2d, v3.2d
+	FLDPQ 37888(R13), (F9, F10)
+	FLDPQ 2048(R13), (F13, F14)
+	WORD $0x4ee9cdab // fmls v11.2d, v13.2d, v9.2d
+	WORD $0x4eeacdcc // fmls v12.2d, v14.2d, v10.2d
+	FSTPQ (F11, F12), 5120(R13)
+	FLDPQ 31744(R13), (F11, F12)
+	WORD $0x6ee0e56d // fcmgt v13.2d, v11.2d, v0.2d
+	WORD $0x6ee0e58e // fcmgt v14.2d, v12.2d, v0.2d
+	VBSL V0.B16, V1.B16, V13.B16
+	VBSL V0.B16, V1.B16, V14.B16
+	WORD $0x6eebe42b // fcmgt v11.2d, v1.2d, v11.2d
+	WORD $0x6eece42c // fcmgt v12.2d, v1.2d, v12.2d
+	VBSL V0.B16, V1.B16, V11.B16
+	VBSL V0.B16, V1.B16, V12.B16
+	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
+	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
+	WORD $0x4e621d6b // bic v11.16b, v11.16b, v2.16b
+	WORD $0x4e621d8c // bic v12.16b, v12.16b, v2.16b
+	MOVD 696(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F13, F14)
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
+	MOVD 720(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F13, F14)
+	WORD $0x4e6dd4ed // fadd v13.2d, v7.2d, v13.2d
+	WORD $0x4e6ed50e // fadd v14.2d, v8.2d, v14.2d
+	FLDPQ 32768(R13), (F15, F16)
+	WORD $0x4eefcda7 // fmls v7.2d, v13.2d, v15.2d
+	WORD $0x4ef0cdc8 // fmls v8.2d, v14.2d, v16.2d
+	WORD $0x4ee7f40d // fmin v13.2d, v0.2d, v7.2d
+	WORD $0x4ee8f40e // fmin v14.2d, v0.2d, v8.2d
+	MOVD 144(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F15, F16)
+	WORD $0x6eefe431 // fcmgt v17.2d, v1.2d, v15.2d
+	WORD $0x6ef0e432 // fcmgt v18.2d, v1.2d, v16.2d
+	VBSL V13.B16, V7.B16, V17.B16
+	VBSL V14.B16, V8.B16, V18.B16
+	WORD $0x4e67f40d // fmax v13.2d, v0.2d, v7.2d
+	WORD $0x4e68f40e // fmax v14.2d, v0.2d, v8.2d
+	WORD $0x6ee0e5ef // fcmgt v15.2d, v15.2d, v0.2d
+	WORD $0x6ee0e610 // fcmgt v16.2d, v16.2d, v0.2d
+	VBSL V13.B16, V17.B16, V15.B16
+	VBSL V14.B16, V18.B16, V16.B16
+	WORD $0x6ee0e56b // fcmgt v11.2d, v11.2d, v0.2d
+	WORD $0x6ee0e58c // fcmgt v12.2d, v12.2d, v0.2d
+	VBSL V15.B16, V7.B16, V11.B16
+	VBSL V16.B16, V8.B16, V12.B16
+	FLDPQ 20480(R13), (F7, F8)
+	WORD $0x4e6bcca7 // fmla v7.2d, v5.2d, v11.2d
+	WORD $0x4e6cccc8 // fmla v8.2d, v6.2d, v12.2d
+	FLDPQ 41984(R13), (F5, F6)
+	WORD $0x4ee3cca7 // fmls v7.2d, v5.2d, v3.2d
+	WORD $0x4ee3ccc8 // fmls v8.2d, v6.2d, v3.2d
+	FLDPQ 24576(R13), (F5, F6)
+	WORD $0x4ee9cca7 // fmls v7.2d, v5.2d, v9.2d
+	WORD $0x4eeaccc8 // fmls v8.2d, v6.2d, v10.2d
+	FSTPQ (F7, F8), 19456(R13)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l21
+	MOVD R5, R9
+l22:
+	ADD R9<<3, R8, R10
+	FLDPQ 5120(R10), (F0, F1)
+	FLDPQ 10240(R10), (F2, F3)
+	FLDPQ 19456(R10), (F4, F5)
+	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	FLDPQ 13312(R10), (F2, F3)
+	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
+	FSTPQ (F2, F3), 2048(R10)
+	FLDPQ 22528(R10), (F4, F5)
+	WORD $0x4ee2cc80 // fmls v0.2d, v4.2d, v2.2d
+	WORD $0x4ee3cca1 // fmls v1.2d, v5.2d, v3.2d
+	FLDPQ 7168(R10), (F4, F5)
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	FSTPQ (F0, F1), 14336(R10)
+	FLDPQ 25600(R10), (F4, F5)
+	FLDPQ 37888(R10), (F6, F7)
+	WORD $0x4ee0cc86 // fmls v6.2d, v4.2d, v0.2d
+	WORD $0x4ee1cca7 // fmls v7.2d, v5.2d, v1.2d
+	FLDPQ 12288(R10), (F0, F1)
+	WORD $0x4ee2cc06 // fmls v6.2d, v0.2d, v2.2d
+	WORD $0x4ee3cc27 // fmls v7.2d, v1.2d, v3.2d
+	FLDPQ 15360(R10), (F0, F1)
+	WORD $0x6e60dcc0 // fmul v0.2d, v6.2d, v0.2d
+	WORD $0x6e61dce1 // fmul v1.2d, v7.2d, v1.2d
+	FSTPQ (F0, F1), 18432(R10)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l22
+	FMOVQ 0(R0), F0
+	FMOVQ 128(R0), F1
+	FMOVQ 32(R0), F2
+	FMOVQ 736(R0), F3
+	FMOVQ 16(R0), F4
+	FMOVQ 256(R0), F5
+	FMOVQ 64(R0), F6
+	MOVD R5, R9
+	MOVD 96(R2), R10
+	MOVD 288(R2), R11
+	MOVD 120(R2), R12
+l23:
+	ADD R9<<3, R8, R13
+	FLDPQ 18432(R13), (F7, F8)
+	WORD $0x4e601ce9 // bic v9.16b, v7.16b, v0.16b
+	WORD $0x4e601d0a // bic v10.16b, v8.16b, v0.16b
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F11, F12)
+	WORD $0x4e601d6b // bic v11.16b, v11.16b, v0.16b
+	WORD $0x4e601d8c // bic v12.16b, v12.16b, v0.16b
+	FLDPQ 17408(R13), (F13, F14)
+	WORD $0x4e67d5a7 // fadd v7.2d, v13.2d, v7.2d
+	WORD $0x4e68d5c8 // fadd v8.2d, v14.2d, v8.2d
+	WORD $0x4e61d4e7 // fadd v7.2d, v7.2d, v1.2d
+	WORD $0x4e61d508 // fadd v8.2d, v8.2d, v1.2d
+	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
+	WORD $0x4ee1d508 // fsub v8.2d, v8.2d, v1.2d
+	WORD $0x4e67f487 // fmax v7.2d, v4.2d, v7.2d
+	WORD $0x4e68f488 // fmax v8.2d, v4.2d, v8.2d
+	WORD $0x4ee7f447 // fmin v7.2d, v2.2d, v7.2d
+	WORD $0x4ee8f448 // fmin v8.2d, v2.2d, v8.2d
+	FSTPQ (F7, F8), 5120(R13)
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
+	WORD $0x4e67f567 // fmax v7.2d, v11.2d, v7.2d
+	WORD $0x4e68f588 // fmax v8.2d, v12.2d, v8.2d
+	WORD $0x4e63d4e7 // fadd v7.2d, v7.2d, v3.2d
+	WORD $0x4e63d508 // fadd v8.2d, v8.2d, v3.2d
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F11, F12)
+	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
+	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
+	WORD $0x6e67fd27 // fdiv v7.2d, v9.2d, v7.2d
+	WORD $0x6e68fd48 // fdiv v8.2d, v10.2d, v8.2d
+	FLDPQ 14336(R13), (F9, F10)
+	WORD $0x4e601d2d // bic v13.16b, v9.16b, v0.16b
+	WORD $0x4e601d4e // bic v14.16b, v10.16b, v0.16b
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F15, F16)
+	WORD $0x4e601def // bic v15.16b, v15.16b, v0.16b
+	WORD $0x4e601e10 // bic v16.16b, v16.16b, v0.16b
+	FLDPQ 35840(R13), (F17, F18)
+	WORD $0x4e69d629 // fadd v9.2d, v17.2d, v9.2d
+	WORD $0x4e6ad64a // fadd v10.2d, v18.2d, v10.2d
+	WORD $0x4e61d529 // fadd v9.2d, v9.2d, v1.2d
+	WORD $0x4e61d54a // fadd v10.2d, v10.2d, v1.2d
+	WORD $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
+	WORD $0x4ee1d54a // fsub v10.2d, v10.2d, v1.2d
+	WORD $0x4e69f4a9 // fmax v9.2d, v5.2d, v9.2d
+	WORD $0x4e6af4aa // fmax v10.2d, v5.2d, v10.2d
+	WORD $0x4ee9f449 // fmin v9.2d, v2.2d, v9.2d
+	WORD $0x4eeaf44a // fmin v10.2d, v2.2d, v10.2d
+	FSTPQ (F9, F10), 7168(R13)
+	WORD $0x4e601d29 // bic v9.16b, v9.16b, v0.16b
+	WORD $0x4e601d4a // bic v10.16b, v10.16b, v0.16b
+	WORD $0x4e69f5e9 // fmax v9.2d, v15.2d, v9.2d
+	WORD $0x4e6af60a // fmax v10.2d, v16.2d, v10.2d
+	WORD $0x4e63d529 // fadd v9.2d, v9.2d, v3.2d
+	WORD $0x4e63d54a // fadd v10.2d, v10.2d, v3.2d
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	WORD $0x6e69fda9 // fdiv v9.2d, v13.2d, v9.2d
+	WORD $0x6e6afdca // fdiv v10.2d, v14.2d, v10.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	FLDPQ 2048(R13), (F9, F10)
+	WORD $0x4e601d2d // bic v13.16b, v9.16b, v0.16b
+	WORD $0x4e601d4e // bic v14.16b, v10.16b, v0.16b
+	MOVD 144(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F15, F16)
+	WORD $0x4e601def // bic v15.16b, v15.16b, v0.16b
+	WORD $0x4e601e10 // bic v16.16b, v16.16b, v0.16b
+	FLDPQ 31744(R13), (F17, F18)
+	WORD $0x4e69d629 // fadd v9.2d, v17.2d, v9.2d
+	WORD $0x4e6ad64a // fadd v10.2d, v18.2d, v10.2d
+	WORD $0x4e61d529 // fadd v9.2d, v9.2d, v1.2d
+	WORD $0x4e61d54a // fadd v10.2d, v10.2d, v1.2d
+	WORD $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
+	WORD $0x4ee1d54a // fsub v10.2d, v10.2d, v1.2d
+	WORD $0x4e69f489 // fmax v9.2d, v4.2d, v9.2d
+	WORD $0x4e6af48a // fmax v10.2d, v4.2d, v10.2d
+	WORD $0x4ee9f449 // fmin v9.2d, v2.2d, v9.2d
+	WORD $0x4eeaf44a // fmin v10.2d, v2.2d, v10.2d
+	FSTPQ (F9, F10), 10240(R13)
+	WORD $0x4e601d29 // bic v9.16b, v9.16b, v0.16b
+	WORD $0x4e601d4a // bic v10.16b, v10.16b, v0.16b
+	WORD $0x4e69f5e9 // fmax v9.2d, v15.2d, v9.2d
+	WORD $0x4e6af60a // fmax v10.2d, v16.2d, v10.2d
+	WORD $0x4e63d529 // fadd v9.2d, v9.2d, v3.2d
+	WORD $0x4e63d54a // fadd v10.2d, v10.2d, v3.2d
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	WORD $0x6e69fda9 // fdiv v9.2d, v13.2d, v9.2d
+	WORD $0x6e6afdca // fdiv v10.2d, v14.2d, v10.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	FLDPQ 48128(R13), (F9, F10)
+	FLDPQ 40960(R13), (F11, F12)
+	WORD $0x6e6bfd29 // fdiv v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cfd4a // fdiv v10.2d, v10.2d, v12.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	FLDPQ 39936(R13), (F11, F12)
+	FLDPQ 51200(R13), (F13, F14)
+	WORD $0x6e6dfd6b // fdiv v11.2d, v11.2d, v13.2d
+	WORD $0x6e6efd8c // fdiv v12.2d, v12.2d, v14.2d
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	FLDPQ 6144(R13), (F13, F14)
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x4e6dcd2b // fmla v11.2d, v9.2d, v13.2d
+	WORD $0x4e6ecd4c // fmla v12.2d, v10.2d, v14.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	FLDPQ 8192(R13), (F9, F10)
+	WORD $0x6ee2e529 // fcmgt v9.2d, v9.2d, v2.2d
+	WORD $0x6ee2e54a // fcmgt v10.2d, v10.2d, v2.2d
+	VBSL V7.B16, V6.B16, V9.B16
+	VBSL V8.B16, V6.B16, V10.B16
+	FSTPQ (F9, F10), 12288(R13)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l23
+	FMOVQ 32(R0), F0
+	MOVD R5, R9
+	MOVD 0(R2), R10
+l24:
+	ADD R9<<3, R10, R11
+	FLDPQ 0(R11), (F1, F2)
+	ADD R9<<3, R8, R11
+	FLDPQ 1024(R11), (F3, F4)
+	WORD $0x4ee3d423 // fsub v3.2d, v1.2d, v3.2d
+	WORD $0x4ee4d444 // fsub v4.2d, v2.2d, v4.2d
+	FLDPQ 12288(R11), (F5, F6)
+	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
+	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
+	VBSL V1.B16, V3.B16, V5.B16
+	VBSL V2.B16, V4.B16, V6.B16
+	FSTPQ (F5, F6), 2048(R11)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l24
+	FMOVQ 32(R0), F0
+	MOVD 24(R2), R9
+	MOVD 216(R2), R10
+	MOVD 864(R2), R11
+l25:
+	ADD R5<<3, R8, R12
+	FLDPQ 12288(R12), (F1, F2)
+	FMOVQ 768(R0), F3
+	WORD $0x6ee1e464 // fcmgt v4.2d, v3.2d, v1.2d
+	WORD $0x6ee2e463 // fcmgt v3.2d, v3.2d, v2.2d
+	FMOVQ 784(R0), F5
+	FMOVQ 800(R0), F6
+	VBSL V6.B16, V5.B16, V4.B16
+	VBSL V6.B16, V5.B16, V3.B16
+	FMOVQ 816(R0), F5
+	WORD $0x6ee1e4a6 // fcmgt v6.2d, v5.2d, v1.2d
+	WORD $0x6ee2e4a5 // fcmgt v5.2d, v5.2d, v2.2d
+	FMOVQ 48(R0), F7
+	VBSL V4.B16, V7.B16, V6.B16
+	VBSL V3.B16, V7.B16, V5.B16
+	WORD $0x6ee1e403 // fcmgt v3.2d, v0.2d, v1.2d
+	WORD $0x6ee2e404 // fcmgt v4.2d, v0.2d, v2.2d
+	FMOVQ 832(R0), F7
+	VBSL V6.B16, V7.B16, V3.B16
+	VBSL V5.B16, V7.B16, V4.B16
+	FMOVQ 48(R0), F5
+	WORD $0x6ee1e4a6 // fcmgt v6.2d, v5.2d, v1.2d
+	WORD $0x6ee2e4a5 // fcmgt v5.2d, v5.2d, v2.2d
+	FMOVQ 848(R0), F7
+	VBSL V3.B16, V7.B16, V6.B16
+	VBSL V4.B16, V7.B16, V5.B16
+	FMOVQ 864(R0), F3
+	WORD $0x6ee1e464 // fcmgt v4.2d, v3.2d, v1.2d
+	WORD $0x6ee2e463 // fcmgt v3.2d, v3.2d, v2.2d
+	FMOVQ 64(R0), F7
+	VBSL V6.B16, V7.B16, V4.B16
+	VBSL V5.B16, V7.B16, V3.B16
+	FMOVQ 880(R0), F5
+	WORD $0x6ee1e4a6 // fcmgt v6.2d, v5.2d, v1.2d
+	WORD $0x6ee2e4a5 // fcmgt v5.2d, v5.2d, v2.2d
+	FMOVQ 720(R0), F7
+	VBSL V4.B16, V7.B16, V6.B16
+	VBSL V3.B16, V7.B16, V5.B16
+	FLDPQ 1024(R12), (F3, F4)
+	WORD $0x6e66dc66 // fmul v6.2d, v3.2d, v6.2d
+	WORD $0x6e65dc85 // fmul v5.2d, v4.2d, v5.2d
+	FLDPQ 8192(R12), (F7, F8)
+	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
+	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
+	ADD R5<<3, R9, R13
+	FLDPQ 0(R13), (F9, F10)
+	VBSL V6.B16, V9.B16, V7.B16
+	VBSL V5.B16, V10.B16, V8.B16
+	FLDPQ 43008(R12), (F5, F6)
+	FMOVQ 416(R0), F9
+	WORD $0x6e69dcaa // fmul v10.2d, v5.2d, v9.2d
+	WORD $0x6e69dcc9 // fmul v9.2d, v6.2d, v9.2d
+	FLDPQ 11264(R12), (F11, F12)
+	FLDPQ 53248(R12), (F13, F14)
+	WORD $0x6e6bddad // fmul v13.2d, v13.2d, v11.2d
+	WORD $0x6e6cddce // fmul v14.2d, v14.2d, v12.2d
+	ADD R5<<3, R10, R13
+	FLDPQ 0(R13), (F15, F16)
+	FLDPQ 30720(R12), (F17, F18)
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	FLDPQ 34816(R12), (F17, F18)
+	FLDPQ 29696(R12), (F19, F20)
+	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
+	WORD $0x6ef4e652 // fcmgt v18.2d, v18.2d, v20.2d
+	FLDPQ 28672(R12), (F19, F20)
+	VBSL V15.B16, V19.B16, V17.B16
+	VBSL V16.B16, V20.B16, V18.B16
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	FLDPQ 10240(R12), (F15, F16)
+	FLDPQ 32768(R12), (F19, F20)
+	WORD $0x4ef3d5f3 // fsub v19.2d, v15.2d, v19.2d
+	WORD $0x4ef4d614 // fsub v20.2d, v16.2d, v20.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	WORD $0x6e74ddce // fmul v14.2d, v14.2d, v20.2d
+	FLDPQ 54272(R12), (F19, F20)
+	WORD $0x6e6bde6b // fmul v11.2d, v19.2d, v11.2d
+	WORD $0x6e6cde8c // fmul v12.2d, v20.2d, v12.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	FLDPQ 5120(R12), (F17, F18)
+	FLDPQ 33792(R12), (F19, F20)
+	WORD $0x4ef3d633 // fsub v19.2d, v17.2d, v19.2d
+	WORD $0x4ef4d654 // fsub v20.2d, v18.2d, v20.2d
+	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
+	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
+	ADD R5<<3, R11, R13
+	FLDPQ 0(R13), (F19, F20)
+	WORD $0x4ef3cd65 // fmls v5.2d, v11.2d, v19.2d
+	WORD $0x4ef4cd86 // fmls v6.2d, v12.2d, v20.2d
+	MOVD 888(R2), R13
+	ADD R5<<3, R13, R13
+	FLDPQ 0(R13), (F11, F12)
+	WORD $0x4eebcda5 // fmls v5.2d, v13.2d, v11.2d
+	WORD $0x4eeccdc6 // fmls v6.2d, v14.2d, v12.2d
+	WORD $0x4e65f545 // fmax v5.2d, v10.2d, v5.2d
+	WORD $0x4e66f526 // fmax v6.2d, v9.2d, v6.2d
+	WORD $0x4ee5f405 // fmin v5.2d, v0.2d, v5.2d
+	WORD $0x4ee6f406 // fmin v6.2d, v0.2d, v6.2d
+	WORD $0x6ee1e409 // fcmgt v9.2d, v0.2d, v1.2d
+	WORD $0x6ee2e40a // fcmgt v10.2d, v0.2d, v2.2d
+	FLDPQ 27648(R12), (F11, F12)
+	VBSL V11.B16, V5.B16, V9.B16
+	VBSL V12.B16, V6.B16, V10.B16
+	FLDPQ 3072(R12), (F5, F6)
+	FLDPQ 16384(R12), (F11, F12)
+	FLDPQ 9216(R12), (F13, F14)
+	WORD $0x4e6bccad // fmla v13.2d, v5.2d, v11.2d
+	WORD $0x4e6cccce // fmla v14.2d, v6.2d, v12.2d
+	FLDPQ 4096(R12), (F5, F6)
+	FMOVQ 16(R0), F11
+	WORD $0x6eebe4a5 // fcmgt v5.2d, v5.2d, v11.2d
+	WORD $0x6eebe4c6 // fcmgt v6.2d, v6.2d, v11.2d
+	FMOVQ 16(R0), F11
+	VBSL V11.B16, V13.B16, V5.B16
+	VBSL V11.B16, V14.B16, V6.B16
+	MOVD 0(R2), R13
+	ADD R5<<3, R13, R13
+	FLDPQ 0(R13), (F11, F12)
+	MOVD 192(R2), R13
+	MOVD 72(R2), R14
+	ADD R5<<3, R13, R13
+	FLDPQ 0(R13), (F13, F14)
+	WORD $0x6eebe5ad // fcmgt v13.2d, v13.2d, v11.2d
+	WORD $0x6eece5ce // fcmgt v14.2d, v14.2d, v12.2d
+	ADD R5<<3, R14, R13
+	FLDPQ 0(R13), (F19, F20)
+	VBSL V5.B16, V19.B16, V13.B16
+	VBSL V6.B16, V20.B16, V14.B16
+	MOVD 96(R2), R13
+	WORD $0x6ee1e405 // fcmgt v5.2d, v0.2d, v1.2d
+	WORD $0x6ee2e406 // fcmgt v6.2d, v0.2d, v2.2d
+	ADD R5<<3, R13, R13
+	FLDPQ 0(R13), (F19, F20)
+	VBSL V19.B16, V17.B16, V5.B16
+	VBSL V20.B16, V18.B16, V6.B16
+	MOVD 120(R2), R13
+	WORD $0x6ee1e411 // fcmgt v17.2d, v0.2d, v1.2d
+	WORD $0x6ee2e412 // fcmgt v18.2d, v0.2d, v2.2d
+	FLDPQ 7168(R12), (F19, F20)
+	ADD R5<<3, R13, R13
+	FLDPQ 0(R13), (F21, F22)
+	VBSL V21.B16, V19.B16, V17.B16
+	VBSL V22.B16, V20.B16, V18.B16
+	MOVD 144(R2), R13
+	WORD $0x6ee1e413 // fcmgt v19.2d, v0.2d, v1.2d
+	WORD $0x6ee2e414 // fcmgt v20.2d, v0.2d, v2.2d
+	ADD R5<<3, R13, R13
+	FLDPQ 0(R13), (F21, F22)
+	VBSL V21.B16, V15.B16, V19.B16
+	VBSL V22.B16, V16.B16, V20.B16
+	WORD $0x6ee3e563 // fcmgt v3.2d, v11.2d, v3.2d
+	WORD $0x6ee4e584 // fcmgt v4.2d, v12.2d, v4.2d
+	FMOVQ 16(R0), F11
+	VBSL V0.B16, V11.B16, V3.B16
+	VBSL V0.B16, V11.B16, V4.B16
+	MOVD 1056(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F19, F20), 0(R13)
+	MOVD 1032(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F17, F18), 0(R13)
+	MOVD 1008(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F5, F6), 0(R13)
+	MOVD 984(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F13, F14), 0(R13)
+	MOVD 960(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F9, F10), 0(R13)
+	MOVD 936(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F7, F8), 0(R13)
+	MOVD 912(R2), R13
+	FLDPQ 2048(R12), (F5, F6)
+	ADD R5<<3, R13, R13
+	FSTPQ (F5, F6), 0(R13)
+	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
+	WORD $0x6ee2e402 // fcmgt v2.2d, v0.2d, v2.2d
+	FMOVQ 16(R0), F5
+	VBSL V5.B16, V3.B16, V1.B16
+	VBSL V5.B16, V4.B16, V2.B16
+	MOVD 1080(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F1, F2), 0(R13)
+	FLDPQ 0(R12), (F1, F2)
+	FLDPQ 39936(R12), (F3, F4)
+	FLDPQ 21504(R12), (F5, F6)
+	WORD $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
+	WORD $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
+	MOVD 1104(R2), R12
+	ADD R5<<3, R12, R12
+	FSTPQ (F5, F6), 0(R12)
+	ADD $4, R5
+	CMP R7, R5
+	BLT l25
+	MOVD R7, R5
+	MOVD R4, R7
+	LSL $3, R7
+	ADD R7, R3
+	CMP R6, R5
+	BLT l2
+l1:
+	RET
+
 TEXT ·memdiodeStepNEON(SB), 0, $21728-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
@@ -8902,12 +11296,12 @@ l3:
 	LSL $3, R9
 	SUB R9, R8
 	FMOVQ 16(R0), F0
-	FMOVQ 928(R0), F1
-	FMOVQ 944(R0), F2
+	FMOVQ 976(R0), F1
+	FMOVQ 992(R0), F2
 	FMOVQ 0(R0), F3
-	FMOVQ 960(R0), F4
+	FMOVQ 1008(R0), F4
 	FMOVQ 32(R0), F5
-	FMOVQ 976(R0), F6
+	FMOVQ 1024(R0), F6
 	FMOVQ 256(R0), F7
 	MOVD R5, R9
 	MOVD 0(R2), R10
@@ -9036,7 +11430,7 @@ l6:
 	VBSL V2.B16, V16.B16, V12.B16
 	WORD $0x4eebf463 // fmin v3.2d, v3.2d, v11.2d
 	WORD $0x4eecf484 // fmin v4.2d, v4.2d, v12.2d
-	FMOVQ 992(R0), F11
+	FMOVQ 1040(R0), F11
 	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
 	WORD $0x6e6bdc42 // fmul v2.2d, v2.2d, v11.2d
 	WORD $0x4e61f461 // fmax v1.2d, v3.2d, v1.2d
@@ -9355,7 +11749,7 @@ l10:
 	WORD $0x6e64ddec // fmul v12.2d, v15.2d, v4.2d
 	ADD R5<<3, R10, R14
 	FLDPQ 0(R14), (F13, F14)
-	FMOVQ 1008(R0), F15
+	FMOVQ 1056(R0), F15
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6fcd70 // fmla v16.2d, v11.2d, v15.2d
 	VMOV V14.B16, V11.B16
@@ -9411,7 +11805,7 @@ l10:
 	WORD $0x4e6cd662 // fadd v2.2d, v19.2d, v12.2d
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	FMOVQ 1008(R0), F7
+	FMOVQ 1056(R0), F7
 	VMOV V5.B16, V8.B16
 	WORD $0x4e67cc28 // fmla v8.2d, v1.2d, v7.2d
 	VMOV V6.B16, V1.B16
@@ -9452,7 +11846,7 @@ l10:
 	MOVD 96(R2), R14
 	ADD R5<<3, R14, R14
 	FLDPQ 0(R14), (F6, F7)
-	FMOVQ 1008(R0), F9
+	FMOVQ 1056(R0), F9
 	VMOV V6.B16, V10.B16
 	WORD $0x4e69cc2a // fmla v10.2d, v1.2d, v9.2d
 	VMOV V7.B16, V1.B16
@@ -9542,10 +11936,10 @@ l3:
 	MOVD R5, R9
 	LSL $3, R9
 	SUB R9, R8
-	FMOVQ 928(R0), F0
-	FMOVQ 944(R0), F1
+	FMOVQ 976(R0), F0
+	FMOVQ 992(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 960(R0), F3
+	FMOVQ 1008(R0), F3
 	FMOVQ 16(R0), F4
 	FMOVQ 32(R0), F5
 	MOVD R5, R9
@@ -9620,7 +12014,7 @@ l5:
 l6:
 	ADD R9<<3, R8, R14
 	FLDPQ 7168(R14), (F0, F1)
-	FMOVQ 976(R0), F2
+	FMOVQ 1024(R0), F2
 	WORD $0x6e60fc43 // fdiv v3.2d, v2.2d, v0.2d
 	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
 	ADD R9<<3, R10, R15
@@ -9671,7 +12065,7 @@ l6:
 	VBSL V9.B16, V17.B16, V2.B16
 	WORD $0x4ee3f4c3 // fmin v3.2d, v6.2d, v3.2d
 	WORD $0x4ee2f4e2 // fmin v2.2d, v7.2d, v2.2d
-	FMOVQ 992(R0), F6
+	FMOVQ 1040(R0), F6
 	WORD $0x6e66dd07 // fmul v7.2d, v8.2d, v6.2d
 	WORD $0x6e66dd26 // fmul v6.2d, v9.2d, v6.2d
 	WORD $0x4e67f463 // fmax v3.2d, v3.2d, v7.2d
@@ -10001,7 +12395,7 @@ l8:
 	FLDPQ 0(R1), (F0, F1)
 	WORD $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
 	WORD $0x6e61dd01 // fmul v1.2d, v8.2d, v1.2d
-	FMOVQ 1008(R0), F2
+	FMOVQ 1056(R0), F2
 	WORD $0x4e62cc0e // fmla v14.2d, v0.2d, v2.2d
 	WORD $0x4e62cc2f // fmla v15.2d, v1.2d, v2.2d
 	FMOVQ 128(R0), F0
@@ -10109,7 +12503,7 @@ l11:
 	FMOVQ 16(R0), F0
 	FMOVQ 128(R0), F1
 	FLDPQ 0(R1), (F2, F3)
-	FMOVQ 1008(R0), F4
+	FMOVQ 1056(R0), F4
 	FMOVQ 64(R0), F5
 	FMOVQ 32(R0), F6
 	FMOVQ 256(R0), F7
@@ -10271,7 +12665,7 @@ l13:
 	BLT l12
 	FMOVQ 16(R0), F0
 	FLDPQ 0(R1), (F1, F2)
-	FMOVQ 1008(R0), F3
+	FMOVQ 1056(R0), F3
 	FMOVQ 272(R0), F4
 	FMOVQ 48(R0), F5
 	MOVD R5, R9
@@ -10386,7 +12780,7 @@ l15:
 	CMP R7, R9
 	BLT l14
 	FMOVQ 16(R0), F0
-	FMOVQ 1008(R0), F1
+	FMOVQ 1056(R0), F1
 	FMOVQ 128(R0), F2
 	FLDPQ 0(R1), (F3, F4)
 	FMOVQ 64(R0), F5
@@ -10645,7 +13039,7 @@ l20:
 	WORD $0x6e68dc08 // fmul v8.2d, v0.2d, v8.2d
 	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
 	FLDPQ 52224(R14), (F10, F11)
-	FMOVQ 1008(R0), F12
+	FMOVQ 1056(R0), F12
 	WORD $0x6e6cdd4d // fmul v13.2d, v10.2d, v12.2d
 	WORD $0x6e6cdd6c // fmul v12.2d, v11.2d, v12.2d
 	FMOVQ 48(R0), F14
@@ -10718,7 +13112,7 @@ l20:
 	FLDPQ 14336(R14), (F22, F23)
 	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
 	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
-	FMOVQ 1008(R0), F22
+	FMOVQ 1056(R0), F22
 	WORD $0x4e76cd54 // fmla v20.2d, v10.2d, v22.2d
 	WORD $0x4e76cd75 // fmla v21.2d, v11.2d, v22.2d
 	FLDPQ 12288(R14), (F10, F11)
@@ -10775,9 +13169,9 @@ l21:
 	BLT l20
 	FMOVQ 48(R0), F0
 	FMOVQ 16(R0), F1
-	FMOVQ 944(R0), F2
-	FMOVQ 928(R0), F3
-	FMOVQ 1008(R0), F4
+	FMOVQ 992(R0), F2
+	FMOVQ 976(R0), F3
+	FMOVQ 1056(R0), F4
 	MOVD R5, R9
 	MOVD 0(R2), R10
 	MOVD 288(R2), R11
@@ -12579,10 +14973,10 @@ l3:
 	FLDPQ 416(R8), (F13, F14)
 	WORD $0x4ee9cced // fmls v13.2d, v7.2d, v9.2d
 	WORD $0x4eeacd0e // fmls v14.2d, v8.2d, v10.2d
-	FLDPQ 1792(R8), (F7, F8)
+	FLDPQ 2048(R8), (F7, F8)
 	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
 	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
-	FLDPQ 1824(R8), (F9, F10)
+	FLDPQ 2080(R8), (F9, F10)
 	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
 	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
 	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
@@ -12661,15 +15055,22 @@ l3:
 	WORD $0x6e68fd88 // fdiv v8.2d, v12.2d, v8.2d
 	WORD $0x6e69fda9 // fdiv v9.2d, v13.2d, v9.2d
 	WORD $0x6e6afdca // fdiv v10.2d, v14.2d, v10.2d
-	FLDPQ 1920(R8), (F11, F12)
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	FLDPQ 1952(R8), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ 2176(R8), (F11, F12)
+	FLDPQ 2304(R8), (F13, F14)
+	WORD $0x4e6bcced // fmla v13.2d, v7.2d, v11.2d
+	WORD $0x4e6ccd0e // fmla v14.2d, v8.2d, v12.2d
+	FLDPQ 2208(R8), (F7, F8)
+	FLDPQ 2336(R8), (F11, F12)
+	WORD $0x4e67cd2b // fmla v11.2d, v9.2d, v7.2d
+	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
+	FMOVQ 336(R0), F7
+	WORD $0x6e67dda8 // fmul v8.2d, v13.2d, v7.2d
+	WORD $0x6e67ddc9 // fmul v9.2d, v14.2d, v7.2d
+	WORD $0x6e67dd6a // fmul v10.2d, v11.2d, v7.2d
+	WORD $0x6e67dd87 // fmul v7.2d, v12.2d, v7.2d
 	ADD R1<<3, R7, R9
-	FSTPQ (F7, F8), 0(R9)
-	FSTPQ (F9, F10), 32(R9)
+	FSTPQ (F8, F9), 0(R9)
+	FSTPQ (F10, F7), 32(R9)
 	ADD $8, R1
 	ADD $64, R8
 	MOVD R1, R9
@@ -12690,7 +15091,7 @@ l4:
 l1:
 	RET
 
-TEXT ·stanfordCurrentNEON(SB), 0, $3296-72
+TEXT ·stanfordCurrentNEON(SB), 0, $4320-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -12731,7 +15132,7 @@ l3:
 l4:
 	ADD R9<<3, R10, R13
 	PRFM 1024(R13), PLDL1KEEP
-	MOVD 48(R2), R14
+	MOVD 72(R2), R14
 	ADD R9<<3, R14, R14
 	PRFM 1024(R14), PLDL1KEEP
 	FLDPQ 0(R13), (F7, F8)
@@ -12744,10 +15145,10 @@ l4:
 	FLDPQ 416(R12), (F13, F14)
 	WORD $0x4ee9cced // fmls v13.2d, v7.2d, v9.2d
 	WORD $0x4eeacd0e // fmls v14.2d, v8.2d, v10.2d
-	FLDPQ 1792(R12), (F7, F8)
+	FLDPQ 2048(R12), (F7, F8)
 	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
 	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
-	FLDPQ 1824(R12), (F9, F10)
+	FLDPQ 2080(R12), (F9, F10)
 	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
 	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
 	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
@@ -12832,11 +15233,11 @@ l4:
 	FSTPQ (F9, F10), 32(R13)
 	ADD R9<<3, R11, R14
 	FLDPQ 0(R14), (F7, F8)
-	FLDPQ 2048(R12), (F9, F10)
+	FLDPQ 2432(R12), (F9, F10)
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	FLDPQ 32(R14), (F9, F10)
-	FLDPQ 2080(R12), (F11, F12)
+	FLDPQ 2464(R12), (F11, F12)
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	FSTPQ (F7, F8), 1024(R13)
@@ -12940,109 +15341,142 @@ l4:
 l5:
 	CMP R7, R9
 	BLT l4
-	FMOVQ 48(R0), F0
-	FMOVQ 32(R0), F1
-	FMOVQ 0(R0), F2
-	MOVD 48(R2), R9
-	MOVD 72(R2), R10
-	MOVD R3, R11
+	MOVD R5, R9
+	MOVD 0(R2), R10
+	MOVD 48(R2), R11
+	MOVD R3, R12
 l6:
-	MOVD 0(R2), R12
-	ADD R5<<3, R12, R12
-	PRFM 1024(R12), PLDL1KEEP
-	ADD R5<<3, R10, R12
-	PRFM 1024(R12), PLDL1KEEP
-	ADD R5<<3, R8, R13
-	FLDPQ 2048(R13), (F3, F4)
-	FLDPQ 2080(R13), (F5, F6)
-	WORD $0x4e61d467 // fadd v7.2d, v3.2d, v1.2d
-	WORD $0x4e61d488 // fadd v8.2d, v4.2d, v1.2d
-	WORD $0x4e61d4a9 // fadd v9.2d, v5.2d, v1.2d
-	WORD $0x4e61d4ca // fadd v10.2d, v6.2d, v1.2d
-	WORD $0x6e67fc0b // fdiv v11.2d, v0.2d, v7.2d
-	WORD $0x6e68fc0c // fdiv v12.2d, v0.2d, v8.2d
-	WORD $0x6e69fc0d // fdiv v13.2d, v0.2d, v9.2d
-	WORD $0x6e6afc0e // fdiv v14.2d, v0.2d, v10.2d
-	WORD $0x4e60d56f // fadd v15.2d, v11.2d, v0.2d
-	WORD $0x4e60d590 // fadd v16.2d, v12.2d, v0.2d
-	WORD $0x4e60d5b1 // fadd v17.2d, v13.2d, v0.2d
-	WORD $0x4e60d5d2 // fadd v18.2d, v14.2d, v0.2d
+	ADD R9<<3, R10, R13
+	PRFM 1024(R13), PLDL1KEEP
+	ADD R9<<3, R8, R14
+	FLDPQ 2048(R14), (F0, F1)
+	FLDPQ 2080(R14), (F2, F3)
+	FMOVQ 32(R0), F4
+	WORD $0x4e64d405 // fadd v5.2d, v0.2d, v4.2d
+	WORD $0x4e64d426 // fadd v6.2d, v1.2d, v4.2d
+	WORD $0x4e64d447 // fadd v7.2d, v2.2d, v4.2d
+	WORD $0x4e64d464 // fadd v4.2d, v3.2d, v4.2d
+	FMOVQ 48(R0), F8
+	WORD $0x6e65fd09 // fdiv v9.2d, v8.2d, v5.2d
+	WORD $0x6e66fd0a // fdiv v10.2d, v8.2d, v6.2d
+	WORD $0x6e67fd0b // fdiv v11.2d, v8.2d, v7.2d
+	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
+	FMOVQ 48(R0), F12
+	WORD $0x4e6cd52d // fadd v13.2d, v9.2d, v12.2d
+	WORD $0x4e6cd54e // fadd v14.2d, v10.2d, v12.2d
+	WORD $0x4e6cd56f // fadd v15.2d, v11.2d, v12.2d
+	WORD $0x4e6cd50c // fadd v12.2d, v8.2d, v12.2d
+	WORD $0x6e60dda0 // fmul v0.2d, v13.2d, v0.2d
+	WORD $0x6e61ddc1 // fmul v1.2d, v14.2d, v1.2d
+	WORD $0x6e62dde2 // fmul v2.2d, v15.2d, v2.2d
+	WORD $0x6e63dd83 // fmul v3.2d, v12.2d, v3.2d
+	FMOVQ 0(R0), F12
+	FLDPQ 1024(R14), (F13, F14)
+	VAND V12.B16, V13.B16, V13.B16
+	VAND V12.B16, V14.B16, V14.B16
+	VORR V0.B16, V13.B16, V0.B16
+	VORR V1.B16, V14.B16, V1.B16
+	FLDPQ 1056(R14), (F13, F14)
+	VAND V12.B16, V13.B16, V13.B16
+	VAND V12.B16, V14.B16, V12.B16
+	VORR V2.B16, V13.B16, V2.B16
+	VORR V3.B16, V12.B16, V3.B16
+	FLDPQ 0(R14), (F12, F13)
+	FLDPQ 32(R14), (F14, F15)
+	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
 	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
-	WORD $0x6e64de04 // fmul v4.2d, v16.2d, v4.2d
-	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
-	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
-	FLDPQ 1024(R13), (F15, F16)
-	VAND V2.B16, V15.B16, V15.B16
-	VAND V2.B16, V16.B16, V16.B16
-	VORR V3.B16, V15.B16, V3.B16
-	VORR V4.B16, V16.B16, V4.B16
-	FLDPQ 1056(R13), (F15, F16)
-	VAND V2.B16, V15.B16, V15.B16
-	VAND V2.B16, V16.B16, V16.B16
-	VORR V5.B16, V15.B16, V5.B16
-	VORR V6.B16, V16.B16, V6.B16
-	FLDPQ 0(R13), (F15, F16)
-	FLDPQ 32(R13), (F17, F18)
-	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
-	WORD $0x6e64de04 // fmul v4.2d, v16.2d, v4.2d
-	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
-	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
-	FLDPQ 2176(R11), (F19, F20)
-	WORD $0x6e73dc63 // fmul v3.2d, v3.2d, v19.2d
-	WORD $0x6e74dc84 // fmul v4.2d, v4.2d, v20.2d
-	FLDPQ 2208(R11), (F19, F20)
-	WORD $0x6e73dca5 // fmul v5.2d, v5.2d, v19.2d
-	WORD $0x6e74dcc6 // fmul v6.2d, v6.2d, v20.2d
-	ADD R5<<3, R9, R13
-	FSTPQ (F3, F4), 0(R13)
-	FSTPQ (F5, F6), 32(R13)
+	FLDPQ 0(R13), (F16, F17)
+	FLDPQ 2688(R12), (F18, F19)
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	FLDPQ 32(R13), (F18, F19)
+	FLDPQ 2720(R12), (F20, F21)
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	FLDPQ 2560(R12), (F20, F21)
+	WORD $0x4e74cc10 // fmla v16.2d, v0.2d, v20.2d
+	WORD $0x4e75cc31 // fmla v17.2d, v1.2d, v21.2d
+	FLDPQ 2592(R12), (F0, F1)
+	WORD $0x4e60cc52 // fmla v18.2d, v2.2d, v0.2d
+	WORD $0x4e61cc73 // fmla v19.2d, v3.2d, v1.2d
+	ADD R9<<3, R11, R13
+	FSTPQ (F16, F17), 0(R13)
+	FSTPQ (F18, F19), 32(R13)
+	FMOVQ 48(R0), F0
+	WORD $0x4e60cca9 // fmla v9.2d, v5.2d, v0.2d
+	WORD $0x4e60ccca // fmla v10.2d, v6.2d, v0.2d
 	WORD $0x4e60cceb // fmla v11.2d, v7.2d, v0.2d
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
-	WORD $0x4e60cd4e // fmla v14.2d, v10.2d, v0.2d
-	WORD $0x6e6bdde3 // fmul v3.2d, v15.2d, v11.2d
-	WORD $0x6e6cde04 // fmul v4.2d, v16.2d, v12.2d
-	WORD $0x6e6dde25 // fmul v5.2d, v17.2d, v13.2d
-	WORD $0x6e6ede46 // fmul v6.2d, v18.2d, v14.2d
-	FLDPQ 2304(R11), (F7, F8)
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	FLDPQ 2336(R11), (F7, F8)
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	FMOVQ 336(R0), F7
-	FMOVQ 352(R0), F8
-	FMOVQ 368(R0), F9
-	WORD $0x6ee7e46a // fcmgt v10.2d, v3.2d, v7.2d
-	WORD $0x6ee7e48b // fcmgt v11.2d, v4.2d, v7.2d
-	VBSL V9.B16, V8.B16, V10.B16
-	VBSL V9.B16, V8.B16, V11.B16
-	WORD $0x6ee7e4ac // fcmgt v12.2d, v5.2d, v7.2d
-	WORD $0x6ee7e4c7 // fcmgt v7.2d, v6.2d, v7.2d
-	VBSL V9.B16, V8.B16, V12.B16
-	VBSL V9.B16, V8.B16, V7.B16
-	FMOVQ 16(R0), F8
-	WORD $0x6ee8e469 // fcmgt v9.2d, v3.2d, v8.2d
-	WORD $0x6ee8e48d // fcmgt v13.2d, v4.2d, v8.2d
-	VBSL V10.B16, V3.B16, V9.B16
-	VBSL V11.B16, V4.B16, V13.B16
-	WORD $0x6ee8e4a3 // fcmgt v3.2d, v5.2d, v8.2d
-	WORD $0x6ee8e4c4 // fcmgt v4.2d, v6.2d, v8.2d
-	VBSL V12.B16, V5.B16, V3.B16
-	VBSL V7.B16, V6.B16, V4.B16
-	FSTPQ (F9, F13), 0(R12)
-	FSTPQ (F3, F4), 32(R12)
-	ADD $8, R5
-	ADD $64, R11
-	MOVD R5, R12
-	AND $15, R12
-	CMP $0, R12
+	WORD $0x4e60cc88 // fmla v8.2d, v4.2d, v0.2d
+	WORD $0x6e69dd80 // fmul v0.2d, v12.2d, v9.2d
+	WORD $0x6e6adda1 // fmul v1.2d, v13.2d, v10.2d
+	WORD $0x6e6bddc2 // fmul v2.2d, v14.2d, v11.2d
+	WORD $0x6e68dde3 // fmul v3.2d, v15.2d, v8.2d
+	FSTPQ (F0, F1), 3072(R14)
+	FSTPQ (F2, F3), 3104(R14)
+	ADD $8, R9
+	ADD $64, R12
+	MOVD R9, R13
+	AND $15, R13
+	CMP $0, R13
 	BNE l7
-	ADD R4, R11
-	SUB $128, R11
+	ADD R4, R12
+	SUB $128, R12
 l7:
-	CMP R7, R5
+	CMP R7, R9
 	BLT l6
+	FMOVQ 352(R0), F0
+	FMOVQ 368(R0), F1
+	FMOVQ 384(R0), F2
+	FMOVQ 16(R0), F3
+	MOVD 72(R2), R9
+	MOVD R3, R10
+l8:
+	MOVD 48(R2), R11
+	ADD R5<<3, R11, R11
+	PRFM 1024(R11), PLDL1KEEP
+	ADD R5<<3, R8, R11
+	FLDPQ 3072(R11), (F4, F5)
+	FLDPQ 2816(R10), (F6, F7)
+	FLDPQ 2688(R10), (F8, F9)
+	WORD $0x4e66cc88 // fmla v8.2d, v4.2d, v6.2d
+	WORD $0x4e67cca9 // fmla v9.2d, v5.2d, v7.2d
+	FLDPQ 3104(R11), (F4, F5)
+	FLDPQ 2848(R10), (F6, F7)
+	FLDPQ 2720(R10), (F10, F11)
+	WORD $0x4e66cc8a // fmla v10.2d, v4.2d, v6.2d
+	WORD $0x4e67ccab // fmla v11.2d, v5.2d, v7.2d
+	WORD $0x6ee0e504 // fcmgt v4.2d, v8.2d, v0.2d
+	WORD $0x6ee0e525 // fcmgt v5.2d, v9.2d, v0.2d
+	VBSL V2.B16, V1.B16, V4.B16
+	VBSL V2.B16, V1.B16, V5.B16
+	WORD $0x6ee0e546 // fcmgt v6.2d, v10.2d, v0.2d
+	WORD $0x6ee0e567 // fcmgt v7.2d, v11.2d, v0.2d
+	VBSL V2.B16, V1.B16, V6.B16
+	VBSL V2.B16, V1.B16, V7.B16
+	WORD $0x6ee3e50c // fcmgt v12.2d, v8.2d, v3.2d
+	WORD $0x6ee3e52d // fcmgt v13.2d, v9.2d, v3.2d
+	VBSL V4.B16, V8.B16, V12.B16
+	VBSL V5.B16, V9.B16, V13.B16
+	WORD $0x6ee3e544 // fcmgt v4.2d, v10.2d, v3.2d
+	WORD $0x6ee3e565 // fcmgt v5.2d, v11.2d, v3.2d
+	VBSL V6.B16, V10.B16, V4.B16
+	VBSL V7.B16, V11.B16, V5.B16
+	ADD R5<<3, R9, R11
+	FSTPQ (F12, F13), 0(R11)
+	FSTPQ (F4, F5), 32(R11)
+	ADD $8, R5
+	ADD $64, R10
+	MOVD R5, R11
+	AND $15, R11
+	CMP $0, R11
+	BNE l9
+	ADD R4, R10
+	SUB $128, R10
+l9:
+	CMP R7, R5
+	BLT l8
 	MOVD R7, R5
 	MOVD R4, R7
 	LSL $3, R7
@@ -13109,10 +15543,10 @@ l4:
 	FLDPQ 416(R12), (F13, F14)
 	WORD $0x4ee9cced // fmls v13.2d, v7.2d, v9.2d
 	WORD $0x4eeacd0e // fmls v14.2d, v8.2d, v10.2d
-	FLDPQ 2688(R12), (F7, F8)
+	FLDPQ 2944(R12), (F7, F8)
 	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
 	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
-	FLDPQ 2720(R12), (F9, F10)
+	FLDPQ 2976(R12), (F9, F10)
 	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
 	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
 	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
@@ -13197,11 +15631,11 @@ l4:
 	FSTPQ (F9, F10), 32(R13)
 	ADD R9<<3, R11, R14
 	FLDPQ 0(R14), (F7, F8)
-	FLDPQ 2816(R12), (F9, F10)
+	FLDPQ 3072(R12), (F9, F10)
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	FLDPQ 32(R14), (F9, F10)
-	FLDPQ 2848(R12), (F11, F12)
+	FLDPQ 3104(R12), (F11, F12)
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	FSTPQ (F7, F8), 1024(R13)
@@ -13360,11 +15794,11 @@ l6:
 	FLDPQ 32(R14), (F7, F8)
 	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
 	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	FLDPQ 2944(R12), (F7, F8)
+	FLDPQ 3200(R12), (F7, F8)
 	FLDPQ 0(R13), (F9, F10)
 	WORD $0x4ee7cc69 // fmls v9.2d, v3.2d, v7.2d
 	WORD $0x4ee8cc8a // fmls v10.2d, v4.2d, v8.2d
-	FLDPQ 2976(R12), (F3, F4)
+	FLDPQ 3232(R12), (F3, F4)
 	FLDPQ 32(R13), (F7, F8)
 	WORD $0x4ee3cca7 // fmls v7.2d, v5.2d, v3.2d
 	WORD $0x4ee4ccc8 // fmls v8.2d, v6.2d, v4.2d
@@ -13391,7 +15825,7 @@ l7:
 l1:
 	RET
 
-TEXT ·stanfordSeriesNEON(SB), 0, $37088-72
+TEXT ·stanfordSeriesNEON(SB), 0, $38112-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -13418,279 +15852,113 @@ l3:
 	MOVD R5, R9
 	LSL $3, R9
 	SUB R9, R8
-	FMOVQ 112(R0), F0
-	FMOVQ 16(R0), F1
+	FMOVQ 16(R0), F0
+	FMOVQ 112(R0), F1
 	FMOVQ 320(R0), F2
-	FMOVQ 160(R0), F3
-	FMOVQ 176(R0), F4
-	FMOVQ 192(R0), F5
-	FMOVQ 208(R0), F6
-	FMOVQ 224(R0), F7
-	FMOVQ 0(R0), F8
-	FMOVQ 144(R0), F9
-	FMOVQ 384(R0), F10
-	FMOVQ 128(R0), F11
-	FMOVQ 32(R0), F12
+	FMOVQ 144(R0), F3
+	FMOVQ 160(R0), F4
+	FMOVQ 176(R0), F5
+	FMOVQ 192(R0), F6
+	FMOVQ 208(R0), F7
+	FMOVQ 224(R0), F8
+	FMOVQ 0(R0), F9
+	FMOVQ 128(R0), F10
 	MOVD R5, R9
 	MOVD 120(R2), R10
 	MOVD 216(R2), R11
 	MOVD 192(R2), R12
 l4:
 	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F13, F14)
-	WORD $0x6eede42f // fcmgt v15.2d, v1.2d, v13.2d
-	WORD $0x6eeee430 // fcmgt v16.2d, v1.2d, v14.2d
+	FLDPQ 0(R13), (F11, F12)
+	WORD $0x6eebe40d // fcmgt v13.2d, v0.2d, v11.2d
+	WORD $0x6eece40e // fcmgt v14.2d, v0.2d, v12.2d
 	ADD R9<<3, R11, R13
-	FLDPQ 0(R13), (F17, F18)
+	FLDPQ 0(R13), (F15, F16)
 	ADD R9<<3, R12, R13
-	FLDPQ 0(R13), (F19, F20)
-	VBSL V19.B16, V17.B16, V15.B16
-	VBSL V20.B16, V18.B16, V16.B16
+	FLDPQ 0(R13), (F17, F18)
+	VBSL V17.B16, V15.B16, V13.B16
+	VBSL V18.B16, V16.B16, V14.B16
 	ADD R9<<3, R8, R13
-	FSTPQ (F15, F16), 0(R13)
+	FSTPQ (F13, F14), 0(R13)
 	MOVD 96(R2), R14
 	MOVD 288(R2), R15
 	MOVD 264(R2), R16
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F15, F16)
+	FLDPQ 0(R14), (F13, F14)
 	ADD R9<<3, R15, R14
-	FLDPQ 0(R14), (F17, F18)
+	FLDPQ 0(R14), (F15, F16)
 	ADD R9<<3, R16, R14
-	FLDPQ 0(R14), (F19, F20)
-	WORD $0x4ef1cdf3 // fmls v19.2d, v15.2d, v17.2d
-	WORD $0x4ef2ce14 // fmls v20.2d, v16.2d, v18.2d
-	FSTPQ (F19, F20), 1024(R13)
+	FLDPQ 0(R14), (F17, F18)
+	WORD $0x4eefcdb1 // fmls v17.2d, v13.2d, v15.2d
+	WORD $0x4ef0cdd2 // fmls v18.2d, v14.2d, v16.2d
+	FSTPQ (F17, F18), 1024(R13)
 	MOVD 312(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F15, F16)
-	WORD $0x6e6fde6f // fmul v15.2d, v19.2d, v15.2d
-	WORD $0x6e70de90 // fmul v16.2d, v20.2d, v16.2d
-	WORD $0x4eeff44f // fmin v15.2d, v2.2d, v15.2d
-	WORD $0x4ef0f450 // fmin v16.2d, v2.2d, v16.2d
-	WORD $0x4e6ff52f // fmax v15.2d, v9.2d, v15.2d
-	WORD $0x4e70f530 // fmax v16.2d, v9.2d, v16.2d
-	WORD $0x4e60d5f1 // fadd v17.2d, v15.2d, v0.2d
-	WORD $0x4e60d612 // fadd v18.2d, v16.2d, v0.2d
-	WORD $0x4ee0d633 // fsub v19.2d, v17.2d, v0.2d
-	WORD $0x4ee0d654 // fsub v20.2d, v18.2d, v0.2d
-	WORD $0x4ef3d5ef // fsub v15.2d, v15.2d, v19.2d
-	WORD $0x4ef4d610 // fsub v16.2d, v16.2d, v20.2d
-	VSHL $52, V17.D2, V17.D2
-	VSHL $52, V18.D2, V18.D2
-	WORD $0x6e6fddf3 // fmul v19.2d, v15.2d, v15.2d
-	WORD $0x6e70de14 // fmul v20.2d, v16.2d, v16.2d
-	WORD $0x4e63d675 // fadd v21.2d, v19.2d, v3.2d
-	WORD $0x4e63d696 // fadd v22.2d, v20.2d, v3.2d
-	VMOV V4.B16, V23.B16
-	WORD $0x4e73ceb7 // fmla v23.2d, v21.2d, v19.2d
-	VMOV V4.B16, V21.B16
-	WORD $0x4e74ced5 // fmla v21.2d, v22.2d, v20.2d
-	WORD $0x6e6fdeef // fmul v15.2d, v23.2d, v15.2d
-	WORD $0x6e70deb0 // fmul v16.2d, v21.2d, v16.2d
-	VMOV V6.B16, V21.B16
-	WORD $0x4e73ccb5 // fmla v21.2d, v5.2d, v19.2d
-	VMOV V6.B16, V22.B16
-	WORD $0x4e74ccb6 // fmla v22.2d, v5.2d, v20.2d
-	VMOV V7.B16, V23.B16
-	WORD $0x4e73ceb7 // fmla v23.2d, v21.2d, v19.2d
-	VMOV V7.B16, V19.B16
-	WORD $0x4e74ced3 // fmla v19.2d, v22.2d, v20.2d
-	WORD $0x4e6fd6f4 // fadd v20.2d, v23.2d, v15.2d
-	WORD $0x4e70d675 // fadd v21.2d, v19.2d, v16.2d
-	WORD $0x6e71de91 // fmul v17.2d, v20.2d, v17.2d
-	WORD $0x6e72deb2 // fmul v18.2d, v21.2d, v18.2d
-	WORD $0x4eefd6ef // fsub v15.2d, v23.2d, v15.2d
-	WORD $0x4ef0d670 // fsub v16.2d, v19.2d, v16.2d
-	WORD $0x6e6ffe2f // fdiv v15.2d, v17.2d, v15.2d
-	WORD $0x6e70fe50 // fdiv v16.2d, v18.2d, v16.2d
-	FSTPQ (F15, F16), 2048(R13)
-	MOVD 48(R2), R14
-	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F15, F16)
-	WORD $0x6e6addf1 // fmul v17.2d, v15.2d, v10.2d
-	WORD $0x6e6ade12 // fmul v18.2d, v16.2d, v10.2d
-	FSTPQ (F17, F18), 3072(R13)
-	WORD $0x4e681db1 // bic v17.16b, v13.16b, v8.16b
-	WORD $0x4e681dd2 // bic v18.16b, v14.16b, v8.16b
-	FSTPQ (F17, F18), 4096(R13)
-	WORD $0x6ee1e631 // fcmgt v17.2d, v17.2d, v1.2d
-	WORD $0x6ee1e652 // fcmgt v18.2d, v18.2d, v1.2d
-	VBSL V11.B16, V13.B16, V17.B16
-	VBSL V11.B16, V14.B16, V18.B16
-	FSTPQ (F17, F18), 5120(R13)
-	WORD $0x6e71dded // fmul v13.2d, v15.2d, v17.2d
-	WORD $0x6e72de0e // fmul v14.2d, v16.2d, v18.2d
-	FSTPQ (F13, F14), 6144(R13)
-	MOVD 336(R2), R14
-	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F15, F16)
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	FSTPQ (F13, F14), 7168(R13)
-	WORD $0x4e681dad // bic v13.16b, v13.16b, v8.16b
-	WORD $0x4e681dce // bic v14.16b, v14.16b, v8.16b
+	FLDPQ 0(R14), (F13, F14)
+	WORD $0x6e6dde2d // fmul v13.2d, v17.2d, v13.2d
+	WORD $0x6e6ede4e // fmul v14.2d, v18.2d, v14.2d
 	WORD $0x4eedf44d // fmin v13.2d, v2.2d, v13.2d
 	WORD $0x4eeef44e // fmin v14.2d, v2.2d, v14.2d
-	WORD $0x4e60d5af // fadd v15.2d, v13.2d, v0.2d
-	WORD $0x4e60d5d0 // fadd v16.2d, v14.2d, v0.2d
-	WORD $0x4ee0d5f1 // fsub v17.2d, v15.2d, v0.2d
-	WORD $0x4ee0d612 // fsub v18.2d, v16.2d, v0.2d
+	WORD $0x4e6df46d // fmax v13.2d, v3.2d, v13.2d
+	WORD $0x4e6ef46e // fmax v14.2d, v3.2d, v14.2d
+	WORD $0x4e61d5af // fadd v15.2d, v13.2d, v1.2d
+	WORD $0x4e61d5d0 // fadd v16.2d, v14.2d, v1.2d
+	WORD $0x4ee1d5f1 // fsub v17.2d, v15.2d, v1.2d
+	WORD $0x4ee1d612 // fsub v18.2d, v16.2d, v1.2d
 	WORD $0x4ef1d5ad // fsub v13.2d, v13.2d, v17.2d
 	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
 	VSHL $52, V15.D2, V15.D2
 	VSHL $52, V16.D2, V16.D2
 	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
 	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
-	WORD $0x4e63d633 // fadd v19.2d, v17.2d, v3.2d
-	WORD $0x4e63d654 // fadd v20.2d, v18.2d, v3.2d
-	VMOV V4.B16, V21.B16
+	WORD $0x4e64d633 // fadd v19.2d, v17.2d, v4.2d
+	WORD $0x4e64d654 // fadd v20.2d, v18.2d, v4.2d
+	VMOV V5.B16, V21.B16
 	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
-	VMOV V4.B16, V19.B16
+	VMOV V5.B16, V19.B16
 	WORD $0x4e72ce93 // fmla v19.2d, v20.2d, v18.2d
 	WORD $0x6e6ddead // fmul v13.2d, v21.2d, v13.2d
 	WORD $0x6e6ede6e // fmul v14.2d, v19.2d, v14.2d
-	VMOV V6.B16, V19.B16
-	WORD $0x4e71ccb3 // fmla v19.2d, v5.2d, v17.2d
-	VMOV V6.B16, V20.B16
-	WORD $0x4e72ccb4 // fmla v20.2d, v5.2d, v18.2d
-	VMOV V7.B16, V21.B16
+	VMOV V7.B16, V19.B16
+	WORD $0x4e71ccd3 // fmla v19.2d, v6.2d, v17.2d
+	VMOV V7.B16, V20.B16
+	WORD $0x4e72ccd4 // fmla v20.2d, v6.2d, v18.2d
+	VMOV V8.B16, V21.B16
 	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
-	VMOV V7.B16, V17.B16
+	VMOV V8.B16, V17.B16
 	WORD $0x4e72ce91 // fmla v17.2d, v20.2d, v18.2d
-	WORD $0x4eecd5f2 // fsub v18.2d, v15.2d, v12.2d
-	WORD $0x4eecd613 // fsub v19.2d, v16.2d, v12.2d
-	VMOV V13.B16, V20.B16
-	WORD $0x4e6dcdf4 // fmla v20.2d, v15.2d, v13.2d
-	VMOV V14.B16, V15.B16
-	WORD $0x4e6ece0f // fmla v15.2d, v16.2d, v14.2d
-	WORD $0x4e75ce54 // fmla v20.2d, v18.2d, v21.2d
-	WORD $0x4e71ce6f // fmla v15.2d, v19.2d, v17.2d
-	FSTPQ (F20, F15), 8192(R13)
+	WORD $0x4e6dd6b2 // fadd v18.2d, v21.2d, v13.2d
+	WORD $0x4e6ed633 // fadd v19.2d, v17.2d, v14.2d
+	WORD $0x6e6fde4f // fmul v15.2d, v18.2d, v15.2d
+	WORD $0x6e70de70 // fmul v16.2d, v19.2d, v16.2d
 	WORD $0x4eedd6ad // fsub v13.2d, v21.2d, v13.2d
 	WORD $0x4eeed62e // fsub v14.2d, v17.2d, v14.2d
-	FSTPQ (F13, F14), 9216(R13)
+	WORD $0x6e6dfded // fdiv v13.2d, v15.2d, v13.2d
+	WORD $0x6e6efe0e // fdiv v14.2d, v16.2d, v14.2d
+	FSTPQ (F13, F14), 2048(R13)
+	WORD $0x4e691d6d // bic v13.16b, v11.16b, v9.16b
+	WORD $0x4e691d8e // bic v14.16b, v12.16b, v9.16b
+	FSTPQ (F13, F14), 3072(R13)
+	WORD $0x6ee0e5ad // fcmgt v13.2d, v13.2d, v0.2d
+	WORD $0x6ee0e5ce // fcmgt v14.2d, v14.2d, v0.2d
+	VBSL V10.B16, V11.B16, V13.B16
+	VBSL V10.B16, V12.B16, V14.B16
+	FSTPQ (F13, F14), 4096(R13)
+	MOVD 48(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F11, F12)
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	FSTPQ (F11, F12), 5120(R13)
+	MOVD 336(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F13, F14)
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	FSTPQ (F11, F12), 6144(R13)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l4
-	FMOVQ 48(R0), F0
-	FMOVQ 32(R0), F1
-	FMOVQ 0(R0), F2
-	MOVD R5, R9
-	MOVD 360(R2), R10
-	MOVD 384(R2), R11
-l5:
-	ADD R9<<3, R8, R12
-	FLDPQ 8192(R12), (F3, F4)
-	FLDPQ 9216(R12), (F5, F6)
-	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
-	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
-	WORD $0x4e61d465 // fadd v5.2d, v3.2d, v1.2d
-	WORD $0x4e61d486 // fadd v6.2d, v4.2d, v1.2d
-	WORD $0x6e65fc07 // fdiv v7.2d, v0.2d, v5.2d
-	WORD $0x6e66fc08 // fdiv v8.2d, v0.2d, v6.2d
-	WORD $0x4e60d4e9 // fadd v9.2d, v7.2d, v0.2d
-	WORD $0x4e60d50a // fadd v10.2d, v8.2d, v0.2d
-	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
-	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
-	FLDPQ 7168(R12), (F9, F10)
-	VAND V2.B16, V9.B16, V9.B16
-	VAND V2.B16, V10.B16, V10.B16
-	VORR V3.B16, V9.B16, V3.B16
-	VORR V4.B16, V10.B16, V4.B16
-	FLDPQ 2048(R12), (F9, F10)
-	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
-	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
-	FSTPQ (F3, F4), 10240(R12)
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F11, F12)
-	FLDPQ 0(R12), (F13, F14)
-	WORD $0x4eebcc6d // fmls v13.2d, v3.2d, v11.2d
-	WORD $0x4eeccc8e // fmls v14.2d, v4.2d, v12.2d
-	FSTPQ (F13, F14), 11264(R12)
-	WORD $0x4e60cca7 // fmla v7.2d, v5.2d, v0.2d
-	WORD $0x4e60ccc8 // fmla v8.2d, v6.2d, v0.2d
-	WORD $0x6e67dd23 // fmul v3.2d, v9.2d, v7.2d
-	WORD $0x6e68dd44 // fmul v4.2d, v10.2d, v8.2d
-	ADD R9<<3, R11, R13
-	FLDPQ 0(R13), (F5, F6)
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	FSTPQ (F3, F4), 12288(R12)
-	ADD $4, R9
-	CMP R7, R9
-	BLT l5
-	FMOVQ 32(R0), F0
-	FMOVQ 336(R0), F1
-	FMOVQ 352(R0), F2
-	FMOVQ 368(R0), F3
-	FMOVQ 16(R0), F4
-	MOVD R5, R9
-	MOVD 168(R2), R10
-	MOVD 360(R2), R11
-	MOVD 48(R2), R12
-l6:
-	ADD R9<<3, R8, R13
-	FLDPQ 12288(R13), (F5, F6)
-	WORD $0x6ee1e4a7 // fcmgt v7.2d, v5.2d, v1.2d
-	WORD $0x6ee1e4c8 // fcmgt v8.2d, v6.2d, v1.2d
-	VBSL V3.B16, V2.B16, V7.B16
-	VBSL V3.B16, V2.B16, V8.B16
-	WORD $0x6ee4e4a9 // fcmgt v9.2d, v5.2d, v4.2d
-	WORD $0x6ee4e4ca // fcmgt v10.2d, v6.2d, v4.2d
-	VBSL V7.B16, V5.B16, V9.B16
-	VBSL V8.B16, V6.B16, V10.B16
-	FLDPQ 5120(R13), (F5, F6)
-	WORD $0x6e69dca7 // fmul v7.2d, v5.2d, v9.2d
-	WORD $0x6e6adcc8 // fmul v8.2d, v6.2d, v10.2d
-	WORD $0x6e67fc09 // fdiv v9.2d, v0.2d, v7.2d
-	WORD $0x6e68fc0a // fdiv v10.2d, v0.2d, v8.2d
-	FLDPQ 11264(R13), (F11, F12)
-	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
-	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
-	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F11, F12)
-	FLDPQ 10240(R13), (F13, F14)
-	WORD $0x6e6ddd6d // fmul v13.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8e // fmul v14.2d, v12.2d, v14.2d
-	FLDPQ 6144(R13), (F15, F16)
-	WORD $0x4eefd4af // fsub v15.2d, v5.2d, v15.2d
-	WORD $0x4ef0d4d0 // fsub v16.2d, v6.2d, v16.2d
-	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F17, F18)
-	WORD $0x4ef1cdaf // fmls v15.2d, v13.2d, v17.2d
-	WORD $0x4ef2cdd0 // fmls v16.2d, v14.2d, v18.2d
-	VMOV V5.B16, V13.B16
-	WORD $0x4e67cd6d // fmla v13.2d, v11.2d, v7.2d
-	VMOV V6.B16, V7.B16
-	WORD $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
-	WORD $0x6e6dfc08 // fdiv v8.2d, v0.2d, v13.2d
-	WORD $0x6e67fc07 // fdiv v7.2d, v0.2d, v7.2d
-	WORD $0x6e68dde8 // fmul v8.2d, v15.2d, v8.2d
-	WORD $0x6e67de07 // fmul v7.2d, v16.2d, v7.2d
-	WORD $0x4ee8f528 // fmin v8.2d, v9.2d, v8.2d
-	WORD $0x4ee7f547 // fmin v7.2d, v10.2d, v7.2d
-	ADD R9<<3, R12, R14
-	FLDPQ 0(R14), (F9, F10)
-	WORD $0x4e68d528 // fadd v8.2d, v9.2d, v8.2d
-	WORD $0x4e67d547 // fadd v7.2d, v10.2d, v7.2d
-	FLDPQ 3072(R13), (F9, F10)
-	WORD $0x4e68f528 // fmax v8.2d, v9.2d, v8.2d
-	WORD $0x4e67f547 // fmax v7.2d, v10.2d, v7.2d
-	WORD $0x4ee8f408 // fmin v8.2d, v0.2d, v8.2d
-	WORD $0x4ee7f407 // fmin v7.2d, v0.2d, v7.2d
-	FSTPQ (F8, F7), 7168(R13)
-	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
-	WORD $0x6e66dce6 // fmul v6.2d, v7.2d, v6.2d
-	FSTPQ (F5, F6), 8192(R13)
-	MOVD 336(R2), R14
-	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F7, F8)
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	FSTPQ (F5, F6), 9216(R13)
-	ADD $4, R9
-	CMP R7, R9
-	BLT l6
 	FMOVQ 112(R0), F0
 	FMOVQ 0(R0), F1
 	FMOVQ 320(R0), F2
@@ -13701,9 +15969,9 @@ l6:
 	FMOVQ 224(R0), F7
 	FMOVQ 32(R0), F8
 	MOVD R5, R9
-l7:
+l5:
 	ADD R9<<3, R8, R10
-	FLDPQ 9216(R10), (F9, F10)
+	FLDPQ 6144(R10), (F9, F10)
 	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
 	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
 	WORD $0x4ee9f449 // fmin v9.2d, v2.2d, v9.2d
@@ -13746,23 +16014,24 @@ l7:
 	WORD $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
 	WORD $0x6e69fe09 // fdiv v9.2d, v16.2d, v9.2d
 	WORD $0x6e6afd6a // fdiv v10.2d, v11.2d, v10.2d
-	FSTPQ (F9, F10), 3072(R10)
+	FSTPQ (F9, F10), 7168(R10)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l7
+	BLT l5
 	FMOVQ 48(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 336(R0), F3
-	FMOVQ 352(R0), F4
-	FMOVQ 368(R0), F5
+	FMOVQ 352(R0), F3
+	FMOVQ 368(R0), F4
+	FMOVQ 384(R0), F5
 	FMOVQ 16(R0), F6
 	MOVD R5, R9
-	MOVD 360(R2), R10
-	MOVD 384(R2), R11
-l8:
-	ADD R9<<3, R8, R12
-	FLDPQ 3072(R12), (F7, F8)
+	MOVD 384(R2), R10
+	MOVD 360(R2), R11
+	MOVD 408(R2), R12
+l6:
+	ADD R9<<3, R8, R13
+	FLDPQ 7168(R13), (F7, F8)
 	WORD $0x4e61d4e9 // fadd v9.2d, v7.2d, v1.2d
 	WORD $0x4e61d50a // fadd v10.2d, v8.2d, v1.2d
 	WORD $0x6e69fc0b // fdiv v11.2d, v0.2d, v9.2d
@@ -13771,91 +16040,93 @@ l8:
 	WORD $0x4e60d58e // fadd v14.2d, v12.2d, v0.2d
 	WORD $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
 	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
-	FLDPQ 9216(R12), (F13, F14)
+	FLDPQ 6144(R13), (F13, F14)
 	VAND V2.B16, V13.B16, V13.B16
 	VAND V2.B16, V14.B16, V14.B16
 	VORR V7.B16, V13.B16, V7.B16
 	VORR V8.B16, V14.B16, V8.B16
-	FLDPQ 2048(R12), (F13, F14)
+	FLDPQ 2048(R13), (F13, F14)
 	WORD $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
 	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
-	FSTPQ (F7, F8), 6144(R12)
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F15, F16)
-	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
-	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
-	FSTPQ (F7, F8), 10240(R12)
-	FLDPQ 0(R12), (F15, F16)
-	WORD $0x4ee7d5e7 // fsub v7.2d, v15.2d, v7.2d
-	WORD $0x4ee8d608 // fsub v8.2d, v16.2d, v8.2d
-	FSTPQ (F7, F8), 11264(R12)
+	FSTPQ (F7, F8), 8192(R13)
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F15, F16)
+	FLDPQ 5120(R13), (F17, F18)
+	WORD $0x6e6fde31 // fmul v17.2d, v17.2d, v15.2d
+	WORD $0x6e70de52 // fmul v18.2d, v18.2d, v16.2d
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F19, F20)
+	WORD $0x4e73ccf1 // fmla v17.2d, v7.2d, v19.2d
+	WORD $0x4e74cd12 // fmla v18.2d, v8.2d, v20.2d
+	FSTPQ (F17, F18), 9216(R13)
+	FLDPQ 0(R13), (F7, F8)
+	WORD $0x4ef1d4e7 // fsub v7.2d, v7.2d, v17.2d
+	WORD $0x4ef2d508 // fsub v8.2d, v8.2d, v18.2d
+	FSTPQ (F7, F8), 10240(R13)
 	WORD $0x4e60cd2b // fmla v11.2d, v9.2d, v0.2d
 	WORD $0x4e60cd4c // fmla v12.2d, v10.2d, v0.2d
 	WORD $0x6e6bdda7 // fmul v7.2d, v13.2d, v11.2d
 	WORD $0x6e6cddc8 // fmul v8.2d, v14.2d, v12.2d
-	ADD R9<<3, R11, R13
-	FLDPQ 0(R13), (F9, F10)
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F9, F10)
+	WORD $0x4e69ccef // fmla v15.2d, v7.2d, v9.2d
+	WORD $0x4e6acd10 // fmla v16.2d, v8.2d, v10.2d
+	WORD $0x6ee3e5e7 // fcmgt v7.2d, v15.2d, v3.2d
+	WORD $0x6ee3e608 // fcmgt v8.2d, v16.2d, v3.2d
+	VBSL V5.B16, V4.B16, V7.B16
+	VBSL V5.B16, V4.B16, V8.B16
+	WORD $0x6ee6e5e9 // fcmgt v9.2d, v15.2d, v6.2d
+	WORD $0x6ee6e60a // fcmgt v10.2d, v16.2d, v6.2d
+	VBSL V7.B16, V15.B16, V9.B16
+	VBSL V8.B16, V16.B16, V10.B16
+	FLDPQ 4096(R13), (F7, F8)
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x6ee3e4e9 // fcmgt v9.2d, v7.2d, v3.2d
-	WORD $0x6ee3e50a // fcmgt v10.2d, v8.2d, v3.2d
-	VBSL V5.B16, V4.B16, V9.B16
-	VBSL V5.B16, V4.B16, V10.B16
-	WORD $0x6ee6e4eb // fcmgt v11.2d, v7.2d, v6.2d
-	WORD $0x6ee6e50c // fcmgt v12.2d, v8.2d, v6.2d
-	VBSL V9.B16, V7.B16, V11.B16
-	VBSL V10.B16, V8.B16, V12.B16
-	FLDPQ 5120(R12), (F7, F8)
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	FSTPQ (F7, F8), 12288(R12)
+	FSTPQ (F7, F8), 11264(R13)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l8
+	BLT l6
 	FMOVQ 32(R0), F0
 	FMOVQ 400(R0), F1
-	FMOVQ 384(R0), F2
+	FMOVQ 416(R0), F2
 	FMOVQ 16(R0), F3
 	FMOVQ 0(R0), F4
 	MOVD R5, R9
 	MOVD 168(R2), R10
-	MOVD 360(R2), R11
+	MOVD 48(R2), R11
 	MOVD 240(R2), R12
-l9:
+l7:
 	ADD R9<<3, R8, R13
-	FLDPQ 12288(R13), (F5, F6)
+	FLDPQ 11264(R13), (F5, F6)
 	WORD $0x6e65fc07 // fdiv v7.2d, v0.2d, v5.2d
 	WORD $0x6e66fc08 // fdiv v8.2d, v0.2d, v6.2d
 	FSTPQ (F7, F8), 2048(R13)
-	FLDPQ 11264(R13), (F9, F10)
+	FLDPQ 10240(R13), (F9, F10)
 	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
 	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
-	FSTPQ (F7, F8), 3072(R13)
+	FSTPQ (F7, F8), 6144(R13)
+	FLDPQ 4096(R13), (F9, F10)
+	FLDPQ 5120(R13), (F11, F12)
+	WORD $0x4eebd52b // fsub v11.2d, v9.2d, v11.2d
+	WORD $0x4eecd54c // fsub v12.2d, v10.2d, v12.2d
 	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F9, F10)
-	FLDPQ 6144(R13), (F11, F12)
-	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4c // fmul v12.2d, v10.2d, v12.2d
-	FLDPQ 5120(R13), (F13, F14)
-	FLDPQ 8192(R13), (F15, F16)
-	WORD $0x4eefd5af // fsub v15.2d, v13.2d, v15.2d
-	WORD $0x4ef0d5d0 // fsub v16.2d, v14.2d, v16.2d
-	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F17, F18)
-	WORD $0x4ef1cd6f // fmls v15.2d, v11.2d, v17.2d
-	WORD $0x4ef2cd90 // fmls v16.2d, v12.2d, v18.2d
-	WORD $0x4e65cd2d // fmla v13.2d, v9.2d, v5.2d
-	WORD $0x4e66cd4e // fmla v14.2d, v10.2d, v6.2d
-	WORD $0x6e6dfc05 // fdiv v5.2d, v0.2d, v13.2d
-	WORD $0x6e6efc06 // fdiv v6.2d, v0.2d, v14.2d
-	FSTPQ (F5, F6), 9216(R13)
-	WORD $0x6e65dde5 // fmul v5.2d, v15.2d, v5.2d
-	WORD $0x6e66de06 // fmul v6.2d, v16.2d, v6.2d
-	FSTPQ (F5, F6), 13312(R13)
+	FLDPQ 0(R14), (F13, F14)
+	FLDPQ 9216(R13), (F15, F16)
+	WORD $0x4eefcdab // fmls v11.2d, v13.2d, v15.2d
+	WORD $0x4ef0cdcc // fmls v12.2d, v14.2d, v16.2d
+	WORD $0x4e65cda9 // fmla v9.2d, v13.2d, v5.2d
+	WORD $0x4e66cdca // fmla v10.2d, v14.2d, v6.2d
+	WORD $0x6e69fc05 // fdiv v5.2d, v0.2d, v9.2d
+	WORD $0x6e6afc06 // fdiv v6.2d, v0.2d, v10.2d
+	FSTPQ (F5, F6), 7168(R13)
+	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
+	WORD $0x6e66dd86 // fmul v6.2d, v12.2d, v6.2d
+	FSTPQ (F5, F6), 12288(R13)
 	WORD $0x4ee5f4e5 // fmin v5.2d, v7.2d, v5.2d
 	WORD $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
-	FSTPQ (F5, F6), 14336(R13)
-	FLDPQ 7168(R13), (F7, F8)
+	FSTPQ (F5, F6), 13312(R13)
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F7, F8)
 	WORD $0x6e67fca9 // fdiv v9.2d, v5.2d, v7.2d
 	WORD $0x6e68fcca // fdiv v10.2d, v6.2d, v8.2d
 	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
@@ -13864,9 +16135,18 @@ l9:
 	FLDPQ 0(R14), (F11, F12)
 	WORD $0x6e6bfc2b // fdiv v11.2d, v1.2d, v11.2d
 	WORD $0x6e6cfc2c // fdiv v12.2d, v1.2d, v12.2d
-	FSTPQ (F11, F12), 15360(R13)
+	FSTPQ (F11, F12), 14336(R13)
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FSTPQ (F9, F10), 15360(R13)
+	MOVD 600(R2), R14
+	MOVD 96(R2), R15
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F9, F10)
+	ADD R9<<3, R15, R14
+	FLDPQ 0(R14), (F11, F12)
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
 	FSTPQ (F9, F10), 16384(R13)
 	FLDPQ 1024(R13), (F9, F10)
 	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
@@ -13889,13 +16169,13 @@ l9:
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	FSTPQ (F5, F6), 19456(R13)
-	MOVD 408(R2), R14
+	MOVD 432(R2), R14
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F7, F8)
 	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
 	WORD $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
-	MOVD 432(R2), R14
-	MOVD 456(R2), R15
+	MOVD 456(R2), R14
+	MOVD 480(R2), R15
 	WORD $0x6ee7e46b // fcmgt v11.2d, v3.2d, v7.2d
 	WORD $0x6ee8e46c // fcmgt v12.2d, v3.2d, v8.2d
 	ADD R9<<3, R14, R14
@@ -13904,7 +16184,7 @@ l9:
 	FLDPQ 0(R14), (F15, F16)
 	VBSL V15.B16, V13.B16, V11.B16
 	VBSL V16.B16, V14.B16, V12.B16
-	MOVD 480(R2), R14
+	MOVD 504(R2), R14
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F13, F14)
 	WORD $0x4eedcd2b // fmls v11.2d, v9.2d, v13.2d
@@ -13917,7 +16197,7 @@ l9:
 	FSTPQ (F7, F8), 21504(R13)
 	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
 	WORD $0x6e66dd86 // fmul v6.2d, v12.2d, v6.2d
-	MOVD 528(R2), R14
+	MOVD 552(R2), R14
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F7, F8)
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
@@ -13925,7 +16205,7 @@ l9:
 	FSTPQ (F5, F6), 22528(R13)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l9
+	BLT l7
 	FMOVQ 112(R0), F0
 	FMOVQ 0(R0), F1
 	FMOVQ 320(R0), F2
@@ -13936,7 +16216,7 @@ l9:
 	FMOVQ 224(R0), F7
 	FMOVQ 32(R0), F8
 	MOVD R5, R9
-l10:
+l8:
 	ADD R9<<3, R8, R10
 	FLDPQ 22528(R10), (F9, F10)
 	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
@@ -13984,16 +16264,16 @@ l10:
 	FSTPQ (F9, F10), 1024(R10)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l10
+	BLT l8
 	FMOVQ 16(R0), F0
 	FMOVQ 48(R0), F1
 	FMOVQ 32(R0), F2
 	FMOVQ 0(R0), F3
 	MOVD R5, R9
-	MOVD 552(R2), R10
-	MOVD 504(R2), R11
-	MOVD 96(R2), R12
-l11:
+	MOVD 576(R2), R10
+	MOVD 528(R2), R11
+	MOVD 624(R2), R12
+l9:
 	ADD R9<<3, R8, R13
 	FLDPQ 1024(R13), (F4, F5)
 	WORD $0x4e62d486 // fadd v6.2d, v4.2d, v2.2d
@@ -14020,108 +16300,116 @@ l11:
 	WORD $0x6eebe5af // fcmgt v15.2d, v13.2d, v11.2d
 	VBSL V4.B16, V0.B16, V14.B16
 	VBSL V5.B16, V0.B16, V15.B16
-	WORD $0x4eeef404 // fmin v4.2d, v0.2d, v14.2d
-	WORD $0x4eeff405 // fmin v5.2d, v0.2d, v15.2d
 	ADD R9<<3, R12, R14
-	FLDPQ 0(R14), (F16, F17)
-	WORD $0x6ef0e452 // fcmgt v18.2d, v2.2d, v16.2d
-	WORD $0x6ef1e453 // fcmgt v19.2d, v2.2d, v17.2d
-	VBSL V4.B16, V14.B16, V18.B16
-	VBSL V5.B16, V15.B16, V19.B16
-	WORD $0x4e6ef404 // fmax v4.2d, v0.2d, v14.2d
-	WORD $0x4e6ff405 // fmax v5.2d, v0.2d, v15.2d
-	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
-	WORD $0x6ee0e62f // fcmgt v15.2d, v17.2d, v0.2d
-	VBSL V4.B16, V18.B16, V14.B16
-	VBSL V5.B16, V19.B16, V15.B16
-	FSTPQ (F14, F15), 7168(R13)
+	FLDPQ 0(R14), (F4, F5)
+	FLDPQ 16384(R13), (F16, F17)
+	WORD $0x4e64ce0e // fmla v14.2d, v16.2d, v4.2d
+	WORD $0x4e65ce2f // fmla v15.2d, v17.2d, v5.2d
+	WORD $0x4eeef410 // fmin v16.2d, v0.2d, v14.2d
+	WORD $0x4eeff411 // fmin v17.2d, v0.2d, v15.2d
+	MOVD 96(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F18, F19)
+	WORD $0x6ef2e454 // fcmgt v20.2d, v2.2d, v18.2d
+	WORD $0x6ef3e455 // fcmgt v21.2d, v2.2d, v19.2d
+	VBSL V16.B16, V14.B16, V20.B16
+	VBSL V17.B16, V15.B16, V21.B16
+	WORD $0x4e6ef40e // fmax v14.2d, v0.2d, v14.2d
+	WORD $0x4e6ff40f // fmax v15.2d, v0.2d, v15.2d
+	WORD $0x6ee0e650 // fcmgt v16.2d, v18.2d, v0.2d
+	WORD $0x6ee0e671 // fcmgt v17.2d, v19.2d, v0.2d
+	VBSL V14.B16, V20.B16, V16.B16
+	VBSL V15.B16, V21.B16, V17.B16
+	FSTPQ (F16, F17), 5120(R13)
 	MOVD 0(R2), R14
 	MOVD 24(R2), R15
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F4, F5)
+	FLDPQ 0(R14), (F14, F15)
 	ADD R9<<3, R15, R14
-	FLDPQ 0(R14), (F16, F17)
-	WORD $0x4ef0f484 // fmin v4.2d, v4.2d, v16.2d
-	WORD $0x4ef1f4a5 // fmin v5.2d, v5.2d, v17.2d
-	FSTPQ (F4, F5), 8192(R13)
-	WORD $0x4e631dc4 // bic v4.16b, v14.16b, v3.16b
-	WORD $0x4e631de5 // bic v5.16b, v15.16b, v3.16b
-	FSTPQ (F4, F5), 11264(R13)
+	FLDPQ 0(R14), (F18, F19)
+	WORD $0x4ef2f5ce // fmin v14.2d, v14.2d, v18.2d
+	WORD $0x4ef3f5ef // fmin v15.2d, v15.2d, v19.2d
+	FSTPQ (F14, F15), 10240(R13)
+	WORD $0x4e631e0e // bic v14.16b, v16.16b, v3.16b
+	WORD $0x4e631e2f // bic v15.16b, v17.16b, v3.16b
+	FSTPQ (F14, F15), 23552(R13)
 	WORD $0x4e61ccc8 // fmla v8.2d, v6.2d, v1.2d
 	WORD $0x4e61cce9 // fmla v9.2d, v7.2d, v1.2d
-	FLDPQ 20480(R13), (F4, F5)
-	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
-	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
-	MOVD 600(R2), R14
-	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F6, F7)
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6eeae586 // fcmgt v6.2d, v12.2d, v10.2d
-	WORD $0x6eebe5a7 // fcmgt v7.2d, v13.2d, v11.2d
-	VBSL V4.B16, V0.B16, V6.B16
-	VBSL V5.B16, V0.B16, V7.B16
-	MOVD 120(R2), R14
-	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F4, F5)
-	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	MOVD 168(R2), R14
-	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F6, F7)
-	FLDPQ 9216(R13), (F14, F15)
-	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
-	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
-	FLDPQ 13312(R13), (F14, F15)
-	FLDPQ 3072(R13), (F16, F17)
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	FLDPQ 2048(R13), (F16, F17)
-	VBSL V6.B16, V16.B16, V14.B16
-	VBSL V7.B16, V17.B16, V15.B16
-	FLDPQ 6144(R13), (F6, F7)
-	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
-	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
-	FSTPQ (F6, F7), 23552(R13)
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	FLDPQ 17408(R13), (F6, F7)
-	FLDPQ 19456(R13), (F14, F15)
-	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
-	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
+	FLDPQ 20480(R13), (F6, F7)
 	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
 	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
-	MOVD 576(R2), R14
+	MOVD 672(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F8, F9)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6eeae588 // fcmgt v8.2d, v12.2d, v10.2d
-	WORD $0x6eebe5a9 // fcmgt v9.2d, v13.2d, v11.2d
-	VBSL V6.B16, V0.B16, V8.B16
-	VBSL V7.B16, V0.B16, V9.B16
-	MOVD 624(R2), R14
+	FLDPQ 0(R14), (F14, F15)
+	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
+	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
+	WORD $0x6eeae58e // fcmgt v14.2d, v12.2d, v10.2d
+	WORD $0x6eebe5af // fcmgt v15.2d, v13.2d, v11.2d
+	VBSL V6.B16, V0.B16, V14.B16
+	VBSL V7.B16, V0.B16, V15.B16
+	MOVD 120(R2), R14
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F6, F7)
-	WORD $0x4e66cc88 // fmla v8.2d, v4.2d, v6.2d
-	WORD $0x4e67cca9 // fmla v9.2d, v5.2d, v7.2d
-	FSTPQ (F8, F9), 24576(R13)
+	WORD $0x6e66ddc6 // fmul v6.2d, v14.2d, v6.2d
+	WORD $0x6e67dde7 // fmul v7.2d, v15.2d, v7.2d
+	MOVD 168(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F14, F15)
+	FLDPQ 7168(R13), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	FLDPQ 12288(R13), (F16, F17)
+	FLDPQ 6144(R13), (F18, F19)
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
+	FLDPQ 2048(R13), (F18, F19)
+	VBSL V14.B16, V18.B16, V16.B16
+	VBSL V15.B16, V19.B16, V17.B16
+	FLDPQ 8192(R13), (F14, F15)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	FSTPQ (F14, F15), 24576(R13)
+	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
+	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
+	FLDPQ 17408(R13), (F14, F15)
+	FLDPQ 19456(R13), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
+	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
+	MOVD 648(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F14, F15)
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
+	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
+	WORD $0x6eeae58a // fcmgt v10.2d, v12.2d, v10.2d
+	WORD $0x6eebe5ab // fcmgt v11.2d, v13.2d, v11.2d
+	VBSL V8.B16, V0.B16, V10.B16
+	VBSL V9.B16, V0.B16, V11.B16
+	WORD $0x4ee4d544 // fsub v4.2d, v10.2d, v4.2d
+	WORD $0x4ee5d565 // fsub v5.2d, v11.2d, v5.2d
+	MOVD 696(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F8, F9)
+	WORD $0x4e68ccc4 // fmla v4.2d, v6.2d, v8.2d
+	WORD $0x4e69cce5 // fmla v5.2d, v7.2d, v9.2d
+	FSTPQ (F4, F5), 25600(R13)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l11
-	FMOVQ 688(R0), F0
+	BLT l9
+	FMOVQ 704(R0), F0
 	FMOVQ 128(R0), F1
-	FMOVQ 704(R0), F2
+	FMOVQ 720(R0), F2
 	FMOVQ 16(R0), F3
 	FMOVQ 32(R0), F4
-	FMOVQ 672(R0), F5
+	FMOVQ 688(R0), F5
 	FMOVQ 0(R0), F6
 	FMOVQ 320(R0), F7
 	MOVD R5, R9
-l12:
+l10:
 	ADD R9<<3, R8, R10
-	FLDPQ 11264(R10), (F8, F9)
-	FLDPQ 24576(R10), (F10, F11)
+	FLDPQ 23552(R10), (F8, F9)
+	FLDPQ 25600(R10), (F10, F11)
 	VMOV V10.B16, V12.B16
 	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
 	VMOV V11.B16, V13.B16
@@ -14134,7 +16422,7 @@ l12:
 	VBSL V0.B16, V13.B16, V9.B16
 	WORD $0x6e68fc88 // fdiv v8.2d, v4.2d, v8.2d
 	WORD $0x6e69fc89 // fdiv v9.2d, v4.2d, v9.2d
-	FLDPQ 8192(R10), (F12, F13)
+	FLDPQ 10240(R10), (F12, F13)
 	WORD $0x4ee8f588 // fmin v8.2d, v12.2d, v8.2d
 	WORD $0x4ee9f5a9 // fmin v9.2d, v13.2d, v9.2d
 	FSTPQ (F8, F9), 1024(R10)
@@ -14153,7 +16441,7 @@ l12:
 	FSTPQ (F10, F11), 2048(R10)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l12
+	BLT l10
 	FMOVQ 112(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 144(R0), F2
@@ -14166,7 +16454,7 @@ l12:
 	FMOVQ 16(R0), F9
 	MOVD R5, R9
 	MOVD 96(R2), R10
-l13:
+l11:
 	ADD R9<<3, R8, R11
 	FLDPQ 2048(R11), (F10, F11)
 	WORD $0x4e6af44c // fmax v12.2d, v2.2d, v10.2d
@@ -14216,20 +16504,20 @@ l13:
 	FLDPQ 1024(R11), (F12, F13)
 	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
 	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
-	FLDPQ 7168(R11), (F12, F13)
+	FLDPQ 5120(R11), (F12, F13)
 	ADD R9<<3, R10, R12
 	FLDPQ 0(R12), (F14, F15)
 	WORD $0x4e6acd8e // fmla v14.2d, v12.2d, v10.2d
 	WORD $0x4e6bcdaf // fmla v15.2d, v13.2d, v11.2d
-	FSTPQ (F14, F15), 3072(R11)
+	FSTPQ (F14, F15), 6144(R11)
 	WORD $0x4e6ef52a // fmax v10.2d, v9.2d, v14.2d
 	WORD $0x4e6ff52b // fmax v11.2d, v9.2d, v15.2d
 	WORD $0x4eeaf42a // fmin v10.2d, v1.2d, v10.2d
 	WORD $0x4eebf42b // fmin v11.2d, v1.2d, v11.2d
-	FSTPQ (F10, F11), 6144(R11)
+	FSTPQ (F10, F11), 7168(R11)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l13
+	BLT l11
 	FMOVQ 112(R0), F0
 	FMOVQ 320(R0), F1
 	FMOVQ 144(R0), F2
@@ -14238,15 +16526,15 @@ l13:
 	FMOVQ 192(R0), F5
 	FMOVQ 208(R0), F6
 	FMOVQ 224(R0), F7
-	FMOVQ 384(R0), F8
+	FMOVQ 416(R0), F8
 	FMOVQ 32(R0), F9
 	MOVD R5, R9
 	MOVD 288(R2), R10
 	MOVD 264(R2), R11
 	MOVD 312(R2), R12
-l14:
+l12:
 	ADD R9<<3, R8, R13
-	FLDPQ 6144(R13), (F10, F11)
+	FLDPQ 7168(R13), (F10, F11)
 	ADD R9<<3, R10, R14
 	FLDPQ 0(R14), (F12, F13)
 	ADD R9<<3, R11, R14
@@ -14305,11 +16593,11 @@ l14:
 	FLDPQ 0(R14), (F16, F17)
 	WORD $0x4ef0d54a // fsub v10.2d, v10.2d, v16.2d
 	WORD $0x4ef1d56b // fsub v11.2d, v11.2d, v17.2d
-	FSTPQ (F10, F11), 9216(R13)
-	FLDPQ 23552(R13), (F16, F17)
+	FSTPQ (F10, F11), 10240(R13)
+	FLDPQ 24576(R13), (F16, F17)
 	WORD $0x6e6ade0a // fmul v10.2d, v16.2d, v10.2d
 	WORD $0x6e6bde2b // fmul v11.2d, v17.2d, v11.2d
-	MOVD 624(R2), R14
+	MOVD 696(R2), R14
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F16, F17)
 	WORD $0x4e70cd4c // fmla v12.2d, v10.2d, v16.2d
@@ -14318,20 +16606,20 @@ l14:
 	WORD $0x4e6df5eb // fmax v11.2d, v15.2d, v13.2d
 	WORD $0x4eeaf52a // fmin v10.2d, v9.2d, v10.2d
 	WORD $0x4eebf52b // fmin v11.2d, v9.2d, v11.2d
-	FSTPQ (F10, F11), 13312(R13)
-	FLDPQ 5120(R13), (F12, F13)
+	FSTPQ (F10, F11), 12288(R13)
+	FLDPQ 4096(R13), (F12, F13)
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	FSTPQ (F10, F11), 17408(R13)
+	FSTPQ (F10, F11), 16384(R13)
 	MOVD 336(R2), R14
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F12, F13)
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	FSTPQ (F10, F11), 19456(R13)
+	FSTPQ (F10, F11), 17408(R13)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l14
+	BLT l12
 	FMOVQ 112(R0), F0
 	FMOVQ 0(R0), F1
 	FMOVQ 320(R0), F2
@@ -14342,9 +16630,9 @@ l14:
 	FMOVQ 224(R0), F7
 	FMOVQ 32(R0), F8
 	MOVD R5, R9
-l15:
+l13:
 	ADD R9<<3, R8, R10
-	FLDPQ 19456(R10), (F9, F10)
+	FLDPQ 17408(R10), (F9, F10)
 	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
 	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
 	WORD $0x4ee9f449 // fmin v9.2d, v2.2d, v9.2d
@@ -14387,23 +16675,24 @@ l15:
 	WORD $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
 	WORD $0x6e69fe09 // fdiv v9.2d, v16.2d, v9.2d
 	WORD $0x6e6afd6a // fdiv v10.2d, v11.2d, v10.2d
-	FSTPQ (F9, F10), 20480(R10)
+	FSTPQ (F9, F10), 19456(R10)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l15
+	BLT l13
 	FMOVQ 48(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 336(R0), F3
-	FMOVQ 352(R0), F4
-	FMOVQ 368(R0), F5
+	FMOVQ 352(R0), F3
+	FMOVQ 368(R0), F4
+	FMOVQ 384(R0), F5
 	FMOVQ 16(R0), F6
 	MOVD R5, R9
-	MOVD 360(R2), R10
-	MOVD 384(R2), R11
-l16:
-	ADD R9<<3, R8, R12
-	FLDPQ 20480(R12), (F7, F8)
+	MOVD 384(R2), R10
+	MOVD 360(R2), R11
+	MOVD 408(R2), R12
+l14:
+	ADD R9<<3, R8, R13
+	FLDPQ 19456(R13), (F7, F8)
 	WORD $0x4e61d4e9 // fadd v9.2d, v7.2d, v1.2d
 	WORD $0x4e61d50a // fadd v10.2d, v8.2d, v1.2d
 	WORD $0x6e69fc0b // fdiv v11.2d, v0.2d, v9.2d
@@ -14412,99 +16701,106 @@ l16:
 	WORD $0x4e60d58e // fadd v14.2d, v12.2d, v0.2d
 	WORD $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
 	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
-	FLDPQ 19456(R12), (F13, F14)
+	FLDPQ 17408(R13), (F13, F14)
 	VAND V2.B16, V13.B16, V13.B16
 	VAND V2.B16, V14.B16, V14.B16
 	VORR V7.B16, V13.B16, V7.B16
 	VORR V8.B16, V14.B16, V8.B16
-	FLDPQ 8192(R12), (F13, F14)
+	FLDPQ 8192(R13), (F13, F14)
 	WORD $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
 	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
-	FSTPQ (F7, F8), 21504(R12)
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F15, F16)
-	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
-	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
-	FSTPQ (F7, F8), 22528(R12)
-	FLDPQ 0(R12), (F15, F16)
-	WORD $0x4ee7d5e7 // fsub v7.2d, v15.2d, v7.2d
-	WORD $0x4ee8d608 // fsub v8.2d, v16.2d, v8.2d
-	FSTPQ (F7, F8), 23552(R12)
+	FSTPQ (F7, F8), 20480(R13)
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F15, F16)
+	FLDPQ 16384(R13), (F17, F18)
+	WORD $0x6e6fde31 // fmul v17.2d, v17.2d, v15.2d
+	WORD $0x6e70de52 // fmul v18.2d, v18.2d, v16.2d
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F19, F20)
+	WORD $0x4e73ccf1 // fmla v17.2d, v7.2d, v19.2d
+	WORD $0x4e74cd12 // fmla v18.2d, v8.2d, v20.2d
+	FSTPQ (F17, F18), 21504(R13)
+	FLDPQ 0(R13), (F7, F8)
+	WORD $0x4ef1d4e7 // fsub v7.2d, v7.2d, v17.2d
+	WORD $0x4ef2d508 // fsub v8.2d, v8.2d, v18.2d
+	FSTPQ (F7, F8), 22528(R13)
 	WORD $0x4e60cd2b // fmla v11.2d, v9.2d, v0.2d
 	WORD $0x4e60cd4c // fmla v12.2d, v10.2d, v0.2d
 	WORD $0x6e6bdda7 // fmul v7.2d, v13.2d, v11.2d
 	WORD $0x6e6cddc8 // fmul v8.2d, v14.2d, v12.2d
-	ADD R9<<3, R11, R13
-	FLDPQ 0(R13), (F9, F10)
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F9, F10)
+	WORD $0x4e69ccef // fmla v15.2d, v7.2d, v9.2d
+	WORD $0x4e6acd10 // fmla v16.2d, v8.2d, v10.2d
+	WORD $0x6ee3e5e7 // fcmgt v7.2d, v15.2d, v3.2d
+	WORD $0x6ee3e608 // fcmgt v8.2d, v16.2d, v3.2d
+	VBSL V5.B16, V4.B16, V7.B16
+	VBSL V5.B16, V4.B16, V8.B16
+	WORD $0x6ee6e5e9 // fcmgt v9.2d, v15.2d, v6.2d
+	WORD $0x6ee6e60a // fcmgt v10.2d, v16.2d, v6.2d
+	VBSL V7.B16, V15.B16, V9.B16
+	VBSL V8.B16, V16.B16, V10.B16
+	FLDPQ 4096(R13), (F7, F8)
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x6ee3e4e9 // fcmgt v9.2d, v7.2d, v3.2d
-	WORD $0x6ee3e50a // fcmgt v10.2d, v8.2d, v3.2d
-	VBSL V5.B16, V4.B16, V9.B16
-	VBSL V5.B16, V4.B16, V10.B16
-	WORD $0x6ee6e4eb // fcmgt v11.2d, v7.2d, v6.2d
-	WORD $0x6ee6e50c // fcmgt v12.2d, v8.2d, v6.2d
-	VBSL V9.B16, V7.B16, V11.B16
-	VBSL V10.B16, V8.B16, V12.B16
-	FLDPQ 5120(R12), (F7, F8)
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	FSTPQ (F7, F8), 25600(R12)
+	FSTPQ (F7, F8), 24576(R13)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l16
+	BLT l14
 	FMOVQ 32(R0), F0
-	FMOVQ 384(R0), F1
+	FMOVQ 416(R0), F1
 	FMOVQ 16(R0), F2
 	FMOVQ 0(R0), F3
 	MOVD R5, R9
 	MOVD 168(R2), R10
-	MOVD 360(R2), R11
+	MOVD 600(R2), R11
 	MOVD 120(R2), R12
-l17:
+l15:
 	ADD R9<<3, R8, R13
-	FLDPQ 25600(R13), (F4, F5)
+	FLDPQ 24576(R13), (F4, F5)
 	WORD $0x6e64fc06 // fdiv v6.2d, v0.2d, v4.2d
 	WORD $0x6e65fc07 // fdiv v7.2d, v0.2d, v5.2d
 	FSTPQ (F6, F7), 0(R13)
-	FLDPQ 23552(R13), (F8, F9)
+	FLDPQ 22528(R13), (F8, F9)
 	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
 	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
 	FSTPQ (F6, F7), 8192(R13)
+	FLDPQ 4096(R13), (F8, F9)
+	FLDPQ 16384(R13), (F10, F11)
+	WORD $0x4eead50a // fsub v10.2d, v8.2d, v10.2d
+	WORD $0x4eebd52b // fsub v11.2d, v9.2d, v11.2d
 	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F8, F9)
-	FLDPQ 21504(R13), (F10, F11)
-	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
-	FLDPQ 5120(R13), (F12, F13)
-	FLDPQ 17408(R13), (F14, F15)
-	WORD $0x4eeed58e // fsub v14.2d, v12.2d, v14.2d
-	WORD $0x4eefd5af // fsub v15.2d, v13.2d, v15.2d
-	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F16, F17)
-	WORD $0x4ef0cd4e // fmls v14.2d, v10.2d, v16.2d
-	WORD $0x4ef1cd6f // fmls v15.2d, v11.2d, v17.2d
-	WORD $0x4e64cd0c // fmla v12.2d, v8.2d, v4.2d
-	WORD $0x4e65cd2d // fmla v13.2d, v9.2d, v5.2d
-	WORD $0x6e6cfc04 // fdiv v4.2d, v0.2d, v12.2d
-	WORD $0x6e6dfc05 // fdiv v5.2d, v0.2d, v13.2d
+	FLDPQ 0(R14), (F12, F13)
+	FLDPQ 21504(R13), (F14, F15)
+	WORD $0x4eeecd8a // fmls v10.2d, v12.2d, v14.2d
+	WORD $0x4eefcdab // fmls v11.2d, v13.2d, v15.2d
+	WORD $0x4e64cd88 // fmla v8.2d, v12.2d, v4.2d
+	WORD $0x4e65cda9 // fmla v9.2d, v13.2d, v5.2d
+	WORD $0x6e68fc04 // fdiv v4.2d, v0.2d, v8.2d
+	WORD $0x6e69fc05 // fdiv v5.2d, v0.2d, v9.2d
+	FSTPQ (F4, F5), 17408(R13)
+	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
+	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
 	FSTPQ (F4, F5), 19456(R13)
-	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
-	WORD $0x6e65dde5 // fmul v5.2d, v15.2d, v5.2d
-	FSTPQ (F4, F5), 20480(R13)
 	WORD $0x4ee4f4c4 // fmin v4.2d, v6.2d, v4.2d
 	WORD $0x4ee5f4e5 // fmin v5.2d, v7.2d, v5.2d
 	FSTPQ (F4, F5), 26624(R13)
-	FLDPQ 13312(R13), (F6, F7)
+	FLDPQ 12288(R13), (F6, F7)
 	WORD $0x6e66fc88 // fdiv v8.2d, v4.2d, v6.2d
 	WORD $0x6e67fca9 // fdiv v9.2d, v5.2d, v7.2d
 	WORD $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
 	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
 	FSTPQ (F8, F9), 27648(R13)
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F8, F9)
+	FLDPQ 7168(R13), (F10, F11)
+	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	FSTPQ (F8, F9), 28672(R13)
 	FLDPQ 2048(R13), (F8, F9)
 	WORD $0x6e68dd0a // fmul v10.2d, v8.2d, v8.2d
 	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FSTPQ (F10, F11), 28672(R13)
+	FSTPQ (F10, F11), 29696(R13)
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
 	WORD $0x6e61dcca // fmul v10.2d, v6.2d, v1.2d
@@ -14515,19 +16811,19 @@ l17:
 	WORD $0x4e65f565 // fmax v5.2d, v11.2d, v5.2d
 	WORD $0x4ee4f404 // fmin v4.2d, v0.2d, v4.2d
 	WORD $0x4ee5f405 // fmin v5.2d, v0.2d, v5.2d
-	FSTPQ (F4, F5), 29696(R13)
+	FSTPQ (F4, F5), 30720(R13)
 	ADD R9<<3, R12, R14
 	FLDPQ 0(R14), (F6, F7)
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	FSTPQ (F4, F5), 30720(R13)
-	MOVD 408(R2), R14
+	FSTPQ (F4, F5), 31744(R13)
+	MOVD 432(R2), R14
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F6, F7)
 	WORD $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
 	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
-	MOVD 432(R2), R14
-	MOVD 456(R2), R15
+	MOVD 456(R2), R14
+	MOVD 480(R2), R15
 	WORD $0x6ee6e44a // fcmgt v10.2d, v2.2d, v6.2d
 	WORD $0x6ee7e44b // fcmgt v11.2d, v2.2d, v7.2d
 	ADD R9<<3, R14, R14
@@ -14536,28 +16832,28 @@ l17:
 	FLDPQ 0(R14), (F14, F15)
 	VBSL V14.B16, V12.B16, V10.B16
 	VBSL V15.B16, V13.B16, V11.B16
-	MOVD 480(R2), R14
+	MOVD 504(R2), R14
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F12, F13)
 	WORD $0x4eeccd0a // fmls v10.2d, v8.2d, v12.2d
 	WORD $0x4eedcd2b // fmls v11.2d, v9.2d, v13.2d
-	FSTPQ (F10, F11), 31744(R13)
+	FSTPQ (F10, F11), 32768(R13)
 	WORD $0x4e631cc6 // bic v6.16b, v6.16b, v3.16b
 	WORD $0x4e631ce7 // bic v7.16b, v7.16b, v3.16b
 	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
 	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
-	FSTPQ (F6, F7), 32768(R13)
+	FSTPQ (F6, F7), 33792(R13)
 	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
 	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
-	MOVD 528(R2), R14
+	MOVD 552(R2), R14
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F6, F7)
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	FSTPQ (F4, F5), 33792(R13)
+	FSTPQ (F4, F5), 34816(R13)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l17
+	BLT l15
 	FMOVQ 112(R0), F0
 	FMOVQ 0(R0), F1
 	FMOVQ 320(R0), F2
@@ -14568,9 +16864,9 @@ l17:
 	FMOVQ 224(R0), F7
 	FMOVQ 32(R0), F8
 	MOVD R5, R9
-l18:
+l16:
 	ADD R9<<3, R8, R10
-	FLDPQ 33792(R10), (F9, F10)
+	FLDPQ 34816(R10), (F9, F10)
 	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
 	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
 	WORD $0x4ee9f449 // fmin v9.2d, v2.2d, v9.2d
@@ -14616,180 +16912,192 @@ l18:
 	FSTPQ (F9, F10), 2048(R10)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l18
-	FMOVQ 0(R0), F0
+	BLT l16
 	MOVD R5, R9
-	MOVD 552(R2), R10
-	MOVD 504(R2), R11
-	MOVD 96(R2), R12
-l19:
+	MOVD 576(R2), R10
+	MOVD 528(R2), R11
+	MOVD 624(R2), R12
+l17:
 	ADD R9<<3, R8, R13
-	FLDPQ 2048(R13), (F1, F2)
-	FMOVQ 32(R0), F3
-	WORD $0x4e63d424 // fadd v4.2d, v1.2d, v3.2d
-	WORD $0x4e63d443 // fadd v3.2d, v2.2d, v3.2d
-	FMOVQ 48(R0), F5
-	WORD $0x6e64fca6 // fdiv v6.2d, v5.2d, v4.2d
-	WORD $0x6e63fca5 // fdiv v5.2d, v5.2d, v3.2d
-	FMOVQ 48(R0), F7
-	WORD $0x4e67d4c8 // fadd v8.2d, v6.2d, v7.2d
-	WORD $0x4e67d4a7 // fadd v7.2d, v5.2d, v7.2d
-	WORD $0x6e61dd01 // fmul v1.2d, v8.2d, v1.2d
-	WORD $0x6e62dce2 // fmul v2.2d, v7.2d, v2.2d
-	FLDPQ 33792(R13), (F7, F8)
-	VAND V0.B16, V7.B16, V7.B16
-	VAND V0.B16, V8.B16, V8.B16
+	FLDPQ 2048(R13), (F0, F1)
+	FMOVQ 32(R0), F2
+	WORD $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
+	WORD $0x4e62d422 // fadd v2.2d, v1.2d, v2.2d
+	FMOVQ 48(R0), F4
+	WORD $0x6e63fc85 // fdiv v5.2d, v4.2d, v3.2d
+	WORD $0x6e62fc84 // fdiv v4.2d, v4.2d, v2.2d
+	FMOVQ 48(R0), F6
+	WORD $0x4e66d4a7 // fadd v7.2d, v5.2d, v6.2d
+	WORD $0x4e66d486 // fadd v6.2d, v4.2d, v6.2d
+	WORD $0x6e60dce0 // fmul v0.2d, v7.2d, v0.2d
+	WORD $0x6e61dcc1 // fmul v1.2d, v6.2d, v1.2d
+	FLDPQ 34816(R13), (F6, F7)
+	FMOVQ 0(R0), F8
+	VAND V8.B16, V6.B16, V6.B16
+	VAND V8.B16, V7.B16, V7.B16
+	VORR V0.B16, V6.B16, V0.B16
 	VORR V1.B16, V7.B16, V1.B16
-	VORR V2.B16, V8.B16, V2.B16
 	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F7, F8)
+	FLDPQ 0(R14), (F6, F7)
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
 	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	FLDPQ 32768(R13), (F7, F8)
+	FLDPQ 33792(R13), (F6, F7)
 	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F9, F10)
+	FLDPQ 0(R14), (F8, F9)
+	WORD $0x6ee6e50a // fcmgt v10.2d, v8.2d, v6.2d
 	WORD $0x6ee7e52b // fcmgt v11.2d, v9.2d, v7.2d
-	WORD $0x6ee8e54c // fcmgt v12.2d, v10.2d, v8.2d
-	FMOVQ 16(R0), F13
-	VBSL V1.B16, V13.B16, V11.B16
-	VBSL V2.B16, V13.B16, V12.B16
-	FLDPQ 7168(R13), (F1, F2)
-	WORD $0x6e6bdc2d // fmul v13.2d, v1.2d, v11.2d
-	WORD $0x6e6cdc4e // fmul v14.2d, v2.2d, v12.2d
-	FLDPQ 9216(R13), (F15, F16)
-	WORD $0x4e601df1 // bic v17.16b, v15.16b, v0.16b
-	WORD $0x4e601e12 // bic v18.16b, v16.16b, v0.16b
+	FMOVQ 16(R0), F12
+	VBSL V0.B16, V12.B16, V10.B16
+	VBSL V1.B16, V12.B16, V11.B16
 	ADD R9<<3, R12, R14
-	FLDPQ 0(R14), (F19, F20)
-	WORD $0x4e601e73 // bic v19.16b, v19.16b, v0.16b
-	WORD $0x4e601e94 // bic v20.16b, v20.16b, v0.16b
-	FLDPQ 6144(R13), (F21, F22)
-	WORD $0x4e601eb5 // bic v21.16b, v21.16b, v0.16b
-	WORD $0x4e601ed6 // bic v22.16b, v22.16b, v0.16b
-	WORD $0x4e75f673 // fmax v19.2d, v19.2d, v21.2d
+	FLDPQ 0(R14), (F0, F1)
+	FLDPQ 28672(R13), (F12, F13)
+	WORD $0x4e60cd8a // fmla v10.2d, v12.2d, v0.2d
+	WORD $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
+	FLDPQ 5120(R13), (F12, F13)
+	WORD $0x6e6add8e // fmul v14.2d, v12.2d, v10.2d
+	WORD $0x6e6bddaf // fmul v15.2d, v13.2d, v11.2d
+	FLDPQ 10240(R13), (F16, F17)
+	FMOVQ 0(R0), F18
+	WORD $0x4e721e13 // bic v19.16b, v16.16b, v18.16b
+	WORD $0x4e721e32 // bic v18.16b, v17.16b, v18.16b
+	MOVD 96(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F20, F21)
+	FMOVQ 0(R0), F22
+	WORD $0x4e761e94 // bic v20.16b, v20.16b, v22.16b
+	WORD $0x4e761eb5 // bic v21.16b, v21.16b, v22.16b
+	FLDPQ 7168(R13), (F22, F23)
+	FMOVQ 0(R0), F24
+	WORD $0x4e781ed6 // bic v22.16b, v22.16b, v24.16b
+	WORD $0x4e781ef7 // bic v23.16b, v23.16b, v24.16b
 	WORD $0x4e76f694 // fmax v20.2d, v20.2d, v22.2d
-	FMOVQ 720(R0), F21
-	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
-	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
+	WORD $0x4e77f6b5 // fmax v21.2d, v21.2d, v23.2d
+	FMOVQ 736(R0), F22
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
 	MOVD 240(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F21, F22)
-	WORD $0x6e73deb3 // fmul v19.2d, v21.2d, v19.2d
+	FLDPQ 0(R14), (F22, F23)
 	WORD $0x6e74ded4 // fmul v20.2d, v22.2d, v20.2d
-	FSTPQ (F19, F20), 5120(R13)
-	FMOVQ 704(R0), F21
-	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
-	WORD $0x6e75de94 // fmul v20.2d, v20.2d, v21.2d
-	WORD $0x6ef1e671 // fcmgt v17.2d, v19.2d, v17.2d
-	WORD $0x6ef2e692 // fcmgt v18.2d, v20.2d, v18.2d
-	FMOVQ 32(R0), F19
+	WORD $0x6e75def5 // fmul v21.2d, v23.2d, v21.2d
+	FSTPQ (F20, F21), 4096(R13)
+	FMOVQ 720(R0), F22
+	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
+	WORD $0x6e76deb5 // fmul v21.2d, v21.2d, v22.2d
+	WORD $0x6ef3e693 // fcmgt v19.2d, v20.2d, v19.2d
+	WORD $0x6ef2e6b2 // fcmgt v18.2d, v21.2d, v18.2d
+	FMOVQ 32(R0), F20
+	FMOVQ 16(R0), F21
+	VBSL V21.B16, V20.B16, V19.B16
+	VBSL V21.B16, V20.B16, V18.B16
+	FMOVQ 704(R0), F20
+	WORD $0x6eeee68e // fcmgt v14.2d, v20.2d, v14.2d
+	WORD $0x6eefe68f // fcmgt v15.2d, v20.2d, v15.2d
 	FMOVQ 16(R0), F20
-	VBSL V20.B16, V19.B16, V17.B16
-	VBSL V20.B16, V19.B16, V18.B16
-	FMOVQ 688(R0), F19
-	WORD $0x6eede66d // fcmgt v13.2d, v19.2d, v13.2d
-	WORD $0x6eeee66e // fcmgt v14.2d, v19.2d, v14.2d
-	FMOVQ 16(R0), F19
-	VBSL V19.B16, V17.B16, V13.B16
-	VBSL V19.B16, V18.B16, V14.B16
-	FSTPQ (F13, F14), 13312(R13)
-	WORD $0x4e601dad // bic v13.16b, v13.16b, v0.16b
-	WORD $0x4e601dce // bic v14.16b, v14.16b, v0.16b
-	FSTPQ (F13, F14), 17408(R13)
-	WORD $0x4ee1d561 // fsub v1.2d, v11.2d, v1.2d
-	WORD $0x4ee2d582 // fsub v2.2d, v12.2d, v2.2d
-	FLDPQ 24576(R13), (F11, F12)
-	WORD $0x4eefcd61 // fmls v1.2d, v11.2d, v15.2d
-	WORD $0x4ef0cd82 // fmls v2.2d, v12.2d, v16.2d
-	FLDPQ 1024(R13), (F13, F14)
-	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	FSTPQ (F1, F2), 23552(R13)
-	FMOVQ 48(R0), F1
-	WORD $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	FLDPQ 31744(R13), (F1, F2)
-	WORD $0x6e61dcc1 // fmul v1.2d, v6.2d, v1.2d
+	VBSL V20.B16, V19.B16, V14.B16
+	VBSL V20.B16, V18.B16, V15.B16
+	FSTPQ (F14, F15), 12288(R13)
+	FMOVQ 0(R0), F18
+	WORD $0x4e721dce // bic v14.16b, v14.16b, v18.16b
+	WORD $0x4e721def // bic v15.16b, v15.16b, v18.16b
+	FSTPQ (F14, F15), 16384(R13)
+	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
+	FLDPQ 25600(R13), (F12, F13)
+	WORD $0x4ef0cd8a // fmls v10.2d, v12.2d, v16.2d
+	WORD $0x4ef1cdab // fmls v11.2d, v13.2d, v17.2d
+	FLDPQ 1024(R13), (F14, F15)
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
+	FSTPQ (F10, F11), 22528(R13)
+	FMOVQ 48(R0), F10
+	WORD $0x4e6acc65 // fmla v5.2d, v3.2d, v10.2d
+	WORD $0x4e6acc44 // fmla v4.2d, v2.2d, v10.2d
+	FLDPQ 32768(R13), (F2, F3)
 	WORD $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
-	MOVD 600(R2), R14
+	WORD $0x6e63dc83 // fmul v3.2d, v4.2d, v3.2d
+	MOVD 672(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F3, F4)
-	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6ee7e523 // fcmgt v3.2d, v9.2d, v7.2d
-	WORD $0x6ee8e544 // fcmgt v4.2d, v10.2d, v8.2d
-	FMOVQ 16(R0), F15
-	VBSL V1.B16, V15.B16, V3.B16
-	VBSL V2.B16, V15.B16, V4.B16
+	FLDPQ 0(R14), (F10, F11)
+	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	WORD $0x6ee6e50a // fcmgt v10.2d, v8.2d, v6.2d
+	WORD $0x6ee7e52b // fcmgt v11.2d, v9.2d, v7.2d
+	FMOVQ 16(R0), F16
+	VBSL V2.B16, V16.B16, V10.B16
+	VBSL V3.B16, V16.B16, V11.B16
 	MOVD 120(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F1, F2)
-	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	FLDPQ 0(R14), (F2, F3)
+	WORD $0x6e62dd42 // fmul v2.2d, v10.2d, v2.2d
+	WORD $0x6e63dd63 // fmul v3.2d, v11.2d, v3.2d
 	MOVD 168(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F3, F4)
-	FLDPQ 19456(R13), (F15, F16)
-	WORD $0x6e6fdc63 // fmul v3.2d, v3.2d, v15.2d
-	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
-	FLDPQ 20480(R13), (F15, F16)
-	FLDPQ 8192(R13), (F17, F18)
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	FLDPQ 0(R14), (F10, F11)
+	FLDPQ 17408(R13), (F16, F17)
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	FLDPQ 19456(R13), (F16, F17)
+	FLDPQ 8192(R13), (F18, F19)
 	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	FLDPQ 0(R13), (F17, F18)
-	VBSL V3.B16, V17.B16, V15.B16
-	VBSL V4.B16, V18.B16, V16.B16
-	FLDPQ 21504(R13), (F3, F4)
-	WORD $0x6e6fdc63 // fmul v3.2d, v3.2d, v15.2d
-	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
-	FSTPQ (F3, F4), 34816(R13)
-	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	FLDPQ 28672(R13), (F3, F4)
-	FLDPQ 30720(R13), (F15, F16)
-	WORD $0x6e6fdc63 // fmul v3.2d, v3.2d, v15.2d
-	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
-	WORD $0x6e63dcc3 // fmul v3.2d, v6.2d, v3.2d
-	WORD $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
-	MOVD 576(R2), R14
+	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
+	FLDPQ 0(R13), (F18, F19)
+	VBSL V10.B16, V18.B16, V16.B16
+	VBSL V11.B16, V19.B16, V17.B16
+	FLDPQ 20480(R13), (F10, F11)
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	FSTPQ (F10, F11), 35840(R13)
+	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	FLDPQ 29696(R13), (F10, F11)
+	FLDPQ 31744(R13), (F16, F17)
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
+	WORD $0x6e6bdc84 // fmul v4.2d, v4.2d, v11.2d
+	MOVD 648(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F5, F6)
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6ee7e525 // fcmgt v5.2d, v9.2d, v7.2d
-	WORD $0x6ee8e546 // fcmgt v6.2d, v10.2d, v8.2d
-	FMOVQ 16(R0), F7
-	VBSL V3.B16, V7.B16, V5.B16
-	VBSL V4.B16, V7.B16, V6.B16
-	MOVD 624(R2), R14
+	FLDPQ 0(R14), (F10, F11)
+	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
+	WORD $0x6e6bdc84 // fmul v4.2d, v4.2d, v11.2d
+	WORD $0x6ee6e506 // fcmgt v6.2d, v8.2d, v6.2d
+	WORD $0x6ee7e527 // fcmgt v7.2d, v9.2d, v7.2d
+	FMOVQ 16(R0), F8
+	VBSL V5.B16, V8.B16, V6.B16
+	VBSL V4.B16, V8.B16, V7.B16
+	WORD $0x4ee0d4c0 // fsub v0.2d, v6.2d, v0.2d
+	WORD $0x4ee1d4e1 // fsub v1.2d, v7.2d, v1.2d
+	MOVD 696(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F3, F4)
-	WORD $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
-	WORD $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
-	WORD $0x4e65f561 // fmax v1.2d, v11.2d, v5.2d
-	WORD $0x4e66f582 // fmax v2.2d, v12.2d, v6.2d
-	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
-	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
-	FMOVQ 32(R0), F3
-	WORD $0x4ee1f461 // fmin v1.2d, v3.2d, v1.2d
-	WORD $0x4ee2f462 // fmin v2.2d, v3.2d, v2.2d
-	FSTPQ (F1, F2), 35840(R13)
+	FLDPQ 0(R14), (F4, F5)
+	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
+	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
+	WORD $0x4e60f580 // fmax v0.2d, v12.2d, v0.2d
+	WORD $0x4e61f5a1 // fmax v1.2d, v13.2d, v1.2d
+	WORD $0x6e60ddc0 // fmul v0.2d, v14.2d, v0.2d
+	WORD $0x6e61dde1 // fmul v1.2d, v15.2d, v1.2d
+	FMOVQ 32(R0), F2
+	WORD $0x4ee0f440 // fmin v0.2d, v2.2d, v0.2d
+	WORD $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
+	FSTPQ (F0, F1), 36864(R13)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l19
+	BLT l17
 	FMOVQ 16(R0), F0
-	FMOVQ 736(R0), F1
+	FMOVQ 752(R0), F1
 	FMOVQ 0(R0), F2
 	MOVD R5, R9
-l20:
+l18:
 	ADD R9<<3, R8, R10
-	FLDPQ 35840(R10), (F3, F4)
+	FLDPQ 36864(R10), (F3, F4)
 	WORD $0x4ee3d423 // fsub v3.2d, v1.2d, v3.2d
 	WORD $0x4ee4d424 // fsub v4.2d, v1.2d, v4.2d
-	FLDPQ 23552(R10), (F5, F6)
+	FLDPQ 22528(R10), (F5, F6)
 	WORD $0x6e63fca3 // fdiv v3.2d, v5.2d, v3.2d
 	WORD $0x6e64fcc4 // fdiv v4.2d, v6.2d, v4.2d
-	FLDPQ 11264(R10), (F5, F6)
+	FLDPQ 23552(R10), (F5, F6)
 	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
 	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
 	VBSL V0.B16, V3.B16, V5.B16
@@ -14797,15 +17105,15 @@ l20:
 	FSTPQ (F5, F6), 0(R10)
 	WORD $0x4e621ca3 // bic v3.16b, v5.16b, v2.16b
 	WORD $0x4e621cc4 // bic v4.16b, v6.16b, v2.16b
-	FLDPQ 5120(R10), (F5, F6)
+	FLDPQ 4096(R10), (F5, F6)
 	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
 	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
-	FLDPQ 17408(R10), (F5, F6)
+	FLDPQ 16384(R10), (F5, F6)
 	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
 	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
 	VBSL V3.B16, V0.B16, V5.B16
 	VBSL V4.B16, V0.B16, V6.B16
-	FLDPQ 7168(R10), (F3, F4)
+	FLDPQ 5120(R10), (F3, F4)
 	WORD $0x4ee3d463 // fsub v3.2d, v3.2d, v3.2d
 	WORD $0x4ee4d484 // fsub v4.2d, v4.2d, v4.2d
 	WORD $0x4e63d4a3 // fadd v3.2d, v5.2d, v3.2d
@@ -14813,21 +17121,21 @@ l20:
 	FSTPQ (F3, F4), 2048(R10)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l20
+	BLT l18
 	FMOVQ 32(R0), F0
 	FMOVQ 16(R0), F1
 	FMOVQ 64(R0), F2
 	MOVD 0(R2), R9
 	MOVD 24(R2), R10
-	MOVD 624(R2), R11
-l21:
+	MOVD 696(R2), R11
+l19:
 	ADD R5<<3, R8, R12
 	FLDPQ 27648(R12), (F3, F4)
-	FLDPQ 15360(R12), (F5, F6)
+	FLDPQ 14336(R12), (F5, F6)
 	FLDPQ 2048(R12), (F7, F8)
 	WORD $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
 	WORD $0x4e66cc88 // fmla v8.2d, v4.2d, v6.2d
-	FLDPQ 16384(R12), (F3, F4)
+	FLDPQ 15360(R12), (F3, F4)
 	WORD $0x6ee0e465 // fcmgt v5.2d, v3.2d, v0.2d
 	WORD $0x6ee0e486 // fcmgt v6.2d, v4.2d, v0.2d
 	VBSL V7.B16, V2.B16, V5.B16
@@ -14841,14 +17149,14 @@ l21:
 	WORD $0x6ee6e40e // fcmgt v14.2d, v0.2d, v6.2d
 	VBSL V7.B16, V11.B16, V13.B16
 	VBSL V8.B16, V12.B16, V14.B16
-	FMOVQ 752(R0), F11
+	FMOVQ 768(R0), F11
 	WORD $0x6ee5e56c // fcmgt v12.2d, v11.2d, v5.2d
 	WORD $0x6ee6e56b // fcmgt v11.2d, v11.2d, v6.2d
-	FMOVQ 768(R0), F15
-	FMOVQ 784(R0), F16
+	FMOVQ 784(R0), F15
+	FMOVQ 800(R0), F16
 	VBSL V16.B16, V15.B16, V12.B16
 	VBSL V16.B16, V15.B16, V11.B16
-	FMOVQ 800(R0), F15
+	FMOVQ 816(R0), F15
 	WORD $0x6ee5e5f0 // fcmgt v16.2d, v15.2d, v5.2d
 	WORD $0x6ee6e5ef // fcmgt v15.2d, v15.2d, v6.2d
 	FMOVQ 48(R0), F17
@@ -14856,24 +17164,24 @@ l21:
 	VBSL V11.B16, V17.B16, V15.B16
 	WORD $0x6ee5e40b // fcmgt v11.2d, v0.2d, v5.2d
 	WORD $0x6ee6e40c // fcmgt v12.2d, v0.2d, v6.2d
-	FMOVQ 816(R0), F17
+	FMOVQ 832(R0), F17
 	VBSL V16.B16, V17.B16, V11.B16
 	VBSL V15.B16, V17.B16, V12.B16
 	FMOVQ 48(R0), F15
 	WORD $0x6ee5e5f0 // fcmgt v16.2d, v15.2d, v5.2d
 	WORD $0x6ee6e5ef // fcmgt v15.2d, v15.2d, v6.2d
-	FMOVQ 832(R0), F17
+	FMOVQ 848(R0), F17
 	VBSL V11.B16, V17.B16, V16.B16
 	VBSL V12.B16, V17.B16, V15.B16
-	FMOVQ 848(R0), F11
+	FMOVQ 864(R0), F11
 	WORD $0x6ee5e56c // fcmgt v12.2d, v11.2d, v5.2d
 	WORD $0x6ee6e56b // fcmgt v11.2d, v11.2d, v6.2d
 	VBSL V16.B16, V2.B16, V12.B16
 	VBSL V15.B16, V2.B16, V11.B16
-	FMOVQ 864(R0), F15
+	FMOVQ 880(R0), F15
 	WORD $0x6ee5e5f0 // fcmgt v16.2d, v15.2d, v5.2d
 	WORD $0x6ee6e5ef // fcmgt v15.2d, v15.2d, v6.2d
-	FMOVQ 704(R0), F17
+	FMOVQ 720(R0), F17
 	VBSL V12.B16, V17.B16, V16.B16
 	VBSL V11.B16, V17.B16, V15.B16
 	WORD $0x6e70dd2b // fmul v11.2d, v9.2d, v16.2d
@@ -14884,16 +17192,16 @@ l21:
 	FLDPQ 0(R13), (F15, F16)
 	VBSL V11.B16, V15.B16, V3.B16
 	VBSL V12.B16, V16.B16, V4.B16
-	FLDPQ 29696(R12), (F11, F12)
-	FMOVQ 384(R0), F15
+	FLDPQ 30720(R12), (F11, F12)
+	FMOVQ 416(R0), F15
 	WORD $0x6e6fdd70 // fmul v16.2d, v11.2d, v15.2d
 	WORD $0x6e6fdd8f // fmul v15.2d, v12.2d, v15.2d
-	FLDPQ 3072(R12), (F17, F18)
+	FLDPQ 6144(R12), (F17, F18)
 	FLDPQ 0(R12), (F19, F20)
 	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
 	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
-	FLDPQ 6144(R12), (F19, F20)
-	FLDPQ 17408(R12), (F21, F22)
+	FLDPQ 7168(R12), (F19, F20)
+	FLDPQ 16384(R12), (F21, F22)
 	WORD $0x6ee1e6b5 // fcmgt v21.2d, v21.2d, v1.2d
 	WORD $0x6ee1e6d6 // fcmgt v22.2d, v22.2d, v1.2d
 	VBSL V17.B16, V19.B16, V21.B16
@@ -14910,7 +17218,7 @@ l21:
 	WORD $0x4ef1f411 // fmin v17.2d, v0.2d, v17.2d
 	WORD $0x4ef3d653 // fsub v19.2d, v18.2d, v19.2d
 	WORD $0x4ef4d634 // fsub v20.2d, v17.2d, v20.2d
-	FLDPQ 34816(R12), (F21, F22)
+	FLDPQ 35840(R12), (F21, F22)
 	WORD $0x6e73deb3 // fmul v19.2d, v21.2d, v19.2d
 	WORD $0x6e74ded4 // fmul v20.2d, v22.2d, v20.2d
 	ADD R5<<3, R11, R13
@@ -14926,12 +17234,12 @@ l21:
 	FLDPQ 18432(R12), (F19, F20)
 	VBSL V19.B16, V11.B16, V15.B16
 	VBSL V20.B16, V12.B16, V16.B16
-	FLDPQ 12288(R12), (F11, F12)
-	FLDPQ 14336(R12), (F19, F20)
-	FLDPQ 10240(R12), (F21, F22)
+	FLDPQ 11264(R12), (F11, F12)
+	FLDPQ 13312(R12), (F19, F20)
+	FLDPQ 9216(R12), (F21, F22)
 	WORD $0x4e73cd75 // fmla v21.2d, v11.2d, v19.2d
 	WORD $0x4e74cd96 // fmla v22.2d, v12.2d, v20.2d
-	FLDPQ 4096(R12), (F11, F12)
+	FLDPQ 3072(R12), (F11, F12)
 	WORD $0x6ee1e56b // fcmgt v11.2d, v11.2d, v1.2d
 	WORD $0x6ee1e58c // fcmgt v12.2d, v12.2d, v1.2d
 	VBSL V1.B16, V21.B16, V11.B16
@@ -14955,42 +17263,42 @@ l21:
 	VBSL V22.B16, V17.B16, V12.B16
 	WORD $0x6ee9e4e7 // fcmgt v7.2d, v7.2d, v9.2d
 	WORD $0x6eeae508 // fcmgt v8.2d, v8.2d, v10.2d
-	FLDPQ 13312(R12), (F9, F10)
+	FLDPQ 12288(R12), (F9, F10)
 	VBSL V0.B16, V9.B16, V7.B16
 	VBSL V0.B16, V10.B16, V8.B16
-	MOVD 744(R2), R13
+	MOVD 816(R2), R13
 	ADD R5<<3, R13, R13
 	FSTPQ (F11, F12), 0(R13)
-	MOVD 720(R2), R13
+	MOVD 792(R2), R13
 	ADD R5<<3, R13, R13
 	FSTPQ (F19, F20), 0(R13)
-	MOVD 696(R2), R13
+	MOVD 768(R2), R13
 	ADD R5<<3, R13, R13
 	FSTPQ (F15, F16), 0(R13)
-	MOVD 672(R2), R13
+	MOVD 744(R2), R13
 	ADD R5<<3, R13, R13
 	FSTPQ (F3, F4), 0(R13)
-	MOVD 648(R2), R13
+	MOVD 720(R2), R13
 	ADD R5<<3, R13, R13
 	FSTPQ (F13, F14), 0(R13)
 	WORD $0x6ee5e403 // fcmgt v3.2d, v0.2d, v5.2d
 	WORD $0x6ee6e404 // fcmgt v4.2d, v0.2d, v6.2d
 	VBSL V1.B16, V7.B16, V3.B16
 	VBSL V1.B16, V8.B16, V4.B16
-	MOVD 768(R2), R13
+	MOVD 840(R2), R13
 	ADD R5<<3, R13, R13
 	FSTPQ (F3, F4), 0(R13)
-	FLDPQ 25600(R12), (F3, F4)
+	FLDPQ 24576(R12), (F3, F4)
 	FLDPQ 26624(R12), (F5, F6)
-	FLDPQ 22528(R12), (F7, F8)
+	FLDPQ 21504(R12), (F7, F8)
 	WORD $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
 	WORD $0x4e66cc88 // fmla v8.2d, v4.2d, v6.2d
-	MOVD 792(R2), R12
+	MOVD 864(R2), R12
 	ADD R5<<3, R12, R12
 	FSTPQ (F7, F8), 0(R12)
 	ADD $4, R5
 	CMP R7, R5
-	BLT l21
+	BLT l19
 	MOVD R7, R5
 	MOVD R4, R7
 	LSL $3, R7
@@ -15000,7 +17308,7 @@ l21:
 l1:
 	RET
 
-TEXT ·stanfordStepNEON(SB), 0, $18656-72
+TEXT ·stanfordStepNEON(SB), 0, $19680-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -15036,14 +17344,18 @@ l3:
 l4:
 	ADD R9<<3, R10, R13
 	FLDPQ 0(R13), (F2, F3)
+	FLDPQ 1152(R12), (F4, F5)
+	WORD $0x4ee2d484 // fsub v4.2d, v4.2d, v2.2d
+	WORD $0x4ee3d4a5 // fsub v5.2d, v5.2d, v3.2d
+	ADD R9<<3, R8, R13
+	FSTPQ (F4, F5), 0(R13)
 	FLDPQ 512(R12), (F4, F5)
 	FLDPQ 384(R12), (F6, F7)
 	WORD $0x4ee4cc46 // fmls v6.2d, v2.2d, v4.2d
 	WORD $0x4ee5cc67 // fmls v7.2d, v3.2d, v5.2d
 	WORD $0x6e66dcc2 // fmul v2.2d, v6.2d, v6.2d
 	WORD $0x6e67dce3 // fmul v3.2d, v7.2d, v7.2d
-	ADD R9<<3, R8, R13
-	FSTPQ (F2, F3), 0(R13)
+	FSTPQ (F2, F3), 1024(R13)
 	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
 	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
 	ADD R9<<3, R11, R14
@@ -15057,22 +17369,22 @@ l4:
 	FLDPQ 256(R12), (F12, F13)
 	VBSL V12.B16, V10.B16, V8.B16
 	VBSL V13.B16, V11.B16, V9.B16
-	FSTPQ (F8, F9), 1024(R13)
+	FSTPQ (F8, F9), 2048(R13)
 	FLDPQ 640(R12), (F10, F11)
 	WORD $0x4eeacc48 // fmls v8.2d, v2.2d, v10.2d
 	WORD $0x4eebcc69 // fmls v9.2d, v3.2d, v11.2d
 	WORD $0x4e611cc2 // bic v2.16b, v6.16b, v1.16b
 	WORD $0x4e611ce3 // bic v3.16b, v7.16b, v1.16b
-	FSTPQ (F2, F3), 2048(R13)
+	FSTPQ (F2, F3), 3072(R13)
 	WORD $0x6e62dd02 // fmul v2.2d, v8.2d, v2.2d
 	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
-	FSTPQ (F2, F3), 3072(R13)
+	FSTPQ (F2, F3), 4096(R13)
 	WORD $0x6e64dd02 // fmul v2.2d, v8.2d, v4.2d
 	WORD $0x6e65dd23 // fmul v3.2d, v9.2d, v5.2d
 	FLDPQ 896(R12), (F4, F5)
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	FSTPQ (F2, F3), 4096(R13)
+	FSTPQ (F2, F3), 5120(R13)
 	ADD $4, R9
 	ADD $32, R12
 	MOVD R9, R13
@@ -15096,7 +17408,7 @@ l5:
 	MOVD R5, R9
 l6:
 	ADD R9<<3, R8, R10
-	FLDPQ 4096(R10), (F9, F10)
+	FLDPQ 5120(R10), (F9, F10)
 	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
 	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
 	WORD $0x4ee9f449 // fmin v9.2d, v2.2d, v9.2d
@@ -15139,7 +17451,7 @@ l6:
 	WORD $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
 	WORD $0x6e69fe09 // fdiv v9.2d, v16.2d, v9.2d
 	WORD $0x6e6afd6a // fdiv v10.2d, v11.2d, v10.2d
-	FSTPQ (F9, F10), 5120(R10)
+	FSTPQ (F9, F10), 6144(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l6
@@ -15154,7 +17466,7 @@ l6:
 	MOVD R3, R13
 l7:
 	ADD R9<<3, R8, R14
-	FLDPQ 5120(R14), (F4, F5)
+	FLDPQ 6144(R14), (F4, F5)
 	WORD $0x4e62d486 // fadd v6.2d, v4.2d, v2.2d
 	WORD $0x4e62d4a7 // fadd v7.2d, v5.2d, v2.2d
 	WORD $0x6e66fc28 // fdiv v8.2d, v1.2d, v6.2d
@@ -15163,7 +17475,7 @@ l7:
 	WORD $0x4e61d52b // fadd v11.2d, v9.2d, v1.2d
 	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
 	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
-	FLDPQ 4096(R14), (F10, F11)
+	FLDPQ 5120(R14), (F10, F11)
 	VAND V3.B16, V10.B16, V10.B16
 	VAND V3.B16, V11.B16, V11.B16
 	VORR V4.B16, V10.B16, V4.B16
@@ -15171,55 +17483,61 @@ l7:
 	FLDPQ 1024(R13), (F10, F11)
 	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
 	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
-	FLDPQ 3072(R14), (F10, F11)
+	FLDPQ 4096(R14), (F10, F11)
 	FLDPQ 768(R13), (F12, F13)
 	WORD $0x6eeae58e // fcmgt v14.2d, v12.2d, v10.2d
 	WORD $0x6eebe5af // fcmgt v15.2d, v13.2d, v11.2d
 	VBSL V4.B16, V0.B16, V14.B16
 	VBSL V5.B16, V0.B16, V15.B16
-	WORD $0x4eeef404 // fmin v4.2d, v0.2d, v14.2d
-	WORD $0x4eeff405 // fmin v5.2d, v0.2d, v15.2d
+	FLDPQ 1280(R13), (F4, F5)
+	FLDPQ 0(R14), (F16, F17)
+	WORD $0x4e64ce0e // fmla v14.2d, v16.2d, v4.2d
+	WORD $0x4e65ce2f // fmla v15.2d, v17.2d, v5.2d
+	WORD $0x4eeef410 // fmin v16.2d, v0.2d, v14.2d
+	WORD $0x4eeff411 // fmin v17.2d, v0.2d, v15.2d
 	ADD R9<<3, R10, R15
-	FLDPQ 0(R15), (F16, F17)
-	WORD $0x6ef0e452 // fcmgt v18.2d, v2.2d, v16.2d
-	WORD $0x6ef1e453 // fcmgt v19.2d, v2.2d, v17.2d
-	VBSL V4.B16, V14.B16, V18.B16
-	VBSL V5.B16, V15.B16, V19.B16
-	WORD $0x4e6ef404 // fmax v4.2d, v0.2d, v14.2d
-	WORD $0x4e6ff405 // fmax v5.2d, v0.2d, v15.2d
-	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
-	WORD $0x6ee0e62f // fcmgt v15.2d, v17.2d, v0.2d
-	VBSL V4.B16, V18.B16, V14.B16
-	VBSL V5.B16, V19.B16, V15.B16
-	FSTPQ (F14, F15), 6144(R14)
+	FLDPQ 0(R15), (F18, F19)
+	WORD $0x6ef2e454 // fcmgt v20.2d, v2.2d, v18.2d
+	WORD $0x6ef3e455 // fcmgt v21.2d, v2.2d, v19.2d
+	VBSL V16.B16, V14.B16, V20.B16
+	VBSL V17.B16, V15.B16, V21.B16
+	WORD $0x4e6ef40e // fmax v14.2d, v0.2d, v14.2d
+	WORD $0x4e6ff40f // fmax v15.2d, v0.2d, v15.2d
+	WORD $0x6ee0e650 // fcmgt v16.2d, v18.2d, v0.2d
+	WORD $0x6ee0e671 // fcmgt v17.2d, v19.2d, v0.2d
+	VBSL V14.B16, V20.B16, V16.B16
+	VBSL V15.B16, V21.B16, V17.B16
+	FSTPQ (F16, F17), 7168(R14)
 	ADD R9<<3, R11, R15
-	FLDPQ 0(R15), (F4, F5)
+	FLDPQ 0(R15), (F14, F15)
 	ADD R9<<3, R12, R15
-	FLDPQ 0(R15), (F16, F17)
-	WORD $0x4ef0f484 // fmin v4.2d, v4.2d, v16.2d
-	WORD $0x4ef1f4a5 // fmin v5.2d, v5.2d, v17.2d
-	FSTPQ (F4, F5), 7168(R14)
-	WORD $0x4e631dc4 // bic v4.16b, v14.16b, v3.16b
-	WORD $0x4e631de5 // bic v5.16b, v15.16b, v3.16b
-	FSTPQ (F4, F5), 8192(R14)
+	FLDPQ 0(R15), (F18, F19)
+	WORD $0x4ef2f5ce // fmin v14.2d, v14.2d, v18.2d
+	WORD $0x4ef3f5ef // fmin v15.2d, v15.2d, v19.2d
+	FSTPQ (F14, F15), 8192(R14)
+	WORD $0x4e631e0e // bic v14.16b, v16.16b, v3.16b
+	WORD $0x4e631e2f // bic v15.16b, v17.16b, v3.16b
+	FSTPQ (F14, F15), 9216(R14)
 	WORD $0x4e61ccc8 // fmla v8.2d, v6.2d, v1.2d
 	WORD $0x4e61cce9 // fmla v9.2d, v7.2d, v1.2d
 	MOVD 72(R2), R15
-	FLDPQ 0(R14), (F4, F5)
+	FLDPQ 1024(R14), (F6, F7)
 	ADD R9<<3, R15, R15
-	FLDPQ 0(R15), (F6, F7)
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
-	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
-	FLDPQ 1152(R13), (F6, F7)
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6eeae586 // fcmgt v6.2d, v12.2d, v10.2d
-	WORD $0x6eebe5a7 // fcmgt v7.2d, v13.2d, v11.2d
-	VBSL V4.B16, V0.B16, V6.B16
-	VBSL V5.B16, V0.B16, V7.B16
-	FSTPQ (F6, F7), 9216(R14)
+	FLDPQ 0(R15), (F14, F15)
+	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
+	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	FLDPQ 1408(R13), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6eeae588 // fcmgt v8.2d, v12.2d, v10.2d
+	WORD $0x6eebe5a9 // fcmgt v9.2d, v13.2d, v11.2d
+	VBSL V6.B16, V0.B16, V8.B16
+	VBSL V7.B16, V0.B16, V9.B16
+	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
+	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
+	FSTPQ (F4, F5), 10240(R14)
 	ADD $4, R9
 	ADD $32, R13
 	MOVD R9, R14
@@ -15231,19 +17549,19 @@ l7:
 l8:
 	CMP R7, R9
 	BLT l7
-	FMOVQ 688(R0), F0
+	FMOVQ 704(R0), F0
 	FMOVQ 128(R0), F1
-	FMOVQ 704(R0), F2
+	FMOVQ 720(R0), F2
 	FMOVQ 16(R0), F3
 	FMOVQ 32(R0), F4
-	FMOVQ 672(R0), F5
+	FMOVQ 688(R0), F5
 	FMOVQ 0(R0), F6
 	FMOVQ 320(R0), F7
 	MOVD R5, R9
 l9:
 	ADD R9<<3, R8, R10
-	FLDPQ 8192(R10), (F8, F9)
-	FLDPQ 9216(R10), (F10, F11)
+	FLDPQ 9216(R10), (F8, F9)
+	FLDPQ 10240(R10), (F10, F11)
 	VMOV V10.B16, V12.B16
 	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
 	VMOV V11.B16, V13.B16
@@ -15256,7 +17574,7 @@ l9:
 	VBSL V0.B16, V13.B16, V9.B16
 	WORD $0x6e68fc88 // fdiv v8.2d, v4.2d, v8.2d
 	WORD $0x6e69fc89 // fdiv v9.2d, v4.2d, v9.2d
-	FLDPQ 7168(R10), (F12, F13)
+	FLDPQ 8192(R10), (F12, F13)
 	WORD $0x4ee8f588 // fmin v8.2d, v12.2d, v8.2d
 	WORD $0x4ee9f5a9 // fmin v9.2d, v13.2d, v9.2d
 	FSTPQ (F8, F9), 0(R10)
@@ -15272,7 +17590,7 @@ l9:
 	WORD $0x6eebe42b // fcmgt v11.2d, v1.2d, v11.2d
 	VBSL V8.B16, V1.B16, V10.B16
 	VBSL V9.B16, V1.B16, V11.B16
-	FSTPQ (F10, F11), 4096(R10)
+	FSTPQ (F10, F11), 1024(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l9
@@ -15288,7 +17606,7 @@ l9:
 	MOVD R5, R9
 l10:
 	ADD R9<<3, R8, R10
-	FLDPQ 4096(R10), (F9, F10)
+	FLDPQ 1024(R10), (F9, F10)
 	WORD $0x4e69f42b // fmax v11.2d, v1.2d, v9.2d
 	WORD $0x4e6af42c // fmax v12.2d, v1.2d, v10.2d
 	WORD $0x4e60d56d // fadd v13.2d, v11.2d, v0.2d
@@ -15348,35 +17666,39 @@ l10:
 	MOVD R3, R12
 l11:
 	ADD R9<<3, R8, R13
-	FLDPQ 6144(R13), (F2, F3)
+	FLDPQ 7168(R13), (F2, F3)
 	FLDPQ 5120(R13), (F4, F5)
 	ADD R9<<3, R10, R14
 	FLDPQ 0(R14), (F6, F7)
 	WORD $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
 	WORD $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
-	FSTPQ (F6, F7), 4096(R13)
+	FSTPQ (F6, F7), 1024(R13)
 	WORD $0x4e66f402 // fmax v2.2d, v0.2d, v6.2d
 	WORD $0x4e67f403 // fmax v3.2d, v0.2d, v7.2d
 	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
 	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
-	FSTPQ (F2, F3), 7168(R13)
+	FSTPQ (F2, F3), 6144(R13)
+	FLDPQ 1152(R12), (F4, F5)
+	WORD $0x4ee2d484 // fsub v4.2d, v4.2d, v2.2d
+	WORD $0x4ee3d4a5 // fsub v5.2d, v5.2d, v3.2d
+	FSTPQ (F4, F5), 8192(R13)
 	FLDPQ 512(R12), (F4, F5)
 	FLDPQ 384(R12), (F6, F7)
 	WORD $0x4ee4cc46 // fmls v6.2d, v2.2d, v4.2d
 	WORD $0x4ee5cc67 // fmls v7.2d, v3.2d, v5.2d
 	WORD $0x6e66dcc2 // fmul v2.2d, v6.2d, v6.2d
 	WORD $0x6e67dce3 // fmul v3.2d, v7.2d, v7.2d
-	FSTPQ (F2, F3), 10240(R13)
+	FSTPQ (F2, F3), 11264(R13)
 	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
 	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
 	FLDPQ 640(R12), (F4, F5)
-	FLDPQ 1024(R13), (F6, F7)
+	FLDPQ 2048(R13), (F6, F7)
 	WORD $0x4ee4cc46 // fmls v6.2d, v2.2d, v4.2d
 	WORD $0x4ee5cc67 // fmls v7.2d, v3.2d, v5.2d
-	FLDPQ 2048(R13), (F2, F3)
+	FLDPQ 3072(R13), (F2, F3)
 	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
 	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
-	FSTPQ (F2, F3), 11264(R13)
+	FSTPQ (F2, F3), 12288(R13)
 	ADD R9<<3, R11, R14
 	FLDPQ 0(R14), (F2, F3)
 	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
@@ -15384,7 +17706,7 @@ l11:
 	FLDPQ 896(R12), (F4, F5)
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	FSTPQ (F2, F3), 12288(R13)
+	FSTPQ (F2, F3), 13312(R13)
 	ADD $4, R9
 	ADD $32, R12
 	MOVD R9, R13
@@ -15408,7 +17730,7 @@ l12:
 	MOVD R5, R9
 l13:
 	ADD R9<<3, R8, R10
-	FLDPQ 12288(R10), (F9, F10)
+	FLDPQ 13312(R10), (F9, F10)
 	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
 	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
 	WORD $0x4ee9f449 // fmin v9.2d, v2.2d, v9.2d
@@ -15455,117 +17777,127 @@ l13:
 	ADD $4, R9
 	CMP R7, R9
 	BLT l13
-	FMOVQ 0(R0), F0
 	MOVD R5, R9
 	MOVD 48(R2), R10
 	MOVD 72(R2), R11
 	MOVD R3, R12
 l14:
 	ADD R9<<3, R8, R13
-	FLDPQ 5120(R13), (F1, F2)
-	FMOVQ 32(R0), F3
-	WORD $0x4e63d424 // fadd v4.2d, v1.2d, v3.2d
-	WORD $0x4e63d443 // fadd v3.2d, v2.2d, v3.2d
-	FMOVQ 48(R0), F5
-	WORD $0x6e64fca6 // fdiv v6.2d, v5.2d, v4.2d
-	WORD $0x6e63fca5 // fdiv v5.2d, v5.2d, v3.2d
-	FMOVQ 48(R0), F7
-	WORD $0x4e67d4c8 // fadd v8.2d, v6.2d, v7.2d
-	WORD $0x4e67d4a7 // fadd v7.2d, v5.2d, v7.2d
-	WORD $0x6e61dd01 // fmul v1.2d, v8.2d, v1.2d
-	WORD $0x6e62dce2 // fmul v2.2d, v7.2d, v2.2d
-	FLDPQ 12288(R13), (F7, F8)
-	VAND V0.B16, V7.B16, V7.B16
-	VAND V0.B16, V8.B16, V8.B16
-	VORR V1.B16, V7.B16, V1.B16
-	VORR V2.B16, V8.B16, V2.B16
-	FLDPQ 1024(R12), (F7, F8)
-	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	FLDPQ 11264(R13), (F7, F8)
-	FLDPQ 768(R12), (F9, F10)
-	WORD $0x6ee7e52b // fcmgt v11.2d, v9.2d, v7.2d
-	WORD $0x6ee8e54c // fcmgt v12.2d, v10.2d, v8.2d
-	FMOVQ 16(R0), F13
-	VBSL V1.B16, V13.B16, V11.B16
-	VBSL V2.B16, V13.B16, V12.B16
-	FLDPQ 6144(R13), (F1, F2)
-	WORD $0x6e6bdc2d // fmul v13.2d, v1.2d, v11.2d
-	WORD $0x6e6cdc4e // fmul v14.2d, v2.2d, v12.2d
-	FLDPQ 7168(R13), (F15, F16)
-	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F17, F18)
-	WORD $0x4ef1d5f3 // fsub v19.2d, v15.2d, v17.2d
-	WORD $0x4ef2d614 // fsub v20.2d, v16.2d, v18.2d
-	WORD $0x4e601e75 // bic v21.16b, v19.16b, v0.16b
-	WORD $0x4e601e96 // bic v22.16b, v20.16b, v0.16b
-	WORD $0x4e601e31 // bic v17.16b, v17.16b, v0.16b
-	WORD $0x4e601e52 // bic v18.16b, v18.16b, v0.16b
-	WORD $0x4e601def // bic v15.16b, v15.16b, v0.16b
-	WORD $0x4e601e10 // bic v16.16b, v16.16b, v0.16b
-	WORD $0x4e6ff62f // fmax v15.2d, v17.2d, v15.2d
-	WORD $0x4e70f650 // fmax v16.2d, v18.2d, v16.2d
-	FMOVQ 720(R0), F17
-	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
-	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
-	FSTPQ (F15, F16), 13312(R13)
-	FMOVQ 896(R0), F17
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	WORD $0x6e71de10 // fmul v16.2d, v16.2d, v17.2d
-	WORD $0x6ef5e5ef // fcmgt v15.2d, v15.2d, v21.2d
-	WORD $0x6ef6e610 // fcmgt v16.2d, v16.2d, v22.2d
-	FMOVQ 32(R0), F17
-	FMOVQ 16(R0), F18
-	VBSL V18.B16, V17.B16, V15.B16
-	VBSL V18.B16, V17.B16, V16.B16
-	FMOVQ 688(R0), F17
-	WORD $0x6eede62d // fcmgt v13.2d, v17.2d, v13.2d
-	WORD $0x6eeee62e // fcmgt v14.2d, v17.2d, v14.2d
-	FMOVQ 16(R0), F17
-	VBSL V17.B16, V15.B16, V13.B16
-	VBSL V17.B16, V16.B16, V14.B16
-	FSTPQ (F13, F14), 14336(R13)
-	WORD $0x4e601dad // bic v13.16b, v13.16b, v0.16b
-	WORD $0x4e601dce // bic v14.16b, v14.16b, v0.16b
-	FSTPQ (F13, F14), 15360(R13)
-	WORD $0x4ee1d561 // fsub v1.2d, v11.2d, v1.2d
-	WORD $0x4ee2d582 // fsub v2.2d, v12.2d, v2.2d
-	FLDPQ 9216(R13), (F11, F12)
-	WORD $0x4ef3cd61 // fmls v1.2d, v11.2d, v19.2d
-	WORD $0x4ef4cd82 // fmls v2.2d, v12.2d, v20.2d
-	FLDPQ 0(R13), (F13, F14)
-	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	FSTPQ (F1, F2), 16384(R13)
-	FMOVQ 48(R0), F1
-	WORD $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	FLDPQ 10240(R13), (F1, F2)
-	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F3, F4)
-	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	FLDPQ 5120(R13), (F0, F1)
+	FMOVQ 32(R0), F2
+	WORD $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
+	WORD $0x4e62d422 // fadd v2.2d, v1.2d, v2.2d
+	FMOVQ 48(R0), F4
+	WORD $0x6e63fc85 // fdiv v5.2d, v4.2d, v3.2d
+	WORD $0x6e62fc84 // fdiv v4.2d, v4.2d, v2.2d
+	FMOVQ 48(R0), F6
+	WORD $0x4e66d4a7 // fadd v7.2d, v5.2d, v6.2d
+	WORD $0x4e66d486 // fadd v6.2d, v4.2d, v6.2d
+	WORD $0x6e60dce0 // fmul v0.2d, v7.2d, v0.2d
 	WORD $0x6e61dcc1 // fmul v1.2d, v6.2d, v1.2d
+	FLDPQ 13312(R13), (F6, F7)
+	FMOVQ 0(R0), F8
+	VAND V8.B16, V6.B16, V6.B16
+	VAND V8.B16, V7.B16, V7.B16
+	VORR V0.B16, V6.B16, V0.B16
+	VORR V1.B16, V7.B16, V1.B16
+	FLDPQ 1024(R12), (F6, F7)
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	FLDPQ 12288(R13), (F6, F7)
+	FLDPQ 768(R12), (F8, F9)
+	WORD $0x6ee6e50a // fcmgt v10.2d, v8.2d, v6.2d
+	WORD $0x6ee7e52b // fcmgt v11.2d, v9.2d, v7.2d
+	FMOVQ 16(R0), F12
+	VBSL V0.B16, V12.B16, V10.B16
+	VBSL V1.B16, V12.B16, V11.B16
+	FLDPQ 1280(R12), (F0, F1)
+	FLDPQ 8192(R13), (F12, F13)
+	WORD $0x4e60cd8a // fmla v10.2d, v12.2d, v0.2d
+	WORD $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
+	FLDPQ 7168(R13), (F12, F13)
+	WORD $0x6e6add8e // fmul v14.2d, v12.2d, v10.2d
+	WORD $0x6e6bddaf // fmul v15.2d, v13.2d, v11.2d
+	FLDPQ 6144(R13), (F16, F17)
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F18, F19)
+	WORD $0x4ef2d614 // fsub v20.2d, v16.2d, v18.2d
+	WORD $0x4ef3d635 // fsub v21.2d, v17.2d, v19.2d
+	FMOVQ 0(R0), F22
+	WORD $0x4e761e97 // bic v23.16b, v20.16b, v22.16b
+	WORD $0x4e761eb6 // bic v22.16b, v21.16b, v22.16b
+	FMOVQ 0(R0), F24
+	WORD $0x4e781e52 // bic v18.16b, v18.16b, v24.16b
+	WORD $0x4e781e73 // bic v19.16b, v19.16b, v24.16b
+	FMOVQ 0(R0), F24
+	WORD $0x4e781e10 // bic v16.16b, v16.16b, v24.16b
+	WORD $0x4e781e31 // bic v17.16b, v17.16b, v24.16b
+	WORD $0x4e70f650 // fmax v16.2d, v18.2d, v16.2d
+	WORD $0x4e71f671 // fmax v17.2d, v19.2d, v17.2d
+	FMOVQ 736(R0), F18
+	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
+	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
+	FSTPQ (F16, F17), 14336(R13)
+	FMOVQ 912(R0), F18
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
+	WORD $0x6ef7e610 // fcmgt v16.2d, v16.2d, v23.2d
+	WORD $0x6ef6e631 // fcmgt v17.2d, v17.2d, v22.2d
+	FMOVQ 32(R0), F18
+	FMOVQ 16(R0), F19
+	VBSL V19.B16, V18.B16, V16.B16
+	VBSL V19.B16, V18.B16, V17.B16
+	FMOVQ 704(R0), F18
+	WORD $0x6eeee64e // fcmgt v14.2d, v18.2d, v14.2d
+	WORD $0x6eefe64f // fcmgt v15.2d, v18.2d, v15.2d
+	FMOVQ 16(R0), F18
+	VBSL V18.B16, V16.B16, V14.B16
+	VBSL V18.B16, V17.B16, V15.B16
+	FSTPQ (F14, F15), 15360(R13)
+	FMOVQ 0(R0), F16
+	WORD $0x4e701dce // bic v14.16b, v14.16b, v16.16b
+	WORD $0x4e701def // bic v15.16b, v15.16b, v16.16b
+	FSTPQ (F14, F15), 16384(R13)
+	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
+	FLDPQ 10240(R13), (F12, F13)
+	WORD $0x4ef4cd8a // fmls v10.2d, v12.2d, v20.2d
+	WORD $0x4ef5cdab // fmls v11.2d, v13.2d, v21.2d
+	FLDPQ 0(R13), (F14, F15)
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
+	FSTPQ (F10, F11), 17408(R13)
+	FMOVQ 48(R0), F10
+	WORD $0x4e6acc65 // fmla v5.2d, v3.2d, v10.2d
+	WORD $0x4e6acc44 // fmla v4.2d, v2.2d, v10.2d
+	FLDPQ 11264(R13), (F2, F3)
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F10, F11)
+	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
 	WORD $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
-	FLDPQ 1152(R12), (F3, F4)
-	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x6e63dc83 // fmul v3.2d, v4.2d, v3.2d
+	FLDPQ 1408(R12), (F4, F5)
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6ee7e523 // fcmgt v3.2d, v9.2d, v7.2d
-	WORD $0x6ee8e544 // fcmgt v4.2d, v10.2d, v8.2d
-	FMOVQ 16(R0), F5
-	VBSL V1.B16, V5.B16, V3.B16
-	VBSL V2.B16, V5.B16, V4.B16
-	WORD $0x4e63f561 // fmax v1.2d, v11.2d, v3.2d
-	WORD $0x4e64f582 // fmax v2.2d, v12.2d, v4.2d
-	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
-	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
-	FMOVQ 32(R0), F3
-	WORD $0x4ee1f461 // fmin v1.2d, v3.2d, v1.2d
-	WORD $0x4ee2f462 // fmin v2.2d, v3.2d, v2.2d
-	FMOVQ 736(R0), F3
-	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	FSTPQ (F1, F2), 17408(R13)
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6ee6e504 // fcmgt v4.2d, v8.2d, v6.2d
+	WORD $0x6ee7e525 // fcmgt v5.2d, v9.2d, v7.2d
+	FMOVQ 16(R0), F6
+	VBSL V2.B16, V6.B16, V4.B16
+	VBSL V3.B16, V6.B16, V5.B16
+	WORD $0x4ee0d480 // fsub v0.2d, v4.2d, v0.2d
+	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
+	WORD $0x4e60f580 // fmax v0.2d, v12.2d, v0.2d
+	WORD $0x4e61f5a1 // fmax v1.2d, v13.2d, v1.2d
+	WORD $0x6e60ddc0 // fmul v0.2d, v14.2d, v0.2d
+	WORD $0x6e61dde1 // fmul v1.2d, v15.2d, v1.2d
+	FMOVQ 32(R0), F2
+	WORD $0x4ee0f440 // fmin v0.2d, v2.2d, v0.2d
+	WORD $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
+	FMOVQ 752(R0), F2
+	WORD $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	FSTPQ (F0, F1), 18432(R13)
 	ADD $4, R9
 	ADD $32, R12
 	MOVD R9, R13
@@ -15581,11 +17913,11 @@ l15:
 	MOVD R5, R9
 l16:
 	ADD R9<<3, R8, R10
-	FLDPQ 16384(R10), (F1, F2)
-	FLDPQ 17408(R10), (F3, F4)
+	FLDPQ 17408(R10), (F1, F2)
+	FLDPQ 18432(R10), (F3, F4)
 	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
 	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
-	FLDPQ 8192(R10), (F3, F4)
+	FLDPQ 9216(R10), (F3, F4)
 	WORD $0x6ee0e463 // fcmgt v3.2d, v3.2d, v0.2d
 	WORD $0x6ee0e484 // fcmgt v4.2d, v4.2d, v0.2d
 	VBSL V0.B16, V1.B16, V3.B16
@@ -15598,7 +17930,7 @@ l16:
 	FMOVQ 32(R0), F1
 	FMOVQ 128(R0), F2
 	FMOVQ 0(R0), F3
-	FMOVQ 912(R0), F4
+	FMOVQ 928(R0), F4
 	MOVD R5, R9
 	MOVD 0(R2), R10
 	MOVD R3, R11
@@ -15607,17 +17939,17 @@ l17:
 	FLDPQ 5120(R12), (F5, F6)
 	WORD $0x4e631ca7 // bic v7.16b, v5.16b, v3.16b
 	WORD $0x4e631cc8 // bic v8.16b, v6.16b, v3.16b
-	FLDPQ 13312(R12), (F9, F10)
+	FLDPQ 14336(R12), (F9, F10)
 	WORD $0x6e69fce7 // fdiv v7.2d, v7.2d, v9.2d
 	WORD $0x6e6afd08 // fdiv v8.2d, v8.2d, v10.2d
 	WORD $0x6e64dce7 // fmul v7.2d, v7.2d, v4.2d
 	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
-	FLDPQ 15360(R12), (F9, F10)
+	FLDPQ 16384(R12), (F9, F10)
 	WORD $0x6ee0e52b // fcmgt v11.2d, v9.2d, v0.2d
 	WORD $0x6ee0e54c // fcmgt v12.2d, v10.2d, v0.2d
 	VBSL V7.B16, V0.B16, V11.B16
 	VBSL V8.B16, V0.B16, V12.B16
-	FLDPQ 6144(R12), (F7, F8)
+	FLDPQ 7168(R12), (F7, F8)
 	WORD $0x4ee7d4e7 // fsub v7.2d, v7.2d, v7.2d
 	WORD $0x4ee8d508 // fsub v8.2d, v8.2d, v8.2d
 	WORD $0x4e67d567 // fadd v7.2d, v11.2d, v7.2d
@@ -15647,18 +17979,18 @@ l17:
 	VBSL V0.B16, V1.B16, V8.B16
 	FSTPQ (F7, F8), 10240(R12)
 	FLDPQ 768(R11), (F7, F8)
-	FLDPQ 3072(R12), (F11, F12)
+	FLDPQ 4096(R12), (F11, F12)
 	WORD $0x4eebd4eb // fsub v11.2d, v7.2d, v11.2d
 	WORD $0x4eecd50c // fsub v12.2d, v8.2d, v12.2d
-	FLDPQ 14336(R12), (F13, F14)
+	FLDPQ 15360(R12), (F13, F14)
 	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
 	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
-	FLDPQ 4096(R12), (F13, F14)
+	FLDPQ 1024(R12), (F13, F14)
 	WORD $0x4e65d5a5 // fadd v5.2d, v13.2d, v5.2d
 	WORD $0x4e66d5c6 // fadd v6.2d, v14.2d, v6.2d
 	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
 	WORD $0x6ee0e54a // fcmgt v10.2d, v10.2d, v0.2d
-	FLDPQ 7168(R12), (F13, F14)
+	FLDPQ 6144(R12), (F13, F14)
 	VBSL V5.B16, V13.B16, V9.B16
 	VBSL V6.B16, V14.B16, V10.B16
 	WORD $0x4e62d525 // fadd v5.2d, v9.2d, v2.2d
@@ -15679,10 +18011,10 @@ l17:
 	WORD $0x6e65dda9 // fmul v9.2d, v13.2d, v5.2d
 	WORD $0x6e66ddca // fmul v10.2d, v14.2d, v6.2d
 	FLDPQ 640(R11), (F13, F14)
-	FLDPQ 1024(R12), (F15, F16)
+	FLDPQ 2048(R12), (F15, F16)
 	WORD $0x4eedcd2f // fmls v15.2d, v9.2d, v13.2d
 	WORD $0x4eeecd50 // fmls v16.2d, v10.2d, v14.2d
-	FLDPQ 2048(R12), (F9, F10)
+	FLDPQ 3072(R12), (F9, F10)
 	WORD $0x4ee9cde7 // fmls v7.2d, v15.2d, v9.2d
 	WORD $0x4eeace08 // fmls v8.2d, v16.2d, v10.2d
 	WORD $0x6e67dd6b // fmul v11.2d, v11.2d, v7.2d
@@ -15692,7 +18024,7 @@ l17:
 	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
 	WORD $0x6e65fce5 // fdiv v5.2d, v7.2d, v5.2d
 	WORD $0x6e66fd06 // fdiv v6.2d, v8.2d, v6.2d
-	FSTPQ (F5, F6), 16384(R12)
+	FSTPQ (F5, F6), 13312(R12)
 	ADD $4, R9
 	ADD $32, R11
 	MOVD R9, R12
@@ -15713,8 +18045,8 @@ l18:
 l19:
 	ADD R5<<3, R8, R13
 	FLDPQ 11264(R13), (F2, F3)
-	FLDPQ 16384(R13), (F4, F5)
-	FLDPQ 1280(R12), (F6, F7)
+	FLDPQ 13312(R13), (F4, F5)
+	FLDPQ 1536(R12), (F6, F7)
 	VMOV V2.B16, V8.B16
 	WORD $0x4e66cc88 // fmla v8.2d, v4.2d, v6.2d
 	VMOV V3.B16, V4.B16
@@ -15778,7 +18110,7 @@ l20:
 l1:
 	RET
 
-TEXT ·stanfordStepBackNEON(SB), 0, $49376-72
+TEXT ·stanfordStepBackNEON(SB), 0, $48352-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -15815,15 +18147,19 @@ l4:
 	ADD R9<<3, R10, R13
 	PRFM 1024(R13), PLDL1KEEP
 	FLDPQ 0(R13), (F2, F3)
+	FLDPQ 1152(R12), (F4, F5)
+	WORD $0x4ee2d484 // fsub v4.2d, v4.2d, v2.2d
+	WORD $0x4ee3d4a5 // fsub v5.2d, v5.2d, v3.2d
+	ADD R9<<3, R8, R13
+	FSTPQ (F4, F5), 0(R13)
 	FLDPQ 512(R12), (F4, F5)
 	FLDPQ 384(R12), (F6, F7)
 	WORD $0x4ee4cc46 // fmls v6.2d, v2.2d, v4.2d
 	WORD $0x4ee5cc67 // fmls v7.2d, v3.2d, v5.2d
-	ADD R9<<3, R8, R13
-	FSTPQ (F6, F7), 0(R13)
+	FSTPQ (F6, F7), 1024(R13)
 	WORD $0x6e66dcc2 // fmul v2.2d, v6.2d, v6.2d
 	WORD $0x6e67dce3 // fmul v3.2d, v7.2d, v7.2d
-	FSTPQ (F2, F3), 1024(R13)
+	FSTPQ (F2, F3), 2048(R13)
 	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
 	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
 	ADD R9<<3, R11, R14
@@ -15831,30 +18167,30 @@ l4:
 	FLDPQ 0(R12), (F6, F7)
 	WORD $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
 	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
-	FSTPQ (F6, F7), 2048(R13)
+	FSTPQ (F6, F7), 3072(R13)
 	WORD $0x6ee6e408 // fcmgt v8.2d, v0.2d, v6.2d
 	WORD $0x6ee7e409 // fcmgt v9.2d, v0.2d, v7.2d
 	FLDPQ 128(R12), (F10, F11)
 	FLDPQ 256(R12), (F12, F13)
 	VBSL V12.B16, V10.B16, V8.B16
 	VBSL V13.B16, V11.B16, V9.B16
-	FSTPQ (F8, F9), 3072(R13)
+	FSTPQ (F8, F9), 4096(R13)
 	FLDPQ 640(R12), (F10, F11)
 	WORD $0x4eeacc48 // fmls v8.2d, v2.2d, v10.2d
 	WORD $0x4eebcc69 // fmls v9.2d, v3.2d, v11.2d
-	FSTPQ (F8, F9), 4096(R13)
+	FSTPQ (F8, F9), 5120(R13)
 	WORD $0x4e611cc2 // bic v2.16b, v6.16b, v1.16b
 	WORD $0x4e611ce3 // bic v3.16b, v7.16b, v1.16b
-	FSTPQ (F2, F3), 5120(R13)
+	FSTPQ (F2, F3), 6144(R13)
 	WORD $0x6e62dd02 // fmul v2.2d, v8.2d, v2.2d
 	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
-	FSTPQ (F2, F3), 6144(R13)
+	FSTPQ (F2, F3), 7168(R13)
 	WORD $0x6e64dd02 // fmul v2.2d, v8.2d, v4.2d
 	WORD $0x6e65dd23 // fmul v3.2d, v9.2d, v5.2d
 	FLDPQ 896(R12), (F4, F5)
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	FSTPQ (F2, F3), 7168(R13)
+	FSTPQ (F2, F3), 8192(R13)
 	ADD $4, R9
 	ADD $32, R12
 	MOVD R9, R13
@@ -15881,7 +18217,7 @@ l6:
 	ADD R9<<3, R10, R10
 	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
-	FLDPQ 7168(R10), (F9, F10)
+	FLDPQ 8192(R10), (F9, F10)
 	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
 	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
 	WORD $0x4ee9f449 // fmin v9.2d, v2.2d, v9.2d
@@ -15924,7 +18260,7 @@ l6:
 	WORD $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
 	WORD $0x6e69fe09 // fdiv v9.2d, v16.2d, v9.2d
 	WORD $0x6e6afd6a // fdiv v10.2d, v11.2d, v10.2d
-	FSTPQ (F9, F10), 8192(R10)
+	FSTPQ (F9, F10), 9216(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l6
@@ -15934,8 +18270,7 @@ l6:
 	FMOVQ 0(R0), F3
 	FMOVQ 128(R0), F4
 	FLDPQ 0(R1), (F5, F6)
-	FMOVQ 672(R0), F7
-	FMOVQ 320(R0), F8
+	FMOVQ 688(R0), F7
 	MOVD R5, R9
 	MOVD 24(R2), R10
 	MOVD 0(R2), R11
@@ -15945,79 +18280,86 @@ l7:
 	ADD R9<<3, R13, R13
 	PRFM 1024(R13), PLDL1KEEP
 	ADD R9<<3, R8, R13
-	FLDPQ 8192(R13), (F9, F10)
+	FLDPQ 9216(R13), (F8, F9)
+	WORD $0x4e62d50a // fadd v10.2d, v8.2d, v2.2d
 	WORD $0x4e62d52b // fadd v11.2d, v9.2d, v2.2d
-	WORD $0x4e62d54c // fadd v12.2d, v10.2d, v2.2d
+	WORD $0x6e6afc2c // fdiv v12.2d, v1.2d, v10.2d
 	WORD $0x6e6bfc2d // fdiv v13.2d, v1.2d, v11.2d
-	WORD $0x6e6cfc2e // fdiv v14.2d, v1.2d, v12.2d
+	WORD $0x4e61d58e // fadd v14.2d, v12.2d, v1.2d
 	WORD $0x4e61d5af // fadd v15.2d, v13.2d, v1.2d
-	WORD $0x4e61d5d0 // fadd v16.2d, v14.2d, v1.2d
+	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
 	WORD $0x6e69dde9 // fmul v9.2d, v15.2d, v9.2d
-	WORD $0x6e6ade0a // fmul v10.2d, v16.2d, v10.2d
-	FLDPQ 7168(R13), (F15, F16)
+	FLDPQ 8192(R13), (F14, F15)
+	VAND V3.B16, V14.B16, V14.B16
 	VAND V3.B16, V15.B16, V15.B16
-	VAND V3.B16, V16.B16, V16.B16
+	VORR V8.B16, V14.B16, V8.B16
 	VORR V9.B16, V15.B16, V9.B16
-	VORR V10.B16, V16.B16, V10.B16
-	FSTPQ (F9, F10), 9216(R13)
-	FLDPQ 1024(R12), (F15, F16)
+	FSTPQ (F8, F9), 10240(R13)
+	FLDPQ 1024(R12), (F14, F15)
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
 	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
-	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
-	FLDPQ 6144(R13), (F15, F16)
-	FLDPQ 768(R12), (F17, F18)
+	FLDPQ 7168(R13), (F14, F15)
+	FLDPQ 768(R12), (F16, F17)
+	WORD $0x6eeee612 // fcmgt v18.2d, v16.2d, v14.2d
 	WORD $0x6eefe633 // fcmgt v19.2d, v17.2d, v15.2d
-	WORD $0x6ef0e654 // fcmgt v20.2d, v18.2d, v16.2d
+	VBSL V8.B16, V0.B16, V18.B16
 	VBSL V9.B16, V0.B16, V19.B16
-	VBSL V10.B16, V0.B16, V20.B16
-	FSTPQ (F19, F20), 10240(R13)
-	WORD $0x4ef3f409 // fmin v9.2d, v0.2d, v19.2d
-	WORD $0x4ef4f40a // fmin v10.2d, v0.2d, v20.2d
+	FLDPQ 1280(R12), (F8, F9)
+	FLDPQ 0(R13), (F20, F21)
+	WORD $0x4e68ce92 // fmla v18.2d, v20.2d, v8.2d
+	WORD $0x4e69ceb3 // fmla v19.2d, v21.2d, v9.2d
+	FSTPQ (F18, F19), 11264(R13)
+	WORD $0x4ef2f414 // fmin v20.2d, v0.2d, v18.2d
+	WORD $0x4ef3f415 // fmin v21.2d, v0.2d, v19.2d
 	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F21, F22)
-	WORD $0x6ef5e457 // fcmgt v23.2d, v2.2d, v21.2d
+	FLDPQ 0(R14), (F22, F23)
 	WORD $0x6ef6e458 // fcmgt v24.2d, v2.2d, v22.2d
-	VBSL V9.B16, V19.B16, V23.B16
-	VBSL V10.B16, V20.B16, V24.B16
-	WORD $0x4e73f409 // fmax v9.2d, v0.2d, v19.2d
-	WORD $0x4e74f40a // fmax v10.2d, v0.2d, v20.2d
-	WORD $0x6ee0e6b3 // fcmgt v19.2d, v21.2d, v0.2d
+	WORD $0x6ef7e459 // fcmgt v25.2d, v2.2d, v23.2d
+	VBSL V20.B16, V18.B16, V24.B16
+	VBSL V21.B16, V19.B16, V25.B16
+	WORD $0x4e72f412 // fmax v18.2d, v0.2d, v18.2d
+	WORD $0x4e73f413 // fmax v19.2d, v0.2d, v19.2d
 	WORD $0x6ee0e6d4 // fcmgt v20.2d, v22.2d, v0.2d
-	VBSL V9.B16, V23.B16, V19.B16
-	VBSL V10.B16, V24.B16, V20.B16
-	FSTPQ (F19, F20), 11264(R13)
+	WORD $0x6ee0e6f5 // fcmgt v21.2d, v23.2d, v0.2d
+	VBSL V18.B16, V24.B16, V20.B16
+	VBSL V19.B16, V25.B16, V21.B16
+	FSTPQ (F20, F21), 12288(R13)
+	WORD $0x4e61cd4c // fmla v12.2d, v10.2d, v1.2d
 	WORD $0x4e61cd6d // fmla v13.2d, v11.2d, v1.2d
-	WORD $0x4e61cd8e // fmla v14.2d, v12.2d, v1.2d
-	FSTPQ (F13, F14), 12288(R13)
-	FLDPQ 1024(R13), (F9, F10)
+	FSTPQ (F12, F13), 13312(R13)
+	FLDPQ 2048(R13), (F10, F11)
 	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	FLDPQ 0(R14), (F18, F19)
+	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
+	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
+	FSTPQ (F10, F11), 14336(R13)
+	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
+	FLDPQ 1408(R12), (F12, F13)
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FSTPQ (F9, F10), 13312(R13)
-	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
-	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
-	FLDPQ 1152(R12), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6eefe62b // fcmgt v11.2d, v17.2d, v15.2d
-	WORD $0x6ef0e64c // fcmgt v12.2d, v18.2d, v16.2d
-	VBSL V9.B16, V0.B16, V11.B16
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6eeee60c // fcmgt v12.2d, v16.2d, v14.2d
+	WORD $0x6eefe62d // fcmgt v13.2d, v17.2d, v15.2d
 	VBSL V10.B16, V0.B16, V12.B16
-	FSTPQ (F11, F12), 14336(R13)
-	WORD $0x6e6bdca9 // fmul v9.2d, v5.2d, v11.2d
-	WORD $0x6e6cdcca // fmul v10.2d, v6.2d, v12.2d
-	FSTPQ (F9, F10), 15360(R13)
+	VBSL V11.B16, V0.B16, V13.B16
+	WORD $0x4ee8d588 // fsub v8.2d, v12.2d, v8.2d
+	WORD $0x4ee9d5a9 // fsub v9.2d, v13.2d, v9.2d
+	FSTPQ (F8, F9), 15360(R13)
+	WORD $0x6e68dca8 // fmul v8.2d, v5.2d, v8.2d
+	WORD $0x6e69dcc9 // fmul v9.2d, v6.2d, v9.2d
+	FSTPQ (F8, F9), 16384(R13)
+	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
 	WORD $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
-	WORD $0x6e67dd4a // fmul v10.2d, v10.2d, v7.2d
+	WORD $0x4e631d0a // bic v10.16b, v8.16b, v3.16b
 	WORD $0x4e631d2b // bic v11.16b, v9.16b, v3.16b
-	WORD $0x4e631d4c // bic v12.16b, v10.16b, v3.16b
-	WORD $0x4ee9f509 // fmin v9.2d, v8.2d, v9.2d
-	WORD $0x4eeaf50a // fmin v10.2d, v8.2d, v10.2d
+	FMOVQ 320(R0), F12
+	WORD $0x4ee8f588 // fmin v8.2d, v12.2d, v8.2d
+	WORD $0x4ee9f589 // fmin v9.2d, v12.2d, v9.2d
+	WORD $0x6eeae48a // fcmgt v10.2d, v4.2d, v10.2d
 	WORD $0x6eebe48b // fcmgt v11.2d, v4.2d, v11.2d
-	WORD $0x6eece48c // fcmgt v12.2d, v4.2d, v12.2d
+	VBSL V8.B16, V4.B16, V10.B16
 	VBSL V9.B16, V4.B16, V11.B16
-	VBSL V10.B16, V4.B16, V12.B16
-	FSTPQ (F11, F12), 16384(R13)
+	FSTPQ (F10, F11), 17408(R13)
 	ADD $4, R9
 	ADD $32, R12
 	MOVD R9, R13
@@ -16045,7 +18387,7 @@ l9:
 	ADD R9<<3, R10, R10
 	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
-	FLDPQ 16384(R10), (F11, F12)
+	FLDPQ 17408(R10), (F11, F12)
 	WORD $0x4e6bf42d // fmax v13.2d, v1.2d, v11.2d
 	WORD $0x4e6cf42e // fmax v14.2d, v1.2d, v12.2d
 	WORD $0x4e60d5af // fadd v15.2d, v13.2d, v0.2d
@@ -16090,7 +18432,7 @@ l9:
 	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
 	WORD $0x6e6bfe8b // fdiv v11.2d, v20.2d, v11.2d
 	WORD $0x6e6cfdec // fdiv v12.2d, v15.2d, v12.2d
-	FSTPQ (F11, F12), 7168(R10)
+	FSTPQ (F11, F12), 0(R10)
 	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
 	WORD $0x6e6cdd4c // fmul v12.2d, v10.2d, v12.2d
 	FSTPQ (F11, F12), 8192(R10)
@@ -16108,38 +18450,42 @@ l10:
 	ADD R9<<3, R13, R13
 	PRFM 1024(R13), PLDL1KEEP
 	ADD R9<<3, R8, R13
-	FLDPQ 11264(R13), (F2, F3)
+	FLDPQ 12288(R13), (F2, F3)
 	FLDPQ 8192(R13), (F4, F5)
 	ADD R9<<3, R10, R14
 	FLDPQ 0(R14), (F6, F7)
 	WORD $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
 	WORD $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
-	FSTPQ (F6, F7), 16384(R13)
+	FSTPQ (F6, F7), 9216(R13)
 	WORD $0x4e66f402 // fmax v2.2d, v0.2d, v6.2d
 	WORD $0x4e67f403 // fmax v3.2d, v0.2d, v7.2d
 	FSTPQ (F2, F3), 17408(R13)
 	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
 	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
 	FSTPQ (F2, F3), 18432(R13)
+	FLDPQ 1152(R12), (F4, F5)
+	WORD $0x4ee2d484 // fsub v4.2d, v4.2d, v2.2d
+	WORD $0x4ee3d4a5 // fsub v5.2d, v5.2d, v3.2d
+	FSTPQ (F4, F5), 19456(R13)
 	FLDPQ 512(R12), (F4, F5)
 	FLDPQ 384(R12), (F6, F7)
 	WORD $0x4ee4cc46 // fmls v6.2d, v2.2d, v4.2d
 	WORD $0x4ee5cc67 // fmls v7.2d, v3.2d, v5.2d
-	FSTPQ (F6, F7), 19456(R13)
+	FSTPQ (F6, F7), 20480(R13)
 	WORD $0x6e66dcc2 // fmul v2.2d, v6.2d, v6.2d
 	WORD $0x6e67dce3 // fmul v3.2d, v7.2d, v7.2d
-	FSTPQ (F2, F3), 20480(R13)
+	FSTPQ (F2, F3), 21504(R13)
 	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
 	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
 	FLDPQ 640(R12), (F4, F5)
-	FLDPQ 3072(R13), (F6, F7)
+	FLDPQ 4096(R13), (F6, F7)
 	WORD $0x4ee4cc46 // fmls v6.2d, v2.2d, v4.2d
 	WORD $0x4ee5cc67 // fmls v7.2d, v3.2d, v5.2d
-	FSTPQ (F6, F7), 21504(R13)
-	FLDPQ 5120(R13), (F2, F3)
+	FSTPQ (F6, F7), 22528(R13)
+	FLDPQ 6144(R13), (F2, F3)
 	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
 	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
-	FSTPQ (F2, F3), 22528(R13)
+	FSTPQ (F2, F3), 23552(R13)
 	ADD R9<<3, R11, R14
 	FLDPQ 0(R14), (F2, F3)
 	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
@@ -16147,7 +18493,7 @@ l10:
 	FLDPQ 896(R12), (F4, F5)
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	FSTPQ (F2, F3), 23552(R13)
+	FSTPQ (F2, F3), 24576(R13)
 	ADD $4, R9
 	ADD $32, R12
 	MOVD R9, R13
@@ -16174,7 +18520,7 @@ l12:
 	ADD R9<<3, R10, R10
 	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
-	FLDPQ 23552(R10), (F9, F10)
+	FLDPQ 24576(R10), (F9, F10)
 	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
 	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
 	WORD $0x4ee9f449 // fmin v9.2d, v2.2d, v9.2d
@@ -16217,11 +18563,10 @@ l12:
 	WORD $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
 	WORD $0x6e69fe09 // fdiv v9.2d, v16.2d, v9.2d
 	WORD $0x6e6afd6a // fdiv v10.2d, v11.2d, v10.2d
-	FSTPQ (F9, F10), 24576(R10)
+	FSTPQ (F9, F10), 25600(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l12
-	FMOVQ 0(R0), F0
 	MOVD R5, R9
 	MOVD 24(R2), R10
 	MOVD 0(R2), R11
@@ -16231,122 +18576,134 @@ l13:
 	ADD R9<<3, R13, R13
 	PRFM 1024(R13), PLDL1KEEP
 	ADD R9<<3, R8, R13
-	FLDPQ 24576(R13), (F1, F2)
-	FMOVQ 32(R0), F3
-	WORD $0x4e63d424 // fadd v4.2d, v1.2d, v3.2d
-	WORD $0x4e63d443 // fadd v3.2d, v2.2d, v3.2d
-	FMOVQ 48(R0), F5
-	WORD $0x6e64fca6 // fdiv v6.2d, v5.2d, v4.2d
-	WORD $0x6e63fca5 // fdiv v5.2d, v5.2d, v3.2d
-	FMOVQ 48(R0), F7
-	WORD $0x4e67d4c8 // fadd v8.2d, v6.2d, v7.2d
-	WORD $0x4e67d4a7 // fadd v7.2d, v5.2d, v7.2d
-	WORD $0x6e61dd01 // fmul v1.2d, v8.2d, v1.2d
-	WORD $0x6e62dce2 // fmul v2.2d, v7.2d, v2.2d
-	FLDPQ 23552(R13), (F7, F8)
-	VAND V0.B16, V7.B16, V7.B16
-	VAND V0.B16, V8.B16, V8.B16
-	VORR V1.B16, V7.B16, V1.B16
-	VORR V2.B16, V8.B16, V2.B16
-	FSTPQ (F1, F2), 25600(R13)
-	FLDPQ 1024(R12), (F7, F8)
-	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	FLDPQ 22528(R13), (F7, F8)
-	FLDPQ 768(R12), (F9, F10)
-	WORD $0x6ee7e52b // fcmgt v11.2d, v9.2d, v7.2d
-	WORD $0x6ee8e54c // fcmgt v12.2d, v10.2d, v8.2d
-	FMOVQ 16(R0), F13
-	VBSL V1.B16, V13.B16, V11.B16
-	VBSL V2.B16, V13.B16, V12.B16
-	FLDPQ 11264(R13), (F1, F2)
-	WORD $0x6e6bdc2d // fmul v13.2d, v1.2d, v11.2d
-	WORD $0x6e6cdc4e // fmul v14.2d, v2.2d, v12.2d
-	FLDPQ 18432(R13), (F15, F16)
-	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F17, F18)
-	WORD $0x4ef1d5f3 // fsub v19.2d, v15.2d, v17.2d
-	WORD $0x4ef2d614 // fsub v20.2d, v16.2d, v18.2d
-	FSTPQ (F19, F20), 26624(R13)
-	WORD $0x4e601e75 // bic v21.16b, v19.16b, v0.16b
-	WORD $0x4e601e96 // bic v22.16b, v20.16b, v0.16b
-	WORD $0x4e601e31 // bic v17.16b, v17.16b, v0.16b
-	WORD $0x4e601e52 // bic v18.16b, v18.16b, v0.16b
-	WORD $0x4e601def // bic v15.16b, v15.16b, v0.16b
-	WORD $0x4e601e10 // bic v16.16b, v16.16b, v0.16b
-	WORD $0x4e6ff62f // fmax v15.2d, v17.2d, v15.2d
-	WORD $0x4e70f650 // fmax v16.2d, v18.2d, v16.2d
-	FMOVQ 720(R0), F17
-	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
-	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
-	FSTPQ (F15, F16), 27648(R13)
-	FMOVQ 896(R0), F17
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	WORD $0x6e71de10 // fmul v16.2d, v16.2d, v17.2d
-	WORD $0x6ef5e5ef // fcmgt v15.2d, v15.2d, v21.2d
-	WORD $0x6ef6e610 // fcmgt v16.2d, v16.2d, v22.2d
-	FMOVQ 32(R0), F17
-	FMOVQ 16(R0), F18
-	VBSL V18.B16, V17.B16, V15.B16
-	VBSL V18.B16, V17.B16, V16.B16
-	FMOVQ 688(R0), F17
-	WORD $0x6eede62d // fcmgt v13.2d, v17.2d, v13.2d
-	WORD $0x6eeee62e // fcmgt v14.2d, v17.2d, v14.2d
-	FMOVQ 16(R0), F17
-	VBSL V17.B16, V15.B16, V13.B16
-	VBSL V17.B16, V16.B16, V14.B16
-	FSTPQ (F13, F14), 28672(R13)
-	WORD $0x4e601dad // bic v13.16b, v13.16b, v0.16b
-	WORD $0x4e601dce // bic v14.16b, v14.16b, v0.16b
-	FSTPQ (F13, F14), 29696(R13)
-	WORD $0x4e601c2d // bic v13.16b, v1.16b, v0.16b
-	WORD $0x4e601c4e // bic v14.16b, v2.16b, v0.16b
-	FSTPQ (F13, F14), 30720(R13)
-	WORD $0x4ee1d561 // fsub v1.2d, v11.2d, v1.2d
-	WORD $0x4ee2d582 // fsub v2.2d, v12.2d, v2.2d
-	FLDPQ 14336(R13), (F11, F12)
-	WORD $0x4ef3cd61 // fmls v1.2d, v11.2d, v19.2d
-	WORD $0x4ef4cd82 // fmls v2.2d, v12.2d, v20.2d
-	FSTPQ (F1, F2), 31744(R13)
-	FLDPQ 0(R1), (F13, F14)
-	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	FSTPQ (F1, F2), 32768(R13)
-	FMOVQ 48(R0), F1
-	WORD $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	FSTPQ (F6, F5), 33792(R13)
-	FLDPQ 20480(R13), (F1, F2)
-	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F3, F4)
-	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	FSTPQ (F1, F2), 34816(R13)
+	FLDPQ 25600(R13), (F0, F1)
+	FMOVQ 32(R0), F2
+	WORD $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
+	WORD $0x4e62d422 // fadd v2.2d, v1.2d, v2.2d
+	FMOVQ 48(R0), F4
+	WORD $0x6e63fc85 // fdiv v5.2d, v4.2d, v3.2d
+	WORD $0x6e62fc84 // fdiv v4.2d, v4.2d, v2.2d
+	FMOVQ 48(R0), F6
+	WORD $0x4e66d4a7 // fadd v7.2d, v5.2d, v6.2d
+	WORD $0x4e66d486 // fadd v6.2d, v4.2d, v6.2d
+	WORD $0x6e60dce0 // fmul v0.2d, v7.2d, v0.2d
 	WORD $0x6e61dcc1 // fmul v1.2d, v6.2d, v1.2d
+	FLDPQ 24576(R13), (F6, F7)
+	FMOVQ 0(R0), F8
+	VAND V8.B16, V6.B16, V6.B16
+	VAND V8.B16, V7.B16, V7.B16
+	VORR V0.B16, V6.B16, V0.B16
+	VORR V1.B16, V7.B16, V1.B16
+	FSTPQ (F0, F1), 26624(R13)
+	FLDPQ 1024(R12), (F6, F7)
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	FLDPQ 23552(R13), (F6, F7)
+	FLDPQ 768(R12), (F8, F9)
+	WORD $0x6ee6e50a // fcmgt v10.2d, v8.2d, v6.2d
+	WORD $0x6ee7e52b // fcmgt v11.2d, v9.2d, v7.2d
+	FMOVQ 16(R0), F12
+	VBSL V0.B16, V12.B16, V10.B16
+	VBSL V1.B16, V12.B16, V11.B16
+	FLDPQ 1280(R12), (F0, F1)
+	FLDPQ 19456(R13), (F12, F13)
+	WORD $0x4e60cd8a // fmla v10.2d, v12.2d, v0.2d
+	WORD $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
+	FLDPQ 12288(R13), (F12, F13)
+	WORD $0x6e6add8e // fmul v14.2d, v12.2d, v10.2d
+	WORD $0x6e6bddaf // fmul v15.2d, v13.2d, v11.2d
+	FLDPQ 18432(R13), (F16, F17)
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F18, F19)
+	WORD $0x4ef2d614 // fsub v20.2d, v16.2d, v18.2d
+	WORD $0x4ef3d635 // fsub v21.2d, v17.2d, v19.2d
+	FSTPQ (F20, F21), 27648(R13)
+	FMOVQ 0(R0), F22
+	WORD $0x4e761e97 // bic v23.16b, v20.16b, v22.16b
+	WORD $0x4e761eb6 // bic v22.16b, v21.16b, v22.16b
+	FMOVQ 0(R0), F24
+	WORD $0x4e781e52 // bic v18.16b, v18.16b, v24.16b
+	WORD $0x4e781e73 // bic v19.16b, v19.16b, v24.16b
+	FMOVQ 0(R0), F24
+	WORD $0x4e781e10 // bic v16.16b, v16.16b, v24.16b
+	WORD $0x4e781e31 // bic v17.16b, v17.16b, v24.16b
+	WORD $0x4e70f650 // fmax v16.2d, v18.2d, v16.2d
+	WORD $0x4e71f671 // fmax v17.2d, v19.2d, v17.2d
+	FMOVQ 736(R0), F18
+	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
+	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
+	FSTPQ (F16, F17), 28672(R13)
+	FMOVQ 912(R0), F18
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
+	WORD $0x6ef7e610 // fcmgt v16.2d, v16.2d, v23.2d
+	WORD $0x6ef6e631 // fcmgt v17.2d, v17.2d, v22.2d
+	FMOVQ 32(R0), F18
+	FMOVQ 16(R0), F19
+	VBSL V19.B16, V18.B16, V16.B16
+	VBSL V19.B16, V18.B16, V17.B16
+	FMOVQ 704(R0), F18
+	WORD $0x6eeee64e // fcmgt v14.2d, v18.2d, v14.2d
+	WORD $0x6eefe64f // fcmgt v15.2d, v18.2d, v15.2d
+	FMOVQ 16(R0), F18
+	VBSL V18.B16, V16.B16, V14.B16
+	VBSL V18.B16, V17.B16, V15.B16
+	FSTPQ (F14, F15), 29696(R13)
+	FMOVQ 0(R0), F16
+	WORD $0x4e701dce // bic v14.16b, v14.16b, v16.16b
+	WORD $0x4e701def // bic v15.16b, v15.16b, v16.16b
+	FSTPQ (F14, F15), 30720(R13)
+	FMOVQ 0(R0), F14
+	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
+	WORD $0x4e6e1dae // bic v14.16b, v13.16b, v14.16b
+	FSTPQ (F15, F14), 31744(R13)
+	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
+	FLDPQ 15360(R13), (F12, F13)
+	WORD $0x4ef4cd8a // fmls v10.2d, v12.2d, v20.2d
+	WORD $0x4ef5cdab // fmls v11.2d, v13.2d, v21.2d
+	FSTPQ (F10, F11), 32768(R13)
+	FLDPQ 0(R1), (F14, F15)
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
+	FSTPQ (F10, F11), 33792(R13)
+	FMOVQ 48(R0), F10
+	WORD $0x4e6acc65 // fmla v5.2d, v3.2d, v10.2d
+	WORD $0x4e6acc44 // fmla v4.2d, v2.2d, v10.2d
+	FSTPQ (F5, F4), 34816(R13)
+	FLDPQ 21504(R13), (F2, F3)
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F10, F11)
+	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	FSTPQ (F2, F3), 35840(R13)
 	WORD $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
-	FLDPQ 1152(R12), (F3, F4)
-	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x6e63dc83 // fmul v3.2d, v4.2d, v3.2d
+	FLDPQ 1408(R12), (F4, F5)
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6ee7e523 // fcmgt v3.2d, v9.2d, v7.2d
-	WORD $0x6ee8e544 // fcmgt v4.2d, v10.2d, v8.2d
-	FMOVQ 16(R0), F5
-	VBSL V1.B16, V5.B16, V3.B16
-	VBSL V2.B16, V5.B16, V4.B16
-	FSTPQ (F3, F4), 35840(R13)
-	WORD $0x4e63f561 // fmax v1.2d, v11.2d, v3.2d
-	WORD $0x4e64f582 // fmax v2.2d, v12.2d, v4.2d
-	FSTPQ (F1, F2), 36864(R13)
-	FLDPQ 0(R1), (F3, F4)
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6ee6e504 // fcmgt v4.2d, v8.2d, v6.2d
+	WORD $0x6ee7e525 // fcmgt v5.2d, v9.2d, v7.2d
+	FMOVQ 16(R0), F6
+	VBSL V2.B16, V6.B16, V4.B16
+	VBSL V3.B16, V6.B16, V5.B16
+	WORD $0x4ee0d480 // fsub v0.2d, v4.2d, v0.2d
+	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
+	FSTPQ (F0, F1), 36864(R13)
+	WORD $0x4e60f580 // fmax v0.2d, v12.2d, v0.2d
+	WORD $0x4e61f5a1 // fmax v1.2d, v13.2d, v1.2d
+	FSTPQ (F0, F1), 37888(R13)
+	FLDPQ 0(R1), (F2, F3)
+	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	FSTPQ (F1, F2), 37888(R13)
-	FMOVQ 32(R0), F3
-	WORD $0x4ee1f461 // fmin v1.2d, v3.2d, v1.2d
-	WORD $0x4ee2f462 // fmin v2.2d, v3.2d, v2.2d
-	FMOVQ 736(R0), F3
-	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	FSTPQ (F1, F2), 38912(R13)
+	FSTPQ (F0, F1), 38912(R13)
+	FMOVQ 32(R0), F2
+	WORD $0x4ee0f440 // fmin v0.2d, v2.2d, v0.2d
+	WORD $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
+	FMOVQ 752(R0), F2
+	WORD $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	FSTPQ (F0, F1), 39936(R13)
 	ADD $4, R9
 	ADD $32, R12
 	MOVD R9, R13
@@ -16360,43 +18717,43 @@ l14:
 	BLT l13
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
-	FMOVQ 688(R0), F2
+	FMOVQ 704(R0), F2
 	FMOVQ 128(R0), F3
 	FMOVQ 0(R0), F4
-	FMOVQ 912(R0), F5
-	FMOVQ 704(R0), F6
+	FMOVQ 928(R0), F5
+	FMOVQ 720(R0), F6
 	FLDPQ 0(R1), (F7, F8)
 	MOVD R5, R9
 l15:
 	ADD R9<<3, R8, R10
-	FLDPQ 32768(R10), (F9, F10)
-	FLDPQ 38912(R10), (F11, F12)
+	FLDPQ 33792(R10), (F9, F10)
+	FLDPQ 39936(R10), (F11, F12)
 	WORD $0x6e6bfd29 // fdiv v9.2d, v9.2d, v11.2d
 	WORD $0x6e6cfd4a // fdiv v10.2d, v10.2d, v12.2d
-	FSTPQ (F9, F10), 23552(R10)
-	FLDPQ 30720(R10), (F11, F12)
+	FSTPQ (F9, F10), 19456(R10)
+	FLDPQ 31744(R10), (F11, F12)
 	WORD $0x6ee0e56d // fcmgt v13.2d, v11.2d, v0.2d
 	WORD $0x6ee0e58e // fcmgt v14.2d, v12.2d, v0.2d
 	VBSL V0.B16, V9.B16, V13.B16
 	VBSL V0.B16, V10.B16, V14.B16
 	WORD $0x4e641da9 // bic v9.16b, v13.16b, v4.16b
 	WORD $0x4e641dca // bic v10.16b, v14.16b, v4.16b
-	FLDPQ 27648(R10), (F15, F16)
+	FLDPQ 28672(R10), (F15, F16)
 	WORD $0x6e6ffd29 // fdiv v9.2d, v9.2d, v15.2d
 	WORD $0x6e70fd4a // fdiv v10.2d, v10.2d, v16.2d
 	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
 	WORD $0x6e65dd4a // fmul v10.2d, v10.2d, v5.2d
-	FLDPQ 29696(R10), (F15, F16)
+	FLDPQ 30720(R10), (F15, F16)
 	WORD $0x6ee0e5f1 // fcmgt v17.2d, v15.2d, v0.2d
 	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
 	VBSL V9.B16, V0.B16, V17.B16
 	VBSL V10.B16, V0.B16, V18.B16
-	FLDPQ 11264(R10), (F9, F10)
+	FLDPQ 12288(R10), (F9, F10)
 	WORD $0x4ee9d529 // fsub v9.2d, v9.2d, v9.2d
 	WORD $0x4eead54a // fsub v10.2d, v10.2d, v10.2d
 	WORD $0x4e69d629 // fadd v9.2d, v17.2d, v9.2d
 	WORD $0x4e6ad64a // fadd v10.2d, v18.2d, v10.2d
-	FLDPQ 14336(R10), (F17, F18)
+	FLDPQ 15360(R10), (F17, F18)
 	WORD $0x4e66cd71 // fmla v17.2d, v11.2d, v6.2d
 	WORD $0x4e66cd92 // fmla v18.2d, v12.2d, v6.2d
 	WORD $0x4e71f451 // fmax v17.2d, v2.2d, v17.2d
@@ -16416,7 +18773,7 @@ l15:
 	VBSL V1.B16, V11.B16, V9.B16
 	VBSL V1.B16, V12.B16, V10.B16
 	FSTPQ (F9, F10), 24576(R10)
-	FLDPQ 16384(R10), (F9, F10)
+	FLDPQ 9216(R10), (F9, F10)
 	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
 	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
 	WORD $0x6ee0e5eb // fcmgt v11.2d, v15.2d, v0.2d
@@ -16428,7 +18785,7 @@ l15:
 	WORD $0x4e63d58a // fadd v10.2d, v12.2d, v3.2d
 	WORD $0x4ee3d529 // fsub v9.2d, v9.2d, v3.2d
 	WORD $0x4ee3d54a // fsub v10.2d, v10.2d, v3.2d
-	FSTPQ (F9, F10), 39936(R10)
+	FSTPQ (F9, F10), 25600(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l15
@@ -16438,15 +18795,15 @@ l15:
 	MOVD R3, R10
 l16:
 	ADD R9<<3, R8, R11
-	FLDPQ 39936(R11), (F2, F3)
+	FLDPQ 25600(R11), (F2, F3)
 	WORD $0x4e62f402 // fmax v2.2d, v0.2d, v2.2d
 	WORD $0x4e63f403 // fmax v3.2d, v0.2d, v3.2d
 	FSTPQ (F2, F3), 18432(R11)
 	FLDPQ 768(R10), (F4, F5)
-	FLDPQ 6144(R11), (F6, F7)
+	FLDPQ 7168(R11), (F6, F7)
 	WORD $0x4ee6d486 // fsub v6.2d, v4.2d, v6.2d
 	WORD $0x4ee7d4a7 // fsub v7.2d, v5.2d, v7.2d
-	FLDPQ 28672(R11), (F8, F9)
+	FLDPQ 29696(R11), (F8, F9)
 	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
 	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
 	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
@@ -16455,18 +18812,18 @@ l16:
 	FLDPQ 384(R10), (F10, F11)
 	WORD $0x4ee8cc4a // fmls v10.2d, v2.2d, v8.2d
 	WORD $0x4ee9cc6b // fmls v11.2d, v3.2d, v9.2d
-	FSTPQ (F10, F11), 27648(R11)
+	FSTPQ (F10, F11), 28672(R11)
 	WORD $0x6e6add48 // fmul v8.2d, v10.2d, v10.2d
 	WORD $0x6e6bdd69 // fmul v9.2d, v11.2d, v11.2d
-	FSTPQ (F8, F9), 32768(R11)
+	FSTPQ (F8, F9), 33792(R11)
 	WORD $0x6e68dd4a // fmul v10.2d, v10.2d, v8.2d
 	WORD $0x6e69dd6b // fmul v11.2d, v11.2d, v9.2d
 	FLDPQ 640(R10), (F12, F13)
-	FLDPQ 3072(R11), (F14, F15)
+	FLDPQ 4096(R11), (F14, F15)
 	WORD $0x4eeccd4e // fmls v14.2d, v10.2d, v12.2d
 	WORD $0x4eedcd6f // fmls v15.2d, v11.2d, v13.2d
 	FSTPQ (F14, F15), 40960(R11)
-	FLDPQ 5120(R11), (F10, F11)
+	FLDPQ 6144(R11), (F10, F11)
 	WORD $0x4eeacdc4 // fmls v4.2d, v14.2d, v10.2d
 	WORD $0x4eebcde5 // fmls v5.2d, v15.2d, v11.2d
 	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
@@ -16478,7 +18835,7 @@ l16:
 	WORD $0x6e68fc84 // fdiv v4.2d, v4.2d, v8.2d
 	WORD $0x6e69fca5 // fdiv v5.2d, v5.2d, v9.2d
 	FSTPQ (F4, F5), 44032(R11)
-	FLDPQ 1280(R10), (F8, F9)
+	FLDPQ 1536(R10), (F8, F9)
 	VMOV V2.B16, V10.B16
 	WORD $0x4e68cc8a // fmla v10.2d, v4.2d, v8.2d
 	VMOV V3.B16, V4.B16
@@ -16519,17 +18876,17 @@ l18:
 	WORD $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
 	VBSL V4.B16, V0.B16, V2.B16
 	VBSL V5.B16, V0.B16, V3.B16
-	FLDPQ 1408(R11), (F4, F5)
+	FLDPQ 1664(R11), (F4, F5)
 	FLDPQ 43008(R12), (F6, F7)
 	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
 	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
 	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
 	WORD $0x6e65dc67 // fmul v7.2d, v3.2d, v5.2d
-	FSTPQ (F6, F7), 3072(R12)
-	FLDPQ 5120(R12), (F8, F9)
+	FSTPQ (F6, F7), 4096(R12)
+	FLDPQ 6144(R12), (F8, F9)
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	FLDPQ 32768(R12), (F10, F11)
+	FLDPQ 33792(R12), (F10, F11)
 	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
 	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
 	FLDPQ 44032(R12), (F10, F11)
@@ -16537,19 +18894,19 @@ l18:
 	WORD $0x6e63dd6b // fmul v11.2d, v11.2d, v3.2d
 	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
 	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
-	FSTPQ (F4, F5), 28672(R12)
+	FSTPQ (F4, F5), 29696(R12)
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
 	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	FLDPQ 27648(R12), (F8, F9)
+	FLDPQ 28672(R12), (F8, F9)
 	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
 	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
-	FLDPQ 1536(R11), (F8, F9)
+	FLDPQ 1792(R11), (F8, F9)
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
 	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	FLDPQ 1664(R11), (F8, F9)
+	FLDPQ 1920(R11), (F8, F9)
 	WORD $0x4ee8ccc4 // fmls v4.2d, v6.2d, v8.2d
 	WORD $0x4ee9cce5 // fmls v5.2d, v7.2d, v9.2d
-	FLDPQ 1792(R11), (F6, F7)
+	FLDPQ 2048(R11), (F6, F7)
 	VMOV V2.B16, V8.B16
 	WORD $0x4ee6cc88 // fmls v8.2d, v4.2d, v6.2d
 	VMOV V3.B16, V4.B16
@@ -16564,16 +18921,12 @@ l18:
 	WORD $0x6ee1e463 // fcmgt v3.2d, v3.2d, v1.2d
 	VBSL V5.B16, V0.B16, V2.B16
 	VBSL V6.B16, V0.B16, V3.B16
-	FLDPQ 39936(R12), (F4, F5)
+	FLDPQ 25600(R12), (F4, F5)
 	WORD $0x6ee4e404 // fcmgt v4.2d, v0.2d, v4.2d
 	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
 	VBSL V2.B16, V0.B16, V4.B16
 	VBSL V3.B16, V0.B16, V5.B16
 	FSTPQ (F4, F5), 46080(R12)
-	FLDPQ 38912(R12), (F2, F3)
-	WORD $0x6e62fc22 // fdiv v2.2d, v1.2d, v2.2d
-	WORD $0x6e63fc23 // fdiv v3.2d, v1.2d, v3.2d
-	FSTPQ (F2, F3), 47104(R12)
 	ADD $4, R9
 	ADD $32, R11
 	MOVD R9, R12
@@ -16586,112 +18939,87 @@ l19:
 	CMP R7, R9
 	BLT l18
 	FMOVQ 16(R0), F0
-	FLDPQ 0(R1), (F1, F2)
-	FMOVQ 32(R0), F3
+	FMOVQ 32(R0), F1
+	FLDPQ 0(R1), (F2, F3)
 	MOVD R5, R9
 	MOVD 0(R2), R10
 	MOVD R3, R11
 l20:
 	ADD R9<<3, R8, R12
 	FLDPQ 46080(R12), (F4, F5)
-	FLDPQ 47104(R12), (F6, F7)
-	WORD $0x6e66dc88 // fmul v8.2d, v4.2d, v6.2d
-	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
-	FSTPQ (F8, F9), 5120(R12)
-	WORD $0x6e61dd08 // fmul v8.2d, v8.2d, v1.2d
-	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
-	FSTPQ (F8, F9), 18432(R12)
-	FLDPQ 14336(R12), (F10, F11)
-	WORD $0x6e68dd4c // fmul v12.2d, v10.2d, v8.2d
-	WORD $0x6e69dd6d // fmul v13.2d, v11.2d, v9.2d
-	FLDPQ 30720(R12), (F14, F15)
-	WORD $0x6ee0e5d0 // fcmgt v16.2d, v14.2d, v0.2d
-	WORD $0x6ee0e5f1 // fcmgt v17.2d, v15.2d, v0.2d
-	VBSL V0.B16, V12.B16, V16.B16
-	VBSL V0.B16, V13.B16, V17.B16
-	FLDPQ 29696(R12), (F18, F19)
-	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
-	WORD $0x6ee0e675 // fcmgt v21.2d, v19.2d, v0.2d
-	VBSL V16.B16, V0.B16, V20.B16
-	VBSL V17.B16, V0.B16, V21.B16
-	FSTPQ (F20, F21), 27648(R12)
-	WORD $0x6ee0e650 // fcmgt v16.2d, v18.2d, v0.2d
-	WORD $0x6ee0e671 // fcmgt v17.2d, v19.2d, v0.2d
-	VBSL V4.B16, V0.B16, V16.B16
-	VBSL V5.B16, V0.B16, V17.B16
-	FSTPQ (F16, F17), 38912(R12)
-	FLDPQ 23552(R12), (F16, F17)
-	WORD $0x6e64de04 // fmul v4.2d, v16.2d, v4.2d
-	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	FLDPQ 37888(R12), (F6, F7)
-	WORD $0x6ee3e4c6 // fcmgt v6.2d, v6.2d, v3.2d
-	WORD $0x6ee3e4e7 // fcmgt v7.2d, v7.2d, v3.2d
+	FLDPQ 30720(R12), (F6, F7)
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
 	VBSL V4.B16, V0.B16, V6.B16
 	VBSL V5.B16, V0.B16, V7.B16
-	FSTPQ (F6, F7), 39936(R12)
-	WORD $0x6e66dc24 // fmul v4.2d, v1.2d, v6.2d
-	WORD $0x6e67dc45 // fmul v5.2d, v2.2d, v7.2d
-	FSTPQ (F4, F5), 43008(R12)
+	FSTPQ (F6, F7), 6144(R12)
+	FLDPQ 19456(R12), (F6, F7)
+	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
+	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
+	FLDPQ 39936(R12), (F8, F9)
+	WORD $0x6e68fc28 // fdiv v8.2d, v1.2d, v8.2d
+	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	FLDPQ 38912(R12), (F10, F11)
+	WORD $0x6ee1e54a // fcmgt v10.2d, v10.2d, v1.2d
+	WORD $0x6ee1e56b // fcmgt v11.2d, v11.2d, v1.2d
+	VBSL V6.B16, V0.B16, V10.B16
+	VBSL V7.B16, V0.B16, V11.B16
+	FSTPQ (F10, F11), 18432(R12)
+	WORD $0x6e6adc46 // fmul v6.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc67 // fmul v7.2d, v3.2d, v11.2d
+	FSTPQ (F6, F7), 25600(R12)
+	FLDPQ 36864(R12), (F10, F11)
+	FLDPQ 15360(R12), (F12, F13)
+	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
+	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
+	VBSL V0.B16, V6.B16, V10.B16
+	VBSL V0.B16, V7.B16, V11.B16
 	FLDPQ 35840(R12), (F6, F7)
-	WORD $0x6eeae4c6 // fcmgt v6.2d, v6.2d, v10.2d
-	WORD $0x6eebe4e7 // fcmgt v7.2d, v7.2d, v11.2d
-	VBSL V0.B16, V4.B16, V6.B16
-	VBSL V0.B16, V5.B16, V7.B16
-	FLDPQ 34816(R12), (F4, F5)
-	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	FLDPQ 25600(R12), (F10, F11)
-	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
-	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
-	FLDPQ 33792(R12), (F10, F11)
-	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
-	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
-	FLDPQ 1024(R11), (F16, F17)
-	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
-	WORD $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
-	FLDPQ 1152(R11), (F16, F17)
-	WORD $0x4e70cc88 // fmla v8.2d, v4.2d, v16.2d
-	WORD $0x4e71cca9 // fmla v9.2d, v5.2d, v17.2d
-	FSTPQ (F8, F9), 44032(R12)
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F4, F5)
-	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
-	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
-	FLDPQ 20480(R12), (F16, F17)
-	WORD $0x6e68de08 // fmul v8.2d, v16.2d, v8.2d
-	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
 	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
 	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
-	FSTPQ (F6, F7), 45056(R12)
-	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	FLDPQ 19456(R12), (F6, F7)
-	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	FLDPQ 1920(R11), (F6, F7)
+	FLDPQ 26624(R12), (F12, F13)
+	WORD $0x6e66dd86 // fmul v6.2d, v12.2d, v6.2d
+	WORD $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	FSTPQ (F4, F5), 28672(R12)
+	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
+	FSTPQ (F4, F5), 43008(R12)
+	FLDPQ 34816(R12), (F8, F9)
+	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
+	FLDPQ 1024(R11), (F12, F13)
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	FLDPQ 1408(R11), (F12, F13)
+	WORD $0x4e6cccc4 // fmla v4.2d, v6.2d, v12.2d
+	WORD $0x4e6dcce5 // fmla v5.2d, v7.2d, v13.2d
+	FSTPQ (F4, F5), 44032(R12)
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F6, F7)
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	FLDPQ 2048(R11), (F6, F7)
-	WORD $0x4ee6cd04 // fmls v4.2d, v8.2d, v6.2d
-	WORD $0x4ee7cd25 // fmls v5.2d, v9.2d, v7.2d
-	FLDPQ 2176(R11), (F6, F7)
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	FLDPQ 768(R11), (F6, F7)
-	FLDPQ 22528(R12), (F8, F9)
-	WORD $0x6ee8e4c6 // fcmgt v6.2d, v6.2d, v8.2d
-	WORD $0x6ee9e4e7 // fcmgt v7.2d, v7.2d, v9.2d
-	VBSL V4.B16, V0.B16, V6.B16
-	VBSL V5.B16, V0.B16, V7.B16
-	WORD $0x4eecd4c4 // fsub v4.2d, v6.2d, v12.2d
-	WORD $0x4eedd4e5 // fsub v5.2d, v7.2d, v13.2d
-	WORD $0x6ee0e5c6 // fcmgt v6.2d, v14.2d, v0.2d
-	WORD $0x6ee0e5e7 // fcmgt v7.2d, v15.2d, v0.2d
-	VBSL V0.B16, V4.B16, V6.B16
-	VBSL V0.B16, V5.B16, V7.B16
-	FSTPQ (F6, F7), 48128(R12)
+	FLDPQ 21504(R12), (F12, F13)
+	WORD $0x6e64dd84 // fmul v4.2d, v12.2d, v4.2d
+	WORD $0x6e65dda5 // fmul v5.2d, v13.2d, v5.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	FSTPQ (F8, F9), 45056(R12)
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	FLDPQ 20480(R12), (F8, F9)
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	FLDPQ 2176(R11), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	FLDPQ 2304(R11), (F8, F9)
+	WORD $0x4ee8cc86 // fmls v6.2d, v4.2d, v8.2d
+	WORD $0x4ee9cca7 // fmls v7.2d, v5.2d, v9.2d
+	FSTPQ (F6, F7), 47104(R12)
 	ADD $4, R9
 	ADD $32, R11
 	MOVD R9, R12
@@ -16704,145 +19032,154 @@ l21:
 	CMP R7, R9
 	BLT l20
 	FMOVQ 16(R0), F0
-	FMOVQ 32(R0), F1
-	FLDPQ 0(R1), (F2, F3)
-	FMOVQ 0(R0), F4
-	FMOVQ 272(R0), F5
-	FMOVQ 48(R0), F6
-	FMOVQ 288(R0), F7
-	FMOVQ 304(R0), F8
-	FMOVQ 256(R0), F9
 	MOVD R5, R9
 	MOVD 24(R2), R10
 	MOVD R3, R11
 l22:
 	ADD R9<<3, R8, R12
-	FLDPQ 29696(R12), (F10, F11)
-	WORD $0x6ee0e54c // fcmgt v12.2d, v10.2d, v0.2d
+	FLDPQ 47104(R12), (F1, F2)
+	FLDPQ 2432(R11), (F3, F4)
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	FLDPQ 768(R11), (F3, F4)
+	FLDPQ 23552(R12), (F5, F6)
+	WORD $0x6ee5e463 // fcmgt v3.2d, v3.2d, v5.2d
+	WORD $0x6ee6e484 // fcmgt v4.2d, v4.2d, v6.2d
+	VBSL V1.B16, V0.B16, V3.B16
+	VBSL V2.B16, V0.B16, V4.B16
+	FLDPQ 15360(R12), (F1, F2)
+	FLDPQ 43008(R12), (F5, F6)
+	WORD $0x6e65dc27 // fmul v7.2d, v1.2d, v5.2d
+	WORD $0x6e66dc48 // fmul v8.2d, v2.2d, v6.2d
+	FLDPQ 1280(R11), (F9, F10)
+	VMOV V7.B16, V11.B16
+	WORD $0x4e69ccab // fmla v11.2d, v5.2d, v9.2d
+	VMOV V8.B16, V12.B16
+	WORD $0x4e6acccc // fmla v12.2d, v6.2d, v10.2d
+	WORD $0x4eebd463 // fsub v3.2d, v3.2d, v11.2d
+	WORD $0x4eecd484 // fsub v4.2d, v4.2d, v12.2d
+	FLDPQ 31744(R12), (F11, F12)
 	WORD $0x6ee0e56d // fcmgt v13.2d, v11.2d, v0.2d
-	FLDPQ 46080(R12), (F14, F15)
-	FLDPQ 48128(R12), (F16, F17)
-	VBSL V16.B16, V14.B16, V12.B16
-	VBSL V17.B16, V15.B16, V13.B16
-	FLDPQ 17408(R12), (F14, F15)
-	WORD $0x6ee1e5ce // fcmgt v14.2d, v14.2d, v1.2d
-	WORD $0x6ee1e5ef // fcmgt v15.2d, v15.2d, v1.2d
-	VBSL V12.B16, V0.B16, V14.B16
-	VBSL V13.B16, V0.B16, V15.B16
-	FLDPQ 16384(R12), (F12, F13)
-	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
-	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
-	VBSL V14.B16, V0.B16, V12.B16
-	VBSL V15.B16, V0.B16, V13.B16
-	FLDPQ 38912(R12), (F14, F15)
-	WORD $0x4e6cd5cc // fadd v12.2d, v14.2d, v12.2d
-	WORD $0x4e6dd5ed // fadd v13.2d, v15.2d, v13.2d
-	FLDPQ 27648(R12), (F14, F15)
-	WORD $0x4e6cd5ce // fadd v14.2d, v14.2d, v12.2d
-	WORD $0x4e6dd5ef // fadd v15.2d, v15.2d, v13.2d
-	FSTPQ (F14, F15), 19456(R12)
-	FLDPQ 15360(R12), (F14, F15)
-	WORD $0x4e641dd0 // bic v16.16b, v14.16b, v4.16b
-	WORD $0x4e641df1 // bic v17.16b, v15.16b, v4.16b
-	VMOV V6.B16, V18.B16
-	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
-	VMOV V6.B16, V19.B16
-	WORD $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
-	FLDPQ 7168(R12), (F20, F21)
-	VMOV V7.B16, V22.B16
-	WORD $0x4e74cdd6 // fmla v22.2d, v14.2d, v20.2d
-	VMOV V7.B16, V23.B16
-	WORD $0x4e75cdf7 // fmla v23.2d, v15.2d, v21.2d
-	WORD $0x4e76f416 // fmax v22.2d, v0.2d, v22.2d
-	WORD $0x4e77f417 // fmax v23.2d, v0.2d, v23.2d
-	WORD $0x4ef4d6d4 // fsub v20.2d, v22.2d, v20.2d
-	WORD $0x4ef5d6f5 // fsub v21.2d, v23.2d, v21.2d
-	WORD $0x6e6efe8e // fdiv v14.2d, v20.2d, v14.2d
-	WORD $0x6e6ffeaf // fdiv v15.2d, v21.2d, v15.2d
-	WORD $0x6ef0e510 // fcmgt v16.2d, v8.2d, v16.2d
-	WORD $0x6ef1e511 // fcmgt v17.2d, v8.2d, v17.2d
+	WORD $0x6ee0e58e // fcmgt v14.2d, v12.2d, v0.2d
+	VBSL V0.B16, V3.B16, V13.B16
+	VBSL V0.B16, V4.B16, V14.B16
+	FLDPQ 30720(R12), (F3, F4)
+	WORD $0x6ee0e46f // fcmgt v15.2d, v3.2d, v0.2d
+	WORD $0x6ee0e490 // fcmgt v16.2d, v4.2d, v0.2d
+	FLDPQ 46080(R12), (F17, F18)
+	VBSL V13.B16, V17.B16, V15.B16
 	VBSL V14.B16, V18.B16, V16.B16
-	VBSL V15.B16, V19.B16, V17.B16
-	FLDPQ 11264(R12), (F14, F15)
-	WORD $0x6e6cddce // fmul v14.2d, v14.2d, v12.2d
-	WORD $0x6e6dddef // fmul v15.2d, v15.2d, v13.2d
-	FSTPQ (F14, F15), 23552(R12)
-	WORD $0x6e6edc4e // fmul v14.2d, v2.2d, v14.2d
-	WORD $0x6e6fdc6f // fmul v15.2d, v3.2d, v15.2d
-	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
-	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
-	FSTPQ (F14, F15), 25600(R12)
-	FLDPQ 35840(R12), (F16, F17)
-	FLDPQ 14336(R12), (F18, F19)
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
-	FLDPQ 43008(R12), (F18, F19)
-	VBSL V18.B16, V0.B16, V16.B16
-	VBSL V19.B16, V0.B16, V17.B16
-	FLDPQ 18432(R12), (F18, F19)
-	FLDPQ 26624(R12), (F20, F21)
-	WORD $0x4ef4ce50 // fmls v16.2d, v18.2d, v20.2d
-	WORD $0x4ef5ce71 // fmls v17.2d, v19.2d, v21.2d
-	FLDPQ 30720(R12), (F20, F21)
-	WORD $0x6ee0e696 // fcmgt v22.2d, v20.2d, v0.2d
-	WORD $0x6ee0e6b7 // fcmgt v23.2d, v21.2d, v0.2d
-	VBSL V0.B16, V16.B16, V22.B16
-	VBSL V0.B16, V17.B16, V23.B16
-	WORD $0x6ee0e550 // fcmgt v16.2d, v10.2d, v0.2d
+	FLDPQ 17408(R12), (F13, F14)
+	FMOVQ 32(R0), F17
+	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
+	WORD $0x6ef1e5ce // fcmgt v14.2d, v14.2d, v17.2d
+	VBSL V15.B16, V0.B16, V13.B16
+	VBSL V16.B16, V0.B16, V14.B16
+	FLDPQ 9216(R12), (F15, F16)
+	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
+	WORD $0x6ef0e410 // fcmgt v16.2d, v0.2d, v16.2d
+	VBSL V13.B16, V0.B16, V15.B16
+	VBSL V14.B16, V0.B16, V16.B16
+	FLDPQ 6144(R12), (F13, F14)
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	FMOVQ 256(R0), F15
+	WORD $0x6e6fdcb0 // fmul v16.2d, v5.2d, v15.2d
+	WORD $0x6e6fdccf // fmul v15.2d, v6.2d, v15.2d
 	WORD $0x6ee0e571 // fcmgt v17.2d, v11.2d, v0.2d
-	VBSL V22.B16, V0.B16, V16.B16
-	VBSL V23.B16, V0.B16, V17.B16
-	WORD $0x4e6ecc50 // fmla v16.2d, v2.2d, v14.2d
-	WORD $0x4e6fcc71 // fmla v17.2d, v3.2d, v15.2d
-	FSTPQ (F16, F17), 33792(R12)
-	FLDPQ 13312(R12), (F14, F15)
-	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
-	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
-	FLDPQ 9216(R12), (F16, F17)
-	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
-	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
-	WORD $0x6e69de50 // fmul v16.2d, v18.2d, v9.2d
-	WORD $0x6e69de71 // fmul v17.2d, v19.2d, v9.2d
-	WORD $0x6ee0e692 // fcmgt v18.2d, v20.2d, v0.2d
-	WORD $0x6ee0e6b3 // fcmgt v19.2d, v21.2d, v0.2d
-	VBSL V0.B16, V16.B16, V18.B16
-	VBSL V0.B16, V17.B16, V19.B16
-	WORD $0x6ee0e54a // fcmgt v10.2d, v10.2d, v0.2d
-	WORD $0x6ee0e56b // fcmgt v11.2d, v11.2d, v0.2d
-	VBSL V18.B16, V0.B16, V10.B16
-	VBSL V19.B16, V0.B16, V11.B16
-	FLDPQ 8192(R12), (F16, F17)
-	WORD $0x4e70cd8a // fmla v10.2d, v12.2d, v16.2d
-	WORD $0x4e71cdab // fmla v11.2d, v13.2d, v17.2d
-	FLDPQ 10240(R12), (F12, F13)
-	WORD $0x6ee0e590 // fcmgt v16.2d, v12.2d, v0.2d
-	WORD $0x6ee0e5b1 // fcmgt v17.2d, v13.2d, v0.2d
-	VBSL V10.B16, V0.B16, V16.B16
-	VBSL V11.B16, V0.B16, V17.B16
+	WORD $0x6ee0e592 // fcmgt v18.2d, v12.2d, v0.2d
+	VBSL V0.B16, V16.B16, V17.B16
+	VBSL V0.B16, V15.B16, V18.B16
+	WORD $0x6ee0e46f // fcmgt v15.2d, v3.2d, v0.2d
+	WORD $0x6ee0e490 // fcmgt v16.2d, v4.2d, v0.2d
+	VBSL V17.B16, V0.B16, V15.B16
+	VBSL V18.B16, V0.B16, V16.B16
+	FLDPQ 8192(R12), (F17, F18)
+	WORD $0x4e71cdaf // fmla v15.2d, v13.2d, v17.2d
+	WORD $0x4e72cdd0 // fmla v16.2d, v14.2d, v18.2d
+	FLDPQ 11264(R12), (F17, F18)
+	WORD $0x6ee0e633 // fcmgt v19.2d, v17.2d, v0.2d
+	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
+	VBSL V15.B16, V0.B16, V19.B16
+	VBSL V16.B16, V0.B16, V20.B16
 	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F18, F19)
-	WORD $0x6ef2e434 // fcmgt v20.2d, v1.2d, v18.2d
-	WORD $0x6ef3e435 // fcmgt v21.2d, v1.2d, v19.2d
-	VBSL V16.B16, V10.B16, V20.B16
-	VBSL V17.B16, V11.B16, V21.B16
-	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
-	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
-	VBSL V10.B16, V0.B16, V12.B16
-	VBSL V11.B16, V0.B16, V13.B16
-	WORD $0x6ee0e64a // fcmgt v10.2d, v18.2d, v0.2d
-	WORD $0x6ee0e66b // fcmgt v11.2d, v19.2d, v0.2d
-	VBSL V12.B16, V20.B16, V10.B16
-	VBSL V13.B16, V21.B16, V11.B16
-	FLDPQ 12288(R12), (F12, F13)
-	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
-	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
-	FLDPQ 1024(R11), (F12, F13)
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	FLDPQ 1152(R11), (F12, F13)
-	WORD $0x4e6ccdca // fmla v10.2d, v14.2d, v12.2d
-	WORD $0x4e6dcdeb // fmla v11.2d, v15.2d, v13.2d
-	FSTPQ (F10, F11), 34816(R12)
+	FLDPQ 0(R13), (F21, F22)
+	FMOVQ 32(R0), F23
+	WORD $0x6ef5e6f8 // fcmgt v24.2d, v23.2d, v21.2d
+	WORD $0x6ef6e6f7 // fcmgt v23.2d, v23.2d, v22.2d
+	VBSL V19.B16, V15.B16, V24.B16
+	VBSL V20.B16, V16.B16, V23.B16
+	WORD $0x6ef1e411 // fcmgt v17.2d, v0.2d, v17.2d
+	WORD $0x6ef2e412 // fcmgt v18.2d, v0.2d, v18.2d
+	VBSL V15.B16, V0.B16, V17.B16
+	VBSL V16.B16, V0.B16, V18.B16
+	WORD $0x6ee0e6af // fcmgt v15.2d, v21.2d, v0.2d
+	WORD $0x6ee0e6d0 // fcmgt v16.2d, v22.2d, v0.2d
+	VBSL V17.B16, V24.B16, V15.B16
+	VBSL V18.B16, V23.B16, V16.B16
+	FSTPQ (F15, F16), 19456(R12)
+	WORD $0x6ee0e571 // fcmgt v17.2d, v11.2d, v0.2d
+	WORD $0x6ee0e592 // fcmgt v18.2d, v12.2d, v0.2d
+	VBSL V0.B16, V7.B16, V17.B16
+	VBSL V0.B16, V8.B16, V18.B16
+	WORD $0x6ee0e463 // fcmgt v3.2d, v3.2d, v0.2d
+	WORD $0x6ee0e484 // fcmgt v4.2d, v4.2d, v0.2d
+	VBSL V17.B16, V0.B16, V3.B16
+	VBSL V18.B16, V0.B16, V4.B16
+	WORD $0x4e6dd463 // fadd v3.2d, v3.2d, v13.2d
+	WORD $0x4e6ed484 // fadd v4.2d, v4.2d, v14.2d
+	WORD $0x4ee9cde3 // fmls v3.2d, v15.2d, v9.2d
+	WORD $0x4eeace04 // fmls v4.2d, v16.2d, v10.2d
+	FSTPQ (F3, F4), 20480(R12)
+	FLDPQ 16384(R12), (F3, F4)
+	FMOVQ 0(R0), F7
+	WORD $0x4e671c68 // bic v8.16b, v3.16b, v7.16b
+	WORD $0x4e671c87 // bic v7.16b, v4.16b, v7.16b
+	FMOVQ 272(R0), F9
+	FMOVQ 48(R0), F10
+	VMOV V10.B16, V15.B16
+	WORD $0x4e69cc6f // fmla v15.2d, v3.2d, v9.2d
+	WORD $0x4e69cc8a // fmla v10.2d, v4.2d, v9.2d
+	FLDPQ 0(R12), (F9, F16)
+	FMOVQ 288(R0), F17
+	VMOV V17.B16, V18.B16
+	WORD $0x4e69cc72 // fmla v18.2d, v3.2d, v9.2d
+	WORD $0x4e70cc91 // fmla v17.2d, v4.2d, v16.2d
+	WORD $0x4e72f412 // fmax v18.2d, v0.2d, v18.2d
+	WORD $0x4e71f411 // fmax v17.2d, v0.2d, v17.2d
+	WORD $0x4ee9d649 // fsub v9.2d, v18.2d, v9.2d
+	WORD $0x4ef0d630 // fsub v16.2d, v17.2d, v16.2d
+	WORD $0x6e63fd23 // fdiv v3.2d, v9.2d, v3.2d
+	WORD $0x6e64fe04 // fdiv v4.2d, v16.2d, v4.2d
+	FMOVQ 304(R0), F9
+	WORD $0x6ee8e528 // fcmgt v8.2d, v9.2d, v8.2d
+	WORD $0x6ee7e527 // fcmgt v7.2d, v9.2d, v7.2d
+	VBSL V3.B16, V15.B16, V8.B16
+	VBSL V4.B16, V10.B16, V7.B16
+	FLDPQ 12288(R12), (F3, F4)
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
+	FSTPQ (F3, F4), 26624(R12)
+	FLDPQ 0(R1), (F9, F10)
+	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
+	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
+	WORD $0x6e63dd03 // fmul v3.2d, v8.2d, v3.2d
+	WORD $0x6e64dce4 // fmul v4.2d, v7.2d, v4.2d
+	FSTPQ (F3, F4), 34816(R12)
+	FLDPQ 36864(R12), (F3, F4)
+	WORD $0x6ee1e461 // fcmgt v1.2d, v3.2d, v1.2d
+	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
+	FLDPQ 25600(R12), (F3, F4)
+	VBSL V3.B16, V0.B16, V1.B16
+	VBSL V4.B16, V0.B16, V2.B16
+	FLDPQ 27648(R12), (F3, F4)
+	WORD $0x4ee3cca1 // fmls v1.2d, v5.2d, v3.2d
+	WORD $0x4ee4ccc2 // fmls v2.2d, v6.2d, v4.2d
+	WORD $0x6ee0e563 // fcmgt v3.2d, v11.2d, v0.2d
+	WORD $0x6ee0e584 // fcmgt v4.2d, v12.2d, v0.2d
+	VBSL V0.B16, V1.B16, V3.B16
+	VBSL V0.B16, V2.B16, V4.B16
+	FSTPQ (F3, F4), 35840(R12)
 	ADD $4, R9
 	ADD $32, R11
 	MOVD R9, R12
@@ -16854,177 +19191,218 @@ l22:
 l23:
 	CMP R7, R9
 	BLT l22
-	FMOVQ 16(R0), F0
 	MOVD 0(R2), R9
 	MOVD 48(R2), R10
 	MOVD 144(R2), R11
 	MOVD R3, R12
 l24:
 	ADD R5<<3, R8, R13
-	FLDPQ 34816(R13), (F1, F2)
-	ADD R5<<3, R9, R14
-	FLDPQ 0(R14), (F3, F4)
-	WORD $0x6e63dc25 // fmul v5.2d, v1.2d, v3.2d
-	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
-	FLDPQ 1024(R13), (F7, F8)
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	FLDPQ 30720(R13), (F0, F1)
+	FMOVQ 16(R0), F2
+	WORD $0x6ee2e403 // fcmgt v3.2d, v0.2d, v2.2d
+	WORD $0x6ee2e422 // fcmgt v2.2d, v1.2d, v2.2d
+	FMOVQ 16(R0), F4
+	FLDPQ 35840(R13), (F5, F6)
+	VBSL V5.B16, V4.B16, V3.B16
+	VBSL V6.B16, V4.B16, V2.B16
+	FLDPQ 34816(R13), (F4, F5)
+	FLDPQ 0(R1), (F6, F7)
+	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
+	WORD $0x4e65cce2 // fmla v2.2d, v7.2d, v5.2d
+	FLDPQ 14336(R13), (F6, F7)
+	WORD $0x6e66dc66 // fmul v6.2d, v3.2d, v6.2d
+	WORD $0x6e67dc47 // fmul v7.2d, v2.2d, v7.2d
+	FLDPQ 10240(R13), (F8, F9)
 	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	FLDPQ 12288(R13), (F9, F10)
-	FLDPQ 33792(R13), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	FLDPQ 13312(R13), (F8, F9)
+	FLDPQ 19456(R13), (F10, F11)
+	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
+	FLDPQ 1024(R12), (F12, F13)
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
-	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
-	FLDPQ 0(R13), (F11, F12)
-	WORD $0x6e63dd63 // fmul v3.2d, v11.2d, v3.2d
-	WORD $0x6e64dd84 // fmul v4.2d, v12.2d, v4.2d
-	FLDPQ 1920(R12), (F11, F12)
-	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
-	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
-	FLDPQ 2048(R12), (F11, F12)
-	WORD $0x4eebcca3 // fmls v3.2d, v5.2d, v11.2d
-	WORD $0x4eecccc4 // fmls v4.2d, v6.2d, v12.2d
-	FLDPQ 2176(R12), (F5, F6)
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	FLDPQ 6144(R13), (F5, F6)
-	FLDPQ 768(R12), (F11, F12)
-	WORD $0x6ee5e56d // fcmgt v13.2d, v11.2d, v5.2d
-	WORD $0x6ee6e58e // fcmgt v14.2d, v12.2d, v6.2d
-	VBSL V3.B16, V0.B16, V13.B16
-	VBSL V4.B16, V0.B16, V14.B16
-	FLDPQ 19456(R13), (F3, F4)
-	WORD $0x4e6dd463 // fadd v3.2d, v3.2d, v13.2d
-	WORD $0x4e6ed484 // fadd v4.2d, v4.2d, v14.2d
-	FLDPQ 24576(R13), (F13, F14)
-	WORD $0x6ee0e5af // fcmgt v15.2d, v13.2d, v0.2d
-	WORD $0x6ee0e5d0 // fcmgt v16.2d, v14.2d, v0.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 1408(R12), (F12, F13)
+	WORD $0x4e6cccca // fmla v10.2d, v6.2d, v12.2d
+	WORD $0x4e6dcceb // fmla v11.2d, v7.2d, v13.2d
+	ADD R5<<3, R9, R14
+	FLDPQ 0(R14), (F6, F7)
+	WORD $0x6e66dd4c // fmul v12.2d, v10.2d, v6.2d
+	WORD $0x6e67dd6d // fmul v13.2d, v11.2d, v7.2d
+	FLDPQ 2048(R13), (F14, F15)
+	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
+	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
+	WORD $0x6e63dd03 // fmul v3.2d, v8.2d, v3.2d
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e66dc66 // fmul v6.2d, v3.2d, v6.2d
+	WORD $0x6e67dc47 // fmul v7.2d, v2.2d, v7.2d
+	FLDPQ 1024(R13), (F8, F9)
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	FLDPQ 2176(R12), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	FLDPQ 2304(R12), (F8, F9)
+	WORD $0x4ee8cd86 // fmls v6.2d, v12.2d, v8.2d
+	WORD $0x4ee9cda7 // fmls v7.2d, v13.2d, v9.2d
+	FLDPQ 2432(R12), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	FLDPQ 7168(R13), (F8, F9)
+	FLDPQ 768(R12), (F12, F13)
+	WORD $0x6ee8e590 // fcmgt v16.2d, v12.2d, v8.2d
+	WORD $0x6ee9e5b1 // fcmgt v17.2d, v13.2d, v9.2d
+	FMOVQ 16(R0), F18
+	VBSL V6.B16, V18.B16, V16.B16
+	VBSL V7.B16, V18.B16, V17.B16
+	FLDPQ 20480(R13), (F6, F7)
+	WORD $0x4e70d4c6 // fadd v6.2d, v6.2d, v16.2d
+	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
+	FLDPQ 24576(R13), (F16, F17)
+	FMOVQ 16(R0), F18
+	WORD $0x6ef2e613 // fcmgt v19.2d, v16.2d, v18.2d
+	WORD $0x6ef2e632 // fcmgt v18.2d, v17.2d, v18.2d
 	ADD R5<<3, R10, R14
-	FLDPQ 0(R14), (F17, F18)
-	VBSL V3.B16, V17.B16, V15.B16
-	VBSL V4.B16, V18.B16, V16.B16
+	FLDPQ 0(R14), (F20, F21)
+	VBSL V6.B16, V20.B16, V19.B16
+	VBSL V7.B16, V21.B16, V18.B16
 	ADD R5<<3, R11, R14
-	FSTPQ (F13, F14), 0(R14)
-	FMOVQ 128(R0), F3
-	WORD $0x4e63d5e4 // fadd v4.2d, v15.2d, v3.2d
-	WORD $0x4e63d603 // fadd v3.2d, v16.2d, v3.2d
-	FMOVQ 128(R0), F15
-	WORD $0x4eefd484 // fsub v4.2d, v4.2d, v15.2d
-	WORD $0x4eefd463 // fsub v3.2d, v3.2d, v15.2d
+	FSTPQ (F16, F17), 0(R14)
+	FMOVQ 128(R0), F6
+	WORD $0x4e66d667 // fadd v7.2d, v19.2d, v6.2d
+	WORD $0x4e66d646 // fadd v6.2d, v18.2d, v6.2d
+	FMOVQ 128(R0), F18
+	WORD $0x4ef2d4e7 // fsub v7.2d, v7.2d, v18.2d
+	WORD $0x4ef2d4c6 // fsub v6.2d, v6.2d, v18.2d
 	MOVD 72(R2), R14
 	ADD R5<<3, R14, R14
-	FSTPQ (F4, F3), 0(R14)
-	FLDPQ 20480(R13), (F3, F4)
-	FLDPQ 45056(R13), (F15, F16)
-	WORD $0x6e6fdc63 // fmul v3.2d, v3.2d, v15.2d
-	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
-	FLDPQ 21504(R13), (F15, F16)
-	FLDPQ 44032(R13), (F17, F18)
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
-	FLDPQ 2432(R12), (F17, F18)
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
-	FLDPQ 2304(R12), (F19, F20)
-	WORD $0x4e73cc6f // fmla v15.2d, v3.2d, v19.2d
-	WORD $0x4e74cc90 // fmla v16.2d, v4.2d, v20.2d
-	FLDPQ 22528(R13), (F3, F4)
-	WORD $0x6ee3e563 // fcmgt v3.2d, v11.2d, v3.2d
-	WORD $0x6ee4e584 // fcmgt v4.2d, v12.2d, v4.2d
-	VBSL V15.B16, V0.B16, V3.B16
-	VBSL V16.B16, V0.B16, V4.B16
-	FLDPQ 30720(R13), (F15, F16)
-	WORD $0x6ee0e5f5 // fcmgt v21.2d, v15.2d, v0.2d
-	WORD $0x6ee0e616 // fcmgt v22.2d, v16.2d, v0.2d
-	VBSL V0.B16, V3.B16, V21.B16
-	VBSL V0.B16, V4.B16, V22.B16
-	FLDPQ 29696(R13), (F3, F4)
-	WORD $0x6ee0e477 // fcmgt v23.2d, v3.2d, v0.2d
-	WORD $0x6ee0e498 // fcmgt v24.2d, v4.2d, v0.2d
-	VBSL V21.B16, V0.B16, V23.B16
-	VBSL V22.B16, V0.B16, V24.B16
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	FLDPQ 4096(R13), (F9, F10)
-	WORD $0x6e61dd21 // fmul v1.2d, v9.2d, v1.2d
-	WORD $0x6e62dd42 // fmul v2.2d, v10.2d, v2.2d
-	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
-	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
-	WORD $0x4e73cce1 // fmla v1.2d, v7.2d, v19.2d
-	WORD $0x4e74cd02 // fmla v2.2d, v8.2d, v20.2d
-	WORD $0x6ee5e565 // fcmgt v5.2d, v11.2d, v5.2d
+	FSTPQ (F7, F6), 0(R14)
+	FLDPQ 21504(R13), (F6, F7)
+	FLDPQ 45056(R13), (F18, F19)
+	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
+	WORD $0x6e73dce7 // fmul v7.2d, v7.2d, v19.2d
+	FLDPQ 22528(R13), (F18, F19)
+	FLDPQ 44032(R13), (F20, F21)
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	FLDPQ 2688(R12), (F20, F21)
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	FLDPQ 2560(R12), (F22, F23)
+	WORD $0x4e76ccd2 // fmla v18.2d, v6.2d, v22.2d
+	WORD $0x4e77ccf3 // fmla v19.2d, v7.2d, v23.2d
+	FLDPQ 23552(R13), (F6, F7)
 	WORD $0x6ee6e586 // fcmgt v6.2d, v12.2d, v6.2d
-	VBSL V1.B16, V0.B16, V5.B16
-	VBSL V2.B16, V0.B16, V6.B16
-	WORD $0x4e65d6e1 // fadd v1.2d, v23.2d, v5.2d
-	WORD $0x4e66d702 // fadd v2.2d, v24.2d, v6.2d
-	FLDPQ 32768(R13), (F5, F6)
-	FLDPQ 28672(R13), (F7, F8)
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6ee7e5a7 // fcmgt v7.2d, v13.2d, v7.2d
+	FMOVQ 16(R0), F24
+	VBSL V18.B16, V24.B16, V6.B16
+	VBSL V19.B16, V24.B16, V7.B16
+	FLDPQ 31744(R13), (F18, F19)
+	FMOVQ 16(R0), F24
+	WORD $0x6ef8e659 // fcmgt v25.2d, v18.2d, v24.2d
+	WORD $0x6ef8e678 // fcmgt v24.2d, v19.2d, v24.2d
+	FMOVQ 16(R0), F26
+	VBSL V26.B16, V6.B16, V25.B16
+	VBSL V26.B16, V7.B16, V24.B16
+	FMOVQ 16(R0), F6
+	WORD $0x6ee6e407 // fcmgt v7.2d, v0.2d, v6.2d
+	WORD $0x6ee6e426 // fcmgt v6.2d, v1.2d, v6.2d
+	FMOVQ 16(R0), F26
+	VBSL V25.B16, V26.B16, V7.B16
+	VBSL V24.B16, V26.B16, V6.B16
+	WORD $0x6e63ddc3 // fmul v3.2d, v14.2d, v3.2d
+	WORD $0x6e62dde2 // fmul v2.2d, v15.2d, v2.2d
+	FLDPQ 5120(R13), (F14, F15)
+	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
+	WORD $0x6e6bddeb // fmul v11.2d, v15.2d, v11.2d
+	WORD $0x6e74dd4a // fmul v10.2d, v10.2d, v20.2d
+	WORD $0x6e75dd6b // fmul v11.2d, v11.2d, v21.2d
+	WORD $0x4e76cc6a // fmla v10.2d, v3.2d, v22.2d
+	WORD $0x4e77cc4b // fmla v11.2d, v2.2d, v23.2d
+	WORD $0x6ee8e582 // fcmgt v2.2d, v12.2d, v8.2d
+	WORD $0x6ee9e5a3 // fcmgt v3.2d, v13.2d, v9.2d
+	FMOVQ 16(R0), F8
+	VBSL V10.B16, V8.B16, V2.B16
+	VBSL V11.B16, V8.B16, V3.B16
+	WORD $0x4e62d4e2 // fadd v2.2d, v7.2d, v2.2d
+	WORD $0x4e63d4c3 // fadd v3.2d, v6.2d, v3.2d
+	FLDPQ 33792(R13), (F6, F7)
+	FLDPQ 29696(R13), (F8, F9)
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	FLDPQ 40960(R13), (F7, F8)
-	FLDPQ 3072(R13), (F9, F10)
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	FLDPQ 40960(R13), (F8, F9)
+	FLDPQ 4096(R13), (F10, F11)
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	FLDPQ 2560(R12), (F9, F10)
-	WORD $0x4e69cca7 // fmla v7.2d, v5.2d, v9.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	FLDPQ 2816(R12), (F10, F11)
 	WORD $0x4e6accc8 // fmla v8.2d, v6.2d, v10.2d
-	FMOVQ 256(R0), F5
-	WORD $0x6e65dce6 // fmul v6.2d, v7.2d, v5.2d
-	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
-	FLDPQ 2048(R13), (F9, F10)
-	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
-	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
-	VBSL V7.B16, V6.B16, V9.B16
-	VBSL V8.B16, V5.B16, V10.B16
-	FLDPQ 41984(R13), (F5, F6)
-	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
-	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
-	VBSL V0.B16, V9.B16, V5.B16
-	VBSL V0.B16, V10.B16, V6.B16
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	FLDPQ 0(R12), (F5, F6)
-	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x4e6bcce9 // fmla v9.2d, v7.2d, v11.2d
+	FMOVQ 256(R0), F6
+	WORD $0x6e66dd07 // fmul v7.2d, v8.2d, v6.2d
+	WORD $0x6e66dd26 // fmul v6.2d, v9.2d, v6.2d
+	FMOVQ 16(R0), F10
+	FLDPQ 3072(R13), (F11, F12)
+	WORD $0x6eebe54b // fcmgt v11.2d, v10.2d, v11.2d
+	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
+	VBSL V8.B16, V7.B16, V11.B16
+	VBSL V9.B16, V6.B16, V10.B16
+	FMOVQ 16(R0), F6
+	FLDPQ 41984(R13), (F7, F8)
+	WORD $0x6ee7e4c7 // fcmgt v7.2d, v6.2d, v7.2d
+	WORD $0x6ee8e4c6 // fcmgt v6.2d, v6.2d, v8.2d
+	FMOVQ 16(R0), F8
+	VBSL V8.B16, V11.B16, V7.B16
+	VBSL V8.B16, V10.B16, V6.B16
+	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
+	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	FLDPQ 0(R12), (F6, F7)
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	WORD $0x6ee0e5a5 // fcmgt v5.2d, v13.2d, v0.2d
-	WORD $0x6ee0e5c6 // fcmgt v6.2d, v14.2d, v0.2d
-	VBSL V1.B16, V0.B16, V5.B16
-	VBSL V2.B16, V0.B16, V6.B16
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	FMOVQ 16(R0), F6
+	WORD $0x6ee6e607 // fcmgt v7.2d, v16.2d, v6.2d
+	WORD $0x6ee6e626 // fcmgt v6.2d, v17.2d, v6.2d
+	FMOVQ 16(R0), F8
+	VBSL V2.B16, V8.B16, V7.B16
+	VBSL V3.B16, V8.B16, V6.B16
 	MOVD 96(R2), R14
 	ADD R5<<3, R14, R14
-	FSTPQ (F5, F6), 0(R14)
-	FLDPQ 31744(R13), (F1, F2)
-	FLDPQ 5120(R13), (F5, F6)
-	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	FSTPQ (F7, F6), 0(R14)
+	FLDPQ 32768(R13), (F2, F3)
+	FLDPQ 28672(R13), (F6, F7)
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	FLDPQ 39936(R13), (F5, F6)
-	FLDPQ 36864(R13), (F7, F8)
-	WORD $0x4e67cca1 // fmla v1.2d, v5.2d, v7.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	FLDPQ 18432(R13), (F6, F7)
+	FLDPQ 37888(R13), (F8, F9)
 	WORD $0x4e68ccc2 // fmla v2.2d, v6.2d, v8.2d
-	WORD $0x6ee0e5e5 // fcmgt v5.2d, v15.2d, v0.2d
-	WORD $0x6ee0e606 // fcmgt v6.2d, v16.2d, v0.2d
-	VBSL V0.B16, V1.B16, V5.B16
-	VBSL V0.B16, V2.B16, V6.B16
-	WORD $0x6ee0e461 // fcmgt v1.2d, v3.2d, v0.2d
-	WORD $0x6ee0e482 // fcmgt v2.2d, v4.2d, v0.2d
-	VBSL V5.B16, V0.B16, V1.B16
-	VBSL V6.B16, V0.B16, V2.B16
-	FLDPQ 23552(R13), (F3, F4)
-	FLDPQ 7168(R13), (F5, F6)
-	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
-	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
-	FLDPQ 25600(R13), (F3, F4)
-	FLDPQ 14336(R13), (F5, F6)
-	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
-	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
-	WORD $0x6ee0e5a3 // fcmgt v3.2d, v13.2d, v0.2d
-	WORD $0x6ee0e5c4 // fcmgt v4.2d, v14.2d, v0.2d
-	VBSL V1.B16, V0.B16, V3.B16
-	VBSL V2.B16, V0.B16, V4.B16
+	WORD $0x4e69cce3 // fmla v3.2d, v7.2d, v9.2d
+	FMOVQ 16(R0), F6
+	WORD $0x6ee6e647 // fcmgt v7.2d, v18.2d, v6.2d
+	WORD $0x6ee6e666 // fcmgt v6.2d, v19.2d, v6.2d
+	FMOVQ 16(R0), F8
+	VBSL V8.B16, V2.B16, V7.B16
+	VBSL V8.B16, V3.B16, V6.B16
+	FMOVQ 16(R0), F2
+	WORD $0x6ee2e400 // fcmgt v0.2d, v0.2d, v2.2d
+	WORD $0x6ee2e421 // fcmgt v1.2d, v1.2d, v2.2d
+	FMOVQ 16(R0), F2
+	VBSL V7.B16, V2.B16, V0.B16
+	VBSL V6.B16, V2.B16, V1.B16
+	FLDPQ 26624(R13), (F2, F3)
+	FLDPQ 0(R13), (F6, F7)
+	WORD $0x4e66cc40 // fmla v0.2d, v2.2d, v6.2d
+	WORD $0x4e67cc61 // fmla v1.2d, v3.2d, v7.2d
+	FLDPQ 15360(R13), (F2, F3)
+	WORD $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
+	WORD $0x4e63cca1 // fmla v1.2d, v5.2d, v3.2d
+	FMOVQ 16(R0), F2
+	WORD $0x6ee2e603 // fcmgt v3.2d, v16.2d, v2.2d
+	WORD $0x6ee2e622 // fcmgt v2.2d, v17.2d, v2.2d
+	FMOVQ 16(R0), F4
+	VBSL V0.B16, V4.B16, V3.B16
+	VBSL V1.B16, V4.B16, V2.B16
 	MOVD 120(R2), R13
 	ADD R5<<3, R13, R13
-	FSTPQ (F3, F4), 0(R13)
+	FSTPQ (F3, F2), 0(R13)
 	ADD $4, R5
 	ADD $32, R12
 	MOVD R5, R13
@@ -17073,9 +19451,9 @@ l3:
 	LSL $3, R9
 	SUB R9, R8
 	FMOVQ 0(R0), F0
-	FMOVQ 416(R0), F1
-	FMOVQ 432(R0), F2
-	FMOVQ 448(R0), F3
+	FMOVQ 432(R0), F1
+	FMOVQ 448(R0), F2
+	FMOVQ 464(R0), F3
 	FMOVQ 112(R0), F4
 	MOVD R5, R9
 	MOVD 24(R2), R10
@@ -17102,18 +19480,18 @@ l4:
 	WORD $0x6e63dd0c // fmul v12.2d, v8.2d, v3.2d
 	VUSHR $52, V9.D2, V9.D2
 	VUSHR $52, V10.D2, V10.D2
-	FMOVQ 464(R0), F13
+	FMOVQ 480(R0), F13
 	VORR V13.B16, V9.B16, V9.B16
 	VORR V13.B16, V10.B16, V10.B16
-	FMOVQ 480(R0), F13
+	FMOVQ 496(R0), F13
 	WORD $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
 	WORD $0x4eedd54a // fsub v10.2d, v10.2d, v13.2d
 	VUSHR $52, V11.D2, V11.D2
 	VUSHR $52, V12.D2, V12.D2
-	FMOVQ 464(R0), F13
+	FMOVQ 480(R0), F13
 	VORR V13.B16, V11.B16, V11.B16
 	VORR V13.B16, V12.B16, V12.B16
-	FMOVQ 480(R0), F13
+	FMOVQ 496(R0), F13
 	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
 	WORD $0x4eedd58c // fsub v12.2d, v12.2d, v13.2d
 	ADD R9<<3, R8, R11
@@ -17144,15 +19522,15 @@ l4:
 	ADD $8, R9
 	CMP R7, R9
 	BLT l4
-	FMOVQ 496(R0), F0
-	FMOVQ 512(R0), F1
-	FMOVQ 528(R0), F2
-	FMOVQ 544(R0), F3
-	FMOVQ 560(R0), F4
-	FMOVQ 576(R0), F5
-	FMOVQ 592(R0), F6
-	FMOVQ 608(R0), F7
-	FMOVQ 624(R0), F8
+	FMOVQ 512(R0), F0
+	FMOVQ 528(R0), F1
+	FMOVQ 544(R0), F2
+	FMOVQ 560(R0), F3
+	FMOVQ 576(R0), F4
+	FMOVQ 592(R0), F5
+	FMOVQ 608(R0), F6
+	FMOVQ 624(R0), F7
+	FMOVQ 640(R0), F8
 	FMOVQ 64(R0), F9
 	MOVD R5, R9
 l5:
@@ -17248,15 +19626,15 @@ l5:
 	CMP R7, R9
 	BLT l5
 	FMOVQ 240(R0), F0
-	FMOVQ 416(R0), F1
-	FMOVQ 640(R0), F2
-	FMOVQ 656(R0), F3
-	FMOVQ 880(R0), F4
-	FMOVQ 1024(R0), F5
+	FMOVQ 432(R0), F1
+	FMOVQ 656(R0), F2
+	FMOVQ 672(R0), F3
+	FMOVQ 896(R0), F4
+	FMOVQ 1072(R0), F5
 	FMOVQ 64(R0), F6
 	FMOVQ 256(R0), F7
-	FMOVQ 1040(R0), F8
-	FMOVQ 1056(R0), F9
+	FMOVQ 1088(R0), F8
+	FMOVQ 1104(R0), F9
 	FMOVQ 320(R0), F10
 	FMOVQ 144(R0), F11
 	MOVD R5, R9
@@ -17336,7 +19714,7 @@ l6:
 	FMOVQ 192(R0), F3
 	FMOVQ 208(R0), F4
 	FMOVQ 224(R0), F5
-	FMOVQ 1072(R0), F6
+	FMOVQ 1120(R0), F6
 	MOVD 24(R2), R9
 	MOVD 0(R2), R10
 	MOVD 48(R2), R11
@@ -17412,7 +19790,7 @@ l7:
 	WORD $0x6e68fd88 // fdiv v8.2d, v12.2d, v8.2d
 	WORD $0x6e69fda9 // fdiv v9.2d, v13.2d, v9.2d
 	WORD $0x6e6afdca // fdiv v10.2d, v14.2d, v10.2d
-	FMOVQ 1088(R0), F11
+	FMOVQ 1136(R0), F11
 	ADD R5<<3, R9, R12
 	FLDPQ 0(R12), (F12, F13)
 	WORD $0x6eece4cc // fcmgt v12.2d, v6.2d, v12.2d
@@ -17491,7 +19869,7 @@ l3:
 	WORD $0x4e63f4a3 // fmax v3.2d, v5.2d, v3.2d
 	WORD $0x4e68f4a7 // fmax v7.2d, v5.2d, v8.2d
 	WORD $0x4e64f4a4 // fmax v4.2d, v5.2d, v4.2d
-	FMOVQ 1104(R0), F5
+	FMOVQ 1152(R0), F5
 	WORD $0x6e65dcc8 // fmul v8.2d, v6.2d, v5.2d
 	WORD $0x6e65dc69 // fmul v9.2d, v3.2d, v5.2d
 	WORD $0x6e65dcea // fmul v10.2d, v7.2d, v5.2d
@@ -17500,7 +19878,7 @@ l3:
 	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
 	WORD $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
 	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
-	FMOVQ 1120(R0), F11
+	FMOVQ 1168(R0), F11
 	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
 	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
 	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
@@ -17680,7 +20058,7 @@ l4:
 	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
 	FSTPQ (F2, F1), 1024(R12)
 	FSTPQ (F3, F0), 1056(R12)
-	FMOVQ 1104(R0), F4
+	FMOVQ 1152(R0), F4
 	WORD $0x6e64dc45 // fmul v5.2d, v2.2d, v4.2d
 	WORD $0x6e64dc26 // fmul v6.2d, v1.2d, v4.2d
 	WORD $0x6e64dc67 // fmul v7.2d, v3.2d, v4.2d
@@ -17767,7 +20145,7 @@ l4:
 	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
 	FSTPQ (F2, F1), 4096(R12)
 	FSTPQ (F3, F0), 4128(R12)
-	FMOVQ 1120(R0), F12
+	FMOVQ 1168(R0), F12
 	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
 	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
 	WORD $0x6e6cdc63 // fmul v3.2d, v3.2d, v12.2d
@@ -17800,8 +20178,8 @@ l5:
 	CMP R7, R9
 	BLT l4
 	FMOVQ 16(R0), F0
-	FMOVQ 1136(R0), F1
-	FMOVQ 1152(R0), F2
+	FMOVQ 1184(R0), F1
+	FMOVQ 1200(R0), F2
 	FMOVQ 256(R0), F3
 	MOVD 48(R2), R9
 	MOVD 0(R2), R10
@@ -18396,11 +20774,11 @@ l2:
 l3:
 	ADD R1<<3, R6, R9
 	FLDPQ 0(R9), (F7, F8)
-	FLDPQ 896(R8), (F9, F10)
+	FLDPQ 1280(R8), (F9, F10)
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	FLDPQ 32(R9), (F9, F10)
-	FLDPQ 928(R8), (F11, F12)
+	FLDPQ 1312(R8), (F11, F12)
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
@@ -18479,25 +20857,27 @@ l3:
 	WORD $0x6e68fd88 // fdiv v8.2d, v12.2d, v8.2d
 	WORD $0x6e69fda9 // fdiv v9.2d, v13.2d, v9.2d
 	WORD $0x6e6afdca // fdiv v10.2d, v14.2d, v10.2d
-	FLDPQ 1024(R8), (F11, F12)
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	FLDPQ 1056(R8), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FMOVQ 16(R0), F11
-	FMOVQ 368(R0), F12
-	WORD $0x6eebe4ed // fcmgt v13.2d, v7.2d, v11.2d
-	WORD $0x6eebe50e // fcmgt v14.2d, v8.2d, v11.2d
-	VBSL V12.B16, V7.B16, V13.B16
-	VBSL V12.B16, V8.B16, V14.B16
-	WORD $0x6eebe527 // fcmgt v7.2d, v9.2d, v11.2d
-	WORD $0x6eebe548 // fcmgt v8.2d, v10.2d, v11.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	VBSL V12.B16, V10.B16, V8.B16
+	FLDPQ 1408(R8), (F11, F12)
+	FLDPQ 1536(R8), (F13, F14)
+	WORD $0x4e6bcced // fmla v13.2d, v7.2d, v11.2d
+	WORD $0x4e6ccd0e // fmla v14.2d, v8.2d, v12.2d
+	FLDPQ 1440(R8), (F7, F8)
+	FLDPQ 1568(R8), (F11, F12)
+	WORD $0x4e67cd2b // fmla v11.2d, v9.2d, v7.2d
+	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
+	FMOVQ 16(R0), F7
+	FMOVQ 384(R0), F8
+	WORD $0x6ee7e5a9 // fcmgt v9.2d, v13.2d, v7.2d
+	WORD $0x6ee7e5ca // fcmgt v10.2d, v14.2d, v7.2d
+	VBSL V8.B16, V13.B16, V9.B16
+	VBSL V8.B16, V14.B16, V10.B16
+	WORD $0x6ee7e56d // fcmgt v13.2d, v11.2d, v7.2d
+	WORD $0x6ee7e587 // fcmgt v7.2d, v12.2d, v7.2d
+	VBSL V8.B16, V11.B16, V13.B16
+	VBSL V8.B16, V12.B16, V7.B16
 	ADD R1<<3, R7, R9
-	FSTPQ (F13, F14), 0(R9)
-	FSTPQ (F7, F8), 32(R9)
+	FSTPQ (F9, F10), 0(R9)
+	FSTPQ (F13, F7), 32(R9)
 	ADD $8, R1
 	ADD $64, R8
 	MOVD R1, R9
@@ -18548,11 +20928,11 @@ l2:
 l3:
 	ADD R1<<3, R6, R10
 	FLDPQ 0(R10), (F7, F8)
-	FLDPQ 896(R9), (F9, F10)
+	FLDPQ 1664(R9), (F9, F10)
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	FLDPQ 32(R10), (F9, F10)
-	FLDPQ 928(R9), (F11, F12)
+	FLDPQ 1696(R9), (F11, F12)
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
@@ -18646,12 +21026,12 @@ l3:
 	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
 	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
 	MOVD 72(R2), R10
-	FLDPQ 1024(R9), (F11, F12)
+	FLDPQ 1792(R9), (F11, F12)
 	ADD R1<<3, R10, R10
 	FLDPQ 0(R10), (F13, F14)
 	WORD $0x4e6bcced // fmla v13.2d, v7.2d, v11.2d
 	WORD $0x4e6ccd0e // fmla v14.2d, v8.2d, v12.2d
-	FLDPQ 1056(R9), (F7, F8)
+	FLDPQ 1824(R9), (F7, F8)
 	FLDPQ 32(R10), (F11, F12)
 	WORD $0x4e67cd2b // fmla v11.2d, v9.2d, v7.2d
 	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
@@ -18799,14 +21179,14 @@ l4:
 	CMP R7, R9
 	BLT l4
 	FMOVQ 32(R0), F0
-	FMOVQ 336(R0), F1
-	FMOVQ 352(R0), F2
-	FMOVQ 368(R0), F3
+	FMOVQ 352(R0), F1
+	FMOVQ 368(R0), F2
+	FMOVQ 384(R0), F3
 	FMOVQ 16(R0), F4
 	MOVD R5, R9
-	MOVD 288(R2), R10
-	MOVD 168(R2), R11
-	MOVD 48(R2), R12
+	MOVD 312(R2), R10
+	MOVD 288(R2), R11
+	MOVD 168(R2), R12
 l5:
 	ADD R9<<3, R8, R13
 	FLDPQ 3072(R13), (F5, F6)
@@ -18816,52 +21196,55 @@ l5:
 	FSTPQ (F9, F10), 5120(R13)
 	ADD R9<<3, R10, R14
 	FLDPQ 0(R14), (F11, F12)
-	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
-	FSTPQ (F13, F14), 6144(R13)
-	FLDPQ 0(R13), (F15, F16)
-	WORD $0x4eedd5ed // fsub v13.2d, v15.2d, v13.2d
-	WORD $0x4eeed60e // fsub v14.2d, v16.2d, v14.2d
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	WORD $0x6ee1e4ef // fcmgt v15.2d, v7.2d, v1.2d
-	WORD $0x6ee1e510 // fcmgt v16.2d, v8.2d, v1.2d
-	VBSL V3.B16, V2.B16, V15.B16
-	VBSL V3.B16, V2.B16, V16.B16
-	WORD $0x6ee4e4f1 // fcmgt v17.2d, v7.2d, v4.2d
-	WORD $0x6ee4e512 // fcmgt v18.2d, v8.2d, v4.2d
-	VBSL V15.B16, V7.B16, V17.B16
-	VBSL V16.B16, V8.B16, V18.B16
-	FLDPQ 2048(R13), (F7, F8)
-	WORD $0x6e71dcef // fmul v15.2d, v7.2d, v17.2d
-	WORD $0x6e72dd10 // fmul v16.2d, v8.2d, v18.2d
-	FSTPQ (F15, F16), 7168(R13)
-	WORD $0x6e6ffc11 // fdiv v17.2d, v0.2d, v15.2d
-	WORD $0x6e70fc12 // fdiv v18.2d, v0.2d, v16.2d
-	FSTPQ (F17, F18), 8192(R13)
-	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
-	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
-	FSTPQ (F13, F14), 9216(R13)
+	WORD $0x6e6bdcad // fmul v13.2d, v5.2d, v11.2d
+	WORD $0x6e6cdcce // fmul v14.2d, v6.2d, v12.2d
 	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F17, F18)
-	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
-	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
+	FLDPQ 0(R14), (F15, F16)
+	WORD $0x4e6fcd2d // fmla v13.2d, v9.2d, v15.2d
+	WORD $0x4e70cd4e // fmla v14.2d, v10.2d, v16.2d
+	FSTPQ (F13, F14), 6144(R13)
+	FLDPQ 0(R13), (F9, F10)
+	WORD $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
+	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
+	WORD $0x4e6fcceb // fmla v11.2d, v7.2d, v15.2d
+	WORD $0x4e70cd0c // fmla v12.2d, v8.2d, v16.2d
+	WORD $0x6ee1e567 // fcmgt v7.2d, v11.2d, v1.2d
+	WORD $0x6ee1e588 // fcmgt v8.2d, v12.2d, v1.2d
+	VBSL V3.B16, V2.B16, V7.B16
+	VBSL V3.B16, V2.B16, V8.B16
+	WORD $0x6ee4e56f // fcmgt v15.2d, v11.2d, v4.2d
+	WORD $0x6ee4e590 // fcmgt v16.2d, v12.2d, v4.2d
+	VBSL V7.B16, V11.B16, V15.B16
+	VBSL V8.B16, V12.B16, V16.B16
+	FLDPQ 2048(R13), (F7, F8)
+	WORD $0x6e6fdceb // fmul v11.2d, v7.2d, v15.2d
+	WORD $0x6e70dd0c // fmul v12.2d, v8.2d, v16.2d
+	FSTPQ (F11, F12), 7168(R13)
+	WORD $0x6e6bfc0f // fdiv v15.2d, v0.2d, v11.2d
+	WORD $0x6e6cfc10 // fdiv v16.2d, v0.2d, v12.2d
+	FSTPQ (F15, F16), 8192(R13)
+	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	FSTPQ (F9, F10), 9216(R13)
 	WORD $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
 	WORD $0x4ee6d506 // fsub v6.2d, v8.2d, v6.2d
-	WORD $0x4eebcd25 // fmls v5.2d, v9.2d, v11.2d
-	WORD $0x4eeccd46 // fmls v6.2d, v10.2d, v12.2d
-	WORD $0x4e6fce27 // fmla v7.2d, v17.2d, v15.2d
-	WORD $0x4e70ce48 // fmla v8.2d, v18.2d, v16.2d
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F15, F16)
+	WORD $0x4eedcde5 // fmls v5.2d, v15.2d, v13.2d
+	WORD $0x4eeece06 // fmls v6.2d, v16.2d, v14.2d
+	WORD $0x4e6bcde7 // fmla v7.2d, v15.2d, v11.2d
+	WORD $0x4e6cce08 // fmla v8.2d, v16.2d, v12.2d
 	WORD $0x6e67fc07 // fdiv v7.2d, v0.2d, v7.2d
 	WORD $0x6e68fc08 // fdiv v8.2d, v0.2d, v8.2d
 	FSTPQ (F7, F8), 10240(R13)
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	FSTPQ (F5, F6), 11264(R13)
-	WORD $0x4ee5f5a5 // fmin v5.2d, v13.2d, v5.2d
-	WORD $0x4ee6f5c6 // fmin v6.2d, v14.2d, v6.2d
+	WORD $0x4ee5f525 // fmin v5.2d, v9.2d, v5.2d
+	WORD $0x4ee6f546 // fmin v6.2d, v10.2d, v6.2d
 	FSTPQ (F5, F6), 12288(R13)
-	ADD R9<<3, R12, R14
+	MOVD 48(R2), R14
+	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F7, F8)
 	WORD $0x4e65d4e5 // fadd v5.2d, v7.2d, v5.2d
 	WORD $0x4e66d506 // fadd v6.2d, v8.2d, v6.2d
@@ -18878,14 +21261,14 @@ l5:
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 416(R0), F3
-	FMOVQ 432(R0), F4
-	FMOVQ 448(R0), F5
+	FMOVQ 432(R0), F3
+	FMOVQ 448(R0), F4
+	FMOVQ 464(R0), F5
 	FMOVQ 112(R0), F6
 	MOVD R5, R9
-	MOVD 312(R2), R10
-	MOVD 336(R2), R11
-	MOVD 360(R2), R12
+	MOVD 336(R2), R10
+	MOVD 360(R2), R11
+	MOVD 384(R2), R12
 l6:
 	ADD R9<<3, R8, R13
 	FLDPQ 14336(R13), (F7, F8)
@@ -18902,8 +21285,8 @@ l6:
 	VBSL V17.B16, V15.B16, V13.B16
 	VBSL V18.B16, V16.B16, V14.B16
 	FSTPQ (F13, F14), 3072(R13)
-	MOVD 384(R2), R14
-	MOVD 408(R2), R15
+	MOVD 408(R2), R14
+	MOVD 432(R2), R15
 	WORD $0x6ee0e56d // fcmgt v13.2d, v11.2d, v0.2d
 	WORD $0x6ee0e58e // fcmgt v14.2d, v12.2d, v0.2d
 	ADD R9<<3, R14, R14
@@ -18913,8 +21296,8 @@ l6:
 	VBSL V17.B16, V15.B16, V13.B16
 	VBSL V18.B16, V16.B16, V14.B16
 	FSTPQ (F13, F14), 4096(R13)
-	MOVD 432(R2), R14
-	MOVD 456(R2), R15
+	MOVD 456(R2), R14
+	MOVD 480(R2), R15
 	WORD $0x6ee0e56b // fcmgt v11.2d, v11.2d, v0.2d
 	WORD $0x6ee0e58c // fcmgt v12.2d, v12.2d, v0.2d
 	ADD R9<<3, R14, R14
@@ -18945,10 +21328,10 @@ l6:
 	WORD $0x6e65dd0a // fmul v10.2d, v8.2d, v5.2d
 	VUSHR $52, V9.D2, V9.D2
 	VUSHR $52, V10.D2, V10.D2
-	FMOVQ 464(R0), F11
+	FMOVQ 480(R0), F11
 	VORR V11.B16, V9.B16, V9.B16
 	VORR V11.B16, V10.B16, V10.B16
-	FMOVQ 480(R0), F11
+	FMOVQ 496(R0), F11
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
 	FSTPQ (F9, F10), 19456(R13)
@@ -18966,295 +21349,303 @@ l6:
 	ADD $4, R9
 	CMP R7, R9
 	BLT l6
-	FMOVQ 496(R0), F0
-	FMOVQ 512(R0), F1
-	FMOVQ 528(R0), F2
-	FMOVQ 544(R0), F3
-	FMOVQ 560(R0), F4
-	FMOVQ 576(R0), F5
-	FMOVQ 592(R0), F6
-	FMOVQ 608(R0), F7
-	FMOVQ 624(R0), F8
+	FMOVQ 512(R0), F0
+	FMOVQ 528(R0), F1
+	FMOVQ 544(R0), F2
+	FMOVQ 560(R0), F3
+	FMOVQ 576(R0), F4
+	FMOVQ 592(R0), F5
+	FMOVQ 608(R0), F6
+	FMOVQ 624(R0), F7
+	FMOVQ 640(R0), F8
 	FMOVQ 64(R0), F9
+	FMOVQ 240(R0), F10
+	FMOVQ 432(R0), F11
+	FMOVQ 656(R0), F12
+	FMOVQ 672(R0), F13
+	FMOVQ 384(R0), F14
 	MOVD R5, R9
 l7:
 	ADD R9<<3, R8, R10
-	FLDPQ 20480(R10), (F10, F11)
-	WORD $0x6e6add4c // fmul v12.2d, v10.2d, v10.2d
-	WORD $0x6e6bdd6d // fmul v13.2d, v11.2d, v11.2d
-	VMOV V1.B16, V14.B16
-	WORD $0x4e6ccc0e // fmla v14.2d, v0.2d, v12.2d
-	VMOV V1.B16, V15.B16
-	WORD $0x4e6dcc0f // fmla v15.2d, v0.2d, v13.2d
-	VMOV V2.B16, V16.B16
-	WORD $0x4e6ccdd0 // fmla v16.2d, v14.2d, v12.2d
-	VMOV V2.B16, V14.B16
-	WORD $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
-	VMOV V3.B16, V15.B16
-	WORD $0x4e6cce0f // fmla v15.2d, v16.2d, v12.2d
-	VMOV V3.B16, V16.B16
-	WORD $0x4e6dcdd0 // fmla v16.2d, v14.2d, v13.2d
-	VMOV V4.B16, V14.B16
-	WORD $0x4e6ccdee // fmla v14.2d, v15.2d, v12.2d
-	VMOV V4.B16, V15.B16
-	WORD $0x4e6dce0f // fmla v15.2d, v16.2d, v13.2d
-	VMOV V5.B16, V16.B16
-	WORD $0x4e6ccdd0 // fmla v16.2d, v14.2d, v12.2d
-	VMOV V5.B16, V14.B16
-	WORD $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
-	VMOV V6.B16, V15.B16
-	WORD $0x4e6cce0f // fmla v15.2d, v16.2d, v12.2d
-	VMOV V6.B16, V16.B16
-	WORD $0x4e6dcdd0 // fmla v16.2d, v14.2d, v13.2d
-	VMOV V7.B16, V14.B16
-	WORD $0x4e6ccdee // fmla v14.2d, v15.2d, v12.2d
-	VMOV V7.B16, V15.B16
-	WORD $0x4e6dce0f // fmla v15.2d, v16.2d, v13.2d
-	VMOV V8.B16, V16.B16
-	WORD $0x4e6ccdd0 // fmla v16.2d, v14.2d, v12.2d
-	VMOV V8.B16, V14.B16
-	WORD $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
-	VMOV V9.B16, V15.B16
-	WORD $0x4e6cce0f // fmla v15.2d, v16.2d, v12.2d
-	VMOV V9.B16, V12.B16
-	WORD $0x4e6dcdcc // fmla v12.2d, v14.2d, v13.2d
-	WORD $0x6e6addea // fmul v10.2d, v15.2d, v10.2d
-	WORD $0x6e6bdd8b // fmul v11.2d, v12.2d, v11.2d
-	FSTPQ (F10, F11), 14336(R10)
+	FLDPQ 20480(R10), (F15, F16)
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	VMOV V1.B16, V19.B16
+	WORD $0x4e71cc13 // fmla v19.2d, v0.2d, v17.2d
+	VMOV V1.B16, V20.B16
+	WORD $0x4e72cc14 // fmla v20.2d, v0.2d, v18.2d
+	VMOV V2.B16, V21.B16
+	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
+	VMOV V2.B16, V19.B16
+	WORD $0x4e72ce93 // fmla v19.2d, v20.2d, v18.2d
+	VMOV V3.B16, V20.B16
+	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
+	VMOV V3.B16, V21.B16
+	WORD $0x4e72ce75 // fmla v21.2d, v19.2d, v18.2d
+	VMOV V4.B16, V19.B16
+	WORD $0x4e71ce93 // fmla v19.2d, v20.2d, v17.2d
+	VMOV V4.B16, V20.B16
+	WORD $0x4e72ceb4 // fmla v20.2d, v21.2d, v18.2d
+	VMOV V5.B16, V21.B16
+	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
+	VMOV V5.B16, V19.B16
+	WORD $0x4e72ce93 // fmla v19.2d, v20.2d, v18.2d
+	VMOV V6.B16, V20.B16
+	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
+	VMOV V6.B16, V21.B16
+	WORD $0x4e72ce75 // fmla v21.2d, v19.2d, v18.2d
+	VMOV V7.B16, V19.B16
+	WORD $0x4e71ce93 // fmla v19.2d, v20.2d, v17.2d
+	VMOV V7.B16, V20.B16
+	WORD $0x4e72ceb4 // fmla v20.2d, v21.2d, v18.2d
+	VMOV V8.B16, V21.B16
+	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
+	VMOV V8.B16, V19.B16
+	WORD $0x4e72ce93 // fmla v19.2d, v20.2d, v18.2d
+	VMOV V9.B16, V20.B16
+	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
+	VMOV V9.B16, V17.B16
+	WORD $0x4e72ce71 // fmla v17.2d, v19.2d, v18.2d
+	WORD $0x6e6fde8f // fmul v15.2d, v20.2d, v15.2d
+	WORD $0x6e70de30 // fmul v16.2d, v17.2d, v16.2d
+	FLDPQ 19456(R10), (F17, F18)
+	WORD $0x4e6ace2f // fmla v15.2d, v17.2d, v10.2d
+	WORD $0x4e6ace50 // fmla v16.2d, v18.2d, v10.2d
+	FLDPQ 17408(R10), (F17, F18)
+	WORD $0x6ef1e573 // fcmgt v19.2d, v11.2d, v17.2d
+	WORD $0x6ef2e574 // fcmgt v20.2d, v11.2d, v18.2d
+	VBSL V15.B16, V12.B16, V19.B16
+	VBSL V16.B16, V12.B16, V20.B16
+	WORD $0x6eede62f // fcmgt v15.2d, v17.2d, v13.2d
+	WORD $0x6eede650 // fcmgt v16.2d, v18.2d, v13.2d
+	VBSL V14.B16, V19.B16, V15.B16
+	VBSL V14.B16, V20.B16, V16.B16
+	FSTPQ (F15, F16), 14336(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l7
 	FMOVQ 112(R0), F0
-	FMOVQ 240(R0), F1
-	FMOVQ 416(R0), F2
-	FMOVQ 640(R0), F3
-	FMOVQ 656(R0), F4
-	FMOVQ 368(R0), F5
-	FMOVQ 672(R0), F6
-	FMOVQ 320(R0), F7
-	FMOVQ 144(R0), F8
-	FMOVQ 160(R0), F9
-	FMOVQ 176(R0), F10
-	FMOVQ 192(R0), F11
-	FMOVQ 208(R0), F12
-	FMOVQ 224(R0), F13
+	FMOVQ 688(R0), F1
+	FMOVQ 320(R0), F2
+	FMOVQ 144(R0), F3
+	FMOVQ 160(R0), F4
+	FMOVQ 176(R0), F5
+	FMOVQ 192(R0), F6
+	FMOVQ 208(R0), F7
+	FMOVQ 224(R0), F8
 	MOVD R5, R9
 l8:
 	ADD R9<<3, R8, R10
-	FLDPQ 19456(R10), (F14, F15)
-	FLDPQ 14336(R10), (F16, F17)
-	WORD $0x4e61cdd0 // fmla v16.2d, v14.2d, v1.2d
-	WORD $0x4e61cdf1 // fmla v17.2d, v15.2d, v1.2d
-	FLDPQ 17408(R10), (F14, F15)
-	WORD $0x6eeee452 // fcmgt v18.2d, v2.2d, v14.2d
-	WORD $0x6eefe453 // fcmgt v19.2d, v2.2d, v15.2d
-	VBSL V16.B16, V3.B16, V18.B16
-	VBSL V17.B16, V3.B16, V19.B16
-	WORD $0x6ee4e5ce // fcmgt v14.2d, v14.2d, v4.2d
-	WORD $0x6ee4e5ef // fcmgt v15.2d, v15.2d, v4.2d
-	VBSL V5.B16, V18.B16, V14.B16
-	VBSL V5.B16, V19.B16, V15.B16
-	FLDPQ 4096(R10), (F16, F17)
-	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
-	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
-	WORD $0x6e66ddce // fmul v14.2d, v14.2d, v6.2d
-	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
-	WORD $0x4eeef4ee // fmin v14.2d, v7.2d, v14.2d
-	WORD $0x4eeff4ef // fmin v15.2d, v7.2d, v15.2d
-	WORD $0x4e6ef50e // fmax v14.2d, v8.2d, v14.2d
-	WORD $0x4e6ff50f // fmax v15.2d, v8.2d, v15.2d
-	WORD $0x4e60d5d0 // fadd v16.2d, v14.2d, v0.2d
-	WORD $0x4e60d5f1 // fadd v17.2d, v15.2d, v0.2d
-	WORD $0x4ee0d612 // fsub v18.2d, v16.2d, v0.2d
-	WORD $0x4ee0d633 // fsub v19.2d, v17.2d, v0.2d
-	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
-	WORD $0x4ef3d5ef // fsub v15.2d, v15.2d, v19.2d
-	VSHL $52, V16.D2, V16.D2
-	VSHL $52, V17.D2, V17.D2
-	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
-	WORD $0x6e6fddf3 // fmul v19.2d, v15.2d, v15.2d
-	WORD $0x4e69d654 // fadd v20.2d, v18.2d, v9.2d
-	WORD $0x4e69d675 // fadd v21.2d, v19.2d, v9.2d
-	VMOV V10.B16, V22.B16
-	WORD $0x4e72ce96 // fmla v22.2d, v20.2d, v18.2d
-	VMOV V10.B16, V20.B16
-	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
-	WORD $0x6e6edece // fmul v14.2d, v22.2d, v14.2d
-	WORD $0x6e6fde8f // fmul v15.2d, v20.2d, v15.2d
-	VMOV V12.B16, V20.B16
-	WORD $0x4e72cd74 // fmla v20.2d, v11.2d, v18.2d
-	VMOV V12.B16, V21.B16
-	WORD $0x4e73cd75 // fmla v21.2d, v11.2d, v19.2d
-	VMOV V13.B16, V22.B16
-	WORD $0x4e72ce96 // fmla v22.2d, v20.2d, v18.2d
-	VMOV V13.B16, V18.B16
-	WORD $0x4e73ceb2 // fmla v18.2d, v21.2d, v19.2d
-	WORD $0x4e6ed6d3 // fadd v19.2d, v22.2d, v14.2d
-	WORD $0x4e6fd654 // fadd v20.2d, v18.2d, v15.2d
-	WORD $0x6e70de70 // fmul v16.2d, v19.2d, v16.2d
-	WORD $0x6e71de91 // fmul v17.2d, v20.2d, v17.2d
-	FSTPQ (F16, F17), 20480(R10)
-	WORD $0x4eeed6ce // fsub v14.2d, v22.2d, v14.2d
-	WORD $0x4eefd64f // fsub v15.2d, v18.2d, v15.2d
-	FSTPQ (F14, F15), 21504(R10)
+	FLDPQ 4096(R10), (F9, F10)
+	FLDPQ 14336(R10), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e61dd29 // fmul v9.2d, v9.2d, v1.2d
+	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
+	WORD $0x4ee9f449 // fmin v9.2d, v2.2d, v9.2d
+	WORD $0x4eeaf44a // fmin v10.2d, v2.2d, v10.2d
+	WORD $0x4e69f469 // fmax v9.2d, v3.2d, v9.2d
+	WORD $0x4e6af46a // fmax v10.2d, v3.2d, v10.2d
+	WORD $0x4e60d52b // fadd v11.2d, v9.2d, v0.2d
+	WORD $0x4e60d54c // fadd v12.2d, v10.2d, v0.2d
+	WORD $0x4ee0d56d // fsub v13.2d, v11.2d, v0.2d
+	WORD $0x4ee0d58e // fsub v14.2d, v12.2d, v0.2d
+	WORD $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
+	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	WORD $0x6e69dd2d // fmul v13.2d, v9.2d, v9.2d
+	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
+	WORD $0x4e64d5af // fadd v15.2d, v13.2d, v4.2d
+	WORD $0x4e64d5d0 // fadd v16.2d, v14.2d, v4.2d
+	VMOV V5.B16, V17.B16
+	WORD $0x4e6dcdf1 // fmla v17.2d, v15.2d, v13.2d
+	VMOV V5.B16, V15.B16
+	WORD $0x4e6ece0f // fmla v15.2d, v16.2d, v14.2d
+	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
+	WORD $0x6e6addea // fmul v10.2d, v15.2d, v10.2d
+	VMOV V7.B16, V15.B16
+	WORD $0x4e6dcccf // fmla v15.2d, v6.2d, v13.2d
+	VMOV V7.B16, V16.B16
+	WORD $0x4e6eccd0 // fmla v16.2d, v6.2d, v14.2d
+	VMOV V8.B16, V17.B16
+	WORD $0x4e6dcdf1 // fmla v17.2d, v15.2d, v13.2d
+	VMOV V8.B16, V13.B16
+	WORD $0x4e6ece0d // fmla v13.2d, v16.2d, v14.2d
+	WORD $0x4e69d62e // fadd v14.2d, v17.2d, v9.2d
+	WORD $0x4e6ad5af // fadd v15.2d, v13.2d, v10.2d
+	WORD $0x6e6bddcb // fmul v11.2d, v14.2d, v11.2d
+	WORD $0x6e6cddec // fmul v12.2d, v15.2d, v12.2d
+	WORD $0x4ee9d629 // fsub v9.2d, v17.2d, v9.2d
+	WORD $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
+	WORD $0x6e69fd69 // fdiv v9.2d, v11.2d, v9.2d
+	WORD $0x6e6afd8a // fdiv v10.2d, v12.2d, v10.2d
+	FSTPQ (F9, F10), 19456(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l8
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 384(R0), F3
+	FMOVQ 704(R0), F3
+	FMOVQ 416(R0), F4
+	FMOVQ 720(R0), F5
 	MOVD R5, R9
-	MOVD 96(R2), R10
-	MOVD 168(R2), R11
-	MOVD 0(R2), R12
+	MOVD 504(R2), R10
+	MOVD 96(R2), R11
+	MOVD 528(R2), R12
 l9:
+	ADD R9<<3, R11, R13
+	FLDPQ 0(R13), (F6, F7)
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F8, F9)
+	WORD $0x4ee6d508 // fsub v8.2d, v8.2d, v6.2d
+	WORD $0x4ee7d529 // fsub v9.2d, v9.2d, v7.2d
+	ADD R9<<3, R12, R13
+	FLDPQ 0(R13), (F10, F11)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
 	ADD R9<<3, R8, R13
-	FLDPQ 20480(R13), (F4, F5)
-	FLDPQ 21504(R13), (F6, F7)
-	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
-	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
-	FLDPQ 3072(R13), (F6, F7)
-	WORD $0x6e64dcc8 // fmul v8.2d, v6.2d, v4.2d
-	WORD $0x6e65dce9 // fmul v9.2d, v7.2d, v5.2d
-	WORD $0x4ee8f40a // fmin v10.2d, v0.2d, v8.2d
-	WORD $0x4ee9f40b // fmin v11.2d, v0.2d, v9.2d
-	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F12, F13)
-	WORD $0x6eece42e // fcmgt v14.2d, v1.2d, v12.2d
-	WORD $0x6eede42f // fcmgt v15.2d, v1.2d, v13.2d
-	VBSL V10.B16, V8.B16, V14.B16
-	VBSL V11.B16, V9.B16, V15.B16
+	FLDPQ 3072(R13), (F12, F13)
+	FLDPQ 19456(R13), (F14, F15)
+	WORD $0x4e6ecd88 // fmla v8.2d, v12.2d, v14.2d
+	WORD $0x4e6fcda9 // fmla v9.2d, v13.2d, v15.2d
+	WORD $0x4ee8f410 // fmin v16.2d, v0.2d, v8.2d
+	WORD $0x4ee9f411 // fmin v17.2d, v0.2d, v9.2d
+	WORD $0x6ee6e432 // fcmgt v18.2d, v1.2d, v6.2d
+	WORD $0x6ee7e433 // fcmgt v19.2d, v1.2d, v7.2d
+	VBSL V16.B16, V8.B16, V18.B16
+	VBSL V17.B16, V9.B16, V19.B16
 	WORD $0x4e68f408 // fmax v8.2d, v0.2d, v8.2d
 	WORD $0x4e69f409 // fmax v9.2d, v0.2d, v9.2d
-	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
-	WORD $0x6ee0e5ab // fcmgt v11.2d, v13.2d, v0.2d
-	VBSL V8.B16, V14.B16, V10.B16
-	VBSL V9.B16, V15.B16, V11.B16
-	FSTPQ (F10, F11), 14336(R13)
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
+	VBSL V8.B16, V18.B16, V6.B16
+	VBSL V9.B16, V19.B16, V7.B16
+	FSTPQ (F6, F7), 14336(R13)
 	FLDPQ 13312(R13), (F8, F9)
-	WORD $0x6e63dd08 // fmul v8.2d, v8.2d, v3.2d
-	WORD $0x6e63dd29 // fmul v9.2d, v9.2d, v3.2d
-	FSTPQ (F8, F9), 19456(R13)
-	ADD R9<<3, R11, R14
+	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
+	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
+	FSTPQ (F8, F9), 20480(R13)
+	MOVD 168(R2), R14
+	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F8, F9)
-	FLDPQ 10240(R13), (F12, F13)
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
-	FLDPQ 11264(R13), (F12, F13)
-	FLDPQ 9216(R13), (F14, F15)
-	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	FLDPQ 8192(R13), (F14, F15)
-	VBSL V8.B16, V14.B16, V12.B16
-	VBSL V9.B16, V15.B16, V13.B16
+	FLDPQ 10240(R13), (F16, F17)
+	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
+	WORD $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
+	FLDPQ 11264(R13), (F16, F17)
+	FLDPQ 9216(R13), (F18, F19)
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
+	FLDPQ 8192(R13), (F18, F19)
+	VBSL V8.B16, V18.B16, V16.B16
+	VBSL V9.B16, V19.B16, V17.B16
 	FLDPQ 5120(R13), (F8, F9)
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
-	FSTPQ (F8, F9), 22528(R13)
-	MOVD 24(R2), R14
-	ADD R9<<3, R12, R15
-	FLDPQ 0(R15), (F12, F13)
+	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
+	WORD $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
+	FSTPQ (F8, F9), 21504(R13)
+	MOVD 0(R2), R14
+	MOVD 24(R2), R15
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F14, F15)
-	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
-	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
-	FSTPQ (F12, F13), 23552(R13)
-	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
-	WORD $0x4e621d6b // bic v11.16b, v11.16b, v2.16b
-	FSTPQ (F10, F11), 24576(R13)
-	FLDPQ 17408(R13), (F10, F11)
-	WORD $0x6e6afc84 // fdiv v4.2d, v4.2d, v10.2d
-	WORD $0x6e6bfca5 // fdiv v5.2d, v5.2d, v11.2d
-	FLDPQ 4096(R13), (F10, F11)
-	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
-	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
-	WORD $0x4ee1d54a // fsub v10.2d, v10.2d, v1.2d
-	WORD $0x4ee1d56b // fsub v11.2d, v11.2d, v1.2d
-	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
-	WORD $0x4e621d6b // bic v11.16b, v11.16b, v2.16b
-	WORD $0x6ee0e54a // fcmgt v10.2d, v10.2d, v0.2d
-	WORD $0x6ee0e56b // fcmgt v11.2d, v11.2d, v0.2d
-	VBSL V1.B16, V0.B16, V10.B16
-	VBSL V1.B16, V0.B16, V11.B16
-	FLDPQ 18432(R13), (F12, F13)
-	WORD $0x6ee0e58c // fcmgt v12.2d, v12.2d, v0.2d
-	WORD $0x6ee0e5ad // fcmgt v13.2d, v13.2d, v0.2d
-	VBSL V10.B16, V4.B16, V12.B16
-	VBSL V11.B16, V5.B16, V13.B16
-	MOVD 312(R2), R14
-	FLDPQ 15360(R13), (F4, F5)
+	FLDPQ 0(R14), (F16, F17)
+	ADD R9<<3, R15, R14
+	FLDPQ 0(R14), (F18, F19)
+	WORD $0x4ef2f610 // fmin v16.2d, v16.2d, v18.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	FSTPQ (F16, F17), 22528(R13)
+	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
+	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
+	FSTPQ (F6, F7), 23552(R13)
+	WORD $0x6e65dcd0 // fmul v16.2d, v6.2d, v5.2d
+	WORD $0x6e65dcf1 // fmul v17.2d, v7.2d, v5.2d
+	FLDPQ 17408(R13), (F18, F19)
+	WORD $0x6e72fdce // fdiv v14.2d, v14.2d, v18.2d
+	WORD $0x6e73fdef // fdiv v15.2d, v15.2d, v19.2d
+	FLDPQ 4096(R13), (F18, F19)
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	WORD $0x4ee1d652 // fsub v18.2d, v18.2d, v1.2d
+	WORD $0x4ee1d673 // fsub v19.2d, v19.2d, v1.2d
+	WORD $0x4e621e52 // bic v18.16b, v18.16b, v2.16b
+	WORD $0x4e621e73 // bic v19.16b, v19.16b, v2.16b
+	WORD $0x6ee0e652 // fcmgt v18.2d, v18.2d, v0.2d
+	WORD $0x6ee0e673 // fcmgt v19.2d, v19.2d, v0.2d
+	VBSL V1.B16, V0.B16, V18.B16
+	VBSL V1.B16, V0.B16, V19.B16
+	FLDPQ 18432(R13), (F20, F21)
+	WORD $0x6ee0e694 // fcmgt v20.2d, v20.2d, v0.2d
+	WORD $0x6ee0e6b5 // fcmgt v21.2d, v21.2d, v0.2d
+	VBSL V18.B16, V14.B16, V20.B16
+	VBSL V19.B16, V15.B16, V21.B16
+	MOVD 336(R2), R14
+	FLDPQ 15360(R13), (F14, F15)
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F10, F11)
-	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
-	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
-	FLDPQ 16384(R13), (F10, F11)
-	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
-	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
-	VBSL V4.B16, V0.B16, V10.B16
-	VBSL V5.B16, V0.B16, V11.B16
-	WORD $0x6e6add84 // fmul v4.2d, v12.2d, v10.2d
-	WORD $0x6e6bdda5 // fmul v5.2d, v13.2d, v11.2d
-	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	FLDPQ 0(R14), (F18, F19)
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	FLDPQ 16384(R13), (F18, F19)
+	WORD $0x6ef2e412 // fcmgt v18.2d, v0.2d, v18.2d
+	WORD $0x6ef3e413 // fcmgt v19.2d, v0.2d, v19.2d
+	VBSL V14.B16, V0.B16, V18.B16
+	VBSL V15.B16, V0.B16, V19.B16
+	WORD $0x6e72de8e // fmul v14.2d, v20.2d, v18.2d
+	WORD $0x6e73deaf // fmul v15.2d, v21.2d, v19.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
 	MOVD 120(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F6, F7)
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	FSTPQ (F4, F5), 25600(R13)
+	FLDPQ 0(R14), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
+	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
+	MOVD 552(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F12, F13)
+	WORD $0x4e6ccd0a // fmla v10.2d, v8.2d, v12.2d
+	WORD $0x4e6dcd2b // fmla v11.2d, v9.2d, v13.2d
+	FSTPQ (F10, F11), 24576(R13)
+	WORD $0x4eead608 // fsub v8.2d, v16.2d, v10.2d
+	WORD $0x4eebd629 // fsub v9.2d, v17.2d, v11.2d
+	WORD $0x4e68f468 // fmax v8.2d, v3.2d, v8.2d
+	WORD $0x4e69f469 // fmax v9.2d, v3.2d, v9.2d
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
+	VBSL V3.B16, V8.B16, V6.B16
+	VBSL V3.B16, V9.B16, V7.B16
+	FSTPQ (F6, F7), 25600(R13)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l9
-	FMOVQ 688(R0), F0
-	FMOVQ 128(R0), F1
-	FMOVQ 704(R0), F2
-	FMOVQ 16(R0), F3
-	FMOVQ 32(R0), F4
-	FMOVQ 0(R0), F5
-	FMOVQ 320(R0), F6
+	FMOVQ 128(R0), F0
+	FMOVQ 32(R0), F1
+	FMOVQ 80(R0), F2
+	FMOVQ 0(R0), F3
+	FMOVQ 320(R0), F4
 	MOVD R5, R9
-	MOVD 480(R2), R10
-	MOVD 504(R2), R11
 l10:
-	ADD R9<<3, R8, R12
-	FLDPQ 24576(R12), (F7, F8)
-	WORD $0x6e62dce9 // fmul v9.2d, v7.2d, v2.2d
-	WORD $0x6e62dd0a // fmul v10.2d, v8.2d, v2.2d
-	FLDPQ 25600(R12), (F11, F12)
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F13, F14)
-	WORD $0x4eedcd69 // fmls v9.2d, v11.2d, v13.2d
-	WORD $0x4eeecd8a // fmls v10.2d, v12.2d, v14.2d
-	WORD $0x4e69f409 // fmax v9.2d, v0.2d, v9.2d
-	WORD $0x4e6af40a // fmax v10.2d, v0.2d, v10.2d
-	WORD $0x6ee3e4e7 // fcmgt v7.2d, v7.2d, v3.2d
-	WORD $0x6ee3e508 // fcmgt v8.2d, v8.2d, v3.2d
-	VBSL V0.B16, V9.B16, V7.B16
-	VBSL V0.B16, V10.B16, V8.B16
-	WORD $0x6e67fc87 // fdiv v7.2d, v4.2d, v7.2d
-	WORD $0x6e68fc88 // fdiv v8.2d, v4.2d, v8.2d
-	FLDPQ 23552(R12), (F9, F10)
-	WORD $0x4ee7f527 // fmin v7.2d, v9.2d, v7.2d
-	WORD $0x4ee8f548 // fmin v8.2d, v10.2d, v8.2d
-	FSTPQ (F7, F8), 3072(R12)
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	ADD R9<<3, R11, R13
-	FLDPQ 0(R13), (F9, F10)
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x4e651ce9 // bic v9.16b, v7.16b, v5.16b
-	WORD $0x4e651d0a // bic v10.16b, v8.16b, v5.16b
-	WORD $0x4ee7f4c7 // fmin v7.2d, v6.2d, v7.2d
-	WORD $0x4ee8f4c8 // fmin v8.2d, v6.2d, v8.2d
-	WORD $0x6ee9e429 // fcmgt v9.2d, v1.2d, v9.2d
-	WORD $0x6eeae42a // fcmgt v10.2d, v1.2d, v10.2d
-	VBSL V7.B16, V1.B16, V9.B16
-	VBSL V8.B16, V1.B16, V10.B16
-	FSTPQ (F9, F10), 4096(R12)
+	ADD R9<<3, R8, R10
+	FLDPQ 25600(R10), (F5, F6)
+	WORD $0x6e65fc25 // fdiv v5.2d, v1.2d, v5.2d
+	WORD $0x6e66fc26 // fdiv v6.2d, v1.2d, v6.2d
+	FLDPQ 22528(R10), (F7, F8)
+	WORD $0x4ee5f4e5 // fmin v5.2d, v7.2d, v5.2d
+	WORD $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
+	FSTPQ (F5, F6), 3072(R10)
+	FLDPQ 24576(R10), (F7, F8)
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
+	WORD $0x6e62dcc6 // fmul v6.2d, v6.2d, v2.2d
+	WORD $0x4e631ca7 // bic v7.16b, v5.16b, v3.16b
+	WORD $0x4e631cc8 // bic v8.16b, v6.16b, v3.16b
+	WORD $0x4ee5f485 // fmin v5.2d, v4.2d, v5.2d
+	WORD $0x4ee6f486 // fmin v6.2d, v4.2d, v6.2d
+	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
+	WORD $0x6ee8e408 // fcmgt v8.2d, v0.2d, v8.2d
+	VBSL V5.B16, V0.B16, V7.B16
+	VBSL V6.B16, V0.B16, V8.B16
+	FSTPQ (F7, F8), 4096(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l10
@@ -19340,7 +21731,7 @@ l11:
 	FMOVQ 224(R0), F9
 	MOVD R5, R9
 	MOVD 96(R2), R10
-	MOVD 480(R2), R11
+	MOVD 552(R2), R11
 	MOVD 264(R2), R12
 l12:
 	ADD R9<<3, R8, R13
@@ -19355,7 +21746,7 @@ l12:
 	WORD $0x4eecd54c // fsub v12.2d, v10.2d, v12.2d
 	WORD $0x4eedd56d // fsub v13.2d, v11.2d, v13.2d
 	FSTPQ (F12, F13), 8192(R13)
-	FLDPQ 22528(R13), (F14, F15)
+	FLDPQ 21504(R13), (F14, F15)
 	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
 	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
 	ADD R9<<3, R11, R14
@@ -19363,7 +21754,7 @@ l12:
 	FLDPQ 13312(R13), (F16, F17)
 	WORD $0x4eeecd90 // fmls v16.2d, v12.2d, v14.2d
 	WORD $0x4eefcdb1 // fmls v17.2d, v13.2d, v15.2d
-	FLDPQ 19456(R13), (F12, F13)
+	FLDPQ 20480(R13), (F12, F13)
 	WORD $0x4e70f58c // fmax v12.2d, v12.2d, v16.2d
 	WORD $0x4e71f5ad // fmax v13.2d, v13.2d, v17.2d
 	WORD $0x4eecf40c // fmin v12.2d, v0.2d, v12.2d
@@ -19420,14 +21811,14 @@ l12:
 	CMP R7, R9
 	BLT l12
 	FMOVQ 32(R0), F0
-	FMOVQ 336(R0), F1
-	FMOVQ 352(R0), F2
-	FMOVQ 368(R0), F3
+	FMOVQ 352(R0), F1
+	FMOVQ 368(R0), F2
+	FMOVQ 384(R0), F3
 	FMOVQ 16(R0), F4
 	MOVD R5, R9
-	MOVD 288(R2), R10
-	MOVD 168(R2), R11
-	MOVD 120(R2), R12
+	MOVD 312(R2), R10
+	MOVD 288(R2), R11
+	MOVD 168(R2), R12
 l13:
 	ADD R9<<3, R8, R13
 	FLDPQ 10240(R13), (F5, F6)
@@ -19437,56 +21828,59 @@ l13:
 	FSTPQ (F9, F10), 15360(R13)
 	ADD R9<<3, R10, R14
 	FLDPQ 0(R14), (F11, F12)
-	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
-	FSTPQ (F13, F14), 16384(R13)
-	FLDPQ 0(R13), (F15, F16)
-	WORD $0x4eedd5ed // fsub v13.2d, v15.2d, v13.2d
-	WORD $0x4eeed60e // fsub v14.2d, v16.2d, v14.2d
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	WORD $0x6ee1e4ef // fcmgt v15.2d, v7.2d, v1.2d
-	WORD $0x6ee1e510 // fcmgt v16.2d, v8.2d, v1.2d
-	VBSL V3.B16, V2.B16, V15.B16
-	VBSL V3.B16, V2.B16, V16.B16
-	WORD $0x6ee4e4f1 // fcmgt v17.2d, v7.2d, v4.2d
-	WORD $0x6ee4e512 // fcmgt v18.2d, v8.2d, v4.2d
-	VBSL V15.B16, V7.B16, V17.B16
-	VBSL V16.B16, V8.B16, V18.B16
-	FLDPQ 2048(R13), (F7, F8)
-	WORD $0x6e71dcef // fmul v15.2d, v7.2d, v17.2d
-	WORD $0x6e72dd10 // fmul v16.2d, v8.2d, v18.2d
-	FSTPQ (F15, F16), 17408(R13)
-	WORD $0x6e6ffc11 // fdiv v17.2d, v0.2d, v15.2d
-	WORD $0x6e70fc12 // fdiv v18.2d, v0.2d, v16.2d
-	FSTPQ (F17, F18), 18432(R13)
-	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
-	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
-	FSTPQ (F13, F14), 19456(R13)
+	WORD $0x6e6bdcad // fmul v13.2d, v5.2d, v11.2d
+	WORD $0x6e6cdcce // fmul v14.2d, v6.2d, v12.2d
 	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F17, F18)
-	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
-	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
+	FLDPQ 0(R14), (F15, F16)
+	WORD $0x4e6fcd2d // fmla v13.2d, v9.2d, v15.2d
+	WORD $0x4e70cd4e // fmla v14.2d, v10.2d, v16.2d
+	FSTPQ (F13, F14), 16384(R13)
+	FLDPQ 0(R13), (F9, F10)
+	WORD $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
+	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
+	WORD $0x4e6fcceb // fmla v11.2d, v7.2d, v15.2d
+	WORD $0x4e70cd0c // fmla v12.2d, v8.2d, v16.2d
+	WORD $0x6ee1e567 // fcmgt v7.2d, v11.2d, v1.2d
+	WORD $0x6ee1e588 // fcmgt v8.2d, v12.2d, v1.2d
+	VBSL V3.B16, V2.B16, V7.B16
+	VBSL V3.B16, V2.B16, V8.B16
+	WORD $0x6ee4e56f // fcmgt v15.2d, v11.2d, v4.2d
+	WORD $0x6ee4e590 // fcmgt v16.2d, v12.2d, v4.2d
+	VBSL V7.B16, V11.B16, V15.B16
+	VBSL V8.B16, V12.B16, V16.B16
+	FLDPQ 2048(R13), (F7, F8)
+	WORD $0x6e6fdceb // fmul v11.2d, v7.2d, v15.2d
+	WORD $0x6e70dd0c // fmul v12.2d, v8.2d, v16.2d
+	FSTPQ (F11, F12), 17408(R13)
+	WORD $0x6e6bfc0f // fdiv v15.2d, v0.2d, v11.2d
+	WORD $0x6e6cfc10 // fdiv v16.2d, v0.2d, v12.2d
+	FSTPQ (F15, F16), 18432(R13)
+	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	FSTPQ (F9, F10), 19456(R13)
 	WORD $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
 	WORD $0x4ee6d506 // fsub v6.2d, v8.2d, v6.2d
-	WORD $0x4eebcd25 // fmls v5.2d, v9.2d, v11.2d
-	WORD $0x4eeccd46 // fmls v6.2d, v10.2d, v12.2d
-	WORD $0x4e6fce27 // fmla v7.2d, v17.2d, v15.2d
-	WORD $0x4e70ce48 // fmla v8.2d, v18.2d, v16.2d
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F15, F16)
+	WORD $0x4eedcde5 // fmls v5.2d, v15.2d, v13.2d
+	WORD $0x4eeece06 // fmls v6.2d, v16.2d, v14.2d
+	WORD $0x4e6bcde7 // fmla v7.2d, v15.2d, v11.2d
+	WORD $0x4e6cce08 // fmla v8.2d, v16.2d, v12.2d
 	WORD $0x6e67fc07 // fdiv v7.2d, v0.2d, v7.2d
 	WORD $0x6e68fc08 // fdiv v8.2d, v0.2d, v8.2d
 	FSTPQ (F7, F8), 20480(R13)
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	FSTPQ (F5, F6), 21504(R13)
-	WORD $0x4ee5f5a5 // fmin v5.2d, v13.2d, v5.2d
-	WORD $0x4ee6f5c6 // fmin v6.2d, v14.2d, v6.2d
+	WORD $0x4ee5f525 // fmin v5.2d, v9.2d, v5.2d
+	WORD $0x4ee6f546 // fmin v6.2d, v10.2d, v6.2d
 	FSTPQ (F5, F6), 22528(R13)
 	FLDPQ 9216(R13), (F7, F8)
 	WORD $0x4e65d4e5 // fadd v5.2d, v7.2d, v5.2d
 	WORD $0x4e66d506 // fadd v6.2d, v8.2d, v6.2d
-	FSTPQ (F5, F6), 23552(R13)
-	ADD R9<<3, R12, R14
+	FSTPQ (F5, F6), 25600(R13)
+	MOVD 120(R2), R14
+	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F7, F8)
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
@@ -19497,14 +21891,14 @@ l13:
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 416(R0), F3
-	FMOVQ 432(R0), F4
-	FMOVQ 448(R0), F5
+	FMOVQ 432(R0), F3
+	FMOVQ 448(R0), F4
+	FMOVQ 464(R0), F5
 	FMOVQ 112(R0), F6
 	MOVD R5, R9
-	MOVD 312(R2), R10
-	MOVD 336(R2), R11
-	MOVD 360(R2), R12
+	MOVD 336(R2), R10
+	MOVD 360(R2), R11
+	MOVD 384(R2), R12
 l14:
 	ADD R9<<3, R8, R13
 	FLDPQ 26624(R13), (F7, F8)
@@ -19521,8 +21915,8 @@ l14:
 	VBSL V17.B16, V15.B16, V13.B16
 	VBSL V18.B16, V16.B16, V14.B16
 	FSTPQ (F13, F14), 0(R13)
-	MOVD 384(R2), R14
-	MOVD 408(R2), R15
+	MOVD 408(R2), R14
+	MOVD 432(R2), R15
 	WORD $0x6ee0e56d // fcmgt v13.2d, v11.2d, v0.2d
 	WORD $0x6ee0e58e // fcmgt v14.2d, v12.2d, v0.2d
 	ADD R9<<3, R14, R14
@@ -19532,8 +21926,8 @@ l14:
 	VBSL V17.B16, V15.B16, V13.B16
 	VBSL V18.B16, V16.B16, V14.B16
 	FSTPQ (F13, F14), 2048(R13)
-	MOVD 432(R2), R14
-	MOVD 456(R2), R15
+	MOVD 456(R2), R14
+	MOVD 480(R2), R15
 	WORD $0x6ee0e56b // fcmgt v11.2d, v11.2d, v0.2d
 	WORD $0x6ee0e58c // fcmgt v12.2d, v12.2d, v0.2d
 	ADD R9<<3, R14, R14
@@ -19564,10 +21958,10 @@ l14:
 	WORD $0x6e65dd0a // fmul v10.2d, v8.2d, v5.2d
 	VUSHR $52, V9.D2, V9.D2
 	VUSHR $52, V10.D2, V10.D2
-	FMOVQ 464(R0), F11
+	FMOVQ 480(R0), F11
 	VORR V11.B16, V9.B16, V9.B16
 	VORR V11.B16, V10.B16, V10.B16
-	FMOVQ 480(R0), F11
+	FMOVQ 496(R0), F11
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
 	FSTPQ (F9, F10), 28672(R13)
@@ -19585,21 +21979,21 @@ l14:
 	ADD $4, R9
 	CMP R7, R9
 	BLT l14
-	FMOVQ 496(R0), F0
-	FMOVQ 512(R0), F1
-	FMOVQ 528(R0), F2
-	FMOVQ 544(R0), F3
-	FMOVQ 560(R0), F4
-	FMOVQ 576(R0), F5
-	FMOVQ 592(R0), F6
-	FMOVQ 608(R0), F7
-	FMOVQ 624(R0), F8
+	FMOVQ 512(R0), F0
+	FMOVQ 528(R0), F1
+	FMOVQ 544(R0), F2
+	FMOVQ 560(R0), F3
+	FMOVQ 576(R0), F4
+	FMOVQ 592(R0), F5
+	FMOVQ 608(R0), F6
+	FMOVQ 624(R0), F7
+	FMOVQ 640(R0), F8
 	FMOVQ 64(R0), F9
 	FMOVQ 240(R0), F10
-	FMOVQ 416(R0), F11
-	FMOVQ 640(R0), F12
-	FMOVQ 656(R0), F13
-	FMOVQ 368(R0), F14
+	FMOVQ 432(R0), F11
+	FMOVQ 656(R0), F12
+	FMOVQ 672(R0), F13
+	FMOVQ 384(R0), F14
 	MOVD R5, R9
 l15:
 	ADD R9<<3, R8, R10
@@ -19661,7 +22055,7 @@ l15:
 	CMP R7, R9
 	BLT l15
 	FMOVQ 112(R0), F0
-	FMOVQ 672(R0), F1
+	FMOVQ 688(R0), F1
 	FMOVQ 320(R0), F2
 	FMOVQ 144(R0), F3
 	FMOVQ 160(R0), F4
@@ -19723,143 +22117,152 @@ l16:
 	FMOVQ 16(R0), F0
 	FMOVQ 0(R0), F1
 	FMOVQ 32(R0), F2
-	FMOVQ 720(R0), F3
-	FMOVQ 704(R0), F4
 	MOVD R5, R9
-	MOVD 96(R2), R10
-	MOVD 240(R2), R11
-	MOVD 480(R2), R12
+	MOVD 504(R2), R10
+	MOVD 528(R2), R11
+	MOVD 96(R2), R12
 l17:
 	ADD R9<<3, R8, R13
-	FLDPQ 0(R13), (F5, F6)
-	FLDPQ 28672(R13), (F7, F8)
-	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
-	WORD $0x6e68dcca // fmul v10.2d, v6.2d, v8.2d
-	FLDPQ 14336(R13), (F11, F12)
-	WORD $0x6e69dd6d // fmul v13.2d, v11.2d, v9.2d
-	WORD $0x6e6add8e // fmul v14.2d, v12.2d, v10.2d
-	FLDPQ 8192(R13), (F15, F16)
-	WORD $0x4e611df1 // bic v17.16b, v15.16b, v1.16b
-	WORD $0x4e611e12 // bic v18.16b, v16.16b, v1.16b
+	FLDPQ 4096(R13), (F3, F4)
 	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F19, F20)
-	WORD $0x4e611e73 // bic v19.16b, v19.16b, v1.16b
-	WORD $0x4e611e94 // bic v20.16b, v20.16b, v1.16b
-	FLDPQ 4096(R13), (F21, F22)
+	FLDPQ 0(R14), (F5, F6)
+	WORD $0x4ee3d4a5 // fsub v5.2d, v5.2d, v3.2d
+	WORD $0x4ee4d4c6 // fsub v6.2d, v6.2d, v4.2d
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F7, F8)
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	FLDPQ 0(R13), (F9, F10)
+	FLDPQ 28672(R13), (F11, F12)
+	WORD $0x4e6bcd25 // fmla v5.2d, v9.2d, v11.2d
+	WORD $0x4e6ccd46 // fmla v6.2d, v10.2d, v12.2d
+	FLDPQ 14336(R13), (F13, F14)
+	WORD $0x6e65ddaf // fmul v15.2d, v13.2d, v5.2d
+	WORD $0x6e66ddd0 // fmul v16.2d, v14.2d, v6.2d
+	FLDPQ 8192(R13), (F17, F18)
+	WORD $0x4e611e33 // bic v19.16b, v17.16b, v1.16b
+	WORD $0x4e611e54 // bic v20.16b, v18.16b, v1.16b
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F21, F22)
 	WORD $0x4e611eb5 // bic v21.16b, v21.16b, v1.16b
 	WORD $0x4e611ed6 // bic v22.16b, v22.16b, v1.16b
-	WORD $0x4e75f673 // fmax v19.2d, v19.2d, v21.2d
-	WORD $0x4e76f694 // fmax v20.2d, v20.2d, v22.2d
-	WORD $0x4e63d673 // fadd v19.2d, v19.2d, v3.2d
-	WORD $0x4e63d694 // fadd v20.2d, v20.2d, v3.2d
-	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F21, F22)
-	WORD $0x6e73deb3 // fmul v19.2d, v21.2d, v19.2d
-	WORD $0x6e74ded4 // fmul v20.2d, v22.2d, v20.2d
-	FSTPQ (F19, F20), 26624(R13)
-	WORD $0x6e64de73 // fmul v19.2d, v19.2d, v4.2d
-	WORD $0x6e64de94 // fmul v20.2d, v20.2d, v4.2d
-	WORD $0x6ef1e671 // fcmgt v17.2d, v19.2d, v17.2d
-	WORD $0x6ef2e692 // fcmgt v18.2d, v20.2d, v18.2d
-	VBSL V0.B16, V2.B16, V17.B16
-	VBSL V0.B16, V2.B16, V18.B16
-	FMOVQ 688(R0), F19
-	WORD $0x6eede66d // fcmgt v13.2d, v19.2d, v13.2d
-	WORD $0x6eeee66e // fcmgt v14.2d, v19.2d, v14.2d
-	VBSL V0.B16, V17.B16, V13.B16
-	VBSL V0.B16, V18.B16, V14.B16
-	FSTPQ (F13, F14), 29696(R13)
-	WORD $0x4e611dad // bic v13.16b, v13.16b, v1.16b
-	WORD $0x4e611dce // bic v14.16b, v14.16b, v1.16b
-	FSTPQ (F13, F14), 30720(R13)
-	FLDPQ 25600(R13), (F13, F14)
-	WORD $0x6e6fddaf // fmul v15.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd0 // fmul v16.2d, v14.2d, v16.2d
-	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
-	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
-	ADD R9<<3, R12, R14
-	FLDPQ 0(R14), (F11, F12)
-	WORD $0x4e6bcde9 // fmla v9.2d, v15.2d, v11.2d
-	WORD $0x4e6cce0a // fmla v10.2d, v16.2d, v12.2d
-	FLDPQ 3072(R13), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FSTPQ (F9, F10), 31744(R13)
-	MOVD 528(R2), R14
+	WORD $0x4e611c63 // bic v3.16b, v3.16b, v1.16b
+	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
+	WORD $0x4e63f6a3 // fmax v3.2d, v21.2d, v3.2d
+	WORD $0x4e64f6c4 // fmax v4.2d, v22.2d, v4.2d
+	FMOVQ 736(R0), F21
+	WORD $0x4e75d463 // fadd v3.2d, v3.2d, v21.2d
+	WORD $0x4e75d484 // fadd v4.2d, v4.2d, v21.2d
+	MOVD 240(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F9, F10)
-	WORD $0x6e69ddad // fmul v13.2d, v13.2d, v9.2d
-	WORD $0x6e6addce // fmul v14.2d, v14.2d, v10.2d
-	FLDPQ 11264(R13), (F15, F16)
-	WORD $0x6e6ffce7 // fdiv v7.2d, v7.2d, v15.2d
-	WORD $0x6e70fd08 // fdiv v8.2d, v8.2d, v16.2d
-	FLDPQ 2048(R13), (F15, F16)
-	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
-	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
-	WORD $0x4ee2d5ef // fsub v15.2d, v15.2d, v2.2d
-	WORD $0x4ee2d610 // fsub v16.2d, v16.2d, v2.2d
-	WORD $0x4e611def // bic v15.16b, v15.16b, v1.16b
-	WORD $0x4e611e10 // bic v16.16b, v16.16b, v1.16b
+	FLDPQ 0(R14), (F21, F22)
+	WORD $0x6e63dea3 // fmul v3.2d, v21.2d, v3.2d
+	WORD $0x6e64dec4 // fmul v4.2d, v22.2d, v4.2d
+	FSTPQ (F3, F4), 26624(R13)
+	FMOVQ 720(R0), F21
+	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
+	WORD $0x6e75dc84 // fmul v4.2d, v4.2d, v21.2d
+	WORD $0x6ef3e463 // fcmgt v3.2d, v3.2d, v19.2d
+	WORD $0x6ef4e484 // fcmgt v4.2d, v4.2d, v20.2d
+	VBSL V0.B16, V2.B16, V3.B16
+	VBSL V0.B16, V2.B16, V4.B16
+	FMOVQ 704(R0), F19
+	WORD $0x6eefe66f // fcmgt v15.2d, v19.2d, v15.2d
+	WORD $0x6ef0e670 // fcmgt v16.2d, v19.2d, v16.2d
+	VBSL V0.B16, V3.B16, V15.B16
+	VBSL V0.B16, V4.B16, V16.B16
+	FSTPQ (F15, F16), 29696(R13)
+	WORD $0x4e611de3 // bic v3.16b, v15.16b, v1.16b
+	WORD $0x4e611e04 // bic v4.16b, v16.16b, v1.16b
+	FSTPQ (F3, F4), 30720(R13)
+	WORD $0x4eedd4a3 // fsub v3.2d, v5.2d, v13.2d
+	WORD $0x4eeed4c4 // fsub v4.2d, v6.2d, v14.2d
+	FLDPQ 24576(R13), (F5, F6)
+	WORD $0x4e71cca3 // fmla v3.2d, v5.2d, v17.2d
+	WORD $0x4e72ccc4 // fmla v4.2d, v6.2d, v18.2d
+	FLDPQ 3072(R13), (F13, F14)
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
+	FSTPQ (F3, F4), 31744(R13)
+	FMOVQ 256(R0), F3
+	WORD $0x6e63dca4 // fmul v4.2d, v5.2d, v3.2d
+	WORD $0x6e63dcc3 // fmul v3.2d, v6.2d, v3.2d
+	FLDPQ 11264(R13), (F5, F6)
+	WORD $0x6e65fd65 // fdiv v5.2d, v11.2d, v5.2d
+	WORD $0x6e66fd86 // fdiv v6.2d, v12.2d, v6.2d
+	FLDPQ 2048(R13), (F11, F12)
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x4ee2d56b // fsub v11.2d, v11.2d, v2.2d
+	WORD $0x4ee2d58c // fsub v12.2d, v12.2d, v2.2d
+	WORD $0x4e611d6b // bic v11.16b, v11.16b, v1.16b
+	WORD $0x4e611d8c // bic v12.16b, v12.16b, v1.16b
+	WORD $0x6ee0e56b // fcmgt v11.2d, v11.2d, v0.2d
+	WORD $0x6ee0e58c // fcmgt v12.2d, v12.2d, v0.2d
+	VBSL V2.B16, V0.B16, V11.B16
+	VBSL V2.B16, V0.B16, V12.B16
+	FLDPQ 27648(R13), (F15, F16)
 	WORD $0x6ee0e5ef // fcmgt v15.2d, v15.2d, v0.2d
 	WORD $0x6ee0e610 // fcmgt v16.2d, v16.2d, v0.2d
-	VBSL V2.B16, V0.B16, V15.B16
-	VBSL V2.B16, V0.B16, V16.B16
-	FLDPQ 27648(R13), (F17, F18)
-	WORD $0x6ee0e631 // fcmgt v17.2d, v17.2d, v0.2d
-	WORD $0x6ee0e652 // fcmgt v18.2d, v18.2d, v0.2d
-	VBSL V15.B16, V7.B16, V17.B16
-	VBSL V16.B16, V8.B16, V18.B16
-	MOVD 312(R2), R14
-	FLDPQ 9216(R13), (F7, F8)
+	VBSL V11.B16, V5.B16, V15.B16
+	VBSL V12.B16, V6.B16, V16.B16
+	MOVD 336(R2), R14
+	FLDPQ 9216(R13), (F5, F6)
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F15, F16)
-	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
-	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
-	FLDPQ 10240(R13), (F15, F16)
-	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
-	WORD $0x6ef0e410 // fcmgt v16.2d, v0.2d, v16.2d
-	VBSL V7.B16, V0.B16, V15.B16
-	VBSL V8.B16, V0.B16, V16.B16
-	WORD $0x6e6fde27 // fmul v7.2d, v17.2d, v15.2d
-	WORD $0x6e70de48 // fmul v8.2d, v18.2d, v16.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	FLDPQ 0(R14), (F11, F12)
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	FLDPQ 10240(R13), (F11, F12)
+	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
+	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
+	VBSL V5.B16, V0.B16, V11.B16
+	VBSL V6.B16, V0.B16, V12.B16
+	WORD $0x6e6bdde5 // fmul v5.2d, v15.2d, v11.2d
+	WORD $0x6e6cde06 // fmul v6.2d, v16.2d, v12.2d
+	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
+	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
 	MOVD 120(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F7, F8)
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	MOVD 168(R2), R14
-	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F7, F8)
-	FLDPQ 20480(R13), (F15, F16)
-	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
-	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
-	FLDPQ 21504(R13), (F15, F16)
-	FLDPQ 19456(R13), (F17, F18)
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	FLDPQ 18432(R13), (F17, F18)
-	VBSL V7.B16, V17.B16, V15.B16
-	VBSL V8.B16, V18.B16, V16.B16
-	FLDPQ 15360(R13), (F7, F8)
-	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
-	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
-	FSTPQ (F7, F8), 32768(R13)
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	FLDPQ 0(R14), (F9, F10)
 	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
 	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	WORD $0x4e65f5a5 // fmax v5.2d, v13.2d, v5.2d
-	WORD $0x4e66f5c6 // fmax v6.2d, v14.2d, v6.2d
-	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
-	WORD $0x6e66dd86 // fmul v6.2d, v12.2d, v6.2d
-	WORD $0x4ee5f445 // fmin v5.2d, v2.2d, v5.2d
-	WORD $0x4ee6f446 // fmin v6.2d, v2.2d, v6.2d
-	FMOVQ 736(R0), F7
-	WORD $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
-	WORD $0x4ee6d4e6 // fsub v6.2d, v7.2d, v6.2d
-	FSTPQ (F5, F6), 33792(R13)
+	MOVD 168(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F9, F10)
+	FLDPQ 20480(R13), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ 21504(R13), (F11, F12)
+	FLDPQ 19456(R13), (F15, F16)
+	WORD $0x6eefe56b // fcmgt v11.2d, v11.2d, v15.2d
+	WORD $0x6ef0e58c // fcmgt v12.2d, v12.2d, v16.2d
+	FLDPQ 18432(R13), (F15, F16)
+	VBSL V9.B16, V15.B16, V11.B16
+	VBSL V10.B16, V16.B16, V12.B16
+	FLDPQ 15360(R13), (F9, F10)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FSTPQ (F9, F10), 32768(R13)
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	MOVD 552(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F9, F10)
+	WORD $0x4e69cca7 // fmla v7.2d, v5.2d, v9.2d
+	WORD $0x4e6accc8 // fmla v8.2d, v6.2d, v10.2d
+	FMOVQ 256(R0), F5
+	WORD $0x6e65dce6 // fmul v6.2d, v7.2d, v5.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
+	WORD $0x4e65f463 // fmax v3.2d, v3.2d, v5.2d
+	WORD $0x6e64dda4 // fmul v4.2d, v13.2d, v4.2d
+	WORD $0x6e63ddc3 // fmul v3.2d, v14.2d, v3.2d
+	WORD $0x4ee4f444 // fmin v4.2d, v2.2d, v4.2d
+	WORD $0x4ee3f443 // fmin v3.2d, v2.2d, v3.2d
+	FMOVQ 752(R0), F5
+	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
+	WORD $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
+	FSTPQ (F4, F3), 33792(R13)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l17
@@ -19872,7 +22275,7 @@ l18:
 	FLDPQ 33792(R10), (F4, F5)
 	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
 	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
-	FLDPQ 24576(R10), (F4, F5)
+	FLDPQ 23552(R10), (F4, F5)
 	WORD $0x6ee0e484 // fcmgt v4.2d, v4.2d, v0.2d
 	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
 	VBSL V0.B16, V2.B16, V4.B16
@@ -19891,7 +22294,7 @@ l18:
 	FMOVQ 16(R0), F1
 	FMOVQ 48(R0), F2
 	MOVD 0(R2), R9
-	MOVD 480(R2), R10
+	MOVD 552(R2), R10
 	MOVD 144(R2), R11
 l19:
 	ADD R5<<3, R8, R12
@@ -19915,44 +22318,44 @@ l19:
 	WORD $0x6ee6e40e // fcmgt v14.2d, v0.2d, v6.2d
 	VBSL V7.B16, V11.B16, V13.B16
 	VBSL V8.B16, V12.B16, V14.B16
-	FMOVQ 752(R0), F11
+	FMOVQ 768(R0), F11
 	WORD $0x6ee5e56c // fcmgt v12.2d, v11.2d, v5.2d
 	WORD $0x6ee6e56b // fcmgt v11.2d, v11.2d, v6.2d
-	FMOVQ 768(R0), F15
-	FMOVQ 784(R0), F16
+	FMOVQ 784(R0), F15
+	FMOVQ 800(R0), F16
 	VBSL V16.B16, V15.B16, V12.B16
 	VBSL V16.B16, V15.B16, V11.B16
-	FMOVQ 800(R0), F15
+	FMOVQ 816(R0), F15
 	WORD $0x6ee5e5f0 // fcmgt v16.2d, v15.2d, v5.2d
 	WORD $0x6ee6e5ef // fcmgt v15.2d, v15.2d, v6.2d
 	VBSL V12.B16, V2.B16, V16.B16
 	VBSL V11.B16, V2.B16, V15.B16
 	WORD $0x6ee5e40b // fcmgt v11.2d, v0.2d, v5.2d
 	WORD $0x6ee6e40c // fcmgt v12.2d, v0.2d, v6.2d
-	FMOVQ 816(R0), F17
+	FMOVQ 832(R0), F17
 	VBSL V16.B16, V17.B16, V11.B16
 	VBSL V15.B16, V17.B16, V12.B16
 	WORD $0x6ee5e44f // fcmgt v15.2d, v2.2d, v5.2d
 	WORD $0x6ee6e450 // fcmgt v16.2d, v2.2d, v6.2d
-	FMOVQ 832(R0), F17
+	FMOVQ 848(R0), F17
 	VBSL V11.B16, V17.B16, V15.B16
 	VBSL V12.B16, V17.B16, V16.B16
-	FMOVQ 848(R0), F11
+	FMOVQ 864(R0), F11
 	WORD $0x6ee5e56c // fcmgt v12.2d, v11.2d, v5.2d
 	WORD $0x6ee6e56b // fcmgt v11.2d, v11.2d, v6.2d
 	FMOVQ 64(R0), F17
 	VBSL V15.B16, V17.B16, V12.B16
 	VBSL V16.B16, V17.B16, V11.B16
-	FMOVQ 864(R0), F15
+	FMOVQ 880(R0), F15
 	WORD $0x6ee5e5f0 // fcmgt v16.2d, v15.2d, v5.2d
 	WORD $0x6ee6e5ef // fcmgt v15.2d, v15.2d, v6.2d
-	FMOVQ 704(R0), F17
+	FMOVQ 720(R0), F17
 	VBSL V12.B16, V17.B16, V16.B16
 	VBSL V11.B16, V17.B16, V15.B16
 	WORD $0x6e70dd2b // fmul v11.2d, v9.2d, v16.2d
 	WORD $0x6e6fdd4c // fmul v12.2d, v10.2d, v15.2d
-	FLDPQ 23552(R12), (F15, F16)
-	FMOVQ 384(R0), F17
+	FLDPQ 25600(R12), (F15, F16)
+	FMOVQ 416(R0), F17
 	WORD $0x6e71ddf2 // fmul v18.2d, v15.2d, v17.2d
 	WORD $0x6e71de11 // fmul v17.2d, v16.2d, v17.2d
 	FLDPQ 5120(R12), (F19, F20)
@@ -20023,26 +22426,26 @@ l19:
 	FLDPQ 29696(R12), (F7, F8)
 	VBSL V0.B16, V7.B16, V3.B16
 	VBSL V0.B16, V8.B16, V4.B16
-	MOVD 648(R2), R13
+	MOVD 672(R2), R13
 	ADD R5<<3, R13, R13
 	FSTPQ (F15, F16), 0(R13)
-	MOVD 624(R2), R13
+	MOVD 648(R2), R13
 	ADD R5<<3, R13, R13
 	FSTPQ (F19, F20), 0(R13)
-	MOVD 600(R2), R13
+	MOVD 624(R2), R13
 	ADD R5<<3, R13, R13
 	FSTPQ (F17, F18), 0(R13)
-	MOVD 576(R2), R13
+	MOVD 600(R2), R13
 	ADD R5<<3, R13, R13
 	FSTPQ (F11, F12), 0(R13)
-	MOVD 552(R2), R13
+	MOVD 576(R2), R13
 	ADD R5<<3, R13, R13
 	FSTPQ (F13, F14), 0(R13)
 	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
 	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
 	VBSL V1.B16, V3.B16, V5.B16
 	VBSL V1.B16, V4.B16, V6.B16
-	MOVD 672(R2), R13
+	MOVD 696(R2), R13
 	ADD R5<<3, R13, R13
 	FSTPQ (F5, F6), 0(R13)
 	FLDPQ 17408(R12), (F3, F4)
@@ -20050,7 +22453,7 @@ l19:
 	FLDPQ 16384(R12), (F7, F8)
 	WORD $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
 	WORD $0x4e66cc88 // fmla v8.2d, v4.2d, v6.2d
-	MOVD 696(R2), R12
+	MOVD 720(R2), R12
 	ADD R5<<3, R12, R12
 	FSTPQ (F7, F8), 0(R12)
 	ADD $4, R5
@@ -20065,7 +22468,7 @@ l19:
 l1:
 	RET
 
-TEXT ·vteamStepNEON(SB), 0, $7392-72
+TEXT ·vteamStepNEON(SB), 0, $6368-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -20095,141 +22498,80 @@ l3:
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 0(R0), F2
+	FMOVQ 432(R0), F3
+	FMOVQ 448(R0), F4
+	FMOVQ 464(R0), F5
+	FMOVQ 112(R0), F6
 	MOVD R5, R9
 	MOVD 0(R2), R10
 	MOVD R3, R11
 l4:
 	ADD R9<<3, R10, R12
 	PRFM 1024(R12), PLDL1KEEP
-	FLDPQ 0(R12), (F3, F4)
-	FLDPQ 32(R12), (F5, F6)
-	FLDPQ 0(R11), (F7, F8)
-	FLDPQ 32(R11), (F9, F10)
-	WORD $0x6e67dc6b // fmul v11.2d, v3.2d, v7.2d
-	WORD $0x6e68dc8c // fmul v12.2d, v4.2d, v8.2d
-	WORD $0x6e69dcad // fmul v13.2d, v5.2d, v9.2d
-	WORD $0x6e6adcce // fmul v14.2d, v6.2d, v10.2d
-	WORD $0x6ee0e56f // fcmgt v15.2d, v11.2d, v0.2d
-	WORD $0x6ee0e590 // fcmgt v16.2d, v12.2d, v0.2d
-	FLDPQ 128(R11), (F17, F18)
-	FLDPQ 256(R11), (F19, F20)
-	VBSL V19.B16, V17.B16, V15.B16
-	VBSL V20.B16, V18.B16, V16.B16
-	WORD $0x6ee0e5b1 // fcmgt v17.2d, v13.2d, v0.2d
-	WORD $0x6ee0e5d2 // fcmgt v18.2d, v14.2d, v0.2d
-	FLDPQ 160(R11), (F19, F20)
-	FLDPQ 288(R11), (F21, F22)
-	VBSL V21.B16, V19.B16, V17.B16
-	VBSL V22.B16, V20.B16, V18.B16
-	ADD R9<<3, R8, R12
-	FSTPQ (F15, F16), 0(R12)
-	FSTPQ (F17, F18), 32(R12)
-	WORD $0x6ee0e56f // fcmgt v15.2d, v11.2d, v0.2d
-	WORD $0x6ee0e590 // fcmgt v16.2d, v12.2d, v0.2d
-	FLDPQ 384(R11), (F17, F18)
-	FLDPQ 512(R11), (F19, F20)
-	VBSL V19.B16, V17.B16, V15.B16
-	VBSL V20.B16, V18.B16, V16.B16
-	WORD $0x6ee0e5b1 // fcmgt v17.2d, v13.2d, v0.2d
-	WORD $0x6ee0e5d2 // fcmgt v18.2d, v14.2d, v0.2d
-	FLDPQ 416(R11), (F19, F20)
-	FLDPQ 544(R11), (F21, F22)
-	VBSL V21.B16, V19.B16, V17.B16
-	VBSL V22.B16, V20.B16, V18.B16
-	FSTPQ (F15, F16), 1024(R12)
-	FSTPQ (F17, F18), 1056(R12)
-	WORD $0x6ee0e56b // fcmgt v11.2d, v11.2d, v0.2d
-	WORD $0x6ee0e58c // fcmgt v12.2d, v12.2d, v0.2d
-	FLDPQ 640(R11), (F15, F16)
-	FLDPQ 768(R11), (F17, F18)
-	VBSL V17.B16, V15.B16, V11.B16
-	VBSL V18.B16, V16.B16, V12.B16
-	WORD $0x6ee0e5ad // fcmgt v13.2d, v13.2d, v0.2d
-	WORD $0x6ee0e5ce // fcmgt v14.2d, v14.2d, v0.2d
-	FLDPQ 672(R11), (F15, F16)
-	FLDPQ 800(R11), (F17, F18)
+	FLDPQ 0(R12), (F7, F8)
+	FLDPQ 0(R11), (F9, F10)
+	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
+	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
+	WORD $0x6ee0e56d // fcmgt v13.2d, v11.2d, v0.2d
+	WORD $0x6ee0e58e // fcmgt v14.2d, v12.2d, v0.2d
+	FLDPQ 128(R11), (F15, F16)
+	FLDPQ 256(R11), (F17, F18)
 	VBSL V17.B16, V15.B16, V13.B16
 	VBSL V18.B16, V16.B16, V14.B16
-	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
-	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
-	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
-	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
-	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
-	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
-	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	WORD $0x4e63f403 // fmax v3.2d, v0.2d, v3.2d
-	WORD $0x4e64f404 // fmax v4.2d, v0.2d, v4.2d
-	WORD $0x4e65f405 // fmax v5.2d, v0.2d, v5.2d
-	WORD $0x4e66f406 // fmax v6.2d, v0.2d, v6.2d
-	FSTPQ (F3, F4), 2048(R12)
-	FSTPQ (F5, F6), 2080(R12)
-	WORD $0x4e621c63 // bic v3.16b, v3.16b, v2.16b
-	WORD $0x4e621c84 // bic v4.16b, v4.16b, v2.16b
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
-	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
-	FMOVQ 416(R0), F7
-	WORD $0x4e67f463 // fmax v3.2d, v3.2d, v7.2d
-	WORD $0x4e67f484 // fmax v4.2d, v4.2d, v7.2d
-	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
-	WORD $0x4e67f4c6 // fmax v6.2d, v6.2d, v7.2d
-	FMOVQ 432(R0), F7
-	WORD $0x4ee7f463 // fmin v3.2d, v3.2d, v7.2d
-	WORD $0x4ee7f484 // fmin v4.2d, v4.2d, v7.2d
-	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
-	WORD $0x4ee7f4c6 // fmin v6.2d, v6.2d, v7.2d
-	FMOVQ 448(R0), F7
-	WORD $0x6e67dc68 // fmul v8.2d, v3.2d, v7.2d
-	WORD $0x6e67dc89 // fmul v9.2d, v4.2d, v7.2d
-	WORD $0x6e67dcaa // fmul v10.2d, v5.2d, v7.2d
-	WORD $0x6e67dcc7 // fmul v7.2d, v6.2d, v7.2d
-	VUSHR $52, V8.D2, V8.D2
+	ADD R9<<3, R8, R12
+	FSTPQ (F13, F14), 0(R12)
+	WORD $0x6ee0e56d // fcmgt v13.2d, v11.2d, v0.2d
+	WORD $0x6ee0e58e // fcmgt v14.2d, v12.2d, v0.2d
+	FLDPQ 384(R11), (F15, F16)
+	FLDPQ 512(R11), (F17, F18)
+	VBSL V17.B16, V15.B16, V13.B16
+	VBSL V18.B16, V16.B16, V14.B16
+	FSTPQ (F13, F14), 1024(R12)
+	WORD $0x6ee0e56b // fcmgt v11.2d, v11.2d, v0.2d
+	WORD $0x6ee0e58c // fcmgt v12.2d, v12.2d, v0.2d
+	FLDPQ 640(R11), (F13, F14)
+	FLDPQ 768(R11), (F15, F16)
+	VBSL V15.B16, V13.B16, V11.B16
+	VBSL V16.B16, V14.B16, V12.B16
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
+	WORD $0x4ee1d508 // fsub v8.2d, v8.2d, v1.2d
+	WORD $0x4e67f407 // fmax v7.2d, v0.2d, v7.2d
+	WORD $0x4e68f408 // fmax v8.2d, v0.2d, v8.2d
+	FSTPQ (F7, F8), 2048(R12)
+	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
+	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
+	WORD $0x4e63f4e7 // fmax v7.2d, v7.2d, v3.2d
+	WORD $0x4e63f508 // fmax v8.2d, v8.2d, v3.2d
+	WORD $0x4ee4f4e7 // fmin v7.2d, v7.2d, v4.2d
+	WORD $0x4ee4f508 // fmin v8.2d, v8.2d, v4.2d
+	WORD $0x6e65dce9 // fmul v9.2d, v7.2d, v5.2d
+	WORD $0x6e65dd0a // fmul v10.2d, v8.2d, v5.2d
 	VUSHR $52, V9.D2, V9.D2
-	FMOVQ 464(R0), F11
-	VORR V11.B16, V8.B16, V8.B16
-	VORR V11.B16, V9.B16, V9.B16
-	FMOVQ 480(R0), F11
-	WORD $0x4eebd508 // fsub v8.2d, v8.2d, v11.2d
-	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	VUSHR $52, V10.D2, V10.D2
-	VUSHR $52, V7.D2, V7.D2
-	FMOVQ 464(R0), F11
-	VORR V11.B16, V10.B16, V10.B16
-	VORR V11.B16, V7.B16, V7.B16
 	FMOVQ 480(R0), F11
+	VORR V11.B16, V9.B16, V9.B16
+	VORR V11.B16, V10.B16, V10.B16
+	FMOVQ 496(R0), F11
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
-	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
-	FSTPQ (F8, F9), 3072(R12)
-	FSTPQ (F10, F7), 3104(R12)
-	FMOVQ 112(R0), F11
-	WORD $0x4e6bd508 // fadd v8.2d, v8.2d, v11.2d
-	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
-	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
-	VSHL $52, V8.D2, V8.D2
+	FSTPQ (F9, F10), 3072(R12)
+	WORD $0x4e66d529 // fadd v9.2d, v9.2d, v6.2d
+	WORD $0x4e66d54a // fadd v10.2d, v10.2d, v6.2d
 	VSHL $52, V9.D2, V9.D2
 	VSHL $52, V10.D2, V10.D2
-	VSHL $52, V7.D2, V7.D2
-	WORD $0x4ee8d46b // fsub v11.2d, v3.2d, v8.2d
-	WORD $0x4ee9d48c // fsub v12.2d, v4.2d, v9.2d
-	WORD $0x4eead4ad // fsub v13.2d, v5.2d, v10.2d
-	WORD $0x4ee7d4ce // fsub v14.2d, v6.2d, v7.2d
-	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
-	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
-	WORD $0x4e6ad4a5 // fadd v5.2d, v5.2d, v10.2d
-	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
-	WORD $0x6e63fd63 // fdiv v3.2d, v11.2d, v3.2d
-	WORD $0x6e64fd84 // fdiv v4.2d, v12.2d, v4.2d
-	WORD $0x6e65fda5 // fdiv v5.2d, v13.2d, v5.2d
-	WORD $0x6e66fdc6 // fdiv v6.2d, v14.2d, v6.2d
-	FSTPQ (F3, F4), 4096(R12)
-	FSTPQ (F5, F6), 4128(R12)
-	ADD $8, R9
-	ADD $64, R11
+	WORD $0x4ee9d4eb // fsub v11.2d, v7.2d, v9.2d
+	WORD $0x4eead50c // fsub v12.2d, v8.2d, v10.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x6e67fd67 // fdiv v7.2d, v11.2d, v7.2d
+	WORD $0x6e68fd88 // fdiv v8.2d, v12.2d, v8.2d
+	FSTPQ (F7, F8), 4096(R12)
+	ADD $4, R9
+	ADD $32, R11
 	MOVD R9, R12
 	AND $15, R12
 	CMP $0, R12
@@ -20239,15 +22581,15 @@ l4:
 l5:
 	CMP R7, R9
 	BLT l4
-	FMOVQ 496(R0), F0
-	FMOVQ 512(R0), F1
-	FMOVQ 528(R0), F2
-	FMOVQ 544(R0), F3
-	FMOVQ 560(R0), F4
-	FMOVQ 576(R0), F5
-	FMOVQ 592(R0), F6
-	FMOVQ 608(R0), F7
-	FMOVQ 624(R0), F8
+	FMOVQ 512(R0), F0
+	FMOVQ 528(R0), F1
+	FMOVQ 544(R0), F2
+	FMOVQ 560(R0), F3
+	FMOVQ 576(R0), F4
+	FMOVQ 592(R0), F5
+	FMOVQ 608(R0), F6
+	FMOVQ 624(R0), F7
+	FMOVQ 640(R0), F8
 	FMOVQ 64(R0), F9
 	MOVD R5, R9
 l6:
@@ -20256,275 +22598,242 @@ l6:
 	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
 	FLDPQ 4096(R10), (F10, F11)
-	FLDPQ 4128(R10), (F12, F13)
-	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
-	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
-	WORD $0x6e6cdd90 // fmul v16.2d, v12.2d, v12.2d
-	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
-	VMOV V1.B16, V18.B16
-	WORD $0x4e6ecc12 // fmla v18.2d, v0.2d, v14.2d
-	VMOV V1.B16, V19.B16
-	WORD $0x4e6fcc13 // fmla v19.2d, v0.2d, v15.2d
-	VMOV V1.B16, V20.B16
-	WORD $0x4e70cc14 // fmla v20.2d, v0.2d, v16.2d
-	VMOV V1.B16, V21.B16
-	WORD $0x4e71cc15 // fmla v21.2d, v0.2d, v17.2d
-	VMOV V2.B16, V22.B16
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	VMOV V2.B16, V18.B16
-	WORD $0x4e6fce72 // fmla v18.2d, v19.2d, v15.2d
-	VMOV V2.B16, V19.B16
-	WORD $0x4e70ce93 // fmla v19.2d, v20.2d, v16.2d
-	VMOV V2.B16, V20.B16
-	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
-	VMOV V3.B16, V21.B16
-	WORD $0x4e6eced5 // fmla v21.2d, v22.2d, v14.2d
-	VMOV V3.B16, V22.B16
-	WORD $0x4e6fce56 // fmla v22.2d, v18.2d, v15.2d
-	VMOV V3.B16, V18.B16
-	WORD $0x4e70ce72 // fmla v18.2d, v19.2d, v16.2d
-	VMOV V3.B16, V19.B16
-	WORD $0x4e71ce93 // fmla v19.2d, v20.2d, v17.2d
-	VMOV V4.B16, V20.B16
-	WORD $0x4e6eceb4 // fmla v20.2d, v21.2d, v14.2d
-	VMOV V4.B16, V21.B16
-	WORD $0x4e6fced5 // fmla v21.2d, v22.2d, v15.2d
-	VMOV V4.B16, V22.B16
-	WORD $0x4e70ce56 // fmla v22.2d, v18.2d, v16.2d
-	VMOV V4.B16, V18.B16
-	WORD $0x4e71ce72 // fmla v18.2d, v19.2d, v17.2d
-	VMOV V5.B16, V19.B16
-	WORD $0x4e6ece93 // fmla v19.2d, v20.2d, v14.2d
-	VMOV V5.B16, V20.B16
-	WORD $0x4e6fceb4 // fmla v20.2d, v21.2d, v15.2d
-	VMOV V5.B16, V21.B16
-	WORD $0x4e70ced5 // fmla v21.2d, v22.2d, v16.2d
-	VMOV V5.B16, V22.B16
-	WORD $0x4e71ce56 // fmla v22.2d, v18.2d, v17.2d
-	VMOV V6.B16, V18.B16
-	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
-	VMOV V6.B16, V19.B16
-	WORD $0x4e6fce93 // fmla v19.2d, v20.2d, v15.2d
-	VMOV V6.B16, V20.B16
-	WORD $0x4e70ceb4 // fmla v20.2d, v21.2d, v16.2d
-	VMOV V6.B16, V21.B16
-	WORD $0x4e71ced5 // fmla v21.2d, v22.2d, v17.2d
-	VMOV V7.B16, V22.B16
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	VMOV V7.B16, V18.B16
-	WORD $0x4e6fce72 // fmla v18.2d, v19.2d, v15.2d
-	VMOV V7.B16, V19.B16
-	WORD $0x4e70ce93 // fmla v19.2d, v20.2d, v16.2d
-	VMOV V7.B16, V20.B16
-	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
-	VMOV V8.B16, V21.B16
-	WORD $0x4e6eced5 // fmla v21.2d, v22.2d, v14.2d
-	VMOV V8.B16, V22.B16
-	WORD $0x4e6fce56 // fmla v22.2d, v18.2d, v15.2d
-	VMOV V8.B16, V18.B16
-	WORD $0x4e70ce72 // fmla v18.2d, v19.2d, v16.2d
-	VMOV V8.B16, V19.B16
-	WORD $0x4e71ce93 // fmla v19.2d, v20.2d, v17.2d
-	VMOV V9.B16, V20.B16
-	WORD $0x4e6eceb4 // fmla v20.2d, v21.2d, v14.2d
-	VMOV V9.B16, V14.B16
-	WORD $0x4e6fcece // fmla v14.2d, v22.2d, v15.2d
+	WORD $0x6e6add4c // fmul v12.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd6d // fmul v13.2d, v11.2d, v11.2d
+	VMOV V1.B16, V14.B16
+	WORD $0x4e6ccc0e // fmla v14.2d, v0.2d, v12.2d
+	VMOV V1.B16, V15.B16
+	WORD $0x4e6dcc0f // fmla v15.2d, v0.2d, v13.2d
+	VMOV V2.B16, V16.B16
+	WORD $0x4e6ccdd0 // fmla v16.2d, v14.2d, v12.2d
+	VMOV V2.B16, V14.B16
+	WORD $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
+	VMOV V3.B16, V15.B16
+	WORD $0x4e6cce0f // fmla v15.2d, v16.2d, v12.2d
+	VMOV V3.B16, V16.B16
+	WORD $0x4e6dcdd0 // fmla v16.2d, v14.2d, v13.2d
+	VMOV V4.B16, V14.B16
+	WORD $0x4e6ccdee // fmla v14.2d, v15.2d, v12.2d
+	VMOV V4.B16, V15.B16
+	WORD $0x4e6dce0f // fmla v15.2d, v16.2d, v13.2d
+	VMOV V5.B16, V16.B16
+	WORD $0x4e6ccdd0 // fmla v16.2d, v14.2d, v12.2d
+	VMOV V5.B16, V14.B16
+	WORD $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
+	VMOV V6.B16, V15.B16
+	WORD $0x4e6cce0f // fmla v15.2d, v16.2d, v12.2d
+	VMOV V6.B16, V16.B16
+	WORD $0x4e6dcdd0 // fmla v16.2d, v14.2d, v13.2d
+	VMOV V7.B16, V14.B16
+	WORD $0x4e6ccdee // fmla v14.2d, v15.2d, v12.2d
+	VMOV V7.B16, V15.B16
+	WORD $0x4e6dce0f // fmla v15.2d, v16.2d, v13.2d
+	VMOV V8.B16, V16.B16
+	WORD $0x4e6ccdd0 // fmla v16.2d, v14.2d, v12.2d
+	VMOV V8.B16, V14.B16
+	WORD $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
 	VMOV V9.B16, V15.B16
-	WORD $0x4e70ce4f // fmla v15.2d, v18.2d, v16.2d
-	VMOV V9.B16, V16.B16
-	WORD $0x4e71ce70 // fmla v16.2d, v19.2d, v17.2d
-	WORD $0x6e6ade8a // fmul v10.2d, v20.2d, v10.2d
-	WORD $0x6e6bddcb // fmul v11.2d, v14.2d, v11.2d
-	WORD $0x6e6cddec // fmul v12.2d, v15.2d, v12.2d
-	WORD $0x6e6dde0d // fmul v13.2d, v16.2d, v13.2d
+	WORD $0x4e6cce0f // fmla v15.2d, v16.2d, v12.2d
+	VMOV V9.B16, V12.B16
+	WORD $0x4e6dcdcc // fmla v12.2d, v14.2d, v13.2d
+	WORD $0x6e6addea // fmul v10.2d, v15.2d, v10.2d
+	WORD $0x6e6bdd8b // fmul v11.2d, v12.2d, v11.2d
 	FSTPQ (F10, F11), 5120(R10)
-	FSTPQ (F12, F13), 5152(R10)
-	ADD $8, R9
+	ADD $4, R9
 	CMP R7, R9
 	BLT l6
-	FMOVQ 112(R0), F0
-	FMOVQ 240(R0), F1
-	FMOVQ 416(R0), F2
-	FMOVQ 640(R0), F3
-	FMOVQ 656(R0), F4
-	FMOVQ 880(R0), F5
-	FMOVQ 672(R0), F6
+	FMOVQ 240(R0), F0
+	FMOVQ 432(R0), F1
+	FMOVQ 656(R0), F2
+	FMOVQ 672(R0), F3
+	FMOVQ 896(R0), F4
+	FMOVQ 688(R0), F5
+	FMOVQ 320(R0), F6
+	FMOVQ 144(R0), F7
 	MOVD R5, R9
 l7:
 	MOVD 48(R2), R10
 	ADD R9<<3, R10, R10
 	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
-	FLDPQ 3072(R10), (F7, F8)
-	FLDPQ 5120(R10), (F9, F10)
-	WORD $0x4e61cce9 // fmla v9.2d, v7.2d, v1.2d
-	WORD $0x4e61cd0a // fmla v10.2d, v8.2d, v1.2d
-	FLDPQ 3104(R10), (F7, F8)
-	FLDPQ 5152(R10), (F11, F12)
-	WORD $0x4e61cceb // fmla v11.2d, v7.2d, v1.2d
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	FLDPQ 2048(R10), (F7, F8)
-	FLDPQ 2080(R10), (F13, F14)
-	WORD $0x6ee7e44f // fcmgt v15.2d, v2.2d, v7.2d
-	WORD $0x6ee8e450 // fcmgt v16.2d, v2.2d, v8.2d
-	VBSL V9.B16, V3.B16, V15.B16
-	VBSL V10.B16, V3.B16, V16.B16
-	WORD $0x6eede449 // fcmgt v9.2d, v2.2d, v13.2d
-	WORD $0x6eeee44a // fcmgt v10.2d, v2.2d, v14.2d
-	VBSL V11.B16, V3.B16, V9.B16
-	VBSL V12.B16, V3.B16, V10.B16
-	WORD $0x6ee4e4e7 // fcmgt v7.2d, v7.2d, v4.2d
-	WORD $0x6ee4e508 // fcmgt v8.2d, v8.2d, v4.2d
-	VBSL V5.B16, V15.B16, V7.B16
-	VBSL V5.B16, V16.B16, V8.B16
-	WORD $0x6ee4e5ab // fcmgt v11.2d, v13.2d, v4.2d
-	WORD $0x6ee4e5cc // fcmgt v12.2d, v14.2d, v4.2d
-	VBSL V5.B16, V9.B16, V11.B16
-	VBSL V5.B16, V10.B16, V12.B16
-	FLDPQ 1024(R10), (F9, F10)
-	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	FLDPQ 3072(R10), (F8, F9)
+	FLDPQ 5120(R10), (F10, F11)
+	WORD $0x4e60cd0a // fmla v10.2d, v8.2d, v0.2d
+	WORD $0x4e60cd2b // fmla v11.2d, v9.2d, v0.2d
+	FLDPQ 2048(R10), (F8, F9)
+	WORD $0x6ee8e42c // fcmgt v12.2d, v1.2d, v8.2d
+	WORD $0x6ee9e42d // fcmgt v13.2d, v1.2d, v9.2d
+	VBSL V10.B16, V2.B16, V12.B16
+	VBSL V11.B16, V2.B16, V13.B16
+	WORD $0x6ee3e508 // fcmgt v8.2d, v8.2d, v3.2d
+	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
+	VBSL V4.B16, V12.B16, V8.B16
+	VBSL V4.B16, V13.B16, V9.B16
+	FLDPQ 1024(R10), (F10, F11)
 	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
-	FLDPQ 1056(R10), (F9, F10)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
-	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
-	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
-	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
-	FMOVQ 320(R0), F11
-	WORD $0x4ee7f567 // fmin v7.2d, v11.2d, v7.2d
-	WORD $0x4ee8f568 // fmin v8.2d, v11.2d, v8.2d
-	WORD $0x4ee9f569 // fmin v9.2d, v11.2d, v9.2d
-	WORD $0x4eeaf56a // fmin v10.2d, v11.2d, v10.2d
-	FMOVQ 144(R0), F11
-	WORD $0x4e67f567 // fmax v7.2d, v11.2d, v7.2d
-	WORD $0x4e68f568 // fmax v8.2d, v11.2d, v8.2d
-	WORD $0x4e69f569 // fmax v9.2d, v11.2d, v9.2d
-	WORD $0x4e6af56a // fmax v10.2d, v11.2d, v10.2d
-	WORD $0x4e60d4eb // fadd v11.2d, v7.2d, v0.2d
-	WORD $0x4e60d50c // fadd v12.2d, v8.2d, v0.2d
-	WORD $0x4e60d52d // fadd v13.2d, v9.2d, v0.2d
-	WORD $0x4e60d54e // fadd v14.2d, v10.2d, v0.2d
-	WORD $0x4ee0d56f // fsub v15.2d, v11.2d, v0.2d
-	WORD $0x4ee0d590 // fsub v16.2d, v12.2d, v0.2d
-	WORD $0x4ee0d5b1 // fsub v17.2d, v13.2d, v0.2d
-	WORD $0x4ee0d5d2 // fsub v18.2d, v14.2d, v0.2d
-	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
-	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
-	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
-	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
-	WORD $0x6e68dd10 // fmul v16.2d, v8.2d, v8.2d
-	WORD $0x6e69dd31 // fmul v17.2d, v9.2d, v9.2d
-	WORD $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
-	FMOVQ 160(R0), F19
-	WORD $0x4e73d5f4 // fadd v20.2d, v15.2d, v19.2d
-	WORD $0x4e73d615 // fadd v21.2d, v16.2d, v19.2d
-	WORD $0x4e73d636 // fadd v22.2d, v17.2d, v19.2d
-	WORD $0x4e73d653 // fadd v19.2d, v18.2d, v19.2d
-	FMOVQ 176(R0), F23
-	VMOV V23.B16, V24.B16
-	WORD $0x4e6fce98 // fmla v24.2d, v20.2d, v15.2d
-	VMOV V23.B16, V20.B16
-	WORD $0x4e70ceb4 // fmla v20.2d, v21.2d, v16.2d
-	VMOV V23.B16, V21.B16
-	WORD $0x4e71ced5 // fmla v21.2d, v22.2d, v17.2d
-	WORD $0x4e72ce77 // fmla v23.2d, v19.2d, v18.2d
-	WORD $0x6e67df07 // fmul v7.2d, v24.2d, v7.2d
-	WORD $0x6e68de88 // fmul v8.2d, v20.2d, v8.2d
-	WORD $0x6e69dea9 // fmul v9.2d, v21.2d, v9.2d
-	WORD $0x6e6adeea // fmul v10.2d, v23.2d, v10.2d
-	FMOVQ 192(R0), F19
-	FMOVQ 208(R0), F20
-	VMOV V20.B16, V21.B16
-	WORD $0x4e6fce75 // fmla v21.2d, v19.2d, v15.2d
-	VMOV V20.B16, V22.B16
-	WORD $0x4e70ce76 // fmla v22.2d, v19.2d, v16.2d
-	VMOV V20.B16, V23.B16
-	WORD $0x4e71ce77 // fmla v23.2d, v19.2d, v17.2d
-	WORD $0x4e72ce74 // fmla v20.2d, v19.2d, v18.2d
-	FMOVQ 224(R0), F19
-	VMOV V19.B16, V24.B16
-	WORD $0x4e6fceb8 // fmla v24.2d, v21.2d, v15.2d
-	VMOV V19.B16, V15.B16
-	WORD $0x4e70cecf // fmla v15.2d, v22.2d, v16.2d
-	VMOV V19.B16, V16.B16
-	WORD $0x4e71cef0 // fmla v16.2d, v23.2d, v17.2d
-	WORD $0x4e72ce93 // fmla v19.2d, v20.2d, v18.2d
-	WORD $0x4e67d711 // fadd v17.2d, v24.2d, v7.2d
-	WORD $0x4e68d5f2 // fadd v18.2d, v15.2d, v8.2d
-	WORD $0x4e69d614 // fadd v20.2d, v16.2d, v9.2d
-	WORD $0x4e6ad675 // fadd v21.2d, v19.2d, v10.2d
-	WORD $0x6e6bde2b // fmul v11.2d, v17.2d, v11.2d
-	WORD $0x6e6cde4c // fmul v12.2d, v18.2d, v12.2d
-	WORD $0x6e6dde8d // fmul v13.2d, v20.2d, v13.2d
-	WORD $0x6e6edeae // fmul v14.2d, v21.2d, v14.2d
-	FSTPQ (F11, F12), 4096(R10)
-	FSTPQ (F13, F14), 4128(R10)
-	WORD $0x4ee7d707 // fsub v7.2d, v24.2d, v7.2d
-	WORD $0x4ee8d5e8 // fsub v8.2d, v15.2d, v8.2d
-	WORD $0x4ee9d609 // fsub v9.2d, v16.2d, v9.2d
-	WORD $0x4eead66a // fsub v10.2d, v19.2d, v10.2d
-	FSTPQ (F7, F8), 6144(R10)
-	FSTPQ (F9, F10), 6176(R10)
-	ADD $8, R9
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
+	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
+	WORD $0x4ee8f4c8 // fmin v8.2d, v6.2d, v8.2d
+	WORD $0x4ee9f4c9 // fmin v9.2d, v6.2d, v9.2d
+	WORD $0x4e68f4e8 // fmax v8.2d, v7.2d, v8.2d
+	WORD $0x4e69f4e9 // fmax v9.2d, v7.2d, v9.2d
+	FSTPQ (F8, F9), 4096(R10)
+	ADD $4, R9
 	CMP R7, R9
 	BLT l7
+	FMOVQ 112(R0), F0
+	FMOVQ 160(R0), F1
+	FMOVQ 176(R0), F2
+	FMOVQ 192(R0), F3
+	FMOVQ 208(R0), F4
+	FMOVQ 224(R0), F5
+	FLDPQ 0(R1), (F6, F7)
+	FMOVQ 96(R0), F8
+	FMOVQ 144(R0), F9
+	FMOVQ 32(R0), F10
+	FMOVQ 240(R0), F11
+	MOVD R5, R9
+	MOVD 24(R2), R10
+	MOVD R3, R11
+l8:
+	ADD R9<<3, R8, R12
+	FLDPQ 4096(R12), (F12, F13)
+	WORD $0x4e60d58e // fadd v14.2d, v12.2d, v0.2d
+	WORD $0x4e60d5af // fadd v15.2d, v13.2d, v0.2d
+	WORD $0x4ee0d5d0 // fsub v16.2d, v14.2d, v0.2d
+	WORD $0x4ee0d5f1 // fsub v17.2d, v15.2d, v0.2d
+	WORD $0x4ef0d58c // fsub v12.2d, v12.2d, v16.2d
+	WORD $0x4ef1d5ad // fsub v13.2d, v13.2d, v17.2d
+	VSHL $52, V14.D2, V14.D2
+	VSHL $52, V15.D2, V15.D2
+	WORD $0x6e6cdd90 // fmul v16.2d, v12.2d, v12.2d
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD $0x4e61d612 // fadd v18.2d, v16.2d, v1.2d
+	WORD $0x4e61d633 // fadd v19.2d, v17.2d, v1.2d
+	VMOV V2.B16, V20.B16
+	WORD $0x4e70ce54 // fmla v20.2d, v18.2d, v16.2d
+	VMOV V2.B16, V18.B16
+	WORD $0x4e71ce72 // fmla v18.2d, v19.2d, v17.2d
+	WORD $0x6e6cde8c // fmul v12.2d, v20.2d, v12.2d
+	WORD $0x6e6dde4d // fmul v13.2d, v18.2d, v13.2d
+	VMOV V4.B16, V18.B16
+	WORD $0x4e70cc72 // fmla v18.2d, v3.2d, v16.2d
+	VMOV V4.B16, V19.B16
+	WORD $0x4e71cc73 // fmla v19.2d, v3.2d, v17.2d
+	VMOV V5.B16, V20.B16
+	WORD $0x4e70ce54 // fmla v20.2d, v18.2d, v16.2d
+	VMOV V5.B16, V16.B16
+	WORD $0x4e71ce70 // fmla v16.2d, v19.2d, v17.2d
+	WORD $0x4e6cd691 // fadd v17.2d, v20.2d, v12.2d
+	WORD $0x4e6dd612 // fadd v18.2d, v16.2d, v13.2d
+	WORD $0x6e6ede2e // fmul v14.2d, v17.2d, v14.2d
+	WORD $0x6e6fde4f // fmul v15.2d, v18.2d, v15.2d
+	WORD $0x4eecd68c // fsub v12.2d, v20.2d, v12.2d
+	WORD $0x4eedd60d // fsub v13.2d, v16.2d, v13.2d
+	WORD $0x6e6cfdcc // fdiv v12.2d, v14.2d, v12.2d
+	WORD $0x6e6dfded // fdiv v13.2d, v15.2d, v13.2d
+	FLDPQ 896(R11), (F14, F15)
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F16, F17)
+	WORD $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
+	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
+	FLDPQ 1024(R11), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	FLDPQ 0(R12), (F16, F17)
+	WORD $0x4e6cce0e // fmla v14.2d, v16.2d, v12.2d
+	WORD $0x4e6dce2f // fmla v15.2d, v17.2d, v13.2d
+	WORD $0x6e66ddcc // fmul v12.2d, v14.2d, v6.2d
+	WORD $0x6e67dded // fmul v13.2d, v15.2d, v7.2d
+	FSTPQ (F12, F13), 1024(R12)
+	FLDPQ 1152(R11), (F12, F13)
+	WORD $0x6e6cdccc // fmul v12.2d, v6.2d, v12.2d
+	WORD $0x6e6ddced // fmul v13.2d, v7.2d, v13.2d
+	WORD $0x4eecf50c // fmin v12.2d, v8.2d, v12.2d
+	WORD $0x4eedf50d // fmin v13.2d, v8.2d, v13.2d
+	WORD $0x4e6cf52e // fmax v14.2d, v9.2d, v12.2d
+	WORD $0x4e6df52f // fmax v15.2d, v9.2d, v13.2d
+	WORD $0x4e60d5d0 // fadd v16.2d, v14.2d, v0.2d
+	WORD $0x4e60d5f1 // fadd v17.2d, v15.2d, v0.2d
+	WORD $0x4ee0d612 // fsub v18.2d, v16.2d, v0.2d
+	WORD $0x4ee0d633 // fsub v19.2d, v17.2d, v0.2d
+	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
+	WORD $0x4ef3d5ef // fsub v15.2d, v15.2d, v19.2d
+	VSHL $52, V16.D2, V16.D2
+	VSHL $52, V17.D2, V17.D2
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x6e6fddf3 // fmul v19.2d, v15.2d, v15.2d
+	WORD $0x4e61d654 // fadd v20.2d, v18.2d, v1.2d
+	WORD $0x4e61d675 // fadd v21.2d, v19.2d, v1.2d
+	VMOV V2.B16, V22.B16
+	WORD $0x4e72ce96 // fmla v22.2d, v20.2d, v18.2d
+	VMOV V2.B16, V20.B16
+	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
+	WORD $0x6e6edece // fmul v14.2d, v22.2d, v14.2d
+	WORD $0x6e6fde8f // fmul v15.2d, v20.2d, v15.2d
+	VMOV V4.B16, V20.B16
+	WORD $0x4e72cc74 // fmla v20.2d, v3.2d, v18.2d
+	VMOV V4.B16, V21.B16
+	WORD $0x4e73cc75 // fmla v21.2d, v3.2d, v19.2d
+	VMOV V5.B16, V22.B16
+	WORD $0x4e72ce96 // fmla v22.2d, v20.2d, v18.2d
+	VMOV V5.B16, V18.B16
+	WORD $0x4e73ceb2 // fmla v18.2d, v21.2d, v19.2d
+	WORD $0x4eead613 // fsub v19.2d, v16.2d, v10.2d
+	WORD $0x4eead634 // fsub v20.2d, v17.2d, v10.2d
+	VMOV V14.B16, V21.B16
+	WORD $0x4e6ece15 // fmla v21.2d, v16.2d, v14.2d
+	VMOV V15.B16, V16.B16
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	WORD $0x4e76ce75 // fmla v21.2d, v19.2d, v22.2d
+	WORD $0x4e72ce90 // fmla v16.2d, v20.2d, v18.2d
+	WORD $0x4eeed6ce // fsub v14.2d, v22.2d, v14.2d
+	WORD $0x4eefd64f // fsub v15.2d, v18.2d, v15.2d
+	WORD $0x6e6bdd8c // fmul v12.2d, v12.2d, v11.2d
+	WORD $0x6e6bddad // fmul v13.2d, v13.2d, v11.2d
+	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
+	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
+	WORD $0x6e6cfeac // fdiv v12.2d, v21.2d, v12.2d
+	WORD $0x6e6dfe0d // fdiv v13.2d, v16.2d, v13.2d
+	FSTPQ (F12, F13), 2048(R12)
+	ADD $4, R9
+	ADD $32, R11
+	MOVD R9, R12
+	AND $15, R12
+	CMP $0, R12
+	BNE l9
+	ADD R4, R11
+	SUB $128, R11
+l9:
+	CMP R7, R9
+	BLT l8
 	FMOVQ 128(R0), F0
-	FLDPQ 0(R1), (F1, F2)
-	FMOVQ 16(R0), F3
-	FMOVQ 32(R0), F4
+	FMOVQ 16(R0), F1
+	FMOVQ 32(R0), F2
 	MOVD 24(R2), R9
 	MOVD 48(R2), R10
-l8:
+l10:
 	ADD R5<<3, R8, R11
-	FLDPQ 4096(R11), (F5, F6)
-	FLDPQ 6144(R11), (F7, F8)
-	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
-	WORD $0x6e68fcc6 // fdiv v6.2d, v6.2d, v8.2d
-	FLDPQ 4128(R11), (F7, F8)
-	FLDPQ 6176(R11), (F9, F10)
-	WORD $0x6e69fce7 // fdiv v7.2d, v7.2d, v9.2d
-	WORD $0x6e6afd08 // fdiv v8.2d, v8.2d, v10.2d
-	FLDPQ 0(R11), (F9, F10)
-	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
-	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
-	FLDPQ 32(R11), (F9, F10)
-	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
-	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	FLDPQ 1024(R11), (F3, F4)
+	FLDPQ 2048(R11), (F5, F6)
 	ADD R5<<3, R9, R11
-	FLDPQ 0(R11), (F9, F10)
-	WORD $0x4e61cca9 // fmla v9.2d, v5.2d, v1.2d
-	WORD $0x4e62ccca // fmla v10.2d, v6.2d, v2.2d
-	FLDPQ 32(R11), (F5, F6)
-	WORD $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
-	WORD $0x4e62cd06 // fmla v6.2d, v8.2d, v2.2d
-	WORD $0x4e60d527 // fadd v7.2d, v9.2d, v0.2d
-	WORD $0x4e60d548 // fadd v8.2d, v10.2d, v0.2d
-	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
-	WORD $0x4e60d4c6 // fadd v6.2d, v6.2d, v0.2d
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
-	WORD $0x4e67f467 // fmax v7.2d, v3.2d, v7.2d
-	WORD $0x4e68f468 // fmax v8.2d, v3.2d, v8.2d
-	WORD $0x4e65f465 // fmax v5.2d, v3.2d, v5.2d
-	WORD $0x4e66f466 // fmax v6.2d, v3.2d, v6.2d
-	WORD $0x4ee7f487 // fmin v7.2d, v4.2d, v7.2d
-	WORD $0x4ee8f488 // fmin v8.2d, v4.2d, v8.2d
-	WORD $0x4ee5f485 // fmin v5.2d, v4.2d, v5.2d
-	WORD $0x4ee6f486 // fmin v6.2d, v4.2d, v6.2d
+	FLDPQ 0(R11), (F7, F8)
+	WORD $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
+	WORD $0x4e66cc88 // fmla v8.2d, v4.2d, v6.2d
+	WORD $0x4e60d4e3 // fadd v3.2d, v7.2d, v0.2d
+	WORD $0x4e60d504 // fadd v4.2d, v8.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4e63f423 // fmax v3.2d, v1.2d, v3.2d
+	WORD $0x4e64f424 // fmax v4.2d, v1.2d, v4.2d
+	WORD $0x4ee3f443 // fmin v3.2d, v2.2d, v3.2d
+	WORD $0x4ee4f444 // fmin v4.2d, v2.2d, v4.2d
 	ADD R5<<3, R10, R11
-	FSTPQ (F7, F8), 0(R11)
-	FSTPQ (F5, F6), 32(R11)
-	ADD $8, R5
+	FSTPQ (F3, F4), 0(R11)
+	ADD $4, R5
 	CMP R7, R5
-	BLT l8
+	BLT l10
 	MOVD R7, R5
 	MOVD R4, R7
 	LSL $3, R7
@@ -20534,7 +22843,7 @@ l8:
 l1:
 	RET
 
-TEXT ·vteamStepBackNEON(SB), 0, $9440-72
+TEXT ·vteamStepBackNEON(SB), 0, $11488-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -20564,9 +22873,9 @@ l3:
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 416(R0), F3
-	FMOVQ 432(R0), F4
-	FMOVQ 448(R0), F5
+	FMOVQ 432(R0), F3
+	FMOVQ 448(R0), F4
+	FMOVQ 464(R0), F5
 	FMOVQ 112(R0), F6
 	MOVD R5, R9
 	MOVD 0(R2), R10
@@ -20574,7 +22883,7 @@ l3:
 l4:
 	ADD R9<<3, R10, R12
 	PRFM 1024(R12), PLDL1KEEP
-	MOVD 96(R2), R13
+	MOVD 120(R2), R13
 	ADD R9<<3, R13, R13
 	PRFM 1024(R13), PLDL1KEEP
 	FLDPQ 0(R12), (F7, F8)
@@ -20624,10 +22933,10 @@ l4:
 	WORD $0x6e65dd0a // fmul v10.2d, v8.2d, v5.2d
 	VUSHR $52, V9.D2, V9.D2
 	VUSHR $52, V10.D2, V10.D2
-	FMOVQ 464(R0), F11
+	FMOVQ 480(R0), F11
 	VORR V11.B16, V9.B16, V9.B16
 	VORR V11.B16, V10.B16, V10.B16
-	FMOVQ 480(R0), F11
+	FMOVQ 496(R0), F11
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
 	FSTPQ (F9, F10), 6144(R12)
@@ -20653,247 +22962,381 @@ l4:
 l5:
 	CMP R7, R9
 	BLT l4
-	FMOVQ 496(R0), F0
-	FMOVQ 512(R0), F1
-	FMOVQ 528(R0), F2
-	FMOVQ 544(R0), F3
-	FMOVQ 560(R0), F4
-	FMOVQ 576(R0), F5
-	FMOVQ 592(R0), F6
-	FMOVQ 608(R0), F7
-	FMOVQ 624(R0), F8
+	FMOVQ 512(R0), F0
+	FMOVQ 528(R0), F1
+	FMOVQ 544(R0), F2
+	FMOVQ 560(R0), F3
+	FMOVQ 576(R0), F4
+	FMOVQ 592(R0), F5
+	FMOVQ 608(R0), F6
+	FMOVQ 624(R0), F7
+	FMOVQ 640(R0), F8
 	FMOVQ 64(R0), F9
-	FMOVQ 240(R0), F10
-	FMOVQ 416(R0), F11
-	FMOVQ 640(R0), F12
-	FMOVQ 656(R0), F13
-	FMOVQ 880(R0), F14
 	MOVD R5, R9
 l6:
 	MOVD 24(R2), R10
 	ADD R9<<3, R10, R10
 	PRFM 1024(R10), PLDL1KEEP
-	MOVD 120(R2), R10
-	ADD R9<<3, R10, R10
-	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
-	FLDPQ 7168(R10), (F15, F16)
-	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
-	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
-	VMOV V1.B16, V19.B16
-	WORD $0x4e71cc13 // fmla v19.2d, v0.2d, v17.2d
-	VMOV V1.B16, V20.B16
-	WORD $0x4e72cc14 // fmla v20.2d, v0.2d, v18.2d
-	VMOV V2.B16, V21.B16
-	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
-	VMOV V2.B16, V19.B16
-	WORD $0x4e72ce93 // fmla v19.2d, v20.2d, v18.2d
-	VMOV V3.B16, V20.B16
-	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
-	VMOV V3.B16, V21.B16
-	WORD $0x4e72ce75 // fmla v21.2d, v19.2d, v18.2d
-	VMOV V4.B16, V19.B16
-	WORD $0x4e71ce93 // fmla v19.2d, v20.2d, v17.2d
-	VMOV V4.B16, V20.B16
-	WORD $0x4e72ceb4 // fmla v20.2d, v21.2d, v18.2d
-	VMOV V5.B16, V21.B16
-	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
-	VMOV V5.B16, V19.B16
-	WORD $0x4e72ce93 // fmla v19.2d, v20.2d, v18.2d
-	VMOV V6.B16, V20.B16
-	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
-	VMOV V6.B16, V21.B16
-	WORD $0x4e72ce75 // fmla v21.2d, v19.2d, v18.2d
-	VMOV V7.B16, V19.B16
-	WORD $0x4e71ce93 // fmla v19.2d, v20.2d, v17.2d
-	VMOV V7.B16, V20.B16
-	WORD $0x4e72ceb4 // fmla v20.2d, v21.2d, v18.2d
-	VMOV V8.B16, V21.B16
-	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
-	VMOV V8.B16, V19.B16
-	WORD $0x4e72ce93 // fmla v19.2d, v20.2d, v18.2d
-	VMOV V9.B16, V20.B16
-	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
-	VMOV V9.B16, V17.B16
-	WORD $0x4e72ce71 // fmla v17.2d, v19.2d, v18.2d
-	WORD $0x6e6fde8f // fmul v15.2d, v20.2d, v15.2d
-	WORD $0x6e70de30 // fmul v16.2d, v17.2d, v16.2d
-	FLDPQ 6144(R10), (F17, F18)
-	WORD $0x4e6ace2f // fmla v15.2d, v17.2d, v10.2d
-	WORD $0x4e6ace50 // fmla v16.2d, v18.2d, v10.2d
-	FLDPQ 4096(R10), (F17, F18)
-	WORD $0x6ef1e573 // fcmgt v19.2d, v11.2d, v17.2d
-	WORD $0x6ef2e574 // fcmgt v20.2d, v11.2d, v18.2d
-	VBSL V15.B16, V12.B16, V19.B16
-	VBSL V16.B16, V12.B16, V20.B16
-	WORD $0x6eede62f // fcmgt v15.2d, v17.2d, v13.2d
-	WORD $0x6eede650 // fcmgt v16.2d, v18.2d, v13.2d
-	VBSL V14.B16, V19.B16, V15.B16
-	VBSL V14.B16, V20.B16, V16.B16
-	FSTPQ (F15, F16), 8192(R10)
+	FLDPQ 7168(R10), (F10, F11)
+	WORD $0x6e6add4c // fmul v12.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd6d // fmul v13.2d, v11.2d, v11.2d
+	VMOV V1.B16, V14.B16
+	WORD $0x4e6ccc0e // fmla v14.2d, v0.2d, v12.2d
+	VMOV V1.B16, V15.B16
+	WORD $0x4e6dcc0f // fmla v15.2d, v0.2d, v13.2d
+	VMOV V2.B16, V16.B16
+	WORD $0x4e6ccdd0 // fmla v16.2d, v14.2d, v12.2d
+	VMOV V2.B16, V14.B16
+	WORD $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
+	VMOV V3.B16, V15.B16
+	WORD $0x4e6cce0f // fmla v15.2d, v16.2d, v12.2d
+	VMOV V3.B16, V16.B16
+	WORD $0x4e6dcdd0 // fmla v16.2d, v14.2d, v13.2d
+	VMOV V4.B16, V14.B16
+	WORD $0x4e6ccdee // fmla v14.2d, v15.2d, v12.2d
+	VMOV V4.B16, V15.B16
+	WORD $0x4e6dce0f // fmla v15.2d, v16.2d, v13.2d
+	VMOV V5.B16, V16.B16
+	WORD $0x4e6ccdd0 // fmla v16.2d, v14.2d, v12.2d
+	VMOV V5.B16, V14.B16
+	WORD $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
+	VMOV V6.B16, V15.B16
+	WORD $0x4e6cce0f // fmla v15.2d, v16.2d, v12.2d
+	VMOV V6.B16, V16.B16
+	WORD $0x4e6dcdd0 // fmla v16.2d, v14.2d, v13.2d
+	VMOV V7.B16, V14.B16
+	WORD $0x4e6ccdee // fmla v14.2d, v15.2d, v12.2d
+	VMOV V7.B16, V15.B16
+	WORD $0x4e6dce0f // fmla v15.2d, v16.2d, v13.2d
+	VMOV V8.B16, V16.B16
+	WORD $0x4e6ccdd0 // fmla v16.2d, v14.2d, v12.2d
+	VMOV V8.B16, V14.B16
+	WORD $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
+	VMOV V9.B16, V15.B16
+	WORD $0x4e6cce0f // fmla v15.2d, v16.2d, v12.2d
+	VMOV V9.B16, V12.B16
+	WORD $0x4e6dcdcc // fmla v12.2d, v14.2d, v13.2d
+	WORD $0x6e6addea // fmul v10.2d, v15.2d, v10.2d
+	WORD $0x6e6bdd8b // fmul v11.2d, v12.2d, v11.2d
+	FSTPQ (F10, F11), 8192(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l6
-	FMOVQ 112(R0), F0
-	FMOVQ 672(R0), F1
-	FMOVQ 320(R0), F2
-	FMOVQ 144(R0), F3
-	FMOVQ 160(R0), F4
-	FMOVQ 176(R0), F5
-	FMOVQ 192(R0), F6
-	FMOVQ 208(R0), F7
-	FMOVQ 224(R0), F8
+	FMOVQ 240(R0), F0
+	FMOVQ 432(R0), F1
+	FMOVQ 656(R0), F2
+	FMOVQ 672(R0), F3
+	FMOVQ 896(R0), F4
+	FMOVQ 688(R0), F5
+	FMOVQ 320(R0), F6
+	FMOVQ 144(R0), F7
 	MOVD R5, R9
 l7:
 	MOVD 48(R2), R10
 	ADD R9<<3, R10, R10
 	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
-	FLDPQ 1024(R10), (F9, F10)
-	FLDPQ 8192(R10), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e61dd29 // fmul v9.2d, v9.2d, v1.2d
-	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
-	WORD $0x4ee9f449 // fmin v9.2d, v2.2d, v9.2d
-	WORD $0x4eeaf44a // fmin v10.2d, v2.2d, v10.2d
-	WORD $0x4e69f469 // fmax v9.2d, v3.2d, v9.2d
-	WORD $0x4e6af46a // fmax v10.2d, v3.2d, v10.2d
-	WORD $0x4e60d52b // fadd v11.2d, v9.2d, v0.2d
-	WORD $0x4e60d54c // fadd v12.2d, v10.2d, v0.2d
-	WORD $0x4ee0d56d // fsub v13.2d, v11.2d, v0.2d
-	WORD $0x4ee0d58e // fsub v14.2d, v12.2d, v0.2d
-	WORD $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
-	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	WORD $0x6e69dd2d // fmul v13.2d, v9.2d, v9.2d
-	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
-	WORD $0x4e64d5af // fadd v15.2d, v13.2d, v4.2d
-	WORD $0x4e64d5d0 // fadd v16.2d, v14.2d, v4.2d
-	VMOV V5.B16, V17.B16
-	WORD $0x4e6dcdf1 // fmla v17.2d, v15.2d, v13.2d
-	VMOV V5.B16, V15.B16
-	WORD $0x4e6ece0f // fmla v15.2d, v16.2d, v14.2d
-	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
-	WORD $0x6e6addea // fmul v10.2d, v15.2d, v10.2d
-	VMOV V7.B16, V15.B16
-	WORD $0x4e6dcccf // fmla v15.2d, v6.2d, v13.2d
-	VMOV V7.B16, V16.B16
-	WORD $0x4e6eccd0 // fmla v16.2d, v6.2d, v14.2d
-	VMOV V8.B16, V17.B16
-	WORD $0x4e6dcdf1 // fmla v17.2d, v15.2d, v13.2d
-	VMOV V8.B16, V13.B16
-	WORD $0x4e6ece0d // fmla v13.2d, v16.2d, v14.2d
-	WORD $0x4e69d62e // fadd v14.2d, v17.2d, v9.2d
-	WORD $0x4e6ad5af // fadd v15.2d, v13.2d, v10.2d
-	WORD $0x6e6bddcb // fmul v11.2d, v14.2d, v11.2d
-	WORD $0x6e6cddec // fmul v12.2d, v15.2d, v12.2d
-	WORD $0x4ee9d629 // fsub v9.2d, v17.2d, v9.2d
-	WORD $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
-	WORD $0x6e69fd69 // fdiv v9.2d, v11.2d, v9.2d
-	WORD $0x6e6afd8a // fdiv v10.2d, v12.2d, v10.2d
-	FSTPQ (F9, F10), 6144(R10)
+	FLDPQ 6144(R10), (F8, F9)
+	FLDPQ 8192(R10), (F10, F11)
+	WORD $0x4e60cd0a // fmla v10.2d, v8.2d, v0.2d
+	WORD $0x4e60cd2b // fmla v11.2d, v9.2d, v0.2d
+	FLDPQ 4096(R10), (F8, F9)
+	WORD $0x6ee8e42c // fcmgt v12.2d, v1.2d, v8.2d
+	WORD $0x6ee9e42d // fcmgt v13.2d, v1.2d, v9.2d
+	VBSL V10.B16, V2.B16, V12.B16
+	VBSL V11.B16, V2.B16, V13.B16
+	WORD $0x6ee3e508 // fcmgt v8.2d, v8.2d, v3.2d
+	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
+	VBSL V4.B16, V12.B16, V8.B16
+	VBSL V4.B16, V13.B16, V9.B16
+	FLDPQ 1024(R10), (F10, F11)
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
+	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
+	WORD $0x4ee8f4c8 // fmin v8.2d, v6.2d, v8.2d
+	WORD $0x4ee9f4c9 // fmin v9.2d, v6.2d, v9.2d
+	WORD $0x4e68f4e8 // fmax v8.2d, v7.2d, v8.2d
+	WORD $0x4e69f4e9 // fmax v9.2d, v7.2d, v9.2d
+	FSTPQ (F8, F9), 7168(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l7
+	FMOVQ 112(R0), F0
+	FMOVQ 160(R0), F1
+	FMOVQ 176(R0), F2
+	FMOVQ 192(R0), F3
+	FMOVQ 208(R0), F4
+	FMOVQ 224(R0), F5
+	FLDPQ 0(R1), (F6, F7)
+	FMOVQ 96(R0), F8
+	FMOVQ 144(R0), F9
+	FMOVQ 32(R0), F10
+	FMOVQ 240(R0), F11
+	MOVD R5, R9
+	MOVD 24(R2), R10
+	MOVD R3, R11
+l8:
+	MOVD 72(R2), R12
+	ADD R9<<3, R12, R12
+	PRFM 1024(R12), PLDL1KEEP
+	ADD R9<<3, R8, R12
+	FLDPQ 7168(R12), (F12, F13)
+	WORD $0x4e60d58e // fadd v14.2d, v12.2d, v0.2d
+	WORD $0x4e60d5af // fadd v15.2d, v13.2d, v0.2d
+	WORD $0x4ee0d5d0 // fsub v16.2d, v14.2d, v0.2d
+	WORD $0x4ee0d5f1 // fsub v17.2d, v15.2d, v0.2d
+	WORD $0x4ef0d58c // fsub v12.2d, v12.2d, v16.2d
+	WORD $0x4ef1d5ad // fsub v13.2d, v13.2d, v17.2d
+	VSHL $52, V14.D2, V14.D2
+	VSHL $52, V15.D2, V15.D2
+	WORD $0x6e6cdd90 // fmul v16.2d, v12.2d, v12.2d
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD $0x4e61d612 // fadd v18.2d, v16.2d, v1.2d
+	WORD $0x4e61d633 // fadd v19.2d, v17.2d, v1.2d
+	VMOV V2.B16, V20.B16
+	WORD $0x4e70ce54 // fmla v20.2d, v18.2d, v16.2d
+	VMOV V2.B16, V18.B16
+	WORD $0x4e71ce72 // fmla v18.2d, v19.2d, v17.2d
+	WORD $0x6e6cde8c // fmul v12.2d, v20.2d, v12.2d
+	WORD $0x6e6dde4d // fmul v13.2d, v18.2d, v13.2d
+	VMOV V4.B16, V18.B16
+	WORD $0x4e70cc72 // fmla v18.2d, v3.2d, v16.2d
+	VMOV V4.B16, V19.B16
+	WORD $0x4e71cc73 // fmla v19.2d, v3.2d, v17.2d
+	VMOV V5.B16, V20.B16
+	WORD $0x4e70ce54 // fmla v20.2d, v18.2d, v16.2d
+	VMOV V5.B16, V16.B16
+	WORD $0x4e71ce70 // fmla v16.2d, v19.2d, v17.2d
+	WORD $0x4e6cd691 // fadd v17.2d, v20.2d, v12.2d
+	WORD $0x4e6dd612 // fadd v18.2d, v16.2d, v13.2d
+	WORD $0x6e6ede2e // fmul v14.2d, v17.2d, v14.2d
+	WORD $0x6e6fde4f // fmul v15.2d, v18.2d, v15.2d
+	WORD $0x4eecd68c // fsub v12.2d, v20.2d, v12.2d
+	WORD $0x4eedd60d // fsub v13.2d, v16.2d, v13.2d
+	WORD $0x6e6cfdcc // fdiv v12.2d, v14.2d, v12.2d
+	WORD $0x6e6dfded // fdiv v13.2d, v15.2d, v13.2d
+	FSTPQ (F12, F13), 6144(R12)
+	FLDPQ 896(R11), (F14, F15)
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F16, F17)
+	WORD $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
+	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
+	FLDPQ 1024(R11), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	FLDPQ 0(R12), (F16, F17)
+	WORD $0x4e6cce0e // fmla v14.2d, v16.2d, v12.2d
+	WORD $0x4e6dce2f // fmla v15.2d, v17.2d, v13.2d
+	FSTPQ (F14, F15), 8192(R12)
+	WORD $0x6e66ddcc // fmul v12.2d, v14.2d, v6.2d
+	WORD $0x6e67dded // fmul v13.2d, v15.2d, v7.2d
+	FSTPQ (F12, F13), 9216(R12)
+	FLDPQ 1152(R11), (F12, F13)
+	WORD $0x6e6cdccc // fmul v12.2d, v6.2d, v12.2d
+	WORD $0x6e6ddced // fmul v13.2d, v7.2d, v13.2d
+	WORD $0x4eecf50c // fmin v12.2d, v8.2d, v12.2d
+	WORD $0x4eedf50d // fmin v13.2d, v8.2d, v13.2d
+	WORD $0x4e6cf52e // fmax v14.2d, v9.2d, v12.2d
+	WORD $0x4e6df52f // fmax v15.2d, v9.2d, v13.2d
+	WORD $0x4e60d5d0 // fadd v16.2d, v14.2d, v0.2d
+	WORD $0x4e60d5f1 // fadd v17.2d, v15.2d, v0.2d
+	WORD $0x4ee0d612 // fsub v18.2d, v16.2d, v0.2d
+	WORD $0x4ee0d633 // fsub v19.2d, v17.2d, v0.2d
+	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
+	WORD $0x4ef3d5ef // fsub v15.2d, v15.2d, v19.2d
+	VSHL $52, V16.D2, V16.D2
+	VSHL $52, V17.D2, V17.D2
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x6e6fddf3 // fmul v19.2d, v15.2d, v15.2d
+	WORD $0x4e61d654 // fadd v20.2d, v18.2d, v1.2d
+	WORD $0x4e61d675 // fadd v21.2d, v19.2d, v1.2d
+	VMOV V2.B16, V22.B16
+	WORD $0x4e72ce96 // fmla v22.2d, v20.2d, v18.2d
+	VMOV V2.B16, V20.B16
+	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
+	WORD $0x6e6edece // fmul v14.2d, v22.2d, v14.2d
+	WORD $0x6e6fde8f // fmul v15.2d, v20.2d, v15.2d
+	VMOV V4.B16, V20.B16
+	WORD $0x4e72cc74 // fmla v20.2d, v3.2d, v18.2d
+	VMOV V4.B16, V21.B16
+	WORD $0x4e73cc75 // fmla v21.2d, v3.2d, v19.2d
+	VMOV V5.B16, V22.B16
+	WORD $0x4e72ce96 // fmla v22.2d, v20.2d, v18.2d
+	VMOV V5.B16, V18.B16
+	WORD $0x4e73ceb2 // fmla v18.2d, v21.2d, v19.2d
+	WORD $0x4eead613 // fsub v19.2d, v16.2d, v10.2d
+	WORD $0x4eead634 // fsub v20.2d, v17.2d, v10.2d
+	VMOV V14.B16, V21.B16
+	WORD $0x4e6ece15 // fmla v21.2d, v16.2d, v14.2d
+	VMOV V15.B16, V16.B16
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	WORD $0x4e76ce75 // fmla v21.2d, v19.2d, v22.2d
+	WORD $0x4e72ce90 // fmla v16.2d, v20.2d, v18.2d
+	WORD $0x4eeed6ce // fsub v14.2d, v22.2d, v14.2d
+	WORD $0x4eefd64f // fsub v15.2d, v18.2d, v15.2d
+	WORD $0x6e6bdd8c // fmul v12.2d, v12.2d, v11.2d
+	WORD $0x6e6bddad // fmul v13.2d, v13.2d, v11.2d
+	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
+	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
+	WORD $0x6e6cfeac // fdiv v12.2d, v21.2d, v12.2d
+	WORD $0x6e6dfe0d // fdiv v13.2d, v16.2d, v13.2d
+	FSTPQ (F12, F13), 10240(R12)
+	ADD $4, R9
+	ADD $32, R11
+	MOVD R9, R12
+	AND $15, R12
+	CMP $0, R12
+	BNE l9
+	ADD R4, R11
+	SUB $128, R11
+l9:
+	CMP R7, R9
+	BLT l8
 	FMOVQ 16(R0), F0
-	FMOVQ 128(R0), F1
-	FMOVQ 32(R0), F2
-	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 0(R1), (F1, F2)
+	FMOVQ 128(R0), F3
+	FMOVQ 32(R0), F4
 	FMOVQ 0(R0), F5
 	MOVD 24(R2), R9
 	MOVD 48(R2), R10
 	MOVD 72(R2), R11
 	MOVD R3, R12
-l8:
-	ADD R5<<3, R11, R13
-	PRFM 1024(R13), PLDL1KEEP
-	ADD R5<<3, R8, R14
-	FLDPQ 0(R14), (F6, F7)
-	FLDPQ 6144(R14), (F8, F9)
-	WORD $0x6e68dcca // fmul v10.2d, v6.2d, v8.2d
-	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
-	ADD R5<<3, R9, R15
-	FLDPQ 0(R15), (F12, F13)
-	WORD $0x4e63cd4c // fmla v12.2d, v10.2d, v3.2d
-	WORD $0x4e64cd6d // fmla v13.2d, v11.2d, v4.2d
-	WORD $0x4e61d58c // fadd v12.2d, v12.2d, v1.2d
-	WORD $0x4e61d5ad // fadd v13.2d, v13.2d, v1.2d
-	WORD $0x4ee1d58c // fsub v12.2d, v12.2d, v1.2d
-	WORD $0x4ee1d5ad // fsub v13.2d, v13.2d, v1.2d
-	WORD $0x4e6cf40e // fmax v14.2d, v0.2d, v12.2d
-	WORD $0x4e6df40f // fmax v15.2d, v0.2d, v13.2d
-	WORD $0x6ee2e5ce // fcmgt v14.2d, v14.2d, v2.2d
-	WORD $0x6ee2e5ef // fcmgt v15.2d, v15.2d, v2.2d
-	ADD R5<<3, R10, R15
-	FLDPQ 0(R15), (F16, F17)
-	VBSL V16.B16, V0.B16, V14.B16
-	VBSL V17.B16, V0.B16, V15.B16
-	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
-	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
-	VBSL V14.B16, V0.B16, V12.B16
-	VBSL V15.B16, V0.B16, V13.B16
-	WORD $0x4e61d58e // fadd v14.2d, v12.2d, v1.2d
-	WORD $0x4e61d5af // fadd v15.2d, v13.2d, v1.2d
-	WORD $0x4ee1d5ce // fsub v14.2d, v14.2d, v1.2d
-	WORD $0x4ee1d5ef // fsub v15.2d, v15.2d, v1.2d
-	FSTPQ (F14, F15), 0(R13)
-	FLDPQ 4096(R14), (F14, F15)
-	WORD $0x6e6efd08 // fdiv v8.2d, v8.2d, v14.2d
-	WORD $0x6e6ffd29 // fdiv v9.2d, v9.2d, v15.2d
-	FLDPQ 1024(R14), (F14, F15)
-	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
-	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
-	WORD $0x4ee2d5ce // fsub v14.2d, v14.2d, v2.2d
-	WORD $0x4ee2d5ef // fsub v15.2d, v15.2d, v2.2d
-	WORD $0x4e651dce // bic v14.16b, v14.16b, v5.16b
-	WORD $0x4e651def // bic v15.16b, v15.16b, v5.16b
-	WORD $0x6ee0e5ce // fcmgt v14.2d, v14.2d, v0.2d
-	WORD $0x6ee0e5ef // fcmgt v15.2d, v15.2d, v0.2d
-	VBSL V2.B16, V0.B16, V14.B16
-	VBSL V2.B16, V0.B16, V15.B16
-	FLDPQ 5120(R14), (F16, F17)
-	WORD $0x6ee0e610 // fcmgt v16.2d, v16.2d, v0.2d
-	WORD $0x6ee0e631 // fcmgt v17.2d, v17.2d, v0.2d
-	VBSL V14.B16, V8.B16, V16.B16
-	VBSL V15.B16, V9.B16, V17.B16
-	WORD $0x6e63dd88 // fmul v8.2d, v12.2d, v3.2d
-	WORD $0x6e64dda9 // fmul v9.2d, v13.2d, v4.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e66de06 // fmul v6.2d, v16.2d, v6.2d
-	WORD $0x6e67de27 // fmul v7.2d, v17.2d, v7.2d
-	FLDPQ 3072(R14), (F8, F9)
-	WORD $0x6ee8e408 // fcmgt v8.2d, v0.2d, v8.2d
-	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
-	VBSL V6.B16, V0.B16, V8.B16
-	VBSL V7.B16, V0.B16, V9.B16
-	FLDPQ 2048(R14), (F6, F7)
-	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
-	FLDPQ 0(R12), (F8, F9)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+l10:
 	MOVD 96(R2), R13
 	ADD R5<<3, R13, R13
-	FSTPQ (F6, F7), 0(R13)
-	WORD $0x6e6cdd46 // fmul v6.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd67 // fmul v7.2d, v11.2d, v13.2d
+	PRFM 1024(R13), PLDL1KEEP
+	ADD R5<<3, R8, R13
+	FLDPQ 9216(R13), (F6, F7)
+	FLDPQ 10240(R13), (F8, F9)
+	ADD R5<<3, R9, R14
+	FLDPQ 0(R14), (F10, F11)
+	WORD $0x4e68ccca // fmla v10.2d, v6.2d, v8.2d
+	WORD $0x4e69cceb // fmla v11.2d, v7.2d, v9.2d
+	WORD $0x4e63d54a // fadd v10.2d, v10.2d, v3.2d
+	WORD $0x4e63d56b // fadd v11.2d, v11.2d, v3.2d
+	WORD $0x4ee3d54a // fsub v10.2d, v10.2d, v3.2d
+	WORD $0x4ee3d56b // fsub v11.2d, v11.2d, v3.2d
+	WORD $0x4e6af40c // fmax v12.2d, v0.2d, v10.2d
+	WORD $0x4e6bf40d // fmax v13.2d, v0.2d, v11.2d
+	WORD $0x6ee4e58c // fcmgt v12.2d, v12.2d, v4.2d
+	WORD $0x6ee4e5ad // fcmgt v13.2d, v13.2d, v4.2d
+	ADD R5<<3, R10, R14
+	FLDPQ 0(R14), (F14, F15)
+	VBSL V14.B16, V0.B16, V12.B16
+	VBSL V15.B16, V0.B16, V13.B16
+	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
+	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
+	VBSL V12.B16, V0.B16, V10.B16
+	VBSL V13.B16, V0.B16, V11.B16
+	WORD $0x6e68dd4c // fmul v12.2d, v10.2d, v8.2d
+	WORD $0x6e69dd6d // fmul v13.2d, v11.2d, v9.2d
+	WORD $0x6e61dd8e // fmul v14.2d, v12.2d, v1.2d
+	WORD $0x6e62ddaf // fmul v15.2d, v13.2d, v2.2d
+	FLDPQ 1024(R12), (F16, F17)
+	VMOV V10.B16, V18.B16
+	WORD $0x4ef0cdd2 // fmls v18.2d, v14.2d, v16.2d
+	VMOV V11.B16, V19.B16
+	WORD $0x4ef1cdf3 // fmls v19.2d, v15.2d, v17.2d
+	WORD $0x4e63d652 // fadd v18.2d, v18.2d, v3.2d
+	WORD $0x4e63d673 // fadd v19.2d, v19.2d, v3.2d
+	WORD $0x4ee3d652 // fsub v18.2d, v18.2d, v3.2d
+	WORD $0x4ee3d673 // fsub v19.2d, v19.2d, v3.2d
+	ADD R5<<3, R11, R14
+	FSTPQ (F18, F19), 0(R14)
+	FLDPQ 6144(R13), (F18, F19)
+	FLDPQ 4096(R13), (F20, F21)
+	WORD $0x6e74fe52 // fdiv v18.2d, v18.2d, v20.2d
+	WORD $0x6e75fe73 // fdiv v19.2d, v19.2d, v21.2d
+	FLDPQ 1024(R13), (F20, F21)
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	WORD $0x4ee4d694 // fsub v20.2d, v20.2d, v4.2d
+	WORD $0x4ee4d6b5 // fsub v21.2d, v21.2d, v4.2d
+	WORD $0x4e651e94 // bic v20.16b, v20.16b, v5.16b
+	WORD $0x4e651eb5 // bic v21.16b, v21.16b, v5.16b
+	WORD $0x6ee0e694 // fcmgt v20.2d, v20.2d, v0.2d
+	WORD $0x6ee0e6b5 // fcmgt v21.2d, v21.2d, v0.2d
+	VBSL V4.B16, V0.B16, V20.B16
+	VBSL V4.B16, V0.B16, V21.B16
+	FLDPQ 5120(R13), (F22, F23)
+	WORD $0x6ee0e6d6 // fcmgt v22.2d, v22.2d, v0.2d
+	WORD $0x6ee0e6f7 // fcmgt v23.2d, v23.2d, v0.2d
+	VBSL V20.B16, V18.B16, V22.B16
+	VBSL V21.B16, V19.B16, V23.B16
+	FLDPQ 0(R13), (F18, F19)
+	WORD $0x6e6ede4e // fmul v14.2d, v18.2d, v14.2d
+	WORD $0x6e6fde6f // fmul v15.2d, v19.2d, v15.2d
+	WORD $0x6e6edece // fmul v14.2d, v22.2d, v14.2d
+	WORD $0x6e6fdeef // fmul v15.2d, v23.2d, v15.2d
+	FLDPQ 3072(R13), (F18, F19)
+	WORD $0x6ef2e412 // fcmgt v18.2d, v0.2d, v18.2d
+	WORD $0x6ef3e413 // fcmgt v19.2d, v0.2d, v19.2d
+	VBSL V14.B16, V0.B16, V18.B16
+	VBSL V15.B16, V0.B16, V19.B16
+	FLDPQ 2048(R13), (F14, F15)
+	WORD $0x6e6ede4e // fmul v14.2d, v18.2d, v14.2d
+	WORD $0x6e6fde6f // fmul v15.2d, v19.2d, v15.2d
+	FLDPQ 0(R12), (F18, F19)
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	MOVD 96(R2), R14
+	ADD R5<<3, R14, R14
+	FSTPQ (F14, F15), 0(R14)
+	FLDPQ 1280(R12), (F14, F15)
+	WORD $0x6e6edc2e // fmul v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fdc4f // fmul v15.2d, v2.2d, v15.2d
+	WORD $0x4e651dce // bic v14.16b, v14.16b, v5.16b
+	WORD $0x4e651def // bic v15.16b, v15.16b, v5.16b
+	FLDPQ 1408(R12), (F18, F19)
+	FMOVQ 48(R0), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4ef2cc35 // fmls v21.2d, v1.2d, v18.2d
+	WORD $0x4ef3cc54 // fmls v20.2d, v2.2d, v19.2d
+	WORD $0x6e68dc32 // fmul v18.2d, v1.2d, v8.2d
+	WORD $0x6e69dc53 // fmul v19.2d, v2.2d, v9.2d
+	FMOVQ 288(R0), F22
+	VMOV V22.B16, V23.B16
+	WORD $0x4ef0ce57 // fmls v23.2d, v18.2d, v16.2d
+	WORD $0x4ef1ce76 // fmls v22.2d, v19.2d, v17.2d
+	WORD $0x4e77f412 // fmax v18.2d, v0.2d, v23.2d
+	WORD $0x4e76f413 // fmax v19.2d, v0.2d, v22.2d
+	WORD $0x4ee8d648 // fsub v8.2d, v18.2d, v8.2d
+	WORD $0x4ee9d669 // fsub v9.2d, v19.2d, v9.2d
+	WORD $0x6e61fd08 // fdiv v8.2d, v8.2d, v1.2d
+	WORD $0x6e62fd29 // fdiv v9.2d, v9.2d, v2.2d
+	FLDPQ 1536(R12), (F18, F19)
+	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
+	WORD $0x6e73dd29 // fmul v9.2d, v9.2d, v19.2d
+	FMOVQ 304(R0), F18
+	WORD $0x6eeee64e // fcmgt v14.2d, v18.2d, v14.2d
+	WORD $0x6eefe64f // fcmgt v15.2d, v18.2d, v15.2d
+	VBSL V8.B16, V21.B16, V14.B16
+	VBSL V9.B16, V20.B16, V15.B16
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x6e66ddc6 // fmul v6.2d, v14.2d, v6.2d
+	WORD $0x6e67dde7 // fmul v7.2d, v15.2d, v7.2d
+	FLDPQ 8192(R13), (F8, F9)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	WORD $0x4ef0ccc8 // fmls v8.2d, v6.2d, v16.2d
+	WORD $0x4ef1cce9 // fmls v9.2d, v7.2d, v17.2d
 	MOVD 120(R2), R13
 	ADD R5<<3, R13, R13
-	FSTPQ (F6, F7), 0(R13)
+	FSTPQ (F8, F9), 0(R13)
 	ADD $4, R5
 	ADD $32, R12
 	MOVD R5, R13
 	AND $15, R13
 	CMP $0, R13
-	BNE l9
+	BNE l11
 	ADD R4, R12
 	SUB $128, R12
-l9:
+l11:
 	CMP R7, R5
-	BLT l8
+	BLT l10
 	MOVD R7, R5
 	MOVD R4, R7
 	LSL $3, R7
@@ -20920,38 +23363,45 @@ TEXT ·yakopcicConductanceNEON(SB), 0, $224-72
 	BGE l1
 l2:
 	FMOVQ 32(R0), F0
+	FMOVQ 336(R0), F1
 	MOVD 0(R2), R6
 	MOVD 24(R2), R7
 	MOVD R3, R8
 l3:
 	ADD R1<<3, R6, R9
-	FLDPQ 0(R9), (F1, F2)
-	FLDPQ 32(R9), (F3, F4)
-	WORD $0x4ee1d405 // fsub v5.2d, v0.2d, v1.2d
+	FLDPQ 0(R9), (F2, F3)
+	FLDPQ 32(R9), (F4, F5)
 	WORD $0x4ee2d406 // fsub v6.2d, v0.2d, v2.2d
 	WORD $0x4ee3d407 // fsub v7.2d, v0.2d, v3.2d
 	WORD $0x4ee4d408 // fsub v8.2d, v0.2d, v4.2d
-	FLDPQ 1280(R8), (F9, F10)
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x4ee5d409 // fsub v9.2d, v0.2d, v5.2d
+	FLDPQ 1920(R8), (F10, F11)
 	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	FLDPQ 1312(R8), (F9, F10)
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	FLDPQ 1952(R8), (F10, F11)
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	FLDPQ 1152(R8), (F9, F10)
-	WORD $0x4e69cc25 // fmla v5.2d, v1.2d, v9.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	FLDPQ 1792(R8), (F10, F11)
 	WORD $0x4e6acc46 // fmla v6.2d, v2.2d, v10.2d
-	FLDPQ 1184(R8), (F1, F2)
-	WORD $0x4e61cc67 // fmla v7.2d, v3.2d, v1.2d
+	WORD $0x4e6bcc67 // fmla v7.2d, v3.2d, v11.2d
+	FLDPQ 1824(R8), (F2, F3)
 	WORD $0x4e62cc88 // fmla v8.2d, v4.2d, v2.2d
-	FLDPQ 1408(R8), (F1, F2)
-	WORD $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
-	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
-	FLDPQ 1440(R8), (F3, F4)
-	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
-	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	WORD $0x4e63cca9 // fmla v9.2d, v5.2d, v3.2d
+	FLDPQ 0(R8), (F2, F3)
+	FLDPQ 2048(R8), (F4, F5)
+	WORD $0x4e62ccc4 // fmla v4.2d, v6.2d, v2.2d
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	FLDPQ 32(R8), (F2, F3)
+	FLDPQ 2080(R8), (F6, F7)
+	WORD $0x4e62cd06 // fmla v6.2d, v8.2d, v2.2d
+	WORD $0x4e63cd27 // fmla v7.2d, v9.2d, v3.2d
+	WORD $0x6e61dc82 // fmul v2.2d, v4.2d, v1.2d
+	WORD $0x6e61dca3 // fmul v3.2d, v5.2d, v1.2d
+	WORD $0x6e61dcc4 // fmul v4.2d, v6.2d, v1.2d
+	WORD $0x6e61dce5 // fmul v5.2d, v7.2d, v1.2d
 	ADD R1<<3, R7, R9
-	FSTPQ (F1, F2), 0(R9)
-	FSTPQ (F3, F4), 32(R9)
+	FSTPQ (F2, F3), 0(R9)
+	FSTPQ (F4, F5), 32(R9)
 	ADD $8, R1
 	ADD $64, R8
 	MOVD R1, R9
@@ -21006,6 +23456,9 @@ l3:
 	FMOVQ 160(R0), F4
 	FMOVQ 176(R0), F5
 	FMOVQ 192(R0), F6
+	FMOVQ 208(R0), F7
+	FMOVQ 224(R0), F8
+	FMOVQ 32(R0), F9
 	MOVD R5, R9
 	MOVD 0(R2), R10
 	MOVD 24(R2), R11
@@ -21013,151 +23466,80 @@ l3:
 l4:
 	ADD R9<<3, R10, R13
 	PRFM 1024(R13), PLDL1KEEP
-	FLDPQ 0(R13), (F7, F8)
-	FLDPQ 32(R13), (F9, F10)
-	FLDPQ 0(R12), (F11, F12)
-	WORD $0x6e6bdceb // fmul v11.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd0c // fmul v12.2d, v8.2d, v12.2d
-	FLDPQ 32(R12), (F13, F14)
-	WORD $0x6e6ddd2d // fmul v13.2d, v9.2d, v13.2d
-	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
+	FLDPQ 0(R13), (F10, F11)
+	FLDPQ 0(R12), (F12, F13)
+	WORD $0x6e6cdd4c // fmul v12.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6d // fmul v13.2d, v11.2d, v13.2d
 	ADD R9<<3, R8, R13
-	FSTPQ (F11, F12), 0(R13)
-	FSTPQ (F13, F14), 32(R13)
-	WORD $0x6eebe40f // fcmgt v15.2d, v0.2d, v11.2d
-	WORD $0x6eece410 // fcmgt v16.2d, v0.2d, v12.2d
-	FLDPQ 1536(R12), (F17, F18)
-	FLDPQ 1664(R12), (F19, F20)
-	VBSL V19.B16, V17.B16, V15.B16
-	VBSL V20.B16, V18.B16, V16.B16
-	WORD $0x6eede411 // fcmgt v17.2d, v0.2d, v13.2d
-	WORD $0x6eeee412 // fcmgt v18.2d, v0.2d, v14.2d
-	FLDPQ 1568(R12), (F19, F20)
-	FLDPQ 1696(R12), (F21, F22)
-	VBSL V21.B16, V19.B16, V17.B16
-	VBSL V22.B16, V20.B16, V18.B16
-	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F19, F20)
-	WORD $0x6e6fde6f // fmul v15.2d, v19.2d, v15.2d
-	WORD $0x6e70de90 // fmul v16.2d, v20.2d, v16.2d
-	FLDPQ 32(R14), (F19, F20)
-	WORD $0x6e71de71 // fmul v17.2d, v19.2d, v17.2d
-	WORD $0x6e72de92 // fmul v18.2d, v20.2d, v18.2d
-	FSTPQ (F15, F16), 1024(R13)
-	FSTPQ (F17, F18), 1056(R13)
-	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
-	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
-	FLDPQ 1792(R12), (F15, F16)
-	FLDPQ 1920(R12), (F17, F18)
-	VBSL V17.B16, V15.B16, V11.B16
-	VBSL V18.B16, V16.B16, V12.B16
-	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
-	WORD $0x6eeee40e // fcmgt v14.2d, v0.2d, v14.2d
-	FLDPQ 1824(R12), (F15, F16)
-	FLDPQ 1952(R12), (F17, F18)
-	VBSL V17.B16, V15.B16, V13.B16
+	FSTPQ (F12, F13), 0(R13)
+	WORD $0x6eece40e // fcmgt v14.2d, v0.2d, v12.2d
+	WORD $0x6eede40f // fcmgt v15.2d, v0.2d, v13.2d
+	FLDPQ 2176(R12), (F16, F17)
+	FLDPQ 2304(R12), (F18, F19)
 	VBSL V18.B16, V16.B16, V14.B16
-	FSTPQ (F11, F12), 2048(R13)
-	FSTPQ (F13, F14), 2080(R13)
-	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
-	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
-	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
-	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
-	FLDPQ 2048(R12), (F11, F12)
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	FLDPQ 2080(R12), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	VBSL V19.B16, V17.B16, V15.B16
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F16, F17)
+	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
+	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
+	FSTPQ (F14, F15), 1024(R13)
+	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
+	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
+	FLDPQ 2432(R12), (F14, F15)
+	FLDPQ 2560(R12), (F16, F17)
+	VBSL V16.B16, V14.B16, V12.B16
+	VBSL V17.B16, V15.B16, V13.B16
+	FSTPQ (F12, F13), 2048(R13)
+	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
+	FLDPQ 640(R12), (F12, F13)
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FSTPQ (F7, F8), 3072(R13)
-	FSTPQ (F9, F10), 3104(R13)
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FSTPQ (F10, F11), 3072(R13)
 	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
-	WORD $0x4ee7f467 // fmin v7.2d, v3.2d, v7.2d
-	WORD $0x4ee8f468 // fmin v8.2d, v3.2d, v8.2d
-	WORD $0x4ee9f469 // fmin v9.2d, v3.2d, v9.2d
+	WORD $0x4e621d6b // bic v11.16b, v11.16b, v2.16b
 	WORD $0x4eeaf46a // fmin v10.2d, v3.2d, v10.2d
-	WORD $0x4e61d4eb // fadd v11.2d, v7.2d, v1.2d
-	WORD $0x4e61d50c // fadd v12.2d, v8.2d, v1.2d
-	WORD $0x4e61d52d // fadd v13.2d, v9.2d, v1.2d
-	WORD $0x4e61d54e // fadd v14.2d, v10.2d, v1.2d
-	WORD $0x4ee1d56f // fsub v15.2d, v11.2d, v1.2d
-	WORD $0x4ee1d590 // fsub v16.2d, v12.2d, v1.2d
-	WORD $0x4ee1d5b1 // fsub v17.2d, v13.2d, v1.2d
-	WORD $0x4ee1d5d2 // fsub v18.2d, v14.2d, v1.2d
-	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
-	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
-	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
-	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
-	VSHL $52, V11.D2, V11.D2
+	WORD $0x4eebf46b // fmin v11.2d, v3.2d, v11.2d
+	WORD $0x4e61d54c // fadd v12.2d, v10.2d, v1.2d
+	WORD $0x4e61d56d // fadd v13.2d, v11.2d, v1.2d
+	WORD $0x4ee1d58e // fsub v14.2d, v12.2d, v1.2d
+	WORD $0x4ee1d5af // fsub v15.2d, v13.2d, v1.2d
+	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
+	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
 	VSHL $52, V12.D2, V12.D2
 	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
-	WORD $0x6e68dd10 // fmul v16.2d, v8.2d, v8.2d
-	WORD $0x6e69dd31 // fmul v17.2d, v9.2d, v9.2d
-	WORD $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
-	WORD $0x4e64d5f3 // fadd v19.2d, v15.2d, v4.2d
-	WORD $0x4e64d614 // fadd v20.2d, v16.2d, v4.2d
-	WORD $0x4e64d635 // fadd v21.2d, v17.2d, v4.2d
-	WORD $0x4e64d656 // fadd v22.2d, v18.2d, v4.2d
-	VMOV V5.B16, V23.B16
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	VMOV V5.B16, V19.B16
-	WORD $0x4e70ce93 // fmla v19.2d, v20.2d, v16.2d
-	VMOV V5.B16, V20.B16
-	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
-	VMOV V5.B16, V21.B16
-	WORD $0x4e72ced5 // fmla v21.2d, v22.2d, v18.2d
-	WORD $0x6e67dee7 // fmul v7.2d, v23.2d, v7.2d
-	WORD $0x6e68de68 // fmul v8.2d, v19.2d, v8.2d
-	WORD $0x6e69de89 // fmul v9.2d, v20.2d, v9.2d
-	WORD $0x6e6adeaa // fmul v10.2d, v21.2d, v10.2d
-	FMOVQ 208(R0), F19
-	VMOV V19.B16, V20.B16
-	WORD $0x4e6fccd4 // fmla v20.2d, v6.2d, v15.2d
-	VMOV V19.B16, V21.B16
-	WORD $0x4e70ccd5 // fmla v21.2d, v6.2d, v16.2d
-	VMOV V19.B16, V22.B16
-	WORD $0x4e71ccd6 // fmla v22.2d, v6.2d, v17.2d
-	WORD $0x4e72ccd3 // fmla v19.2d, v6.2d, v18.2d
-	FMOVQ 224(R0), F23
-	VMOV V23.B16, V24.B16
-	WORD $0x4e6fce98 // fmla v24.2d, v20.2d, v15.2d
-	VMOV V23.B16, V15.B16
-	WORD $0x4e70ceaf // fmla v15.2d, v21.2d, v16.2d
-	VMOV V23.B16, V16.B16
-	WORD $0x4e71ced0 // fmla v16.2d, v22.2d, v17.2d
-	WORD $0x4e72ce77 // fmla v23.2d, v19.2d, v18.2d
-	FMOVQ 32(R0), F17
-	WORD $0x4ef1d572 // fsub v18.2d, v11.2d, v17.2d
-	WORD $0x4ef1d593 // fsub v19.2d, v12.2d, v17.2d
-	WORD $0x4ef1d5b4 // fsub v20.2d, v13.2d, v17.2d
-	WORD $0x4ef1d5d1 // fsub v17.2d, v14.2d, v17.2d
-	VMOV V7.B16, V21.B16
-	WORD $0x4e67cd75 // fmla v21.2d, v11.2d, v7.2d
-	VMOV V8.B16, V11.B16
-	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	VMOV V9.B16, V12.B16
-	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
-	VMOV V10.B16, V13.B16
-	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
-	WORD $0x4e78ce55 // fmla v21.2d, v18.2d, v24.2d
-	WORD $0x4e6fce6b // fmla v11.2d, v19.2d, v15.2d
-	WORD $0x4e70ce8c // fmla v12.2d, v20.2d, v16.2d
-	WORD $0x4e77ce2d // fmla v13.2d, v17.2d, v23.2d
-	FSTPQ (F21, F11), 4096(R13)
-	FSTPQ (F12, F13), 4128(R13)
-	WORD $0x4ee7d707 // fsub v7.2d, v24.2d, v7.2d
-	WORD $0x4ee8d5e8 // fsub v8.2d, v15.2d, v8.2d
-	WORD $0x4ee9d609 // fsub v9.2d, v16.2d, v9.2d
-	WORD $0x4eead6ea // fsub v10.2d, v23.2d, v10.2d
-	FSTPQ (F7, F8), 5120(R13)
-	FSTPQ (F9, F10), 5152(R13)
-	ADD $8, R9
-	ADD $64, R12
+	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
+	WORD $0x4e64d5d0 // fadd v16.2d, v14.2d, v4.2d
+	WORD $0x4e64d5f1 // fadd v17.2d, v15.2d, v4.2d
+	VMOV V5.B16, V18.B16
+	WORD $0x4e6ece12 // fmla v18.2d, v16.2d, v14.2d
+	VMOV V5.B16, V16.B16
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
+	WORD $0x6e6bde0b // fmul v11.2d, v16.2d, v11.2d
+	VMOV V7.B16, V16.B16
+	WORD $0x4e6eccd0 // fmla v16.2d, v6.2d, v14.2d
+	VMOV V7.B16, V17.B16
+	WORD $0x4e6fccd1 // fmla v17.2d, v6.2d, v15.2d
+	VMOV V8.B16, V18.B16
+	WORD $0x4e6ece12 // fmla v18.2d, v16.2d, v14.2d
+	VMOV V8.B16, V14.B16
+	WORD $0x4e6fce2e // fmla v14.2d, v17.2d, v15.2d
+	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
+	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
+	VMOV V10.B16, V17.B16
+	WORD $0x4e6acd91 // fmla v17.2d, v12.2d, v10.2d
+	VMOV V11.B16, V12.B16
+	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
+	WORD $0x4e72cdf1 // fmla v17.2d, v15.2d, v18.2d
+	WORD $0x4e6ece0c // fmla v12.2d, v16.2d, v14.2d
+	FSTPQ (F17, F12), 4096(R13)
+	WORD $0x4eead64a // fsub v10.2d, v18.2d, v10.2d
+	WORD $0x4eebd5cb // fsub v11.2d, v14.2d, v11.2d
+	FSTPQ (F10, F11), 5120(R13)
+	ADD $4, R9
+	ADD $32, R12
 	MOVD R9, R13
 	AND $15, R13
 	CMP $0, R13
@@ -21183,99 +23565,52 @@ l6:
 	FLDPQ 5120(R14), (F6, F7)
 	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
 	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
-	FLDPQ 4128(R14), (F6, F7)
-	FLDPQ 5152(R14), (F8, F9)
-	WORD $0x6e68fcc6 // fdiv v6.2d, v6.2d, v8.2d
-	WORD $0x6e69fce7 // fdiv v7.2d, v7.2d, v9.2d
-	WORD $0x4e60d488 // fadd v8.2d, v4.2d, v0.2d
-	WORD $0x4e60d4a9 // fadd v9.2d, v5.2d, v0.2d
-	WORD $0x4e60d4ca // fadd v10.2d, v6.2d, v0.2d
-	WORD $0x4e60d4eb // fadd v11.2d, v7.2d, v0.2d
-	FSTPQ (F8, F9), 6144(R14)
-	FSTPQ (F10, F11), 6176(R14)
-	WORD $0x6e68fc28 // fdiv v8.2d, v1.2d, v8.2d
-	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
-	WORD $0x6e6afc2a // fdiv v10.2d, v1.2d, v10.2d
-	WORD $0x6e6bfc2b // fdiv v11.2d, v1.2d, v11.2d
-	FSTPQ (F8, F9), 7168(R14)
-	FSTPQ (F10, F11), 7200(R14)
-	WORD $0x4e61d508 // fadd v8.2d, v8.2d, v1.2d
-	WORD $0x4e61d529 // fadd v9.2d, v9.2d, v1.2d
-	WORD $0x4e61d54a // fadd v10.2d, v10.2d, v1.2d
-	WORD $0x4e61d56b // fadd v11.2d, v11.2d, v1.2d
-	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
-	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
-	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
-	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
-	FLDPQ 3072(R14), (F8, F9)
-	VAND V3.B16, V8.B16, V8.B16
-	VAND V3.B16, V9.B16, V9.B16
-	VORR V4.B16, V8.B16, V4.B16
-	VORR V5.B16, V9.B16, V5.B16
-	FLDPQ 3104(R14), (F8, F9)
-	VAND V3.B16, V8.B16, V8.B16
-	VAND V3.B16, V9.B16, V9.B16
-	VORR V6.B16, V8.B16, V6.B16
-	VORR V7.B16, V9.B16, V7.B16
+	WORD $0x4e60d486 // fadd v6.2d, v4.2d, v0.2d
+	WORD $0x4e60d4a7 // fadd v7.2d, v5.2d, v0.2d
+	FSTPQ (F6, F7), 6144(R14)
+	WORD $0x6e66fc26 // fdiv v6.2d, v1.2d, v6.2d
+	WORD $0x6e67fc27 // fdiv v7.2d, v1.2d, v7.2d
+	FSTPQ (F6, F7), 7168(R14)
+	WORD $0x4e61d4c6 // fadd v6.2d, v6.2d, v1.2d
+	WORD $0x4e61d4e7 // fadd v7.2d, v7.2d, v1.2d
+	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	FLDPQ 3072(R14), (F6, F7)
+	VAND V3.B16, V6.B16, V6.B16
+	VAND V3.B16, V7.B16, V7.B16
+	VORR V4.B16, V6.B16, V4.B16
+	VORR V5.B16, V7.B16, V5.B16
 	FSTPQ (F4, F5), 8192(R14)
-	FSTPQ (F6, F7), 8224(R14)
 	FLDPQ 0(R13), (F4, F5)
 	WORD $0x4ee4d404 // fsub v4.2d, v0.2d, v4.2d
 	WORD $0x4ee5d405 // fsub v5.2d, v0.2d, v5.2d
-	FLDPQ 32(R13), (F6, F7)
-	WORD $0x4ee6d406 // fsub v6.2d, v0.2d, v6.2d
-	WORD $0x4ee7d407 // fsub v7.2d, v0.2d, v7.2d
-	FLDPQ 0(R14), (F8, F9)
-	FLDPQ 32(R14), (F10, F11)
-	WORD $0x6ee8e44c // fcmgt v12.2d, v2.2d, v8.2d
-	WORD $0x6ee9e44d // fcmgt v13.2d, v2.2d, v9.2d
-	FLDPQ 2176(R12), (F14, F15)
-	FLDPQ 2304(R12), (F16, F17)
-	VBSL V16.B16, V14.B16, V12.B16
-	VBSL V17.B16, V15.B16, V13.B16
-	WORD $0x6eeae44e // fcmgt v14.2d, v2.2d, v10.2d
-	WORD $0x6eebe44f // fcmgt v15.2d, v2.2d, v11.2d
-	FLDPQ 2208(R12), (F16, F17)
-	FLDPQ 2336(R12), (F18, F19)
-	VBSL V18.B16, V16.B16, V14.B16
-	VBSL V19.B16, V17.B16, V15.B16
-	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
-	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
-	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
-	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
+	FLDPQ 0(R14), (F6, F7)
+	WORD $0x6ee6e448 // fcmgt v8.2d, v2.2d, v6.2d
+	WORD $0x6ee7e449 // fcmgt v9.2d, v2.2d, v7.2d
+	FLDPQ 2688(R12), (F10, F11)
+	FLDPQ 2816(R12), (F12, F13)
+	VBSL V12.B16, V10.B16, V8.B16
+	VBSL V13.B16, V11.B16, V9.B16
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
 	FSTPQ (F4, F5), 9216(R14)
-	FSTPQ (F6, F7), 9248(R14)
-	WORD $0x6ee8e444 // fcmgt v4.2d, v2.2d, v8.2d
-	WORD $0x6ee9e445 // fcmgt v5.2d, v2.2d, v9.2d
-	FLDPQ 2432(R12), (F6, F7)
-	FLDPQ 2560(R12), (F8, F9)
+	WORD $0x6ee6e444 // fcmgt v4.2d, v2.2d, v6.2d
+	WORD $0x6ee7e445 // fcmgt v5.2d, v2.2d, v7.2d
+	FLDPQ 2944(R12), (F6, F7)
+	FLDPQ 3072(R12), (F8, F9)
 	VBSL V8.B16, V6.B16, V4.B16
 	VBSL V9.B16, V7.B16, V5.B16
-	WORD $0x6eeae446 // fcmgt v6.2d, v2.2d, v10.2d
-	WORD $0x6eebe447 // fcmgt v7.2d, v2.2d, v11.2d
-	FLDPQ 2464(R12), (F8, F9)
-	FLDPQ 2592(R12), (F10, F11)
-	VBSL V10.B16, V8.B16, V6.B16
-	VBSL V11.B16, V9.B16, V7.B16
 	FSTPQ (F4, F5), 10240(R14)
-	FSTPQ (F6, F7), 10272(R14)
 	ADD R9<<3, R11, R13
-	FLDPQ 0(R13), (F8, F9)
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	FLDPQ 32(R13), (F8, F9)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	FLDPQ 2048(R12), (F8, F9)
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	FLDPQ 2080(R12), (F8, F9)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	FLDPQ 0(R13), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	FLDPQ 640(R12), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	FSTPQ (F4, F5), 11264(R14)
-	FSTPQ (F6, F7), 11296(R14)
-	ADD $8, R9
-	ADD $64, R12
+	ADD $4, R9
+	ADD $32, R12
 	MOVD R9, R13
 	AND $15, R13
 	CMP $0, R13
@@ -21292,236 +23627,143 @@ l7:
 	FMOVQ 176(R0), F4
 	FMOVQ 192(R0), F5
 	FMOVQ 208(R0), F6
+	FMOVQ 224(R0), F7
+	FMOVQ 32(R0), F8
 	MOVD R5, R9
 l8:
 	MOVD 48(R2), R10
 	ADD R9<<3, R10, R10
 	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
-	FLDPQ 11264(R10), (F7, F8)
-	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	FLDPQ 11296(R10), (F9, F10)
+	FLDPQ 11264(R10), (F9, F10)
 	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
 	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
-	WORD $0x4ee7f447 // fmin v7.2d, v2.2d, v7.2d
-	WORD $0x4ee8f448 // fmin v8.2d, v2.2d, v8.2d
 	WORD $0x4ee9f449 // fmin v9.2d, v2.2d, v9.2d
 	WORD $0x4eeaf44a // fmin v10.2d, v2.2d, v10.2d
-	WORD $0x4e60d4eb // fadd v11.2d, v7.2d, v0.2d
-	WORD $0x4e60d50c // fadd v12.2d, v8.2d, v0.2d
-	WORD $0x4e60d52d // fadd v13.2d, v9.2d, v0.2d
-	WORD $0x4e60d54e // fadd v14.2d, v10.2d, v0.2d
-	WORD $0x4ee0d56f // fsub v15.2d, v11.2d, v0.2d
-	WORD $0x4ee0d590 // fsub v16.2d, v12.2d, v0.2d
-	WORD $0x4ee0d5b1 // fsub v17.2d, v13.2d, v0.2d
-	WORD $0x4ee0d5d2 // fsub v18.2d, v14.2d, v0.2d
-	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
-	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
-	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
-	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	WORD $0x4e60d52b // fadd v11.2d, v9.2d, v0.2d
+	WORD $0x4e60d54c // fadd v12.2d, v10.2d, v0.2d
+	WORD $0x4ee0d56d // fsub v13.2d, v11.2d, v0.2d
+	WORD $0x4ee0d58e // fsub v14.2d, v12.2d, v0.2d
+	WORD $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
+	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
 	VSHL $52, V11.D2, V11.D2
 	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
-	WORD $0x6e68dd10 // fmul v16.2d, v8.2d, v8.2d
-	WORD $0x6e69dd31 // fmul v17.2d, v9.2d, v9.2d
-	WORD $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
-	WORD $0x4e63d5f3 // fadd v19.2d, v15.2d, v3.2d
-	WORD $0x4e63d614 // fadd v20.2d, v16.2d, v3.2d
-	WORD $0x4e63d635 // fadd v21.2d, v17.2d, v3.2d
-	WORD $0x4e63d656 // fadd v22.2d, v18.2d, v3.2d
-	VMOV V4.B16, V23.B16
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	VMOV V4.B16, V19.B16
-	WORD $0x4e70ce93 // fmla v19.2d, v20.2d, v16.2d
-	VMOV V4.B16, V20.B16
-	WORD $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
-	VMOV V4.B16, V21.B16
-	WORD $0x4e72ced5 // fmla v21.2d, v22.2d, v18.2d
-	WORD $0x6e67dee7 // fmul v7.2d, v23.2d, v7.2d
-	WORD $0x6e68de68 // fmul v8.2d, v19.2d, v8.2d
-	WORD $0x6e69de89 // fmul v9.2d, v20.2d, v9.2d
-	WORD $0x6e6adeaa // fmul v10.2d, v21.2d, v10.2d
-	VMOV V6.B16, V19.B16
-	WORD $0x4e6fccb3 // fmla v19.2d, v5.2d, v15.2d
-	VMOV V6.B16, V20.B16
-	WORD $0x4e70ccb4 // fmla v20.2d, v5.2d, v16.2d
-	VMOV V6.B16, V21.B16
-	WORD $0x4e71ccb5 // fmla v21.2d, v5.2d, v17.2d
-	VMOV V6.B16, V22.B16
-	WORD $0x4e72ccb6 // fmla v22.2d, v5.2d, v18.2d
-	FMOVQ 224(R0), F23
-	VMOV V23.B16, V24.B16
-	WORD $0x4e6fce78 // fmla v24.2d, v19.2d, v15.2d
-	VMOV V23.B16, V15.B16
-	WORD $0x4e70ce8f // fmla v15.2d, v20.2d, v16.2d
-	VMOV V23.B16, V16.B16
-	WORD $0x4e71ceb0 // fmla v16.2d, v21.2d, v17.2d
-	WORD $0x4e72ced7 // fmla v23.2d, v22.2d, v18.2d
-	FMOVQ 32(R0), F17
-	WORD $0x4ef1d572 // fsub v18.2d, v11.2d, v17.2d
-	WORD $0x4ef1d593 // fsub v19.2d, v12.2d, v17.2d
-	WORD $0x4ef1d5b4 // fsub v20.2d, v13.2d, v17.2d
-	WORD $0x4ef1d5d1 // fsub v17.2d, v14.2d, v17.2d
-	VMOV V7.B16, V21.B16
-	WORD $0x4e67cd75 // fmla v21.2d, v11.2d, v7.2d
-	VMOV V8.B16, V11.B16
-	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	VMOV V9.B16, V12.B16
-	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
-	VMOV V10.B16, V13.B16
-	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
-	WORD $0x4e78ce55 // fmla v21.2d, v18.2d, v24.2d
-	WORD $0x4e6fce6b // fmla v11.2d, v19.2d, v15.2d
-	WORD $0x4e70ce8c // fmla v12.2d, v20.2d, v16.2d
-	WORD $0x4e77ce2d // fmla v13.2d, v17.2d, v23.2d
-	WORD $0x4ee7d707 // fsub v7.2d, v24.2d, v7.2d
-	WORD $0x4ee8d5e8 // fsub v8.2d, v15.2d, v8.2d
-	WORD $0x4ee9d609 // fsub v9.2d, v16.2d, v9.2d
-	WORD $0x4eead6ea // fsub v10.2d, v23.2d, v10.2d
-	WORD $0x6e67fea7 // fdiv v7.2d, v21.2d, v7.2d
-	WORD $0x6e68fd68 // fdiv v8.2d, v11.2d, v8.2d
-	WORD $0x6e69fd89 // fdiv v9.2d, v12.2d, v9.2d
-	WORD $0x6e6afdaa // fdiv v10.2d, v13.2d, v10.2d
-	FSTPQ (F7, F8), 0(R10)
-	FSTPQ (F9, F10), 32(R10)
-	ADD $8, R9
+	WORD $0x6e69dd2d // fmul v13.2d, v9.2d, v9.2d
+	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
+	WORD $0x4e63d5af // fadd v15.2d, v13.2d, v3.2d
+	WORD $0x4e63d5d0 // fadd v16.2d, v14.2d, v3.2d
+	VMOV V4.B16, V17.B16
+	WORD $0x4e6dcdf1 // fmla v17.2d, v15.2d, v13.2d
+	VMOV V4.B16, V15.B16
+	WORD $0x4e6ece0f // fmla v15.2d, v16.2d, v14.2d
+	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
+	WORD $0x6e6addea // fmul v10.2d, v15.2d, v10.2d
+	VMOV V6.B16, V15.B16
+	WORD $0x4e6dccaf // fmla v15.2d, v5.2d, v13.2d
+	VMOV V6.B16, V16.B16
+	WORD $0x4e6eccb0 // fmla v16.2d, v5.2d, v14.2d
+	VMOV V7.B16, V17.B16
+	WORD $0x4e6dcdf1 // fmla v17.2d, v15.2d, v13.2d
+	VMOV V7.B16, V13.B16
+	WORD $0x4e6ece0d // fmla v13.2d, v16.2d, v14.2d
+	WORD $0x4ee8d56e // fsub v14.2d, v11.2d, v8.2d
+	WORD $0x4ee8d58f // fsub v15.2d, v12.2d, v8.2d
+	VMOV V9.B16, V16.B16
+	WORD $0x4e69cd70 // fmla v16.2d, v11.2d, v9.2d
+	VMOV V10.B16, V11.B16
+	WORD $0x4e6acd8b // fmla v11.2d, v12.2d, v10.2d
+	WORD $0x4e71cdd0 // fmla v16.2d, v14.2d, v17.2d
+	WORD $0x4e6dcdeb // fmla v11.2d, v15.2d, v13.2d
+	WORD $0x4ee9d629 // fsub v9.2d, v17.2d, v9.2d
+	WORD $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
+	WORD $0x6e69fe09 // fdiv v9.2d, v16.2d, v9.2d
+	WORD $0x6e6afd6a // fdiv v10.2d, v11.2d, v10.2d
+	FSTPQ (F9, F10), 0(R10)
+	ADD $4, R9
 	CMP R7, R9
 	BLT l8
-	MOVD 48(R2), R9
-	MOVD 72(R2), R10
-	MOVD R3, R11
-l9:
-	ADD R5<<3, R10, R12
-	PRFM 1024(R12), PLDL1KEEP
-	ADD R5<<3, R8, R13
-	FLDPQ 0(R13), (F0, F1)
-	FLDPQ 32(R13), (F2, F3)
-	FMOVQ 32(R0), F4
-	WORD $0x4e64d405 // fadd v5.2d, v0.2d, v4.2d
-	WORD $0x4e64d426 // fadd v6.2d, v1.2d, v4.2d
-	WORD $0x4e64d447 // fadd v7.2d, v2.2d, v4.2d
-	WORD $0x4e64d464 // fadd v4.2d, v3.2d, v4.2d
-	FMOVQ 48(R0), F8
-	WORD $0x6e65fd09 // fdiv v9.2d, v8.2d, v5.2d
-	WORD $0x6e66fd0a // fdiv v10.2d, v8.2d, v6.2d
-	WORD $0x6e67fd0b // fdiv v11.2d, v8.2d, v7.2d
-	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
-	FMOVQ 48(R0), F12
-	WORD $0x4e6cd52d // fadd v13.2d, v9.2d, v12.2d
-	WORD $0x4e6cd54e // fadd v14.2d, v10.2d, v12.2d
-	WORD $0x4e6cd56f // fadd v15.2d, v11.2d, v12.2d
-	WORD $0x4e6cd50c // fadd v12.2d, v8.2d, v12.2d
-	WORD $0x6e60dda0 // fmul v0.2d, v13.2d, v0.2d
-	WORD $0x6e61ddc1 // fmul v1.2d, v14.2d, v1.2d
-	WORD $0x6e62dde2 // fmul v2.2d, v15.2d, v2.2d
-	WORD $0x6e63dd83 // fmul v3.2d, v12.2d, v3.2d
-	FMOVQ 0(R0), F12
-	FLDPQ 11264(R13), (F13, F14)
-	VAND V12.B16, V13.B16, V13.B16
-	VAND V12.B16, V14.B16, V14.B16
-	VORR V0.B16, V13.B16, V0.B16
-	VORR V1.B16, V14.B16, V1.B16
-	FLDPQ 11296(R13), (F13, F14)
-	VAND V12.B16, V13.B16, V13.B16
-	VAND V12.B16, V14.B16, V12.B16
-	VORR V2.B16, V13.B16, V2.B16
-	VORR V3.B16, V12.B16, V3.B16
-	FLDPQ 9216(R13), (F12, F13)
-	FLDPQ 9248(R13), (F14, F15)
-	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
-	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
-	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
-	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
-	FLDPQ 1024(R13), (F16, F17)
-	FLDPQ 1056(R13), (F18, F19)
-	FLDPQ 8192(R13), (F20, F21)
-	WORD $0x4e74ce00 // fmla v0.2d, v16.2d, v20.2d
-	WORD $0x4e75ce21 // fmla v1.2d, v17.2d, v21.2d
-	FLDPQ 8224(R13), (F20, F21)
-	WORD $0x4e74ce42 // fmla v2.2d, v18.2d, v20.2d
-	WORD $0x4e75ce63 // fmla v3.2d, v19.2d, v21.2d
-	FLDPQ 0(R11), (F20, F21)
-	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
-	WORD $0x6e75dc21 // fmul v1.2d, v1.2d, v21.2d
-	FLDPQ 32(R11), (F20, F21)
-	WORD $0x6e74dc42 // fmul v2.2d, v2.2d, v20.2d
-	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
-	ADD R5<<3, R9, R14
-	FSTPQ (F0, F1), 0(R14)
-	FSTPQ (F2, F3), 32(R14)
 	FMOVQ 48(R0), F0
-	FLDPQ 6144(R13), (F1, F2)
-	FLDPQ 7168(R13), (F3, F20)
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4e60cc54 // fmla v20.2d, v2.2d, v0.2d
-	FLDPQ 6176(R13), (F1, F2)
-	FLDPQ 7200(R13), (F21, F22)
-	WORD $0x4e60cc35 // fmla v21.2d, v1.2d, v0.2d
-	WORD $0x4e60cc56 // fmla v22.2d, v2.2d, v0.2d
-	FLDPQ 2048(R13), (F0, F1)
-	WORD $0x6e60dc60 // fmul v0.2d, v3.2d, v0.2d
-	WORD $0x6e61de81 // fmul v1.2d, v20.2d, v1.2d
-	FLDPQ 2080(R13), (F2, F3)
-	WORD $0x6e62dea2 // fmul v2.2d, v21.2d, v2.2d
-	WORD $0x6e63dec3 // fmul v3.2d, v22.2d, v3.2d
-	FMOVQ 48(R0), F20
-	WORD $0x4e74cca9 // fmla v9.2d, v5.2d, v20.2d
-	WORD $0x4e74ccca // fmla v10.2d, v6.2d, v20.2d
-	WORD $0x4e74cceb // fmla v11.2d, v7.2d, v20.2d
-	WORD $0x4e74cc88 // fmla v8.2d, v4.2d, v20.2d
-	FLDPQ 10240(R13), (F4, F5)
-	WORD $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
-	WORD $0x6e65dd45 // fmul v5.2d, v10.2d, v5.2d
-	FLDPQ 10272(R13), (F6, F7)
-	WORD $0x6e66dd66 // fmul v6.2d, v11.2d, v6.2d
-	WORD $0x6e67dd07 // fmul v7.2d, v8.2d, v7.2d
-	WORD $0x6e64dd84 // fmul v4.2d, v12.2d, v4.2d
-	WORD $0x6e65dda5 // fmul v5.2d, v13.2d, v5.2d
-	WORD $0x6e66ddc6 // fmul v6.2d, v14.2d, v6.2d
-	WORD $0x6e67dde7 // fmul v7.2d, v15.2d, v7.2d
-	WORD $0x4e60ce04 // fmla v4.2d, v16.2d, v0.2d
-	WORD $0x4e61ce25 // fmla v5.2d, v17.2d, v1.2d
-	WORD $0x4e62ce46 // fmla v6.2d, v18.2d, v2.2d
-	WORD $0x4e63ce67 // fmla v7.2d, v19.2d, v3.2d
-	FLDPQ 2688(R11), (F0, F1)
-	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
-	WORD $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
-	FLDPQ 2720(R11), (F2, F3)
-	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
-	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
-	FMOVQ 336(R0), F4
-	FMOVQ 352(R0), F5
-	FMOVQ 368(R0), F6
-	WORD $0x6ee4e407 // fcmgt v7.2d, v0.2d, v4.2d
-	WORD $0x6ee4e428 // fcmgt v8.2d, v1.2d, v4.2d
-	VBSL V6.B16, V5.B16, V7.B16
-	VBSL V6.B16, V5.B16, V8.B16
-	WORD $0x6ee4e449 // fcmgt v9.2d, v2.2d, v4.2d
-	WORD $0x6ee4e464 // fcmgt v4.2d, v3.2d, v4.2d
-	VBSL V6.B16, V5.B16, V9.B16
-	VBSL V6.B16, V5.B16, V4.B16
-	FMOVQ 16(R0), F5
-	WORD $0x6ee5e406 // fcmgt v6.2d, v0.2d, v5.2d
-	WORD $0x6ee5e42a // fcmgt v10.2d, v1.2d, v5.2d
-	VBSL V7.B16, V0.B16, V6.B16
-	VBSL V8.B16, V1.B16, V10.B16
-	WORD $0x6ee5e440 // fcmgt v0.2d, v2.2d, v5.2d
-	WORD $0x6ee5e461 // fcmgt v1.2d, v3.2d, v5.2d
-	VBSL V9.B16, V2.B16, V0.B16
-	VBSL V4.B16, V3.B16, V1.B16
-	FSTPQ (F6, F10), 0(R12)
-	FSTPQ (F0, F1), 32(R12)
-	ADD $8, R5
-	ADD $64, R11
-	MOVD R5, R12
-	AND $15, R12
-	CMP $0, R12
+	FMOVQ 32(R0), F1
+	FMOVQ 0(R0), F2
+	FMOVQ 352(R0), F3
+	FMOVQ 368(R0), F4
+	FMOVQ 384(R0), F5
+	FMOVQ 16(R0), F6
+	MOVD 0(R2), R9
+	MOVD 48(R2), R10
+	MOVD 72(R2), R11
+	MOVD R3, R12
+l9:
+	ADD R5<<3, R11, R13
+	PRFM 1024(R13), PLDL1KEEP
+	ADD R5<<3, R8, R14
+	FLDPQ 0(R14), (F7, F8)
+	WORD $0x4e61d4e9 // fadd v9.2d, v7.2d, v1.2d
+	WORD $0x4e61d50a // fadd v10.2d, v8.2d, v1.2d
+	WORD $0x6e69fc0b // fdiv v11.2d, v0.2d, v9.2d
+	WORD $0x6e6afc0c // fdiv v12.2d, v0.2d, v10.2d
+	WORD $0x4e60d56d // fadd v13.2d, v11.2d, v0.2d
+	WORD $0x4e60d58e // fadd v14.2d, v12.2d, v0.2d
+	WORD $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
+	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
+	FLDPQ 11264(R14), (F13, F14)
+	VAND V2.B16, V13.B16, V13.B16
+	VAND V2.B16, V14.B16, V14.B16
+	VORR V7.B16, V13.B16, V7.B16
+	VORR V8.B16, V14.B16, V8.B16
+	FLDPQ 9216(R14), (F13, F14)
+	WORD $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
+	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
+	FLDPQ 1024(R14), (F15, F16)
+	FLDPQ 8192(R14), (F17, F18)
+	WORD $0x4e71cde7 // fmla v7.2d, v15.2d, v17.2d
+	WORD $0x4e72ce08 // fmla v8.2d, v16.2d, v18.2d
+	FLDPQ 3200(R12), (F17, F18)
+	ADD R5<<3, R9, R15
+	FLDPQ 0(R15), (F19, F20)
+	WORD $0x6e71de73 // fmul v19.2d, v19.2d, v17.2d
+	WORD $0x6e72de94 // fmul v20.2d, v20.2d, v18.2d
+	FLDPQ 0(R12), (F21, F22)
+	WORD $0x4e75ccf3 // fmla v19.2d, v7.2d, v21.2d
+	WORD $0x4e76cd14 // fmla v20.2d, v8.2d, v22.2d
+	ADD R5<<3, R10, R15
+	FSTPQ (F19, F20), 0(R15)
+	FLDPQ 6144(R14), (F7, F8)
+	FLDPQ 7168(R14), (F19, F20)
+	WORD $0x4e60ccf3 // fmla v19.2d, v7.2d, v0.2d
+	WORD $0x4e60cd14 // fmla v20.2d, v8.2d, v0.2d
+	FLDPQ 2048(R14), (F7, F8)
+	WORD $0x6e67de67 // fmul v7.2d, v19.2d, v7.2d
+	WORD $0x6e68de88 // fmul v8.2d, v20.2d, v8.2d
+	WORD $0x4e60cd2b // fmla v11.2d, v9.2d, v0.2d
+	WORD $0x4e60cd4c // fmla v12.2d, v10.2d, v0.2d
+	FLDPQ 10240(R14), (F9, F10)
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
+	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
+	WORD $0x4e67cde9 // fmla v9.2d, v15.2d, v7.2d
+	WORD $0x4e68ce0a // fmla v10.2d, v16.2d, v8.2d
+	FLDPQ 3328(R12), (F7, F8)
+	WORD $0x4e67cd31 // fmla v17.2d, v9.2d, v7.2d
+	WORD $0x4e68cd52 // fmla v18.2d, v10.2d, v8.2d
+	WORD $0x6ee3e627 // fcmgt v7.2d, v17.2d, v3.2d
+	WORD $0x6ee3e648 // fcmgt v8.2d, v18.2d, v3.2d
+	VBSL V5.B16, V4.B16, V7.B16
+	VBSL V5.B16, V4.B16, V8.B16
+	WORD $0x6ee6e629 // fcmgt v9.2d, v17.2d, v6.2d
+	WORD $0x6ee6e64a // fcmgt v10.2d, v18.2d, v6.2d
+	VBSL V7.B16, V17.B16, V9.B16
+	VBSL V8.B16, V18.B16, V10.B16
+	FSTPQ (F9, F10), 0(R13)
+	ADD $4, R5
+	ADD $32, R12
+	MOVD R5, R13
+	AND $15, R13
+	CMP $0, R13
 	BNE l10
-	ADD R4, R11
-	SUB $128, R11
+	ADD R4, R12
+	SUB $128, R12
 l10:
 	CMP R7, R5
 	BLT l9
@@ -21587,24 +23829,24 @@ l4:
 	FSTPQ (F13, F14), 32(R12)
 	WORD $0x6eebe42b // fcmgt v11.2d, v1.2d, v11.2d
 	WORD $0x6eece42c // fcmgt v12.2d, v1.2d, v12.2d
-	FLDPQ 1792(R11), (F15, F16)
-	FLDPQ 1920(R11), (F17, F18)
+	FLDPQ 2304(R11), (F15, F16)
+	FLDPQ 2432(R11), (F17, F18)
 	VBSL V17.B16, V15.B16, V11.B16
 	VBSL V18.B16, V16.B16, V12.B16
 	WORD $0x6eede42d // fcmgt v13.2d, v1.2d, v13.2d
 	WORD $0x6eeee42e // fcmgt v14.2d, v1.2d, v14.2d
-	FLDPQ 1824(R11), (F15, F16)
-	FLDPQ 1952(R11), (F17, F18)
+	FLDPQ 2336(R11), (F15, F16)
+	FLDPQ 2464(R11), (F17, F18)
 	VBSL V17.B16, V15.B16, V13.B16
 	VBSL V18.B16, V16.B16, V14.B16
 	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
 	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
 	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
 	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
-	FLDPQ 1408(R11), (F11, F12)
+	FLDPQ 640(R11), (F11, F12)
 	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
 	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	FLDPQ 1440(R11), (F11, F12)
+	FLDPQ 672(R11), (F11, F12)
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	FSTPQ (F7, F8), 1024(R12)
@@ -21763,28 +24005,28 @@ l6:
 	FLDPQ 32(R14), (F6, F7)
 	WORD $0x6ee4e428 // fcmgt v8.2d, v1.2d, v4.2d
 	WORD $0x6ee5e429 // fcmgt v9.2d, v1.2d, v5.2d
-	FLDPQ 2048(R12), (F10, F11)
-	FLDPQ 2176(R12), (F12, F13)
+	FLDPQ 2560(R12), (F10, F11)
+	FLDPQ 2688(R12), (F12, F13)
 	VBSL V12.B16, V10.B16, V8.B16
 	VBSL V13.B16, V11.B16, V9.B16
 	WORD $0x6ee6e42a // fcmgt v10.2d, v1.2d, v6.2d
 	WORD $0x6ee7e42b // fcmgt v11.2d, v1.2d, v7.2d
-	FLDPQ 2080(R12), (F12, F13)
-	FLDPQ 2208(R12), (F14, F15)
+	FLDPQ 2592(R12), (F12, F13)
+	FLDPQ 2720(R12), (F14, F15)
 	VBSL V14.B16, V12.B16, V10.B16
 	VBSL V15.B16, V13.B16, V11.B16
 	FSTPQ (F8, F9), 5120(R14)
 	FSTPQ (F10, F11), 5152(R14)
 	WORD $0x6ee4e424 // fcmgt v4.2d, v1.2d, v4.2d
 	WORD $0x6ee5e425 // fcmgt v5.2d, v1.2d, v5.2d
-	FLDPQ 1152(R12), (F8, F9)
-	FLDPQ 1280(R12), (F10, F11)
+	FLDPQ 1792(R12), (F8, F9)
+	FLDPQ 1920(R12), (F10, F11)
 	VBSL V10.B16, V8.B16, V4.B16
 	VBSL V11.B16, V9.B16, V5.B16
 	WORD $0x6ee6e426 // fcmgt v6.2d, v1.2d, v6.2d
 	WORD $0x6ee7e427 // fcmgt v7.2d, v1.2d, v7.2d
-	FLDPQ 1184(R12), (F8, F9)
-	FLDPQ 1312(R12), (F10, F11)
+	FLDPQ 1824(R12), (F8, F9)
+	FLDPQ 1952(R12), (F10, F11)
 	VBSL V10.B16, V8.B16, V6.B16
 	VBSL V11.B16, V9.B16, V7.B16
 	ADD R9<<3, R11, R13
@@ -21794,10 +24036,10 @@ l6:
 	FLDPQ 32(R13), (F8, F9)
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	FLDPQ 1408(R12), (F8, F9)
+	FLDPQ 640(R12), (F8, F9)
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
 	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	FLDPQ 1440(R12), (F8, F9)
+	FLDPQ 672(R12), (F8, F9)
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	FSTPQ (F4, F5), 6144(R14)
@@ -21968,15 +24210,15 @@ l9:
 	FLDPQ 0(R14), (F8, F9)
 	WORD $0x6ee8e468 // fcmgt v8.2d, v3.2d, v8.2d
 	WORD $0x6ee9e469 // fcmgt v9.2d, v3.2d, v9.2d
-	FLDPQ 1536(R12), (F10, F11)
-	FLDPQ 1664(R12), (F12, F13)
+	FLDPQ 2048(R12), (F10, F11)
+	FLDPQ 2176(R12), (F12, F13)
 	VBSL V12.B16, V10.B16, V8.B16
 	VBSL V13.B16, V11.B16, V9.B16
 	FLDPQ 32(R14), (F10, F11)
 	WORD $0x6eeae46a // fcmgt v10.2d, v3.2d, v10.2d
 	WORD $0x6eebe46b // fcmgt v11.2d, v3.2d, v11.2d
-	FLDPQ 1568(R12), (F12, F13)
-	FLDPQ 1696(R12), (F14, F15)
+	FLDPQ 2080(R12), (F12, F13)
+	FLDPQ 2208(R12), (F14, F15)
 	VBSL V14.B16, V12.B16, V10.B16
 	VBSL V15.B16, V13.B16, V11.B16
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
@@ -22022,7 +24264,7 @@ l10:
 l1:
 	RET
 
-TEXT ·yakopcicSeriesNEON(SB), 0, $45280-72
+TEXT ·yakopcicSeriesNEON(SB), 0, $46304-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -22050,84 +24292,81 @@ l3:
 	LSL $3, R9
 	SUB R9, R8
 	FMOVQ 16(R0), F0
-	FMOVQ 384(R0), F1
-	FMOVQ 0(R0), F2
-	FMOVQ 128(R0), F3
+	FMOVQ 0(R0), F1
+	FMOVQ 128(R0), F2
 	MOVD R5, R9
 	MOVD 120(R2), R10
 	MOVD 216(R2), R11
 	MOVD 192(R2), R12
 l4:
 	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F4, F5)
+	FLDPQ 0(R13), (F3, F4)
+	WORD $0x6ee3e405 // fcmgt v5.2d, v0.2d, v3.2d
 	WORD $0x6ee4e406 // fcmgt v6.2d, v0.2d, v4.2d
-	WORD $0x6ee5e407 // fcmgt v7.2d, v0.2d, v5.2d
 	ADD R9<<3, R11, R13
-	FLDPQ 0(R13), (F8, F9)
+	FLDPQ 0(R13), (F7, F8)
 	ADD R9<<3, R12, R13
-	FLDPQ 0(R13), (F10, F11)
+	FLDPQ 0(R13), (F9, F10)
+	VBSL V9.B16, V7.B16, V5.B16
 	VBSL V10.B16, V8.B16, V6.B16
-	VBSL V11.B16, V9.B16, V7.B16
 	ADD R9<<3, R8, R13
-	FSTPQ (F6, F7), 0(R13)
+	FSTPQ (F5, F6), 0(R13)
+	WORD $0x4e611c65 // bic v5.16b, v3.16b, v1.16b
+	WORD $0x4e611c86 // bic v6.16b, v4.16b, v1.16b
+	FSTPQ (F5, F6), 1024(R13)
+	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	VBSL V2.B16, V3.B16, V5.B16
+	VBSL V2.B16, V4.B16, V6.B16
+	FSTPQ (F5, F6), 2048(R13)
 	MOVD 48(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F6, F7)
-	WORD $0x6e61dcc8 // fmul v8.2d, v6.2d, v1.2d
-	WORD $0x6e61dce9 // fmul v9.2d, v7.2d, v1.2d
-	FSTPQ (F8, F9), 1024(R13)
-	WORD $0x4e621c88 // bic v8.16b, v4.16b, v2.16b
-	WORD $0x4e621ca9 // bic v9.16b, v5.16b, v2.16b
-	FSTPQ (F8, F9), 2048(R13)
-	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
-	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
-	VBSL V3.B16, V4.B16, V8.B16
-	VBSL V3.B16, V5.B16, V9.B16
-	FSTPQ (F8, F9), 3072(R13)
-	WORD $0x6e68dcc4 // fmul v4.2d, v6.2d, v8.2d
-	WORD $0x6e69dce5 // fmul v5.2d, v7.2d, v9.2d
-	FSTPQ (F4, F5), 4096(R13)
+	FLDPQ 0(R14), (F3, F4)
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	FSTPQ (F3, F4), 3072(R13)
 	MOVD 264(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F6, F7)
+	FLDPQ 0(R14), (F5, F6)
+	WORD $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
 	WORD $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
-	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
-	FSTPQ (F6, F7), 5120(R13)
+	FSTPQ (F5, F6), 4096(R13)
 	MOVD 288(R2), R14
 	MOVD 312(R2), R15
+	WORD $0x6ee5e407 // fcmgt v7.2d, v0.2d, v5.2d
 	WORD $0x6ee6e408 // fcmgt v8.2d, v0.2d, v6.2d
-	WORD $0x6ee7e409 // fcmgt v9.2d, v0.2d, v7.2d
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F10, F11)
+	FLDPQ 0(R14), (F9, F10)
 	ADD R9<<3, R15, R14
-	FLDPQ 0(R14), (F12, F13)
+	FLDPQ 0(R14), (F11, F12)
+	VBSL V11.B16, V9.B16, V7.B16
 	VBSL V12.B16, V10.B16, V8.B16
-	VBSL V13.B16, V11.B16, V9.B16
+	FSTPQ (F7, F8), 5120(R13)
 	MOVD 96(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F10, F11)
+	FLDPQ 0(R14), (F9, F10)
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
 	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
-	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
-	FSTPQ (F8, F9), 6144(R13)
+	FSTPQ (F7, F8), 6144(R13)
 	MOVD 336(R2), R14
 	MOVD 360(R2), R15
+	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
 	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
-	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F8, F9)
+	FLDPQ 0(R14), (F7, F8)
 	ADD R9<<3, R15, R14
-	FLDPQ 0(R14), (F10, F11)
+	FLDPQ 0(R14), (F9, F10)
+	VBSL V9.B16, V7.B16, V5.B16
 	VBSL V10.B16, V8.B16, V6.B16
-	VBSL V11.B16, V9.B16, V7.B16
-	FSTPQ (F6, F7), 7168(R13)
+	FSTPQ (F5, F6), 7168(R13)
+	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
 	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
 	MOVD 384(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F6, F7)
+	FLDPQ 0(R14), (F5, F6)
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	FSTPQ (F4, F5), 8192(R13)
+	FSTPQ (F3, F4), 8192(R13)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l4
@@ -22222,7 +24461,7 @@ l6:
 	WORD $0x4ee4d404 // fsub v4.2d, v0.2d, v4.2d
 	WORD $0x4ee5d405 // fsub v5.2d, v0.2d, v5.2d
 	FSTPQ (F4, F5), 13312(R13)
-	FLDPQ 5120(R13), (F6, F7)
+	FLDPQ 4096(R13), (F6, F7)
 	WORD $0x6ee6e448 // fcmgt v8.2d, v2.2d, v6.2d
 	WORD $0x6ee7e449 // fcmgt v9.2d, v2.2d, v7.2d
 	ADD R9<<3, R11, R14
@@ -22231,9 +24470,10 @@ l6:
 	FLDPQ 0(R14), (F12, F13)
 	VBSL V12.B16, V10.B16, V8.B16
 	VBSL V13.B16, V11.B16, V9.B16
+	FSTPQ (F8, F9), 14336(R13)
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
 	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	FSTPQ (F4, F5), 14336(R13)
+	FSTPQ (F4, F5), 15360(R13)
 	MOVD 456(R2), R14
 	MOVD 480(R2), R15
 	WORD $0x6ee6e444 // fcmgt v4.2d, v2.2d, v6.2d
@@ -22244,8 +24484,8 @@ l6:
 	FLDPQ 0(R14), (F8, F9)
 	VBSL V8.B16, V6.B16, V4.B16
 	VBSL V9.B16, V7.B16, V5.B16
-	FSTPQ (F4, F5), 15360(R13)
-	FLDPQ 4096(R13), (F6, F7)
+	FSTPQ (F4, F5), 16384(R13)
+	FLDPQ 3072(R13), (F6, F7)
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	MOVD 384(R2), R14
@@ -22253,7 +24493,7 @@ l6:
 	FLDPQ 0(R14), (F6, F7)
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	FSTPQ (F4, F5), 16384(R13)
+	FSTPQ (F4, F5), 17408(R13)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l6
@@ -22269,7 +24509,7 @@ l6:
 	MOVD R5, R9
 l7:
 	ADD R9<<3, R8, R10
-	FLDPQ 16384(R10), (F9, F10)
+	FLDPQ 17408(R10), (F9, F10)
 	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
 	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
 	WORD $0x4ee9f449 // fmin v9.2d, v2.2d, v9.2d
@@ -22312,23 +24552,24 @@ l7:
 	WORD $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
 	WORD $0x6e69fe09 // fdiv v9.2d, v16.2d, v9.2d
 	WORD $0x6e6afd6a // fdiv v10.2d, v11.2d, v10.2d
-	FSTPQ (F9, F10), 5120(R10)
+	FSTPQ (F9, F10), 4096(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l7
 	FMOVQ 48(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 336(R0), F3
-	FMOVQ 352(R0), F4
-	FMOVQ 368(R0), F5
+	FMOVQ 352(R0), F3
+	FMOVQ 368(R0), F4
+	FMOVQ 384(R0), F5
 	FMOVQ 16(R0), F6
 	MOVD R5, R9
-	MOVD 264(R2), R10
-	MOVD 504(R2), R11
+	MOVD 504(R2), R10
+	MOVD 264(R2), R11
+	MOVD 528(R2), R12
 l8:
-	ADD R9<<3, R8, R12
-	FLDPQ 5120(R12), (F7, F8)
+	ADD R9<<3, R8, R13
+	FLDPQ 4096(R13), (F7, F8)
 	WORD $0x4e61d4e9 // fadd v9.2d, v7.2d, v1.2d
 	WORD $0x4e61d50a // fadd v10.2d, v8.2d, v1.2d
 	WORD $0x6e69fc0b // fdiv v11.2d, v0.2d, v9.2d
@@ -22337,524 +24578,195 @@ l8:
 	WORD $0x4e60d58e // fadd v14.2d, v12.2d, v0.2d
 	WORD $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
 	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
-	FLDPQ 16384(R12), (F13, F14)
+	FLDPQ 17408(R13), (F13, F14)
 	VAND V2.B16, V13.B16, V13.B16
 	VAND V2.B16, V14.B16, V14.B16
 	VORR V7.B16, V13.B16, V7.B16
 	VORR V8.B16, V14.B16, V8.B16
-	FLDPQ 14336(R12), (F13, F14)
+	FSTPQ (F7, F8), 8192(R13)
+	FLDPQ 15360(R13), (F13, F14)
 	WORD $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
 	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
-	FLDPQ 6144(R12), (F15, F16)
-	FLDPQ 12288(R12), (F17, F18)
+	FLDPQ 6144(R13), (F15, F16)
+	FLDPQ 12288(R13), (F17, F18)
 	WORD $0x4e71cde7 // fmla v7.2d, v15.2d, v17.2d
 	WORD $0x4e72ce08 // fmla v8.2d, v16.2d, v18.2d
-	FSTPQ (F7, F8), 8192(R12)
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F17, F18)
-	FLDPQ 0(R12), (F19, F20)
-	WORD $0x4ef1ccf3 // fmls v19.2d, v7.2d, v17.2d
-	WORD $0x4ef2cd14 // fmls v20.2d, v8.2d, v18.2d
-	FSTPQ (F19, F20), 9216(R12)
-	FLDPQ 10240(R12), (F7, F8)
-	FLDPQ 11264(R12), (F17, F18)
-	WORD $0x4e60ccf1 // fmla v17.2d, v7.2d, v0.2d
-	WORD $0x4e60cd12 // fmla v18.2d, v8.2d, v0.2d
-	FLDPQ 7168(R12), (F7, F8)
-	WORD $0x6e67de27 // fmul v7.2d, v17.2d, v7.2d
-	WORD $0x6e68de48 // fmul v8.2d, v18.2d, v8.2d
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F17, F18)
+	FLDPQ 3072(R13), (F19, F20)
+	WORD $0x6e71de73 // fmul v19.2d, v19.2d, v17.2d
+	WORD $0x6e72de94 // fmul v20.2d, v20.2d, v18.2d
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F21, F22)
+	WORD $0x4e75ccf3 // fmla v19.2d, v7.2d, v21.2d
+	WORD $0x4e76cd14 // fmla v20.2d, v8.2d, v22.2d
+	FSTPQ (F19, F20), 9216(R13)
+	FLDPQ 0(R13), (F7, F8)
+	WORD $0x4ef3d4e7 // fsub v7.2d, v7.2d, v19.2d
+	WORD $0x4ef4d508 // fsub v8.2d, v8.2d, v20.2d
+	FSTPQ (F7, F8), 18432(R13)
+	FLDPQ 10240(R13), (F7, F8)
+	FLDPQ 11264(R13), (F19, F20)
+	WORD $0x4e60ccf3 // fmla v19.2d, v7.2d, v0.2d
+	WORD $0x4e60cd14 // fmla v20.2d, v8.2d, v0.2d
+	FLDPQ 7168(R13), (F7, F8)
+	WORD $0x6e67de67 // fmul v7.2d, v19.2d, v7.2d
+	WORD $0x6e68de88 // fmul v8.2d, v20.2d, v8.2d
 	WORD $0x4e60cd2b // fmla v11.2d, v9.2d, v0.2d
 	WORD $0x4e60cd4c // fmla v12.2d, v10.2d, v0.2d
-	FLDPQ 15360(R12), (F9, F10)
+	FLDPQ 16384(R13), (F9, F10)
 	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
 	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
 	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
 	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
 	WORD $0x4e67cde9 // fmla v9.2d, v15.2d, v7.2d
 	WORD $0x4e68ce0a // fmla v10.2d, v16.2d, v8.2d
-	ADD R9<<3, R11, R13
-	FLDPQ 0(R13), (F7, F8)
-	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
-	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
-	WORD $0x6ee3e4e9 // fcmgt v9.2d, v7.2d, v3.2d
-	WORD $0x6ee3e50a // fcmgt v10.2d, v8.2d, v3.2d
-	VBSL V5.B16, V4.B16, V9.B16
-	VBSL V5.B16, V4.B16, V10.B16
-	WORD $0x6ee6e4eb // fcmgt v11.2d, v7.2d, v6.2d
-	WORD $0x6ee6e50c // fcmgt v12.2d, v8.2d, v6.2d
-	VBSL V9.B16, V7.B16, V11.B16
-	VBSL V10.B16, V8.B16, V12.B16
-	FSTPQ (F11, F12), 17408(R12)
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F7, F8)
+	WORD $0x4e67cd31 // fmla v17.2d, v9.2d, v7.2d
+	WORD $0x4e68cd52 // fmla v18.2d, v10.2d, v8.2d
+	WORD $0x6ee3e627 // fcmgt v7.2d, v17.2d, v3.2d
+	WORD $0x6ee3e648 // fcmgt v8.2d, v18.2d, v3.2d
+	VBSL V5.B16, V4.B16, V7.B16
+	VBSL V5.B16, V4.B16, V8.B16
+	WORD $0x6ee6e629 // fcmgt v9.2d, v17.2d, v6.2d
+	WORD $0x6ee6e64a // fcmgt v10.2d, v18.2d, v6.2d
+	VBSL V7.B16, V17.B16, V9.B16
+	VBSL V8.B16, V18.B16, V10.B16
+	FLDPQ 2048(R13), (F7, F8)
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	FSTPQ (F7, F8), 19456(R13)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l8
 	FMOVQ 32(R0), F0
 	FMOVQ 16(R0), F1
+	FMOVQ 400(R0), F2
+	FMOVQ 416(R0), F3
+	FMOVQ 320(R0), F4
 	MOVD R5, R9
 	MOVD 168(R2), R10
-	MOVD 264(R2), R11
-	MOVD 48(R2), R12
+	MOVD 48(R2), R11
+	MOVD 240(R2), R12
 l9:
 	ADD R9<<3, R8, R13
-	FLDPQ 3072(R13), (F2, F3)
-	FLDPQ 17408(R13), (F4, F5)
-	WORD $0x6e64dc44 // fmul v4.2d, v2.2d, v4.2d
-	WORD $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
-	WORD $0x6e64fc06 // fdiv v6.2d, v0.2d, v4.2d
+	FLDPQ 19456(R13), (F5, F6)
 	WORD $0x6e65fc07 // fdiv v7.2d, v0.2d, v5.2d
-	FLDPQ 9216(R13), (F8, F9)
-	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
-	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F8, F9)
-	FLDPQ 8192(R13), (F10, F11)
-	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
-	FLDPQ 4096(R13), (F12, F13)
-	WORD $0x4eecd44c // fsub v12.2d, v2.2d, v12.2d
-	WORD $0x4eedd46d // fsub v13.2d, v3.2d, v13.2d
-	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F14, F15)
-	WORD $0x4eeecd4c // fmls v12.2d, v10.2d, v14.2d
-	WORD $0x4eefcd6d // fmls v13.2d, v11.2d, v15.2d
-	VMOV V2.B16, V10.B16
-	WORD $0x4e64cd0a // fmla v10.2d, v8.2d, v4.2d
-	VMOV V3.B16, V4.B16
-	WORD $0x4e65cd24 // fmla v4.2d, v9.2d, v5.2d
-	WORD $0x6e6afc05 // fdiv v5.2d, v0.2d, v10.2d
-	WORD $0x6e64fc04 // fdiv v4.2d, v0.2d, v4.2d
-	WORD $0x6e65dd85 // fmul v5.2d, v12.2d, v5.2d
-	WORD $0x6e64dda4 // fmul v4.2d, v13.2d, v4.2d
-	WORD $0x4ee5f4c5 // fmin v5.2d, v6.2d, v5.2d
-	WORD $0x4ee4f4e4 // fmin v4.2d, v7.2d, v4.2d
-	ADD R9<<3, R12, R14
-	FLDPQ 0(R14), (F6, F7)
-	WORD $0x4e65d4c5 // fadd v5.2d, v6.2d, v5.2d
-	WORD $0x4e64d4e4 // fadd v4.2d, v7.2d, v4.2d
-	FLDPQ 1024(R13), (F6, F7)
-	WORD $0x4e65f4c5 // fmax v5.2d, v6.2d, v5.2d
-	WORD $0x4e64f4e4 // fmax v4.2d, v7.2d, v4.2d
-	WORD $0x4ee5f405 // fmin v5.2d, v0.2d, v5.2d
-	WORD $0x4ee4f404 // fmin v4.2d, v0.2d, v4.2d
-	FSTPQ (F5, F4), 5120(R13)
-	WORD $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
-	WORD $0x6e63dc83 // fmul v3.2d, v4.2d, v3.2d
-	FSTPQ (F2, F3), 6144(R13)
-	WORD $0x6e6edc44 // fmul v4.2d, v2.2d, v14.2d
-	WORD $0x6e6fdc65 // fmul v5.2d, v3.2d, v15.2d
-	FSTPQ (F4, F5), 7168(R13)
-	MOVD 288(R2), R14
-	MOVD 312(R2), R15
-	WORD $0x6ee4e426 // fcmgt v6.2d, v1.2d, v4.2d
-	WORD $0x6ee5e427 // fcmgt v7.2d, v1.2d, v5.2d
-	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F8, F9)
-	ADD R9<<3, R15, R14
-	FLDPQ 0(R14), (F10, F11)
-	VBSL V10.B16, V8.B16, V6.B16
-	VBSL V11.B16, V9.B16, V7.B16
-	FSTPQ (F6, F7), 10240(R13)
-	MOVD 96(R2), R14
-	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F8, F9)
-	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
-	FSTPQ (F6, F7), 11264(R13)
-	MOVD 336(R2), R14
-	MOVD 360(R2), R15
-	WORD $0x6ee4e424 // fcmgt v4.2d, v1.2d, v4.2d
-	WORD $0x6ee5e425 // fcmgt v5.2d, v1.2d, v5.2d
-	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F6, F7)
-	ADD R9<<3, R15, R14
-	FLDPQ 0(R14), (F8, F9)
-	VBSL V8.B16, V6.B16, V4.B16
-	VBSL V9.B16, V7.B16, V5.B16
-	FSTPQ (F4, F5), 12288(R13)
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
-	MOVD 384(R2), R14
-	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F4, F5)
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	FSTPQ (F2, F3), 14336(R13)
-	ADD $4, R9
-	CMP R7, R9
-	BLT l9
-	FMOVQ 112(R0), F0
-	FMOVQ 0(R0), F1
-	FMOVQ 320(R0), F2
-	FMOVQ 160(R0), F3
-	FMOVQ 176(R0), F4
-	FMOVQ 192(R0), F5
-	FMOVQ 208(R0), F6
-	FMOVQ 224(R0), F7
-	FMOVQ 32(R0), F8
-	MOVD R5, R9
-l10:
-	ADD R9<<3, R8, R10
-	FLDPQ 14336(R10), (F9, F10)
-	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
-	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
-	WORD $0x4ee9f449 // fmin v9.2d, v2.2d, v9.2d
-	WORD $0x4eeaf44a // fmin v10.2d, v2.2d, v10.2d
-	WORD $0x4e60d52b // fadd v11.2d, v9.2d, v0.2d
-	WORD $0x4e60d54c // fadd v12.2d, v10.2d, v0.2d
-	WORD $0x4ee0d56d // fsub v13.2d, v11.2d, v0.2d
-	WORD $0x4ee0d58e // fsub v14.2d, v12.2d, v0.2d
-	WORD $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
-	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	WORD $0x6e69dd2d // fmul v13.2d, v9.2d, v9.2d
-	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
-	WORD $0x4e63d5af // fadd v15.2d, v13.2d, v3.2d
-	WORD $0x4e63d5d0 // fadd v16.2d, v14.2d, v3.2d
-	VMOV V4.B16, V17.B16
-	WORD $0x4e6dcdf1 // fmla v17.2d, v15.2d, v13.2d
-	VMOV V4.B16, V15.B16
-	WORD $0x4e6ece0f // fmla v15.2d, v16.2d, v14.2d
-	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
-	WORD $0x6e6addea // fmul v10.2d, v15.2d, v10.2d
-	VMOV V6.B16, V15.B16
-	WORD $0x4e6dccaf // fmla v15.2d, v5.2d, v13.2d
-	VMOV V6.B16, V16.B16
-	WORD $0x4e6eccb0 // fmla v16.2d, v5.2d, v14.2d
-	VMOV V7.B16, V17.B16
-	WORD $0x4e6dcdf1 // fmla v17.2d, v15.2d, v13.2d
-	VMOV V7.B16, V13.B16
-	WORD $0x4e6ece0d // fmla v13.2d, v16.2d, v14.2d
-	WORD $0x4ee8d56e // fsub v14.2d, v11.2d, v8.2d
-	WORD $0x4ee8d58f // fsub v15.2d, v12.2d, v8.2d
-	VMOV V9.B16, V16.B16
-	WORD $0x4e69cd70 // fmla v16.2d, v11.2d, v9.2d
-	VMOV V10.B16, V11.B16
-	WORD $0x4e6acd8b // fmla v11.2d, v12.2d, v10.2d
-	WORD $0x4e71cdd0 // fmla v16.2d, v14.2d, v17.2d
-	WORD $0x4e6dcdeb // fmla v11.2d, v15.2d, v13.2d
-	WORD $0x4ee9d629 // fsub v9.2d, v17.2d, v9.2d
-	WORD $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
-	WORD $0x6e69fe09 // fdiv v9.2d, v16.2d, v9.2d
-	WORD $0x6e6afd6a // fdiv v10.2d, v11.2d, v10.2d
-	FSTPQ (F9, F10), 1024(R10)
-	ADD $4, R9
-	CMP R7, R9
-	BLT l10
-	FMOVQ 48(R0), F0
-	FMOVQ 16(R0), F1
-	FMOVQ 32(R0), F2
-	FMOVQ 0(R0), F3
-	MOVD R5, R9
-	MOVD 408(R2), R10
-	MOVD 432(R2), R11
-	MOVD 456(R2), R12
-l11:
-	ADD R9<<3, R8, R13
-	FLDPQ 1024(R13), (F4, F5)
-	WORD $0x4e62d486 // fadd v6.2d, v4.2d, v2.2d
-	WORD $0x4e62d4a7 // fadd v7.2d, v5.2d, v2.2d
-	FSTPQ (F6, F7), 4096(R13)
-	WORD $0x6e66fc06 // fdiv v6.2d, v0.2d, v6.2d
-	WORD $0x6e67fc07 // fdiv v7.2d, v0.2d, v7.2d
-	FSTPQ (F6, F7), 8192(R13)
-	WORD $0x4e60d4c6 // fadd v6.2d, v6.2d, v0.2d
-	WORD $0x4e60d4e7 // fadd v7.2d, v7.2d, v0.2d
-	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	FLDPQ 14336(R13), (F6, F7)
-	VAND V3.B16, V6.B16, V6.B16
-	VAND V3.B16, V7.B16, V7.B16
-	VORR V4.B16, V6.B16, V4.B16
-	VORR V5.B16, V7.B16, V5.B16
-	FSTPQ (F4, F5), 9216(R13)
-	FLDPQ 7168(R13), (F4, F5)
-	WORD $0x6ee4e426 // fcmgt v6.2d, v1.2d, v4.2d
-	WORD $0x6ee5e427 // fcmgt v7.2d, v1.2d, v5.2d
-	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F8, F9)
-	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F10, F11)
-	VBSL V10.B16, V8.B16, V6.B16
-	VBSL V11.B16, V9.B16, V7.B16
-	FSTPQ (F6, F7), 15360(R13)
-	FLDPQ 13312(R13), (F8, F9)
-	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
-	FSTPQ (F6, F7), 16384(R13)
-	MOVD 480(R2), R14
-	WORD $0x6ee4e424 // fcmgt v4.2d, v1.2d, v4.2d
-	WORD $0x6ee5e425 // fcmgt v5.2d, v1.2d, v5.2d
-	ADD R9<<3, R12, R15
-	FLDPQ 0(R15), (F6, F7)
-	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F8, F9)
-	VBSL V8.B16, V6.B16, V4.B16
-	VBSL V9.B16, V7.B16, V5.B16
-	FSTPQ (F4, F5), 17408(R13)
-	FLDPQ 6144(R13), (F6, F7)
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	MOVD 384(R2), R14
-	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F6, F7)
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	FSTPQ (F4, F5), 18432(R13)
-	ADD $4, R9
-	CMP R7, R9
-	BLT l11
-	FMOVQ 112(R0), F0
-	FMOVQ 0(R0), F1
-	FMOVQ 320(R0), F2
-	FMOVQ 160(R0), F3
-	FMOVQ 176(R0), F4
-	FMOVQ 192(R0), F5
-	FMOVQ 208(R0), F6
-	FMOVQ 224(R0), F7
-	FMOVQ 32(R0), F8
-	MOVD R5, R9
-l12:
-	ADD R9<<3, R8, R10
-	FLDPQ 18432(R10), (F9, F10)
-	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
-	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
-	WORD $0x4ee9f449 // fmin v9.2d, v2.2d, v9.2d
-	WORD $0x4eeaf44a // fmin v10.2d, v2.2d, v10.2d
-	WORD $0x4e60d52b // fadd v11.2d, v9.2d, v0.2d
-	WORD $0x4e60d54c // fadd v12.2d, v10.2d, v0.2d
-	WORD $0x4ee0d56d // fsub v13.2d, v11.2d, v0.2d
-	WORD $0x4ee0d58e // fsub v14.2d, v12.2d, v0.2d
-	WORD $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
-	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	WORD $0x6e69dd2d // fmul v13.2d, v9.2d, v9.2d
-	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
-	WORD $0x4e63d5af // fadd v15.2d, v13.2d, v3.2d
-	WORD $0x4e63d5d0 // fadd v16.2d, v14.2d, v3.2d
-	VMOV V4.B16, V17.B16
-	WORD $0x4e6dcdf1 // fmla v17.2d, v15.2d, v13.2d
-	VMOV V4.B16, V15.B16
-	WORD $0x4e6ece0f // fmla v15.2d, v16.2d, v14.2d
-	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
-	WORD $0x6e6addea // fmul v10.2d, v15.2d, v10.2d
-	VMOV V6.B16, V15.B16
-	WORD $0x4e6dccaf // fmla v15.2d, v5.2d, v13.2d
-	VMOV V6.B16, V16.B16
-	WORD $0x4e6eccb0 // fmla v16.2d, v5.2d, v14.2d
-	VMOV V7.B16, V17.B16
-	WORD $0x4e6dcdf1 // fmla v17.2d, v15.2d, v13.2d
-	VMOV V7.B16, V13.B16
-	WORD $0x4e6ece0d // fmla v13.2d, v16.2d, v14.2d
-	WORD $0x4ee8d56e // fsub v14.2d, v11.2d, v8.2d
-	WORD $0x4ee8d58f // fsub v15.2d, v12.2d, v8.2d
-	VMOV V9.B16, V16.B16
-	WORD $0x4e69cd70 // fmla v16.2d, v11.2d, v9.2d
-	VMOV V10.B16, V11.B16
-	WORD $0x4e6acd8b // fmla v11.2d, v12.2d, v10.2d
-	WORD $0x4e71cdd0 // fmla v16.2d, v14.2d, v17.2d
-	WORD $0x4e6dcdeb // fmla v11.2d, v15.2d, v13.2d
-	WORD $0x4ee9d629 // fsub v9.2d, v17.2d, v9.2d
-	WORD $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
-	WORD $0x6e69fe09 // fdiv v9.2d, v16.2d, v9.2d
-	WORD $0x6e6afd6a // fdiv v10.2d, v11.2d, v10.2d
-	FSTPQ (F9, F10), 1024(R10)
-	ADD $4, R9
-	CMP R7, R9
-	BLT l12
-	FMOVQ 48(R0), F0
-	FMOVQ 32(R0), F1
-	FMOVQ 0(R0), F2
-	FMOVQ 336(R0), F3
-	FMOVQ 352(R0), F4
-	FMOVQ 368(R0), F5
-	FMOVQ 16(R0), F6
-	MOVD R5, R9
-	MOVD 264(R2), R10
-	MOVD 504(R2), R11
-l13:
-	ADD R9<<3, R8, R12
-	FLDPQ 1024(R12), (F7, F8)
-	WORD $0x4e61d4e9 // fadd v9.2d, v7.2d, v1.2d
-	WORD $0x4e61d50a // fadd v10.2d, v8.2d, v1.2d
-	WORD $0x6e69fc0b // fdiv v11.2d, v0.2d, v9.2d
-	WORD $0x6e6afc0c // fdiv v12.2d, v0.2d, v10.2d
-	WORD $0x4e60d56d // fadd v13.2d, v11.2d, v0.2d
-	WORD $0x4e60d58e // fadd v14.2d, v12.2d, v0.2d
-	WORD $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
-	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
-	FLDPQ 18432(R12), (F13, F14)
-	VAND V2.B16, V13.B16, V13.B16
-	VAND V2.B16, V14.B16, V14.B16
-	VORR V7.B16, V13.B16, V7.B16
-	VORR V8.B16, V14.B16, V8.B16
-	FSTPQ (F7, F8), 7168(R12)
-	FLDPQ 16384(R12), (F13, F14)
-	WORD $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
-	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
-	FLDPQ 11264(R12), (F15, F16)
-	FLDPQ 9216(R12), (F17, F18)
-	WORD $0x4e71cde7 // fmla v7.2d, v15.2d, v17.2d
-	WORD $0x4e72ce08 // fmla v8.2d, v16.2d, v18.2d
-	FSTPQ (F7, F8), 14336(R12)
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F17, F18)
-	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
-	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
-	FSTPQ (F7, F8), 19456(R12)
-	FLDPQ 0(R12), (F17, F18)
-	WORD $0x4ee7d627 // fsub v7.2d, v17.2d, v7.2d
-	WORD $0x4ee8d648 // fsub v8.2d, v18.2d, v8.2d
-	FSTPQ (F7, F8), 20480(R12)
-	FLDPQ 4096(R12), (F7, F8)
-	FLDPQ 8192(R12), (F17, F18)
-	WORD $0x4e60ccf1 // fmla v17.2d, v7.2d, v0.2d
-	WORD $0x4e60cd12 // fmla v18.2d, v8.2d, v0.2d
-	FLDPQ 12288(R12), (F7, F8)
-	WORD $0x6e67de27 // fmul v7.2d, v17.2d, v7.2d
-	WORD $0x6e68de48 // fmul v8.2d, v18.2d, v8.2d
-	WORD $0x4e60cd2b // fmla v11.2d, v9.2d, v0.2d
-	WORD $0x4e60cd4c // fmla v12.2d, v10.2d, v0.2d
-	FLDPQ 17408(R12), (F9, F10)
-	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
-	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
-	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
-	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
-	WORD $0x4e67cde9 // fmla v9.2d, v15.2d, v7.2d
-	WORD $0x4e68ce0a // fmla v10.2d, v16.2d, v8.2d
-	ADD R9<<3, R11, R13
-	FLDPQ 0(R13), (F7, F8)
+	WORD $0x6e66fc08 // fdiv v8.2d, v0.2d, v6.2d
+	FSTPQ (F7, F8), 4096(R13)
+	FLDPQ 18432(R13), (F9, F10)
 	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
 	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
-	WORD $0x6ee3e4e9 // fcmgt v9.2d, v7.2d, v3.2d
-	WORD $0x6ee3e50a // fcmgt v10.2d, v8.2d, v3.2d
-	VBSL V5.B16, V4.B16, V9.B16
-	VBSL V5.B16, V4.B16, V10.B16
-	WORD $0x6ee6e4eb // fcmgt v11.2d, v7.2d, v6.2d
-	WORD $0x6ee6e50c // fcmgt v12.2d, v8.2d, v6.2d
-	VBSL V9.B16, V7.B16, V11.B16
-	VBSL V10.B16, V8.B16, V12.B16
-	FLDPQ 3072(R12), (F7, F8)
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	FSTPQ (F7, F8), 21504(R12)
-	ADD $4, R9
-	CMP R7, R9
-	BLT l13
-	FMOVQ 32(R0), F0
-	FMOVQ 400(R0), F1
-	FMOVQ 384(R0), F2
-	FMOVQ 16(R0), F3
-	FMOVQ 0(R0), F4
-	FMOVQ 672(R0), F5
-	FMOVQ 320(R0), F6
-	MOVD R5, R9
-	MOVD 168(R2), R10
-	MOVD 264(R2), R11
-	MOVD 240(R2), R12
-l14:
-	ADD R9<<3, R8, R13
-	FLDPQ 21504(R13), (F7, F8)
-	WORD $0x6e67fc09 // fdiv v9.2d, v0.2d, v7.2d
-	WORD $0x6e68fc0a // fdiv v10.2d, v0.2d, v8.2d
-	FSTPQ (F9, F10), 1024(R13)
-	FLDPQ 20480(R13), (F11, F12)
-	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
-	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
-	FSTPQ (F9, F10), 4096(R13)
+	FSTPQ (F7, F8), 6144(R13)
+	FLDPQ 2048(R13), (F9, F10)
+	FLDPQ 3072(R13), (F11, F12)
+	WORD $0x4eebd52b // fsub v11.2d, v9.2d, v11.2d
+	WORD $0x4eecd54c // fsub v12.2d, v10.2d, v12.2d
 	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F11, F12)
-	FLDPQ 14336(R13), (F13, F14)
-	WORD $0x6e6ddd6d // fmul v13.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8e // fmul v14.2d, v12.2d, v14.2d
-	FLDPQ 3072(R13), (F15, F16)
-	FLDPQ 6144(R13), (F17, F18)
-	WORD $0x4ef1d5f1 // fsub v17.2d, v15.2d, v17.2d
-	WORD $0x4ef2d612 // fsub v18.2d, v16.2d, v18.2d
-	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F19, F20)
-	WORD $0x4ef3cdb1 // fmls v17.2d, v13.2d, v19.2d
-	WORD $0x4ef4cdd2 // fmls v18.2d, v14.2d, v20.2d
-	WORD $0x4e67cd6f // fmla v15.2d, v11.2d, v7.2d
-	WORD $0x4e68cd90 // fmla v16.2d, v12.2d, v8.2d
-	WORD $0x6e6ffc07 // fdiv v7.2d, v0.2d, v15.2d
-	WORD $0x6e70fc08 // fdiv v8.2d, v0.2d, v16.2d
-	FSTPQ (F7, F8), 8192(R13)
-	WORD $0x6e67de27 // fmul v7.2d, v17.2d, v7.2d
-	WORD $0x6e68de48 // fmul v8.2d, v18.2d, v8.2d
-	FSTPQ (F7, F8), 11264(R13)
-	WORD $0x4ee7f527 // fmin v7.2d, v9.2d, v7.2d
-	WORD $0x4ee8f548 // fmin v8.2d, v10.2d, v8.2d
-	FSTPQ (F7, F8), 12288(R13)
-	FLDPQ 5120(R13), (F9, F10)
-	WORD $0x6e69fceb // fdiv v11.2d, v7.2d, v9.2d
-	WORD $0x6e6afd0c // fdiv v12.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
-	ADD R9<<3, R12, R14
 	FLDPQ 0(R14), (F13, F14)
-	WORD $0x6e6dfc2d // fdiv v13.2d, v1.2d, v13.2d
-	WORD $0x6e6efc2e // fdiv v14.2d, v1.2d, v14.2d
-	FSTPQ (F13, F14), 16384(R13)
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	FSTPQ (F11, F12), 17408(R13)
-	WORD $0x6e62dd2b // fmul v11.2d, v9.2d, v2.2d
-	WORD $0x6e62dd4c // fmul v12.2d, v10.2d, v2.2d
-	WORD $0x4e67d527 // fadd v7.2d, v9.2d, v7.2d
-	WORD $0x4e68d548 // fadd v8.2d, v10.2d, v8.2d
-	WORD $0x4e67f567 // fmax v7.2d, v11.2d, v7.2d
-	WORD $0x4e68f588 // fmax v8.2d, v12.2d, v8.2d
-	WORD $0x4ee7f407 // fmin v7.2d, v0.2d, v7.2d
-	WORD $0x4ee8f408 // fmin v8.2d, v0.2d, v8.2d
-	FSTPQ (F7, F8), 18432(R13)
+	FLDPQ 9216(R13), (F15, F16)
+	WORD $0x4eefcdab // fmls v11.2d, v13.2d, v15.2d
+	WORD $0x4ef0cdcc // fmls v12.2d, v14.2d, v16.2d
+	WORD $0x4e65cda9 // fmla v9.2d, v13.2d, v5.2d
+	WORD $0x4e66cdca // fmla v10.2d, v14.2d, v6.2d
+	WORD $0x6e69fc05 // fdiv v5.2d, v0.2d, v9.2d
+	WORD $0x6e6afc06 // fdiv v6.2d, v0.2d, v10.2d
+	FSTPQ (F5, F6), 7168(R13)
+	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
+	WORD $0x6e66dd86 // fmul v6.2d, v12.2d, v6.2d
+	FSTPQ (F5, F6), 10240(R13)
+	WORD $0x4ee5f4e5 // fmin v5.2d, v7.2d, v5.2d
+	WORD $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
+	FSTPQ (F5, F6), 11264(R13)
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F7, F8)
+	WORD $0x6e67fca9 // fdiv v9.2d, v5.2d, v7.2d
+	WORD $0x6e68fcca // fdiv v10.2d, v6.2d, v8.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F11, F12)
+	WORD $0x6e6bfc4b // fdiv v11.2d, v2.2d, v11.2d
+	WORD $0x6e6cfc4c // fdiv v12.2d, v2.2d, v12.2d
+	FSTPQ (F11, F12), 15360(R13)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FSTPQ (F9, F10), 16384(R13)
+	WORD $0x6e63dce9 // fmul v9.2d, v7.2d, v3.2d
+	WORD $0x6e63dd0a // fmul v10.2d, v8.2d, v3.2d
+	WORD $0x4e65d4e5 // fadd v5.2d, v7.2d, v5.2d
+	WORD $0x4e66d506 // fadd v6.2d, v8.2d, v6.2d
+	WORD $0x4e65f525 // fmax v5.2d, v9.2d, v5.2d
+	WORD $0x4e66f546 // fmax v6.2d, v10.2d, v6.2d
+	WORD $0x4ee5f405 // fmin v5.2d, v0.2d, v5.2d
+	WORD $0x4ee6f406 // fmin v6.2d, v0.2d, v6.2d
+	FSTPQ (F5, F6), 17408(R13)
 	MOVD 120(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F9, F10)
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x6e73dce7 // fmul v7.2d, v7.2d, v19.2d
-	WORD $0x6e74dd08 // fmul v8.2d, v8.2d, v20.2d
-	FSTPQ (F7, F8), 22528(R13)
-	MOVD 528(R2), R14
-	MOVD 552(R2), R15
-	WORD $0x6ee7e469 // fcmgt v9.2d, v3.2d, v7.2d
-	WORD $0x6ee8e46a // fcmgt v10.2d, v3.2d, v8.2d
+	FLDPQ 0(R14), (F7, F8)
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	MOVD 264(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F7, F8)
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
+	FSTPQ (F7, F8), 20480(R13)
+	MOVD 552(R2), R14
+	MOVD 576(R2), R15
+	WORD $0x6ee7e429 // fcmgt v9.2d, v1.2d, v7.2d
+	WORD $0x6ee8e42a // fcmgt v10.2d, v1.2d, v8.2d
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F11, F12)
 	ADD R9<<3, R15, R14
 	FLDPQ 0(R14), (F13, F14)
 	VBSL V13.B16, V11.B16, V9.B16
 	VBSL V14.B16, V12.B16, V10.B16
-	FSTPQ (F9, F10), 23552(R13)
-	WORD $0x4e641ce7 // bic v7.16b, v7.16b, v4.16b
-	WORD $0x4e641d08 // bic v8.16b, v8.16b, v4.16b
-	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
-	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
-	WORD $0x4ee7f4c7 // fmin v7.2d, v6.2d, v7.2d
-	WORD $0x4ee8f4c8 // fmin v8.2d, v6.2d, v8.2d
-	FSTPQ (F7, F8), 24576(R13)
+	FSTPQ (F9, F10), 21504(R13)
+	MOVD 600(R2), R14
+	MOVD 624(R2), R15
+	WORD $0x6ee7e427 // fcmgt v7.2d, v1.2d, v7.2d
+	WORD $0x6ee8e428 // fcmgt v8.2d, v1.2d, v8.2d
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F9, F10)
+	ADD R9<<3, R15, R14
+	FLDPQ 0(R14), (F11, F12)
+	VBSL V11.B16, V9.B16, V7.B16
+	VBSL V12.B16, V10.B16, V8.B16
+	FSTPQ (F7, F8), 22528(R13)
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	MOVD 384(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F7, F8)
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x4ee5f485 // fmin v5.2d, v4.2d, v5.2d
+	WORD $0x4ee6f486 // fmin v6.2d, v4.2d, v6.2d
+	FSTPQ (F5, F6), 23552(R13)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l14
+	BLT l9
 	FMOVQ 16(R0), F0
 	FMOVQ 112(R0), F1
-	FMOVQ 160(R0), F2
-	FMOVQ 176(R0), F3
-	FMOVQ 192(R0), F4
-	FMOVQ 208(R0), F5
-	FMOVQ 224(R0), F6
-	FMOVQ 672(R0), F7
-	FMOVQ 320(R0), F8
-	FMOVQ 144(R0), F9
+	FMOVQ 144(R0), F2
+	FMOVQ 160(R0), F3
+	FMOVQ 176(R0), F4
+	FMOVQ 192(R0), F5
+	FMOVQ 208(R0), F6
+	FMOVQ 224(R0), F7
+	FMOVQ 688(R0), F8
+	FMOVQ 320(R0), F9
 	MOVD R5, R9
-	MOVD 576(R2), R10
-	MOVD 600(R2), R11
+	MOVD 648(R2), R10
+	MOVD 672(R2), R11
 	MOVD 96(R2), R12
-l15:
+l10:
 	ADD R9<<3, R8, R13
-	FLDPQ 24576(R13), (F10, F11)
+	FLDPQ 23552(R13), (F10, F11)
+	WORD $0x4e6af44a // fmax v10.2d, v2.2d, v10.2d
+	WORD $0x4e6bf44b // fmax v11.2d, v2.2d, v11.2d
 	WORD $0x4e61d54c // fadd v12.2d, v10.2d, v1.2d
 	WORD $0x4e61d56d // fadd v13.2d, v11.2d, v1.2d
 	WORD $0x4ee1d58e // fsub v14.2d, v12.2d, v1.2d
@@ -22865,21 +24777,21 @@ l15:
 	VSHL $52, V13.D2, V13.D2
 	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
 	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
-	WORD $0x4e62d5d0 // fadd v16.2d, v14.2d, v2.2d
-	WORD $0x4e62d5f1 // fadd v17.2d, v15.2d, v2.2d
-	VMOV V3.B16, V18.B16
+	WORD $0x4e63d5d0 // fadd v16.2d, v14.2d, v3.2d
+	WORD $0x4e63d5f1 // fadd v17.2d, v15.2d, v3.2d
+	VMOV V4.B16, V18.B16
 	WORD $0x4e6ece12 // fmla v18.2d, v16.2d, v14.2d
-	VMOV V3.B16, V16.B16
+	VMOV V4.B16, V16.B16
 	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
 	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
 	WORD $0x6e6bde0b // fmul v11.2d, v16.2d, v11.2d
-	VMOV V5.B16, V16.B16
-	WORD $0x4e6ecc90 // fmla v16.2d, v4.2d, v14.2d
-	VMOV V5.B16, V17.B16
-	WORD $0x4e6fcc91 // fmla v17.2d, v4.2d, v15.2d
-	VMOV V6.B16, V18.B16
+	VMOV V6.B16, V16.B16
+	WORD $0x4e6eccb0 // fmla v16.2d, v5.2d, v14.2d
+	VMOV V6.B16, V17.B16
+	WORD $0x4e6fccb1 // fmla v17.2d, v5.2d, v15.2d
+	VMOV V7.B16, V18.B16
 	WORD $0x4e6ece12 // fmla v18.2d, v16.2d, v14.2d
-	VMOV V6.B16, V14.B16
+	VMOV V7.B16, V14.B16
 	WORD $0x4e6fce2e // fmla v14.2d, v17.2d, v15.2d
 	WORD $0x4e6ad64f // fadd v15.2d, v18.2d, v10.2d
 	WORD $0x4e6bd5d0 // fadd v16.2d, v14.2d, v11.2d
@@ -22889,8 +24801,8 @@ l15:
 	WORD $0x4eebd5cb // fsub v11.2d, v14.2d, v11.2d
 	WORD $0x6e6afd8a // fdiv v10.2d, v12.2d, v10.2d
 	WORD $0x6e6bfdab // fdiv v11.2d, v13.2d, v11.2d
-	FSTPQ (F10, F11), 5120(R13)
-	FLDPQ 22528(R13), (F12, F13)
+	FSTPQ (F10, F11), 3072(R13)
+	FLDPQ 20480(R13), (F12, F13)
 	WORD $0x6eece40e // fcmgt v14.2d, v0.2d, v12.2d
 	WORD $0x6eede40f // fcmgt v15.2d, v0.2d, v13.2d
 	ADD R9<<3, R10, R14
@@ -22901,13 +24813,13 @@ l15:
 	VBSL V19.B16, V17.B16, V15.B16
 	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
 	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
-	FSTPQ (F10, F11), 6144(R13)
+	FSTPQ (F10, F11), 18432(R13)
 	WORD $0x4e6af40a // fmax v10.2d, v0.2d, v10.2d
 	WORD $0x4e6bf40b // fmax v11.2d, v0.2d, v11.2d
-	FLDPQ 23552(R13), (F14, F15)
+	FLDPQ 21504(R13), (F14, F15)
 	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
 	WORD $0x6e6bddeb // fmul v11.2d, v15.2d, v11.2d
-	FSTPQ (F10, F11), 14336(R13)
+	FSTPQ (F10, F11), 24576(R13)
 	WORD $0x6eece40a // fcmgt v10.2d, v0.2d, v12.2d
 	WORD $0x6eede40b // fcmgt v11.2d, v0.2d, v13.2d
 	ADD R9<<3, R12, R14
@@ -22915,9 +24827,9 @@ l15:
 	FLDPQ 13312(R13), (F16, F17)
 	VBSL V16.B16, V14.B16, V10.B16
 	VBSL V17.B16, V15.B16, V11.B16
-	FSTPQ (F10, F11), 20480(R13)
-	MOVD 624(R2), R14
-	MOVD 648(R2), R15
+	FSTPQ (F10, F11), 25600(R13)
+	MOVD 696(R2), R14
+	MOVD 720(R2), R15
 	WORD $0x6eece40e // fcmgt v14.2d, v0.2d, v12.2d
 	WORD $0x6eede40f // fcmgt v15.2d, v0.2d, v13.2d
 	ADD R9<<3, R14, R14
@@ -22926,9 +24838,9 @@ l15:
 	FLDPQ 0(R14), (F18, F19)
 	VBSL V18.B16, V16.B16, V14.B16
 	VBSL V19.B16, V17.B16, V15.B16
-	FSTPQ (F14, F15), 25600(R13)
-	MOVD 672(R2), R14
-	MOVD 696(R2), R15
+	FSTPQ (F14, F15), 26624(R13)
+	MOVD 744(R2), R14
+	MOVD 768(R2), R15
 	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
 	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
 	ADD R9<<3, R14, R14
@@ -22937,17 +24849,17 @@ l15:
 	FLDPQ 0(R14), (F18, F19)
 	VBSL V18.B16, V16.B16, V12.B16
 	VBSL V19.B16, V17.B16, V13.B16
-	FSTPQ (F12, F13), 26624(R13)
+	FSTPQ (F12, F13), 27648(R13)
 	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
 	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
 	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
 	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
-	WORD $0x6e67dd4a // fmul v10.2d, v10.2d, v7.2d
-	WORD $0x6e67dd6b // fmul v11.2d, v11.2d, v7.2d
-	WORD $0x4eeaf50a // fmin v10.2d, v8.2d, v10.2d
-	WORD $0x4eebf50b // fmin v11.2d, v8.2d, v11.2d
-	WORD $0x4e6af52a // fmax v10.2d, v9.2d, v10.2d
-	WORD $0x4e6bf52b // fmax v11.2d, v9.2d, v11.2d
+	WORD $0x6e68dd4a // fmul v10.2d, v10.2d, v8.2d
+	WORD $0x6e68dd6b // fmul v11.2d, v11.2d, v8.2d
+	WORD $0x4eeaf52a // fmin v10.2d, v9.2d, v10.2d
+	WORD $0x4eebf52b // fmin v11.2d, v9.2d, v11.2d
+	WORD $0x4e6af44a // fmax v10.2d, v2.2d, v10.2d
+	WORD $0x4e6bf44b // fmax v11.2d, v2.2d, v11.2d
 	WORD $0x4e61d54c // fadd v12.2d, v10.2d, v1.2d
 	WORD $0x4e61d56d // fadd v13.2d, v11.2d, v1.2d
 	WORD $0x4ee1d58e // fsub v14.2d, v12.2d, v1.2d
@@ -22958,47 +24870,47 @@ l15:
 	VSHL $52, V13.D2, V13.D2
 	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
 	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
-	WORD $0x4e62d5d0 // fadd v16.2d, v14.2d, v2.2d
-	WORD $0x4e62d5f1 // fadd v17.2d, v15.2d, v2.2d
-	VMOV V3.B16, V18.B16
+	WORD $0x4e63d5d0 // fadd v16.2d, v14.2d, v3.2d
+	WORD $0x4e63d5f1 // fadd v17.2d, v15.2d, v3.2d
+	VMOV V4.B16, V18.B16
 	WORD $0x4e6ece12 // fmla v18.2d, v16.2d, v14.2d
-	VMOV V3.B16, V16.B16
+	VMOV V4.B16, V16.B16
 	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
 	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
 	WORD $0x6e6bde0b // fmul v11.2d, v16.2d, v11.2d
-	VMOV V5.B16, V16.B16
-	WORD $0x4e6ecc90 // fmla v16.2d, v4.2d, v14.2d
-	VMOV V5.B16, V17.B16
-	WORD $0x4e6fcc91 // fmla v17.2d, v4.2d, v15.2d
-	VMOV V6.B16, V18.B16
+	VMOV V6.B16, V16.B16
+	WORD $0x4e6eccb0 // fmla v16.2d, v5.2d, v14.2d
+	VMOV V6.B16, V17.B16
+	WORD $0x4e6fccb1 // fmla v17.2d, v5.2d, v15.2d
+	VMOV V7.B16, V18.B16
 	WORD $0x4e6ece12 // fmla v18.2d, v16.2d, v14.2d
-	VMOV V6.B16, V14.B16
+	VMOV V7.B16, V14.B16
 	WORD $0x4e6fce2e // fmla v14.2d, v17.2d, v15.2d
 	WORD $0x4e6ad64f // fadd v15.2d, v18.2d, v10.2d
 	WORD $0x4e6bd5d0 // fadd v16.2d, v14.2d, v11.2d
 	WORD $0x6e6cddec // fmul v12.2d, v15.2d, v12.2d
 	WORD $0x6e6dde0d // fmul v13.2d, v16.2d, v13.2d
-	FSTPQ (F12, F13), 27648(R13)
+	FSTPQ (F12, F13), 28672(R13)
 	WORD $0x4eead64a // fsub v10.2d, v18.2d, v10.2d
 	WORD $0x4eebd5cb // fsub v11.2d, v14.2d, v11.2d
-	FSTPQ (F10, F11), 28672(R13)
+	FSTPQ (F10, F11), 29696(R13)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l15
+	BLT l10
 	MOVD R5, R9
-	MOVD 96(R2), R10
-	MOVD 0(R2), R11
-	MOVD 24(R2), R12
-l16:
+	MOVD 792(R2), R10
+	MOVD 96(R2), R11
+	MOVD 816(R2), R12
+l11:
 	ADD R9<<3, R8, R13
-	FLDPQ 27648(R13), (F0, F1)
-	FLDPQ 28672(R13), (F2, F3)
+	FLDPQ 28672(R13), (F0, F1)
+	FLDPQ 29696(R13), (F2, F3)
 	WORD $0x6e62fc00 // fdiv v0.2d, v0.2d, v2.2d
 	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
-	FLDPQ 20480(R13), (F2, F3)
+	FLDPQ 25600(R13), (F2, F3)
 	WORD $0x6e62dc04 // fmul v4.2d, v0.2d, v2.2d
 	WORD $0x6e63dc25 // fmul v5.2d, v1.2d, v3.2d
-	FLDPQ 25600(R13), (F6, F7)
+	FLDPQ 26624(R13), (F6, F7)
 	FMOVQ 32(R0), F8
 	WORD $0x6e66fd09 // fdiv v9.2d, v8.2d, v6.2d
 	WORD $0x6e67fd08 // fdiv v8.2d, v8.2d, v7.2d
@@ -23009,147 +24921,154 @@ l16:
 	FMOVQ 32(R0), F12
 	VBSL V12.B16, V4.B16, V10.B16
 	VBSL V12.B16, V5.B16, V11.B16
-	FLDPQ 14336(R13), (F4, F5)
-	WORD $0x6e6adc8c // fmul v12.2d, v4.2d, v10.2d
-	WORD $0x6e6bdcad // fmul v13.2d, v5.2d, v11.2d
-	FMOVQ 16(R0), F14
-	WORD $0x4eecf5cf // fmin v15.2d, v14.2d, v12.2d
-	WORD $0x4eedf5ce // fmin v14.2d, v14.2d, v13.2d
-	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F16, F17)
-	FMOVQ 32(R0), F18
-	WORD $0x6ef0e653 // fcmgt v19.2d, v18.2d, v16.2d
-	WORD $0x6ef1e652 // fcmgt v18.2d, v18.2d, v17.2d
-	VBSL V15.B16, V12.B16, V19.B16
-	VBSL V14.B16, V13.B16, V18.B16
-	FMOVQ 16(R0), F14
-	WORD $0x4e6cf5cc // fmax v12.2d, v14.2d, v12.2d
-	WORD $0x4e6df5cd // fmax v13.2d, v14.2d, v13.2d
-	FMOVQ 16(R0), F14
-	WORD $0x6eeee60f // fcmgt v15.2d, v16.2d, v14.2d
-	WORD $0x6eeee62e // fcmgt v14.2d, v17.2d, v14.2d
-	VBSL V12.B16, V19.B16, V15.B16
-	VBSL V13.B16, V18.B16, V14.B16
-	FSTPQ (F15, F14), 13312(R13)
 	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F4, F5)
+	ADD R9<<3, R10, R14
 	FLDPQ 0(R14), (F12, F13)
+	WORD $0x4ee4d58c // fsub v12.2d, v12.2d, v4.2d
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
 	ADD R9<<3, R12, R14
-	FLDPQ 0(R14), (F16, F17)
-	WORD $0x4ef0f58c // fmin v12.2d, v12.2d, v16.2d
-	WORD $0x4ef1f5ad // fmin v13.2d, v13.2d, v17.2d
-	FSTPQ (F12, F13), 24576(R13)
-	FMOVQ 0(R0), F12
-	WORD $0x4e6c1ded // bic v13.16b, v15.16b, v12.16b
-	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
-	FSTPQ (F13, F12), 29696(R13)
-	FLDPQ 22528(R13), (F12, F13)
-	MOVD 720(R2), R14
-	MOVD 264(R2), R15
-	FMOVQ 16(R0), F14
-	WORD $0x6eece5cf // fcmgt v15.2d, v14.2d, v12.2d
-	WORD $0x6eede5ce // fcmgt v14.2d, v14.2d, v13.2d
+	FLDPQ 0(R14), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FLDPQ 24576(R13), (F16, F17)
+	WORD $0x4e6ace0c // fmla v12.2d, v16.2d, v10.2d
+	WORD $0x4e6bce2d // fmla v13.2d, v17.2d, v11.2d
+	FMOVQ 16(R0), F18
+	WORD $0x4eecf653 // fmin v19.2d, v18.2d, v12.2d
+	WORD $0x4eedf652 // fmin v18.2d, v18.2d, v13.2d
+	FMOVQ 32(R0), F20
+	WORD $0x6ee4e695 // fcmgt v21.2d, v20.2d, v4.2d
+	WORD $0x6ee5e694 // fcmgt v20.2d, v20.2d, v5.2d
+	VBSL V19.B16, V12.B16, V21.B16
+	VBSL V18.B16, V13.B16, V20.B16
+	FMOVQ 16(R0), F18
+	WORD $0x4e6cf64c // fmax v12.2d, v18.2d, v12.2d
+	WORD $0x4e6df64d // fmax v13.2d, v18.2d, v13.2d
+	FMOVQ 16(R0), F18
+	WORD $0x6ef2e484 // fcmgt v4.2d, v4.2d, v18.2d
+	WORD $0x6ef2e4a5 // fcmgt v5.2d, v5.2d, v18.2d
+	VBSL V12.B16, V21.B16, V4.B16
+	VBSL V13.B16, V20.B16, V5.B16
+	FSTPQ (F4, F5), 13312(R13)
+	MOVD 0(R2), R14
+	MOVD 24(R2), R15
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F16, F17)
+	FLDPQ 0(R14), (F12, F13)
 	ADD R9<<3, R15, R14
 	FLDPQ 0(R14), (F18, F19)
-	VBSL V18.B16, V16.B16, V15.B16
-	VBSL V19.B16, V17.B16, V14.B16
-	FLDPQ 5120(R13), (F16, F17)
-	WORD $0x6e6fde0f // fmul v15.2d, v16.2d, v15.2d
-	WORD $0x6e6ede2e // fmul v14.2d, v17.2d, v14.2d
-	FMOVQ 16(R0), F16
-	FLDPQ 6144(R13), (F17, F18)
-	WORD $0x6ef1e611 // fcmgt v17.2d, v16.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2f58c // fmin v12.2d, v12.2d, v18.2d
+	WORD $0x4ef3f5ad // fmin v13.2d, v13.2d, v19.2d
+	FSTPQ (F12, F13), 23552(R13)
+	FMOVQ 0(R0), F12
+	WORD $0x4e6c1c84 // bic v4.16b, v4.16b, v12.16b
+	WORD $0x4e6c1ca5 // bic v5.16b, v5.16b, v12.16b
+	FSTPQ (F4, F5), 30720(R13)
+	FLDPQ 3072(R13), (F4, F5)
+	FLDPQ 22528(R13), (F12, F13)
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	MOVD 264(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F12, F13)
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	FMOVQ 16(R0), F12
+	FLDPQ 18432(R13), (F13, F18)
+	WORD $0x6eede58d // fcmgt v13.2d, v12.2d, v13.2d
+	WORD $0x6ef2e58c // fcmgt v12.2d, v12.2d, v18.2d
 	FMOVQ 16(R0), F18
-	VBSL V15.B16, V18.B16, V17.B16
-	VBSL V14.B16, V18.B16, V16.B16
-	FLDPQ 23552(R13), (F14, F15)
-	WORD $0x6e71ddce // fmul v14.2d, v14.2d, v17.2d
-	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
-	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
-	WORD $0x6e6bddeb // fmul v11.2d, v15.2d, v11.2d
+	VBSL V4.B16, V18.B16, V13.B16
+	VBSL V5.B16, V18.B16, V12.B16
+	FLDPQ 21504(R13), (F4, F5)
+	WORD $0x6e6ddc84 // fmul v4.2d, v4.2d, v13.2d
+	WORD $0x6e6cdca5 // fmul v5.2d, v5.2d, v12.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
 	MOVD 120(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F14, F15)
-	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
-	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
-	FLDPQ 10240(R13), (F14, F15)
-	FLDPQ 9216(R13), (F16, F17)
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	FLDPQ 15360(R13), (F16, F17)
-	FLDPQ 7168(R13), (F18, F19)
-	WORD $0x4ef2ce0e // fmls v14.2d, v16.2d, v18.2d
-	WORD $0x4ef3ce2f // fmls v15.2d, v17.2d, v19.2d
+	FLDPQ 0(R14), (F10, F11)
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	FLDPQ 5120(R13), (F10, F11)
+	FLDPQ 12288(R13), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 14336(R13), (F12, F13)
+	FLDPQ 8192(R13), (F18, F19)
+	WORD $0x4ef2cd8a // fmls v10.2d, v12.2d, v18.2d
+	WORD $0x4ef3cdab // fmls v11.2d, v13.2d, v19.2d
 	MOVD 168(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F16, F17)
-	FLDPQ 8192(R13), (F18, F19)
-	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
-	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
-	FLDPQ 11264(R13), (F18, F19)
-	FLDPQ 4096(R13), (F20, F21)
+	FLDPQ 0(R14), (F12, F13)
+	FLDPQ 7168(R13), (F18, F19)
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	FLDPQ 10240(R13), (F18, F19)
+	FLDPQ 6144(R13), (F20, F21)
 	WORD $0x6ef4e652 // fcmgt v18.2d, v18.2d, v20.2d
 	WORD $0x6ef5e673 // fcmgt v19.2d, v19.2d, v21.2d
-	FLDPQ 1024(R13), (F20, F21)
-	VBSL V16.B16, V20.B16, V18.B16
-	VBSL V17.B16, V21.B16, V19.B16
-	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
-	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
-	FSTPQ (F14, F15), 30720(R13)
-	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
-	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
+	FLDPQ 4096(R13), (F20, F21)
+	VBSL V12.B16, V20.B16, V18.B16
+	VBSL V13.B16, V21.B16, V19.B16
+	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
+	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
 	FSTPQ (F10, F11), 31744(R13)
-	FMOVQ 16(R0), F10
-	WORD $0x6eece54b // fcmgt v11.2d, v10.2d, v12.2d
-	WORD $0x6eede54a // fcmgt v10.2d, v10.2d, v13.2d
-	FMOVQ 32(R0), F12
-	FMOVQ 256(R0), F13
-	VBSL V13.B16, V12.B16, V11.B16
-	VBSL V13.B16, V12.B16, V10.B16
-	FLDPQ 26624(R13), (F12, F13)
-	WORD $0x6e6bdd8c // fmul v12.2d, v12.2d, v11.2d
-	WORD $0x6e6addad // fmul v13.2d, v13.2d, v10.2d
-	WORD $0x6e6cdc0c // fmul v12.2d, v0.2d, v12.2d
-	WORD $0x6e6ddc2d // fmul v13.2d, v1.2d, v13.2d
-	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
-	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
-	WORD $0x4e62cd80 // fmla v0.2d, v12.2d, v2.2d
-	WORD $0x4e63cda1 // fmla v1.2d, v13.2d, v3.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	FSTPQ (F4, F5), 32768(R13)
+	FMOVQ 16(R0), F4
+	FLDPQ 20480(R13), (F5, F10)
+	WORD $0x6ee5e485 // fcmgt v5.2d, v4.2d, v5.2d
+	WORD $0x6eeae484 // fcmgt v4.2d, v4.2d, v10.2d
+	FMOVQ 32(R0), F10
+	FMOVQ 256(R0), F11
+	VBSL V11.B16, V10.B16, V5.B16
+	VBSL V11.B16, V10.B16, V4.B16
+	FLDPQ 27648(R13), (F10, F11)
+	WORD $0x6e65dd4a // fmul v10.2d, v10.2d, v5.2d
+	WORD $0x6e64dd6b // fmul v11.2d, v11.2d, v4.2d
+	WORD $0x6e6adc0a // fmul v10.2d, v0.2d, v10.2d
+	WORD $0x6e6bdc2b // fmul v11.2d, v1.2d, v11.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	WORD $0x4e62cd40 // fmla v0.2d, v10.2d, v2.2d
+	WORD $0x4e63cd61 // fmla v1.2d, v11.2d, v3.2d
 	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
 	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
 	WORD $0x6ee2e4c2 // fcmgt v2.2d, v6.2d, v2.2d
 	WORD $0x6ee3e4e3 // fcmgt v3.2d, v7.2d, v3.2d
-	FMOVQ 16(R0), F6
-	VBSL V6.B16, V0.B16, V2.B16
-	VBSL V6.B16, V1.B16, V3.B16
-	WORD $0x6e62dc80 // fmul v0.2d, v4.2d, v2.2d
-	WORD $0x6e63dca1 // fmul v1.2d, v5.2d, v3.2d
-	FSTPQ (F0, F1), 32768(R13)
+	FMOVQ 16(R0), F4
+	VBSL V4.B16, V0.B16, V2.B16
+	VBSL V4.B16, V1.B16, V3.B16
+	WORD $0x6e62de00 // fmul v0.2d, v16.2d, v2.2d
+	WORD $0x6e63de21 // fmul v1.2d, v17.2d, v3.2d
+	WORD $0x4eeed400 // fsub v0.2d, v0.2d, v14.2d
+	WORD $0x4eefd421 // fsub v1.2d, v1.2d, v15.2d
+	FSTPQ (F0, F1), 33792(R13)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l16
-	FMOVQ 688(R0), F0
+	BLT l11
+	FMOVQ 704(R0), F0
 	FMOVQ 128(R0), F1
-	FMOVQ 704(R0), F2
+	FMOVQ 720(R0), F2
 	FMOVQ 16(R0), F3
 	FMOVQ 32(R0), F4
-	FMOVQ 672(R0), F5
+	FMOVQ 688(R0), F5
 	FMOVQ 0(R0), F6
 	FMOVQ 320(R0), F7
 	MOVD R5, R9
 	MOVD 264(R2), R10
-l17:
+l12:
 	ADD R9<<3, R8, R11
-	FLDPQ 31744(R11), (F8, F9)
+	FLDPQ 32768(R11), (F8, F9)
 	ADD R9<<3, R10, R12
 	FLDPQ 0(R12), (F10, F11)
-	FLDPQ 32768(R11), (F12, F13)
+	FLDPQ 33792(R11), (F12, F13)
 	WORD $0x4eeacd0c // fmls v12.2d, v8.2d, v10.2d
 	WORD $0x4eebcd2d // fmls v13.2d, v9.2d, v11.2d
-	FSTPQ (F12, F13), 1024(R11)
-	FLDPQ 29696(R11), (F8, F9)
+	FSTPQ (F12, F13), 3072(R11)
+	FLDPQ 30720(R11), (F8, F9)
 	VMOV V12.B16, V10.B16
 	WORD $0x4e62cd0a // fmla v10.2d, v8.2d, v2.2d
 	VMOV V13.B16, V11.B16
@@ -23162,7 +25081,7 @@ l17:
 	VBSL V0.B16, V11.B16, V9.B16
 	WORD $0x6e68fc88 // fdiv v8.2d, v4.2d, v8.2d
 	WORD $0x6e69fc89 // fdiv v9.2d, v4.2d, v9.2d
-	FLDPQ 24576(R11), (F10, F11)
+	FLDPQ 23552(R11), (F10, F11)
 	WORD $0x4ee8f548 // fmin v8.2d, v10.2d, v8.2d
 	WORD $0x4ee9f569 // fmin v9.2d, v11.2d, v9.2d
 	FSTPQ (F8, F9), 4096(R11)
@@ -23181,7 +25100,7 @@ l17:
 	FSTPQ (F10, F11), 5120(R11)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l17
+	BLT l12
 	FMOVQ 112(R0), F0
 	FMOVQ 144(R0), F1
 	FMOVQ 160(R0), F2
@@ -23192,7 +25111,7 @@ l17:
 	FMOVQ 32(R0), F7
 	FMOVQ 240(R0), F8
 	MOVD R5, R9
-l18:
+l13:
 	ADD R9<<3, R8, R10
 	FLDPQ 5120(R10), (F9, F10)
 	WORD $0x4e69f42b // fmax v11.2d, v1.2d, v9.2d
@@ -23245,15 +25164,15 @@ l18:
 	FSTPQ (F9, F10), 6144(R10)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l18
+	BLT l13
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
-	FMOVQ 384(R0), F2
+	FMOVQ 416(R0), F2
 	MOVD R5, R9
 	MOVD 96(R2), R10
 	MOVD 264(R2), R11
 	MOVD 288(R2), R12
-l19:
+l14:
 	ADD R9<<3, R10, R13
 	FLDPQ 0(R13), (F3, F4)
 	ADD R9<<3, R8, R13
@@ -23269,13 +25188,13 @@ l19:
 	WORD $0x4ee6f426 // fmin v6.2d, v1.2d, v6.2d
 	WORD $0x4ee5f425 // fmin v5.2d, v1.2d, v5.2d
 	FSTPQ (F6, F5), 7168(R13)
-	FLDPQ 18432(R13), (F7, F8)
+	FLDPQ 17408(R13), (F7, F8)
 	WORD $0x6e62dce9 // fmul v9.2d, v7.2d, v2.2d
 	WORD $0x6e62dd0a // fmul v10.2d, v8.2d, v2.2d
 	WORD $0x4ee3d4c3 // fsub v3.2d, v6.2d, v3.2d
 	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
 	FSTPQ (F3, F4), 8192(R13)
-	FLDPQ 30720(R13), (F11, F12)
+	FLDPQ 31744(R13), (F11, F12)
 	WORD $0x6e63dd63 // fmul v3.2d, v11.2d, v3.2d
 	WORD $0x6e64dd84 // fmul v4.2d, v12.2d, v4.2d
 	ADD R9<<3, R11, R14
@@ -23286,14 +25205,14 @@ l19:
 	WORD $0x4e68f544 // fmax v4.2d, v10.2d, v8.2d
 	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
 	WORD $0x4ee4f424 // fmin v4.2d, v1.2d, v4.2d
-	FSTPQ (F3, F4), 9216(R13)
-	FLDPQ 3072(R13), (F7, F8)
+	FSTPQ (F3, F4), 10240(R13)
+	FLDPQ 2048(R13), (F7, F8)
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	FSTPQ (F3, F4), 10240(R13)
+	FSTPQ (F3, F4), 12288(R13)
 	WORD $0x6e6bdc67 // fmul v7.2d, v3.2d, v11.2d
 	WORD $0x6e6cdc88 // fmul v8.2d, v4.2d, v12.2d
-	FSTPQ (F7, F8), 11264(R13)
+	FSTPQ (F7, F8), 14336(R13)
 	MOVD 312(R2), R14
 	WORD $0x6ee7e409 // fcmgt v9.2d, v0.2d, v7.2d
 	WORD $0x6ee8e40a // fcmgt v10.2d, v0.2d, v8.2d
@@ -23303,10 +25222,10 @@ l19:
 	FLDPQ 0(R14), (F13, F14)
 	VBSL V13.B16, V11.B16, V9.B16
 	VBSL V14.B16, V12.B16, V10.B16
-	FSTPQ (F9, F10), 14336(R13)
+	FSTPQ (F9, F10), 18432(R13)
 	WORD $0x6e69dcc6 // fmul v6.2d, v6.2d, v9.2d
 	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	FSTPQ (F6, F5), 15360(R13)
+	FSTPQ (F6, F5), 20480(R13)
 	MOVD 336(R2), R14
 	MOVD 360(R2), R15
 	WORD $0x6ee7e405 // fcmgt v5.2d, v0.2d, v7.2d
@@ -23317,7 +25236,7 @@ l19:
 	FLDPQ 0(R14), (F9, F10)
 	VBSL V9.B16, V7.B16, V5.B16
 	VBSL V10.B16, V8.B16, V6.B16
-	FSTPQ (F5, F6), 20480(R13)
+	FSTPQ (F5, F6), 21504(R13)
 	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
 	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
 	MOVD 384(R2), R14
@@ -23328,7 +25247,7 @@ l19:
 	FSTPQ (F3, F4), 22528(R13)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l19
+	BLT l14
 	FMOVQ 112(R0), F0
 	FMOVQ 0(R0), F1
 	FMOVQ 320(R0), F2
@@ -23339,7 +25258,7 @@ l19:
 	FMOVQ 224(R0), F7
 	FMOVQ 32(R0), F8
 	MOVD R5, R9
-l20:
+l15:
 	ADD R9<<3, R8, R10
 	FLDPQ 22528(R10), (F9, F10)
 	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
@@ -23387,7 +25306,7 @@ l20:
 	FSTPQ (F9, F10), 6144(R10)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l20
+	BLT l15
 	FMOVQ 32(R0), F0
 	FMOVQ 48(R0), F1
 	FMOVQ 16(R0), F2
@@ -23396,7 +25315,7 @@ l20:
 	MOVD 408(R2), R10
 	MOVD 432(R2), R11
 	MOVD 456(R2), R12
-l21:
+l16:
 	ADD R9<<3, R8, R13
 	FLDPQ 6144(R13), (F4, F5)
 	WORD $0x4e60d486 // fadd v6.2d, v4.2d, v0.2d
@@ -23419,7 +25338,7 @@ l21:
 	WORD $0x4ee4d404 // fsub v4.2d, v0.2d, v4.2d
 	WORD $0x4ee5d405 // fsub v5.2d, v0.2d, v5.2d
 	FSTPQ (F4, F5), 26624(R13)
-	FLDPQ 11264(R13), (F6, F7)
+	FLDPQ 14336(R13), (F6, F7)
 	WORD $0x6ee6e448 // fcmgt v8.2d, v2.2d, v6.2d
 	WORD $0x6ee7e449 // fcmgt v9.2d, v2.2d, v7.2d
 	ADD R9<<3, R10, R14
@@ -23441,8 +25360,8 @@ l21:
 	FLDPQ 0(R14), (F8, F9)
 	VBSL V8.B16, V6.B16, V4.B16
 	VBSL V9.B16, V7.B16, V5.B16
-	FSTPQ (F4, F5), 30720(R13)
-	FLDPQ 10240(R13), (F6, F7)
+	FSTPQ (F4, F5), 29696(R13)
+	FLDPQ 12288(R13), (F6, F7)
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	MOVD 384(R2), R14
@@ -23453,7 +25372,7 @@ l21:
 	FSTPQ (F4, F5), 31744(R13)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l21
+	BLT l16
 	FMOVQ 112(R0), F0
 	FMOVQ 0(R0), F1
 	FMOVQ 320(R0), F2
@@ -23464,7 +25383,7 @@ l21:
 	FMOVQ 224(R0), F7
 	FMOVQ 32(R0), F8
 	MOVD R5, R9
-l22:
+l17:
 	ADD R9<<3, R8, R10
 	FLDPQ 31744(R10), (F9, F10)
 	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
@@ -23512,20 +25431,21 @@ l22:
 	FSTPQ (F9, F10), 6144(R10)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l22
+	BLT l17
 	FMOVQ 48(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 336(R0), F3
-	FMOVQ 352(R0), F4
-	FMOVQ 368(R0), F5
+	FMOVQ 352(R0), F3
+	FMOVQ 368(R0), F4
+	FMOVQ 384(R0), F5
 	FMOVQ 16(R0), F6
 	MOVD R5, R9
-	MOVD 264(R2), R10
-	MOVD 504(R2), R11
-l23:
-	ADD R9<<3, R8, R12
-	FLDPQ 6144(R12), (F7, F8)
+	MOVD 504(R2), R10
+	MOVD 264(R2), R11
+	MOVD 528(R2), R12
+l18:
+	ADD R9<<3, R8, R13
+	FLDPQ 6144(R13), (F7, F8)
 	WORD $0x4e61d4e9 // fadd v9.2d, v7.2d, v1.2d
 	WORD $0x4e61d50a // fadd v10.2d, v8.2d, v1.2d
 	WORD $0x6e69fc0b // fdiv v11.2d, v0.2d, v9.2d
@@ -23534,134 +25454,134 @@ l23:
 	WORD $0x4e60d58e // fadd v14.2d, v12.2d, v0.2d
 	WORD $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
 	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
-	FLDPQ 31744(R12), (F13, F14)
+	FLDPQ 31744(R13), (F13, F14)
 	VAND V2.B16, V13.B16, V13.B16
 	VAND V2.B16, V14.B16, V14.B16
 	VORR V7.B16, V13.B16, V7.B16
 	VORR V8.B16, V14.B16, V8.B16
-	FSTPQ (F7, F8), 11264(R12)
-	FLDPQ 28672(R12), (F13, F14)
+	FSTPQ (F7, F8), 14336(R13)
+	FLDPQ 28672(R13), (F13, F14)
 	WORD $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
 	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
-	FLDPQ 15360(R12), (F15, F16)
-	FLDPQ 25600(R12), (F17, F18)
+	FLDPQ 20480(R13), (F15, F16)
+	FLDPQ 25600(R13), (F17, F18)
 	WORD $0x4e71cde7 // fmla v7.2d, v15.2d, v17.2d
 	WORD $0x4e72ce08 // fmla v8.2d, v16.2d, v18.2d
-	FSTPQ (F7, F8), 22528(R12)
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F17, F18)
-	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
-	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
-	FSTPQ (F7, F8), 32768(R12)
-	FLDPQ 0(R12), (F17, F18)
-	WORD $0x4ee7d627 // fsub v7.2d, v17.2d, v7.2d
-	WORD $0x4ee8d648 // fsub v8.2d, v18.2d, v8.2d
-	FSTPQ (F7, F8), 33792(R12)
-	FLDPQ 23552(R12), (F7, F8)
-	FLDPQ 24576(R12), (F17, F18)
-	WORD $0x4e60ccf1 // fmla v17.2d, v7.2d, v0.2d
-	WORD $0x4e60cd12 // fmla v18.2d, v8.2d, v0.2d
-	FLDPQ 20480(R12), (F7, F8)
-	WORD $0x6e67de27 // fmul v7.2d, v17.2d, v7.2d
-	WORD $0x6e68de48 // fmul v8.2d, v18.2d, v8.2d
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F17, F18)
+	FLDPQ 12288(R13), (F19, F20)
+	WORD $0x6e71de73 // fmul v19.2d, v19.2d, v17.2d
+	WORD $0x6e72de94 // fmul v20.2d, v20.2d, v18.2d
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F21, F22)
+	WORD $0x4e75ccf3 // fmla v19.2d, v7.2d, v21.2d
+	WORD $0x4e76cd14 // fmla v20.2d, v8.2d, v22.2d
+	FSTPQ (F19, F20), 22528(R13)
+	FLDPQ 0(R13), (F7, F8)
+	WORD $0x4ef3d4e7 // fsub v7.2d, v7.2d, v19.2d
+	WORD $0x4ef4d508 // fsub v8.2d, v8.2d, v20.2d
+	FSTPQ (F7, F8), 32768(R13)
+	FLDPQ 23552(R13), (F7, F8)
+	FLDPQ 24576(R13), (F19, F20)
+	WORD $0x4e60ccf3 // fmla v19.2d, v7.2d, v0.2d
+	WORD $0x4e60cd14 // fmla v20.2d, v8.2d, v0.2d
+	FLDPQ 21504(R13), (F7, F8)
+	WORD $0x6e67de67 // fmul v7.2d, v19.2d, v7.2d
+	WORD $0x6e68de88 // fmul v8.2d, v20.2d, v8.2d
 	WORD $0x4e60cd2b // fmla v11.2d, v9.2d, v0.2d
 	WORD $0x4e60cd4c // fmla v12.2d, v10.2d, v0.2d
-	FLDPQ 30720(R12), (F9, F10)
+	FLDPQ 29696(R13), (F9, F10)
 	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
 	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
 	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
 	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
 	WORD $0x4e67cde9 // fmla v9.2d, v15.2d, v7.2d
 	WORD $0x4e68ce0a // fmla v10.2d, v16.2d, v8.2d
-	ADD R9<<3, R11, R13
-	FLDPQ 0(R13), (F7, F8)
-	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
-	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
-	WORD $0x6ee3e4e9 // fcmgt v9.2d, v7.2d, v3.2d
-	WORD $0x6ee3e50a // fcmgt v10.2d, v8.2d, v3.2d
-	VBSL V5.B16, V4.B16, V9.B16
-	VBSL V5.B16, V4.B16, V10.B16
-	WORD $0x6ee6e4eb // fcmgt v11.2d, v7.2d, v6.2d
-	WORD $0x6ee6e50c // fcmgt v12.2d, v8.2d, v6.2d
-	VBSL V9.B16, V7.B16, V11.B16
-	VBSL V10.B16, V8.B16, V12.B16
-	FLDPQ 3072(R12), (F7, F8)
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	FSTPQ (F7, F8), 34816(R12)
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F7, F8)
+	WORD $0x4e67cd31 // fmla v17.2d, v9.2d, v7.2d
+	WORD $0x4e68cd52 // fmla v18.2d, v10.2d, v8.2d
+	WORD $0x6ee3e627 // fcmgt v7.2d, v17.2d, v3.2d
+	WORD $0x6ee3e648 // fcmgt v8.2d, v18.2d, v3.2d
+	VBSL V5.B16, V4.B16, V7.B16
+	VBSL V5.B16, V4.B16, V8.B16
+	WORD $0x6ee6e629 // fcmgt v9.2d, v17.2d, v6.2d
+	WORD $0x6ee6e64a // fcmgt v10.2d, v18.2d, v6.2d
+	VBSL V7.B16, V17.B16, V9.B16
+	VBSL V8.B16, V18.B16, V10.B16
+	FLDPQ 2048(R13), (F7, F8)
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	FSTPQ (F7, F8), 33792(R13)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l23
+	BLT l18
 	FMOVQ 32(R0), F0
-	FMOVQ 384(R0), F1
-	FMOVQ 16(R0), F2
-	FMOVQ 0(R0), F3
-	FMOVQ 672(R0), F4
-	FMOVQ 320(R0), F5
+	FMOVQ 16(R0), F1
+	FMOVQ 416(R0), F2
+	FMOVQ 320(R0), F3
 	MOVD R5, R9
 	MOVD 168(R2), R10
-	MOVD 264(R2), R11
-	MOVD 120(R2), R12
-l24:
+	MOVD 120(R2), R11
+	MOVD 264(R2), R12
+l19:
 	ADD R9<<3, R8, R13
-	FLDPQ 34816(R13), (F6, F7)
-	WORD $0x6e66fc08 // fdiv v8.2d, v0.2d, v6.2d
-	WORD $0x6e67fc09 // fdiv v9.2d, v0.2d, v7.2d
-	FSTPQ (F8, F9), 0(R13)
-	FLDPQ 33792(R13), (F10, F11)
-	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
-	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
-	FSTPQ (F8, F9), 6144(R13)
+	FLDPQ 33792(R13), (F4, F5)
+	WORD $0x6e64fc06 // fdiv v6.2d, v0.2d, v4.2d
+	WORD $0x6e65fc07 // fdiv v7.2d, v0.2d, v5.2d
+	FSTPQ (F6, F7), 0(R13)
+	FLDPQ 32768(R13), (F8, F9)
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	FSTPQ (F6, F7), 6144(R13)
+	FLDPQ 2048(R13), (F8, F9)
+	FLDPQ 12288(R13), (F10, F11)
+	WORD $0x4eead50a // fsub v10.2d, v8.2d, v10.2d
+	WORD $0x4eebd52b // fsub v11.2d, v9.2d, v11.2d
 	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F10, F11)
-	FLDPQ 22528(R13), (F12, F13)
-	WORD $0x6e6cdd4c // fmul v12.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6d // fmul v13.2d, v11.2d, v13.2d
-	FLDPQ 3072(R13), (F14, F15)
-	FLDPQ 10240(R13), (F16, F17)
-	WORD $0x4ef0d5d0 // fsub v16.2d, v14.2d, v16.2d
-	WORD $0x4ef1d5f1 // fsub v17.2d, v15.2d, v17.2d
+	FLDPQ 0(R14), (F12, F13)
+	FLDPQ 22528(R13), (F14, F15)
+	WORD $0x4eeecd8a // fmls v10.2d, v12.2d, v14.2d
+	WORD $0x4eefcdab // fmls v11.2d, v13.2d, v15.2d
+	WORD $0x4e64cd88 // fmla v8.2d, v12.2d, v4.2d
+	WORD $0x4e65cda9 // fmla v9.2d, v13.2d, v5.2d
+	WORD $0x6e68fc04 // fdiv v4.2d, v0.2d, v8.2d
+	WORD $0x6e69fc05 // fdiv v5.2d, v0.2d, v9.2d
+	FSTPQ (F4, F5), 20480(R13)
+	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
+	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
+	FSTPQ (F4, F5), 21504(R13)
+	WORD $0x4ee4f4c4 // fmin v4.2d, v6.2d, v4.2d
+	WORD $0x4ee5f4e5 // fmin v5.2d, v7.2d, v5.2d
+	FSTPQ (F4, F5), 23552(R13)
+	FLDPQ 10240(R13), (F6, F7)
+	WORD $0x6e66fc88 // fdiv v8.2d, v4.2d, v6.2d
+	WORD $0x6e67fca9 // fdiv v9.2d, v5.2d, v7.2d
+	WORD $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	FSTPQ (F8, F9), 24576(R13)
+	WORD $0x6e62dcc8 // fmul v8.2d, v6.2d, v2.2d
+	WORD $0x6e62dce9 // fmul v9.2d, v7.2d, v2.2d
+	WORD $0x4e64d4c4 // fadd v4.2d, v6.2d, v4.2d
+	WORD $0x4e65d4e5 // fadd v5.2d, v7.2d, v5.2d
+	WORD $0x4e64f504 // fmax v4.2d, v8.2d, v4.2d
+	WORD $0x4e65f525 // fmax v5.2d, v9.2d, v5.2d
+	WORD $0x4ee4f404 // fmin v4.2d, v0.2d, v4.2d
+	WORD $0x4ee5f405 // fmin v5.2d, v0.2d, v5.2d
+	FSTPQ (F4, F5), 28672(R13)
 	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F18, F19)
-	WORD $0x4ef2cd90 // fmls v16.2d, v12.2d, v18.2d
-	WORD $0x4ef3cdb1 // fmls v17.2d, v13.2d, v19.2d
-	WORD $0x4e66cd4e // fmla v14.2d, v10.2d, v6.2d
-	WORD $0x4e67cd6f // fmla v15.2d, v11.2d, v7.2d
-	WORD $0x6e6efc06 // fdiv v6.2d, v0.2d, v14.2d
-	WORD $0x6e6ffc07 // fdiv v7.2d, v0.2d, v15.2d
-	FSTPQ (F6, F7), 15360(R13)
-	WORD $0x6e66de06 // fmul v6.2d, v16.2d, v6.2d
-	WORD $0x6e67de27 // fmul v7.2d, v17.2d, v7.2d
-	FSTPQ (F6, F7), 20480(R13)
-	WORD $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
-	WORD $0x4ee7f527 // fmin v7.2d, v9.2d, v7.2d
-	FSTPQ (F6, F7), 23552(R13)
-	FLDPQ 9216(R13), (F8, F9)
-	WORD $0x6e68fcca // fdiv v10.2d, v6.2d, v8.2d
-	WORD $0x6e69fceb // fdiv v11.2d, v7.2d, v9.2d
-	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
-	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
-	FSTPQ (F10, F11), 24576(R13)
-	WORD $0x6e61dd0a // fmul v10.2d, v8.2d, v1.2d
-	WORD $0x6e61dd2b // fmul v11.2d, v9.2d, v1.2d
-	WORD $0x4e66d506 // fadd v6.2d, v8.2d, v6.2d
-	WORD $0x4e67d527 // fadd v7.2d, v9.2d, v7.2d
-	WORD $0x4e66f546 // fmax v6.2d, v10.2d, v6.2d
-	WORD $0x4e67f567 // fmax v7.2d, v11.2d, v7.2d
-	WORD $0x4ee6f406 // fmin v6.2d, v0.2d, v6.2d
-	WORD $0x4ee7f407 // fmin v7.2d, v0.2d, v7.2d
-	FSTPQ (F6, F7), 28672(R13)
+	FLDPQ 0(R14), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	ADD R9<<3, R12, R14
-	FLDPQ 0(R14), (F8, F9)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
-	WORD $0x6e73dce7 // fmul v7.2d, v7.2d, v19.2d
-	FSTPQ (F6, F7), 30720(R13)
-	MOVD 528(R2), R14
-	MOVD 552(R2), R15
-	WORD $0x6ee6e448 // fcmgt v8.2d, v2.2d, v6.2d
-	WORD $0x6ee7e449 // fcmgt v9.2d, v2.2d, v7.2d
+	FLDPQ 0(R14), (F6, F7)
+	WORD $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	FSTPQ (F6, F7), 29696(R13)
+	MOVD 552(R2), R14
+	MOVD 576(R2), R15
+	WORD $0x6ee6e428 // fcmgt v8.2d, v1.2d, v6.2d
+	WORD $0x6ee7e429 // fcmgt v9.2d, v1.2d, v7.2d
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F10, F11)
 	ADD R9<<3, R15, R14
@@ -23669,33 +25589,49 @@ l24:
 	VBSL V12.B16, V10.B16, V8.B16
 	VBSL V13.B16, V11.B16, V9.B16
 	FSTPQ (F8, F9), 31744(R13)
-	WORD $0x4e631cc6 // bic v6.16b, v6.16b, v3.16b
-	WORD $0x4e631ce7 // bic v7.16b, v7.16b, v3.16b
-	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
-	WORD $0x6e64dce7 // fmul v7.2d, v7.2d, v4.2d
-	WORD $0x4ee6f4a6 // fmin v6.2d, v5.2d, v6.2d
-	WORD $0x4ee7f4a7 // fmin v7.2d, v5.2d, v7.2d
-	FSTPQ (F6, F7), 35840(R13)
+	MOVD 600(R2), R14
+	MOVD 624(R2), R15
+	WORD $0x6ee6e426 // fcmgt v6.2d, v1.2d, v6.2d
+	WORD $0x6ee7e427 // fcmgt v7.2d, v1.2d, v7.2d
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F8, F9)
+	ADD R9<<3, R15, R14
+	FLDPQ 0(R14), (F10, F11)
+	VBSL V10.B16, V8.B16, V6.B16
+	VBSL V11.B16, V9.B16, V7.B16
+	FSTPQ (F6, F7), 34816(R13)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	MOVD 384(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x4ee4f464 // fmin v4.2d, v3.2d, v4.2d
+	WORD $0x4ee5f465 // fmin v5.2d, v3.2d, v5.2d
+	FSTPQ (F4, F5), 35840(R13)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l24
+	BLT l19
 	FMOVQ 16(R0), F0
 	FMOVQ 112(R0), F1
-	FMOVQ 160(R0), F2
-	FMOVQ 176(R0), F3
-	FMOVQ 192(R0), F4
-	FMOVQ 208(R0), F5
-	FMOVQ 224(R0), F6
-	FMOVQ 672(R0), F7
-	FMOVQ 320(R0), F8
-	FMOVQ 144(R0), F9
+	FMOVQ 144(R0), F2
+	FMOVQ 160(R0), F3
+	FMOVQ 176(R0), F4
+	FMOVQ 192(R0), F5
+	FMOVQ 208(R0), F6
+	FMOVQ 224(R0), F7
+	FMOVQ 688(R0), F8
+	FMOVQ 320(R0), F9
 	MOVD R5, R9
-	MOVD 576(R2), R10
-	MOVD 600(R2), R11
-	MOVD 624(R2), R12
-l25:
+	MOVD 648(R2), R10
+	MOVD 672(R2), R11
+	MOVD 696(R2), R12
+l20:
 	ADD R9<<3, R8, R13
 	FLDPQ 35840(R13), (F10, F11)
+	WORD $0x4e6af44a // fmax v10.2d, v2.2d, v10.2d
+	WORD $0x4e6bf44b // fmax v11.2d, v2.2d, v11.2d
 	WORD $0x4e61d54c // fadd v12.2d, v10.2d, v1.2d
 	WORD $0x4e61d56d // fadd v13.2d, v11.2d, v1.2d
 	WORD $0x4ee1d58e // fsub v14.2d, v12.2d, v1.2d
@@ -23706,21 +25642,21 @@ l25:
 	VSHL $52, V13.D2, V13.D2
 	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
 	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
-	WORD $0x4e62d5d0 // fadd v16.2d, v14.2d, v2.2d
-	WORD $0x4e62d5f1 // fadd v17.2d, v15.2d, v2.2d
-	VMOV V3.B16, V18.B16
+	WORD $0x4e63d5d0 // fadd v16.2d, v14.2d, v3.2d
+	WORD $0x4e63d5f1 // fadd v17.2d, v15.2d, v3.2d
+	VMOV V4.B16, V18.B16
 	WORD $0x4e6ece12 // fmla v18.2d, v16.2d, v14.2d
-	VMOV V3.B16, V16.B16
+	VMOV V4.B16, V16.B16
 	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
 	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
 	WORD $0x6e6bde0b // fmul v11.2d, v16.2d, v11.2d
-	VMOV V5.B16, V16.B16
-	WORD $0x4e6ecc90 // fmla v16.2d, v4.2d, v14.2d
-	VMOV V5.B16, V17.B16
-	WORD $0x4e6fcc91 // fmla v17.2d, v4.2d, v15.2d
-	VMOV V6.B16, V18.B16
+	VMOV V6.B16, V16.B16
+	WORD $0x4e6eccb0 // fmla v16.2d, v5.2d, v14.2d
+	VMOV V6.B16, V17.B16
+	WORD $0x4e6fccb1 // fmla v17.2d, v5.2d, v15.2d
+	VMOV V7.B16, V18.B16
 	WORD $0x4e6ece12 // fmla v18.2d, v16.2d, v14.2d
-	VMOV V6.B16, V14.B16
+	VMOV V7.B16, V14.B16
 	WORD $0x4e6fce2e // fmla v14.2d, v17.2d, v15.2d
 	WORD $0x4e6ad64f // fadd v15.2d, v18.2d, v10.2d
 	WORD $0x4e6bd5d0 // fadd v16.2d, v14.2d, v11.2d
@@ -23730,8 +25666,8 @@ l25:
 	WORD $0x4eebd5cb // fsub v11.2d, v14.2d, v11.2d
 	WORD $0x6e6afd8a // fdiv v10.2d, v12.2d, v10.2d
 	WORD $0x6e6bfdab // fdiv v11.2d, v13.2d, v11.2d
-	FSTPQ (F10, F11), 3072(R13)
-	FLDPQ 30720(R13), (F12, F13)
+	FSTPQ (F10, F11), 2048(R13)
+	FLDPQ 29696(R13), (F12, F13)
 	WORD $0x6eece40e // fcmgt v14.2d, v0.2d, v12.2d
 	WORD $0x6eede40f // fcmgt v15.2d, v0.2d, v13.2d
 	ADD R9<<3, R10, R14
@@ -23742,21 +25678,21 @@ l25:
 	VBSL V19.B16, V17.B16, V15.B16
 	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
 	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
-	FSTPQ (F10, F11), 9216(R13)
+	FSTPQ (F10, F11), 10240(R13)
 	WORD $0x4e6af40a // fmax v10.2d, v0.2d, v10.2d
 	WORD $0x4e6bf40b // fmax v11.2d, v0.2d, v11.2d
 	FLDPQ 31744(R13), (F14, F15)
 	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
 	WORD $0x6e6bddeb // fmul v11.2d, v15.2d, v11.2d
-	FSTPQ (F10, F11), 10240(R13)
+	FSTPQ (F10, F11), 12288(R13)
 	WORD $0x6eece40a // fcmgt v10.2d, v0.2d, v12.2d
 	WORD $0x6eede40b // fcmgt v11.2d, v0.2d, v13.2d
 	FLDPQ 7168(R13), (F14, F15)
 	FLDPQ 26624(R13), (F16, F17)
 	VBSL V16.B16, V14.B16, V10.B16
 	VBSL V17.B16, V15.B16, V11.B16
-	FSTPQ (F10, F11), 22528(R13)
-	MOVD 648(R2), R14
+	FSTPQ (F10, F11), 32768(R13)
+	MOVD 720(R2), R14
 	WORD $0x6eece40e // fcmgt v14.2d, v0.2d, v12.2d
 	WORD $0x6eede40f // fcmgt v15.2d, v0.2d, v13.2d
 	ADD R9<<3, R12, R15
@@ -23765,9 +25701,9 @@ l25:
 	FLDPQ 0(R14), (F18, F19)
 	VBSL V18.B16, V16.B16, V14.B16
 	VBSL V19.B16, V17.B16, V15.B16
-	FSTPQ (F14, F15), 33792(R13)
-	MOVD 672(R2), R14
-	MOVD 696(R2), R15
+	FSTPQ (F14, F15), 36864(R13)
+	MOVD 744(R2), R14
+	MOVD 768(R2), R15
 	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
 	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
 	ADD R9<<3, R14, R14
@@ -23776,17 +25712,17 @@ l25:
 	FLDPQ 0(R14), (F18, F19)
 	VBSL V18.B16, V16.B16, V12.B16
 	VBSL V19.B16, V17.B16, V13.B16
-	FSTPQ (F12, F13), 36864(R13)
+	FSTPQ (F12, F13), 37888(R13)
 	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
 	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
 	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
 	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
-	WORD $0x6e67dd4a // fmul v10.2d, v10.2d, v7.2d
-	WORD $0x6e67dd6b // fmul v11.2d, v11.2d, v7.2d
-	WORD $0x4eeaf50a // fmin v10.2d, v8.2d, v10.2d
-	WORD $0x4eebf50b // fmin v11.2d, v8.2d, v11.2d
-	WORD $0x4e6af52a // fmax v10.2d, v9.2d, v10.2d
-	WORD $0x4e6bf52b // fmax v11.2d, v9.2d, v11.2d
+	WORD $0x6e68dd4a // fmul v10.2d, v10.2d, v8.2d
+	WORD $0x6e68dd6b // fmul v11.2d, v11.2d, v8.2d
+	WORD $0x4eeaf52a // fmin v10.2d, v9.2d, v10.2d
+	WORD $0x4eebf52b // fmin v11.2d, v9.2d, v11.2d
+	WORD $0x4e6af44a // fmax v10.2d, v2.2d, v10.2d
+	WORD $0x4e6bf44b // fmax v11.2d, v2.2d, v11.2d
 	WORD $0x4e61d54c // fadd v12.2d, v10.2d, v1.2d
 	WORD $0x4e61d56d // fadd v13.2d, v11.2d, v1.2d
 	WORD $0x4ee1d58e // fsub v14.2d, v12.2d, v1.2d
@@ -23797,47 +25733,47 @@ l25:
 	VSHL $52, V13.D2, V13.D2
 	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
 	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
-	WORD $0x4e62d5d0 // fadd v16.2d, v14.2d, v2.2d
-	WORD $0x4e62d5f1 // fadd v17.2d, v15.2d, v2.2d
-	VMOV V3.B16, V18.B16
+	WORD $0x4e63d5d0 // fadd v16.2d, v14.2d, v3.2d
+	WORD $0x4e63d5f1 // fadd v17.2d, v15.2d, v3.2d
+	VMOV V4.B16, V18.B16
 	WORD $0x4e6ece12 // fmla v18.2d, v16.2d, v14.2d
-	VMOV V3.B16, V16.B16
+	VMOV V4.B16, V16.B16
 	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
 	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
 	WORD $0x6e6bde0b // fmul v11.2d, v16.2d, v11.2d
-	VMOV V5.B16, V16.B16
-	WORD $0x4e6ecc90 // fmla v16.2d, v4.2d, v14.2d
-	VMOV V5.B16, V17.B16
-	WORD $0x4e6fcc91 // fmla v17.2d, v4.2d, v15.2d
-	VMOV V6.B16, V18.B16
+	VMOV V6.B16, V16.B16
+	WORD $0x4e6eccb0 // fmla v16.2d, v5.2d, v14.2d
+	VMOV V6.B16, V17.B16
+	WORD $0x4e6fccb1 // fmla v17.2d, v5.2d, v15.2d
+	VMOV V7.B16, V18.B16
 	WORD $0x4e6ece12 // fmla v18.2d, v16.2d, v14.2d
-	VMOV V6.B16, V14.B16
+	VMOV V7.B16, V14.B16
 	WORD $0x4e6fce2e // fmla v14.2d, v17.2d, v15.2d
 	WORD $0x4e6ad64f // fadd v15.2d, v18.2d, v10.2d
 	WORD $0x4e6bd5d0 // fadd v16.2d, v14.2d, v11.2d
 	WORD $0x6e6cddec // fmul v12.2d, v15.2d, v12.2d
 	WORD $0x6e6dde0d // fmul v13.2d, v16.2d, v13.2d
-	FSTPQ (F12, F13), 37888(R13)
+	FSTPQ (F12, F13), 38912(R13)
 	WORD $0x4eead64a // fsub v10.2d, v18.2d, v10.2d
 	WORD $0x4eebd5cb // fsub v11.2d, v14.2d, v11.2d
-	FSTPQ (F10, F11), 38912(R13)
+	FSTPQ (F10, F11), 39936(R13)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l25
+	BLT l20
 	MOVD R5, R9
-	MOVD 96(R2), R10
-	MOVD 240(R2), R11
-	MOVD 720(R2), R12
-l26:
+	MOVD 792(R2), R10
+	MOVD 816(R2), R11
+	MOVD 96(R2), R12
+l21:
 	ADD R9<<3, R8, R13
-	FLDPQ 37888(R13), (F0, F1)
-	FLDPQ 38912(R13), (F2, F3)
+	FLDPQ 38912(R13), (F0, F1)
+	FLDPQ 39936(R13), (F2, F3)
 	WORD $0x6e62fc00 // fdiv v0.2d, v0.2d, v2.2d
 	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
-	FLDPQ 22528(R13), (F2, F3)
+	FLDPQ 32768(R13), (F2, F3)
 	WORD $0x6e62dc04 // fmul v4.2d, v0.2d, v2.2d
 	WORD $0x6e63dc25 // fmul v5.2d, v1.2d, v3.2d
-	FLDPQ 33792(R13), (F6, F7)
+	FLDPQ 36864(R13), (F6, F7)
 	FMOVQ 32(R0), F8
 	WORD $0x6e66fd09 // fdiv v9.2d, v8.2d, v6.2d
 	WORD $0x6e67fd08 // fdiv v8.2d, v8.2d, v7.2d
@@ -23848,136 +25784,141 @@ l26:
 	FMOVQ 32(R0), F12
 	VBSL V12.B16, V4.B16, V10.B16
 	VBSL V12.B16, V5.B16, V11.B16
-	FLDPQ 10240(R13), (F4, F5)
-	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
-	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
-	FLDPQ 13312(R13), (F12, F13)
-	WORD $0x6e64dd8e // fmul v14.2d, v12.2d, v4.2d
-	WORD $0x6e65ddaf // fmul v15.2d, v13.2d, v5.2d
-	FLDPQ 8192(R13), (F16, F17)
-	FMOVQ 0(R0), F18
-	WORD $0x4e721e13 // bic v19.16b, v16.16b, v18.16b
-	WORD $0x4e721e32 // bic v18.16b, v17.16b, v18.16b
+	FLDPQ 7168(R13), (F4, F5)
 	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F20, F21)
-	FMOVQ 0(R0), F22
-	WORD $0x4e761e94 // bic v20.16b, v20.16b, v22.16b
-	WORD $0x4e761eb5 // bic v21.16b, v21.16b, v22.16b
-	FLDPQ 7168(R13), (F22, F23)
+	FLDPQ 0(R14), (F12, F13)
+	WORD $0x4ee4d58c // fsub v12.2d, v12.2d, v4.2d
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FLDPQ 12288(R13), (F14, F15)
+	WORD $0x4e6acdcc // fmla v12.2d, v14.2d, v10.2d
+	WORD $0x4e6bcded // fmla v13.2d, v15.2d, v11.2d
+	FLDPQ 13312(R13), (F14, F15)
+	WORD $0x6e6cddd0 // fmul v16.2d, v14.2d, v12.2d
+	WORD $0x6e6dddf1 // fmul v17.2d, v15.2d, v13.2d
+	FLDPQ 8192(R13), (F18, F19)
+	FMOVQ 0(R0), F20
+	WORD $0x4e741e55 // bic v21.16b, v18.16b, v20.16b
+	WORD $0x4e741e74 // bic v20.16b, v19.16b, v20.16b
+	ADD R9<<3, R12, R14
+	FLDPQ 0(R14), (F22, F23)
 	FMOVQ 0(R0), F24
 	WORD $0x4e781ed6 // bic v22.16b, v22.16b, v24.16b
 	WORD $0x4e781ef7 // bic v23.16b, v23.16b, v24.16b
-	WORD $0x4e76f694 // fmax v20.2d, v20.2d, v22.2d
-	WORD $0x4e77f6b5 // fmax v21.2d, v21.2d, v23.2d
-	FMOVQ 720(R0), F22
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
-	ADD R9<<3, R11, R14
+	FMOVQ 0(R0), F24
+	WORD $0x4e781c84 // bic v4.16b, v4.16b, v24.16b
+	WORD $0x4e781ca5 // bic v5.16b, v5.16b, v24.16b
+	WORD $0x4e64f6c4 // fmax v4.2d, v22.2d, v4.2d
+	WORD $0x4e65f6e5 // fmax v5.2d, v23.2d, v5.2d
+	FMOVQ 736(R0), F22
+	WORD $0x4e76d484 // fadd v4.2d, v4.2d, v22.2d
+	WORD $0x4e76d4a5 // fadd v5.2d, v5.2d, v22.2d
+	MOVD 240(R2), R14
+	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F22, F23)
-	WORD $0x6e74ded4 // fmul v20.2d, v22.2d, v20.2d
-	WORD $0x6e75def5 // fmul v21.2d, v23.2d, v21.2d
-	FSTPQ (F20, F21), 26624(R13)
-	FMOVQ 704(R0), F22
-	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
-	WORD $0x6e76deb5 // fmul v21.2d, v21.2d, v22.2d
-	WORD $0x6ef3e693 // fcmgt v19.2d, v20.2d, v19.2d
-	WORD $0x6ef2e6b2 // fcmgt v18.2d, v21.2d, v18.2d
+	WORD $0x6e64dec4 // fmul v4.2d, v22.2d, v4.2d
+	WORD $0x6e65dee5 // fmul v5.2d, v23.2d, v5.2d
+	FSTPQ (F4, F5), 26624(R13)
+	FMOVQ 720(R0), F22
+	WORD $0x6e76dc84 // fmul v4.2d, v4.2d, v22.2d
+	WORD $0x6e76dca5 // fmul v5.2d, v5.2d, v22.2d
+	WORD $0x6ef5e484 // fcmgt v4.2d, v4.2d, v21.2d
+	WORD $0x6ef4e4a5 // fcmgt v5.2d, v5.2d, v20.2d
 	FMOVQ 32(R0), F20
 	FMOVQ 16(R0), F21
-	VBSL V21.B16, V20.B16, V19.B16
-	VBSL V21.B16, V20.B16, V18.B16
-	FMOVQ 688(R0), F20
-	WORD $0x6eeee68e // fcmgt v14.2d, v20.2d, v14.2d
-	WORD $0x6eefe68f // fcmgt v15.2d, v20.2d, v15.2d
+	VBSL V21.B16, V20.B16, V4.B16
+	VBSL V21.B16, V20.B16, V5.B16
+	FMOVQ 704(R0), F20
+	WORD $0x6ef0e690 // fcmgt v16.2d, v20.2d, v16.2d
+	WORD $0x6ef1e691 // fcmgt v17.2d, v20.2d, v17.2d
 	FMOVQ 16(R0), F20
-	VBSL V20.B16, V19.B16, V14.B16
-	VBSL V20.B16, V18.B16, V15.B16
-	FSTPQ (F14, F15), 35840(R13)
-	FMOVQ 0(R0), F18
-	WORD $0x4e721dce // bic v14.16b, v14.16b, v18.16b
-	WORD $0x4e721def // bic v15.16b, v15.16b, v18.16b
-	FSTPQ (F14, F15), 39936(R13)
-	WORD $0x4eecd484 // fsub v4.2d, v4.2d, v12.2d
-	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
-	FLDPQ 1024(R13), (F12, F13)
-	WORD $0x4ef0cd84 // fmls v4.2d, v12.2d, v16.2d
-	WORD $0x4ef1cda5 // fmls v5.2d, v13.2d, v17.2d
+	VBSL V20.B16, V4.B16, V16.B16
+	VBSL V20.B16, V5.B16, V17.B16
+	FSTPQ (F16, F17), 35840(R13)
+	FMOVQ 0(R0), F4
+	WORD $0x4e641e05 // bic v5.16b, v16.16b, v4.16b
+	WORD $0x4e641e24 // bic v4.16b, v17.16b, v4.16b
+	FSTPQ (F5, F4), 40960(R13)
+	WORD $0x4eeed584 // fsub v4.2d, v12.2d, v14.2d
+	WORD $0x4eefd5a5 // fsub v5.2d, v13.2d, v15.2d
+	FLDPQ 3072(R13), (F12, F13)
+	WORD $0x4ef2cd84 // fmls v4.2d, v12.2d, v18.2d
+	WORD $0x4ef3cda5 // fmls v5.2d, v13.2d, v19.2d
 	FLDPQ 4096(R13), (F12, F13)
 	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
 	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
-	FSTPQ (F4, F5), 40960(R13)
-	FLDPQ 30720(R13), (F4, F5)
+	FSTPQ (F4, F5), 41984(R13)
+	FLDPQ 2048(R13), (F4, F5)
+	FLDPQ 34816(R13), (F12, F13)
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
 	MOVD 264(R2), R14
-	FMOVQ 16(R0), F12
-	WORD $0x6ee4e58d // fcmgt v13.2d, v12.2d, v4.2d
-	WORD $0x6ee5e58c // fcmgt v12.2d, v12.2d, v5.2d
-	ADD R9<<3, R12, R15
-	FLDPQ 0(R15), (F14, F15)
-	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F16, F17)
-	VBSL V16.B16, V14.B16, V13.B16
-	VBSL V17.B16, V15.B16, V12.B16
-	FLDPQ 3072(R13), (F14, F15)
-	WORD $0x6e6dddcd // fmul v13.2d, v14.2d, v13.2d
-	WORD $0x6e6cddec // fmul v12.2d, v15.2d, v12.2d
-	FMOVQ 16(R0), F14
-	FLDPQ 9216(R13), (F15, F16)
-	WORD $0x6eefe5cf // fcmgt v15.2d, v14.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	FMOVQ 16(R0), F16
-	VBSL V13.B16, V16.B16, V15.B16
-	VBSL V12.B16, V16.B16, V14.B16
-	FLDPQ 31744(R13), (F12, F13)
-	WORD $0x6e6fdd8c // fmul v12.2d, v12.2d, v15.2d
-	WORD $0x6e6eddad // fmul v13.2d, v13.2d, v14.2d
-	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
-	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
-	MOVD 120(R2), R14
 	ADD R9<<3, R14, R14
 	FLDPQ 0(R14), (F12, F13)
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	FMOVQ 16(R0), F12
+	FLDPQ 10240(R13), (F13, F14)
+	WORD $0x6eede58d // fcmgt v13.2d, v12.2d, v13.2d
+	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
+	FMOVQ 16(R0), F14
+	VBSL V4.B16, V14.B16, V13.B16
+	VBSL V5.B16, V14.B16, V12.B16
+	FLDPQ 31744(R13), (F4, F5)
+	WORD $0x6e6ddc84 // fmul v4.2d, v4.2d, v13.2d
+	WORD $0x6e6cdca5 // fmul v5.2d, v5.2d, v12.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	MOVD 120(R2), R14
+	ADD R9<<3, R14, R14
+	FLDPQ 0(R14), (F10, F11)
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	FLDPQ 18432(R13), (F10, F11)
+	FLDPQ 25600(R13), (F12, F13)
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	FLDPQ 14336(R13), (F12, F13)
-	FLDPQ 25600(R13), (F14, F15)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	FLDPQ 27648(R13), (F14, F15)
-	FLDPQ 11264(R13), (F16, F17)
-	WORD $0x4ef0cdcc // fmls v12.2d, v14.2d, v16.2d
-	WORD $0x4ef1cded // fmls v13.2d, v15.2d, v17.2d
+	FLDPQ 27648(R13), (F12, F13)
+	FLDPQ 14336(R13), (F14, F15)
+	WORD $0x4eeecd8a // fmls v10.2d, v12.2d, v14.2d
+	WORD $0x4eefcdab // fmls v11.2d, v13.2d, v15.2d
 	MOVD 168(R2), R14
 	ADD R9<<3, R14, R14
-	FLDPQ 0(R14), (F14, F15)
-	FLDPQ 15360(R13), (F16, F17)
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	FLDPQ 20480(R13), (F16, F17)
-	FLDPQ 6144(R13), (F18, F19)
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
-	FLDPQ 0(R13), (F18, F19)
-	VBSL V14.B16, V18.B16, V16.B16
-	VBSL V15.B16, V19.B16, V17.B16
-	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
-	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
-	FSTPQ (F12, F13), 41984(R13)
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 0(R14), (F12, F13)
+	FLDPQ 20480(R13), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FLDPQ 21504(R13), (F14, F15)
+	FLDPQ 6144(R13), (F16, F17)
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	FLDPQ 0(R13), (F16, F17)
+	VBSL V12.B16, V16.B16, V14.B16
+	VBSL V13.B16, V17.B16, V15.B16
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
 	FSTPQ (F10, F11), 43008(R13)
-	FMOVQ 16(R0), F10
-	WORD $0x6ee4e544 // fcmgt v4.2d, v10.2d, v4.2d
-	WORD $0x6ee5e545 // fcmgt v5.2d, v10.2d, v5.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	FSTPQ (F4, F5), 44032(R13)
+	FMOVQ 16(R0), F4
+	FLDPQ 29696(R13), (F5, F10)
+	WORD $0x6ee5e485 // fcmgt v5.2d, v4.2d, v5.2d
+	WORD $0x6eeae484 // fcmgt v4.2d, v4.2d, v10.2d
 	FMOVQ 32(R0), F10
 	FMOVQ 256(R0), F11
-	VBSL V11.B16, V10.B16, V4.B16
 	VBSL V11.B16, V10.B16, V5.B16
-	FLDPQ 36864(R13), (F10, F11)
-	WORD $0x6e64dd4a // fmul v10.2d, v10.2d, v4.2d
-	WORD $0x6e65dd6b // fmul v11.2d, v11.2d, v5.2d
+	VBSL V11.B16, V10.B16, V4.B16
+	FLDPQ 37888(R13), (F10, F11)
+	WORD $0x6e65dd4a // fmul v10.2d, v10.2d, v5.2d
+	WORD $0x6e64dd6b // fmul v11.2d, v11.2d, v4.2d
 	WORD $0x6e6adc0a // fmul v10.2d, v0.2d, v10.2d
 	WORD $0x6e6bdc2b // fmul v11.2d, v1.2d, v11.2d
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x4e62cd40 // fmla v0.2d, v10.2d, v2.2d
 	WORD $0x4e63cd61 // fmla v1.2d, v11.2d, v3.2d
 	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
@@ -23987,52 +25928,57 @@ l26:
 	FMOVQ 16(R0), F4
 	VBSL V4.B16, V0.B16, V2.B16
 	VBSL V4.B16, V1.B16, V3.B16
-	FSTPQ (F2, F3), 44032(R13)
+	FSTPQ (F2, F3), 45056(R13)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l26
+	BLT l21
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
-	FMOVQ 736(R0), F2
+	FMOVQ 752(R0), F2
 	MOVD R5, R9
-	MOVD 264(R2), R10
-l27:
-	ADD R9<<3, R8, R11
-	FLDPQ 10240(R11), (F3, F4)
-	FLDPQ 44032(R11), (F5, F6)
+	MOVD 816(R2), R10
+	MOVD 264(R2), R11
+l22:
+	ADD R9<<3, R8, R12
+	FLDPQ 12288(R12), (F3, F4)
+	FLDPQ 45056(R12), (F5, F6)
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	FLDPQ 43008(R11), (F5, F6)
-	ADD R9<<3, R10, R12
-	FLDPQ 0(R12), (F7, F8)
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F5, F6)
+	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	FLDPQ 44032(R12), (F5, F6)
+	ADD R9<<3, R11, R13
+	FLDPQ 0(R13), (F7, F8)
 	WORD $0x4ee7cca3 // fmls v3.2d, v5.2d, v7.2d
 	WORD $0x4ee8ccc4 // fmls v4.2d, v6.2d, v8.2d
-	FLDPQ 1024(R11), (F5, F6)
+	FLDPQ 3072(R12), (F5, F6)
 	WORD $0x4e63f4a3 // fmax v3.2d, v5.2d, v3.2d
 	WORD $0x4e64f4c4 // fmax v4.2d, v6.2d, v4.2d
-	FLDPQ 4096(R11), (F5, F6)
+	FLDPQ 4096(R12), (F5, F6)
 	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
 	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
 	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
 	WORD $0x4ee4f424 // fmin v4.2d, v1.2d, v4.2d
 	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
 	WORD $0x4ee4d444 // fsub v4.2d, v2.2d, v4.2d
-	FLDPQ 40960(R11), (F5, F6)
+	FLDPQ 41984(R12), (F5, F6)
 	WORD $0x6e63fca3 // fdiv v3.2d, v5.2d, v3.2d
 	WORD $0x6e64fcc4 // fdiv v4.2d, v6.2d, v4.2d
-	FLDPQ 29696(R11), (F5, F6)
+	FLDPQ 30720(R12), (F5, F6)
 	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
 	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
 	VBSL V0.B16, V3.B16, V5.B16
 	VBSL V0.B16, V4.B16, V6.B16
-	FSTPQ (F5, F6), 0(R11)
+	FSTPQ (F5, F6), 0(R12)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l27
+	BLT l22
 	FMOVQ 16(R0), F0
 	FMOVQ 0(R0), F1
 	MOVD R5, R9
-l28:
+l23:
 	ADD R9<<3, R8, R10
 	FLDPQ 0(R10), (F2, F3)
 	WORD $0x4e611c42 // bic v2.16b, v2.16b, v1.16b
@@ -24040,7 +25986,7 @@ l28:
 	FLDPQ 26624(R10), (F4, F5)
 	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
 	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
-	FLDPQ 39936(R10), (F4, F5)
+	FLDPQ 40960(R10), (F4, F5)
 	WORD $0x6ee0e484 // fcmgt v4.2d, v4.2d, v0.2d
 	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
 	VBSL V2.B16, V0.B16, V4.B16
@@ -24051,25 +25997,25 @@ l28:
 	WORD $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
 	WORD $0x4e63d4a3 // fadd v3.2d, v5.2d, v3.2d
 	FLDPQ 24576(R10), (F4, F5)
-	FLDPQ 16384(R10), (F6, F7)
+	FLDPQ 15360(R10), (F6, F7)
 	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
 	WORD $0x4e67cca3 // fmla v3.2d, v5.2d, v7.2d
-	FSTPQ (F2, F3), 1024(R10)
+	FSTPQ (F2, F3), 2048(R10)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l28
+	BLT l23
 	FMOVQ 32(R0), F0
 	FMOVQ 16(R0), F1
 	FMOVQ 64(R0), F2
 	MOVD 0(R2), R9
 	MOVD 24(R2), R10
 	MOVD 264(R2), R11
-l29:
+l24:
 	ADD R5<<3, R8, R12
-	FLDPQ 17408(R12), (F3, F4)
+	FLDPQ 16384(R12), (F3, F4)
 	WORD $0x6ee0e465 // fcmgt v5.2d, v3.2d, v0.2d
 	WORD $0x6ee0e486 // fcmgt v6.2d, v4.2d, v0.2d
-	FLDPQ 1024(R12), (F7, F8)
+	FLDPQ 2048(R12), (F7, F8)
 	VBSL V7.B16, V2.B16, V5.B16
 	VBSL V8.B16, V2.B16, V6.B16
 	ADD R5<<3, R9, R13
@@ -24081,14 +26027,14 @@ l29:
 	WORD $0x6ee6e40e // fcmgt v14.2d, v0.2d, v6.2d
 	VBSL V7.B16, V11.B16, V13.B16
 	VBSL V8.B16, V12.B16, V14.B16
-	FMOVQ 752(R0), F11
+	FMOVQ 768(R0), F11
 	WORD $0x6ee5e56c // fcmgt v12.2d, v11.2d, v5.2d
 	WORD $0x6ee6e56b // fcmgt v11.2d, v11.2d, v6.2d
-	FMOVQ 768(R0), F15
-	FMOVQ 784(R0), F16
+	FMOVQ 784(R0), F15
+	FMOVQ 800(R0), F16
 	VBSL V16.B16, V15.B16, V12.B16
 	VBSL V16.B16, V15.B16, V11.B16
-	FMOVQ 800(R0), F15
+	FMOVQ 816(R0), F15
 	WORD $0x6ee5e5f0 // fcmgt v16.2d, v15.2d, v5.2d
 	WORD $0x6ee6e5ef // fcmgt v15.2d, v15.2d, v6.2d
 	FMOVQ 48(R0), F17
@@ -24096,24 +26042,24 @@ l29:
 	VBSL V11.B16, V17.B16, V15.B16
 	WORD $0x6ee5e40b // fcmgt v11.2d, v0.2d, v5.2d
 	WORD $0x6ee6e40c // fcmgt v12.2d, v0.2d, v6.2d
-	FMOVQ 816(R0), F17
+	FMOVQ 832(R0), F17
 	VBSL V16.B16, V17.B16, V11.B16
 	VBSL V15.B16, V17.B16, V12.B16
 	FMOVQ 48(R0), F15
 	WORD $0x6ee5e5f0 // fcmgt v16.2d, v15.2d, v5.2d
 	WORD $0x6ee6e5ef // fcmgt v15.2d, v15.2d, v6.2d
-	FMOVQ 832(R0), F17
+	FMOVQ 848(R0), F17
 	VBSL V11.B16, V17.B16, V16.B16
 	VBSL V12.B16, V17.B16, V15.B16
-	FMOVQ 848(R0), F11
+	FMOVQ 864(R0), F11
 	WORD $0x6ee5e56c // fcmgt v12.2d, v11.2d, v5.2d
 	WORD $0x6ee6e56b // fcmgt v11.2d, v11.2d, v6.2d
 	VBSL V16.B16, V2.B16, V12.B16
 	VBSL V15.B16, V2.B16, V11.B16
-	FMOVQ 864(R0), F15
+	FMOVQ 880(R0), F15
 	WORD $0x6ee5e5f0 // fcmgt v16.2d, v15.2d, v5.2d
 	WORD $0x6ee6e5ef // fcmgt v15.2d, v15.2d, v6.2d
-	FMOVQ 704(R0), F17
+	FMOVQ 720(R0), F17
 	VBSL V12.B16, V17.B16, V16.B16
 	VBSL V11.B16, V17.B16, V15.B16
 	WORD $0x6e70dd2b // fmul v11.2d, v9.2d, v16.2d
@@ -24125,7 +26071,7 @@ l29:
 	VBSL V11.B16, V15.B16, V3.B16
 	VBSL V12.B16, V16.B16, V4.B16
 	FLDPQ 28672(R12), (F11, F12)
-	FMOVQ 384(R0), F15
+	FMOVQ 416(R0), F15
 	WORD $0x6e6fdd70 // fmul v16.2d, v11.2d, v15.2d
 	WORD $0x6e6fdd8f // fmul v15.2d, v12.2d, v15.2d
 	FLDPQ 5120(R12), (F17, F18)
@@ -24133,7 +26079,7 @@ l29:
 	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
 	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
 	FLDPQ 7168(R12), (F19, F20)
-	FLDPQ 39936(R12), (F21, F22)
+	FLDPQ 40960(R12), (F21, F22)
 	WORD $0x6ee1e6b5 // fcmgt v21.2d, v21.2d, v1.2d
 	WORD $0x6ee1e6d6 // fcmgt v22.2d, v22.2d, v1.2d
 	VBSL V17.B16, V19.B16, V21.B16
@@ -24150,7 +26096,7 @@ l29:
 	WORD $0x4ef1f411 // fmin v17.2d, v0.2d, v17.2d
 	WORD $0x4ef3d653 // fsub v19.2d, v18.2d, v19.2d
 	WORD $0x4ef4d634 // fsub v20.2d, v17.2d, v20.2d
-	FLDPQ 41984(R12), (F21, F22)
+	FLDPQ 43008(R12), (F21, F22)
 	WORD $0x6e73deb3 // fmul v19.2d, v21.2d, v19.2d
 	WORD $0x6e74ded4 // fmul v20.2d, v22.2d, v20.2d
 	ADD R5<<3, R11, R13
@@ -24163,15 +26109,15 @@ l29:
 	WORD $0x4eecf40c // fmin v12.2d, v0.2d, v12.2d
 	WORD $0x6ee5e40f // fcmgt v15.2d, v0.2d, v5.2d
 	WORD $0x6ee6e410 // fcmgt v16.2d, v0.2d, v6.2d
-	FLDPQ 18432(R12), (F19, F20)
+	FLDPQ 17408(R12), (F19, F20)
 	VBSL V19.B16, V11.B16, V15.B16
 	VBSL V20.B16, V12.B16, V16.B16
-	FLDPQ 21504(R12), (F11, F12)
-	FLDPQ 12288(R12), (F19, F20)
-	FLDPQ 19456(R12), (F21, F22)
+	FLDPQ 19456(R12), (F11, F12)
+	FLDPQ 11264(R12), (F19, F20)
+	FLDPQ 9216(R12), (F21, F22)
 	WORD $0x4e73cd75 // fmla v21.2d, v11.2d, v19.2d
 	WORD $0x4e74cd96 // fmla v22.2d, v12.2d, v20.2d
-	FLDPQ 2048(R12), (F11, F12)
+	FLDPQ 1024(R12), (F11, F12)
 	WORD $0x6ee1e56b // fcmgt v11.2d, v11.2d, v1.2d
 	WORD $0x6ee1e58c // fcmgt v12.2d, v12.2d, v1.2d
 	VBSL V1.B16, V21.B16, V11.B16
@@ -24198,39 +26144,39 @@ l29:
 	FLDPQ 35840(R12), (F9, F10)
 	VBSL V0.B16, V9.B16, V7.B16
 	VBSL V0.B16, V10.B16, V8.B16
-	MOVD 840(R2), R13
+	MOVD 936(R2), R13
 	ADD R5<<3, R13, R13
 	FSTPQ (F11, F12), 0(R13)
-	MOVD 816(R2), R13
+	MOVD 912(R2), R13
 	ADD R5<<3, R13, R13
 	FSTPQ (F19, F20), 0(R13)
-	MOVD 792(R2), R13
+	MOVD 888(R2), R13
 	ADD R5<<3, R13, R13
 	FSTPQ (F15, F16), 0(R13)
-	MOVD 768(R2), R13
+	MOVD 864(R2), R13
 	ADD R5<<3, R13, R13
 	FSTPQ (F3, F4), 0(R13)
-	MOVD 744(R2), R13
+	MOVD 840(R2), R13
 	ADD R5<<3, R13, R13
 	FSTPQ (F13, F14), 0(R13)
 	WORD $0x6ee5e403 // fcmgt v3.2d, v0.2d, v5.2d
 	WORD $0x6ee6e404 // fcmgt v4.2d, v0.2d, v6.2d
 	VBSL V1.B16, V7.B16, V3.B16
 	VBSL V1.B16, V8.B16, V4.B16
-	MOVD 864(R2), R13
+	MOVD 960(R2), R13
 	ADD R5<<3, R13, R13
 	FSTPQ (F3, F4), 0(R13)
-	FLDPQ 34816(R12), (F3, F4)
+	FLDPQ 33792(R12), (F3, F4)
 	FLDPQ 23552(R12), (F5, F6)
-	FLDPQ 32768(R12), (F7, F8)
+	FLDPQ 22528(R12), (F7, F8)
 	WORD $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
 	WORD $0x4e66cc88 // fmla v8.2d, v4.2d, v6.2d
-	MOVD 888(R2), R12
+	MOVD 984(R2), R12
 	ADD R5<<3, R12, R12
 	FSTPQ (F7, F8), 0(R12)
 	ADD $4, R5
 	CMP R7, R5
-	BLT l29
+	BLT l24
 	MOVD R7, R5
 	MOVD R4, R7
 	LSL $3, R7
@@ -24240,7 +26186,7 @@ l29:
 l1:
 	RET
 
-TEXT ·yakopcicStepNEON(SB), 0, $16608-72
+TEXT ·yakopcicStepNEON(SB), 0, $17632-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -24268,121 +26214,70 @@ l3:
 	LSL $3, R9
 	SUB R9, R8
 	FMOVQ 16(R0), F0
-	FMOVQ 112(R0), F1
-	FMOVQ 672(R0), F2
-	FMOVQ 320(R0), F3
-	FMOVQ 160(R0), F4
-	FMOVQ 176(R0), F5
-	FMOVQ 192(R0), F6
-	FMOVQ 208(R0), F7
-	FMOVQ 224(R0), F8
-	FMOVQ 0(R0), F9
-	FMOVQ 32(R0), F10
+	FMOVQ 320(R0), F1
+	FMOVQ 144(R0), F2
 	MOVD R5, R9
 	MOVD 72(R2), R10
-	MOVD 48(R2), R11
-	MOVD R3, R12
+	MOVD R3, R11
 l4:
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F11, F12)
-	FLDPQ 0(R12), (F13, F14)
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	ADD R9<<3, R8, R13
-	FSTPQ (F11, F12), 0(R13)
-	WORD $0x6eebe40d // fcmgt v13.2d, v0.2d, v11.2d
-	WORD $0x6eece40e // fcmgt v14.2d, v0.2d, v12.2d
-	FLDPQ 128(R12), (F15, F16)
-	FLDPQ 256(R12), (F17, F18)
-	VBSL V17.B16, V15.B16, V13.B16
-	VBSL V18.B16, V16.B16, V14.B16
-	WORD $0x4e691d6f // bic v15.16b, v11.16b, v9.16b
-	WORD $0x4e691d90 // bic v16.16b, v12.16b, v9.16b
-	WORD $0x6e62ddef // fmul v15.2d, v15.2d, v2.2d
-	WORD $0x6e62de10 // fmul v16.2d, v16.2d, v2.2d
-	WORD $0x4eeff46f // fmin v15.2d, v3.2d, v15.2d
-	WORD $0x4ef0f470 // fmin v16.2d, v3.2d, v16.2d
-	WORD $0x4e61d5f1 // fadd v17.2d, v15.2d, v1.2d
-	WORD $0x4e61d612 // fadd v18.2d, v16.2d, v1.2d
-	WORD $0x4ee1d633 // fsub v19.2d, v17.2d, v1.2d
-	WORD $0x4ee1d654 // fsub v20.2d, v18.2d, v1.2d
-	WORD $0x4ef3d5ef // fsub v15.2d, v15.2d, v19.2d
-	WORD $0x4ef4d610 // fsub v16.2d, v16.2d, v20.2d
-	VSHL $52, V17.D2, V17.D2
-	VSHL $52, V18.D2, V18.D2
-	WORD $0x6e6fddf3 // fmul v19.2d, v15.2d, v15.2d
-	WORD $0x6e70de14 // fmul v20.2d, v16.2d, v16.2d
-	WORD $0x4e64d675 // fadd v21.2d, v19.2d, v4.2d
-	WORD $0x4e64d696 // fadd v22.2d, v20.2d, v4.2d
-	VMOV V5.B16, V23.B16
-	WORD $0x4e73ceb7 // fmla v23.2d, v21.2d, v19.2d
-	VMOV V5.B16, V21.B16
-	WORD $0x4e74ced5 // fmla v21.2d, v22.2d, v20.2d
-	WORD $0x6e6fdeef // fmul v15.2d, v23.2d, v15.2d
-	WORD $0x6e70deb0 // fmul v16.2d, v21.2d, v16.2d
-	VMOV V7.B16, V21.B16
-	WORD $0x4e73ccd5 // fmla v21.2d, v6.2d, v19.2d
-	VMOV V7.B16, V22.B16
-	WORD $0x4e74ccd6 // fmla v22.2d, v6.2d, v20.2d
-	VMOV V8.B16, V23.B16
-	WORD $0x4e73ceb7 // fmla v23.2d, v21.2d, v19.2d
-	VMOV V8.B16, V19.B16
-	WORD $0x4e74ced3 // fmla v19.2d, v22.2d, v20.2d
-	WORD $0x4e6fd6f4 // fadd v20.2d, v23.2d, v15.2d
-	WORD $0x4e70d675 // fadd v21.2d, v19.2d, v16.2d
-	WORD $0x6e71de91 // fmul v17.2d, v20.2d, v17.2d
-	WORD $0x6e72deb2 // fmul v18.2d, v21.2d, v18.2d
-	WORD $0x4eefd6ef // fsub v15.2d, v23.2d, v15.2d
-	WORD $0x4ef0d670 // fsub v16.2d, v19.2d, v16.2d
-	WORD $0x6e6ffe2f // fdiv v15.2d, v17.2d, v15.2d
-	WORD $0x6e70fe50 // fdiv v16.2d, v18.2d, v16.2d
-	WORD $0x6eebe411 // fcmgt v17.2d, v0.2d, v11.2d
-	WORD $0x6eece412 // fcmgt v18.2d, v0.2d, v12.2d
-	FLDPQ 384(R12), (F19, F20)
-	FLDPQ 512(R12), (F21, F22)
-	VBSL V21.B16, V19.B16, V17.B16
-	VBSL V22.B16, V20.B16, V18.B16
-	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
-	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
-	WORD $0x4e6ff40f // fmax v15.2d, v0.2d, v15.2d
-	WORD $0x4e70f410 // fmax v16.2d, v0.2d, v16.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	FSTPQ (F13, F14), 1024(R13)
-	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F13, F14)
-	WORD $0x4eedd54f // fsub v15.2d, v10.2d, v13.2d
-	WORD $0x4eeed550 // fsub v16.2d, v10.2d, v14.2d
-	WORD $0x6eebe411 // fcmgt v17.2d, v0.2d, v11.2d
-	WORD $0x6eece412 // fcmgt v18.2d, v0.2d, v12.2d
-	VBSL V15.B16, V13.B16, V17.B16
-	VBSL V16.B16, V14.B16, V18.B16
-	FSTPQ (F17, F18), 2048(R13)
-	WORD $0x6eebe40d // fcmgt v13.2d, v0.2d, v11.2d
-	WORD $0x6eece40e // fcmgt v14.2d, v0.2d, v12.2d
-	FLDPQ 640(R12), (F15, F16)
-	FLDPQ 768(R12), (F19, F20)
-	VBSL V19.B16, V15.B16, V13.B16
-	VBSL V20.B16, V16.B16, V14.B16
-	FSTPQ (F13, F14), 3072(R13)
-	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
-	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
-	FLDPQ 896(R12), (F15, F16)
-	FLDPQ 1024(R12), (F19, F20)
-	VBSL V19.B16, V15.B16, V11.B16
-	VBSL V20.B16, V16.B16, V12.B16
-	FSTPQ (F11, F12), 4096(R13)
-	WORD $0x4eedd62d // fsub v13.2d, v17.2d, v13.2d
-	WORD $0x4eeed64e // fsub v14.2d, v18.2d, v14.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e62dd6b // fmul v11.2d, v11.2d, v2.2d
-	WORD $0x6e62dd8c // fmul v12.2d, v12.2d, v2.2d
-	WORD $0x4eebf46b // fmin v11.2d, v3.2d, v11.2d
-	WORD $0x4eecf46c // fmin v12.2d, v3.2d, v12.2d
-	FMOVQ 144(R0), F13
-	WORD $0x4e6bf5ab // fmax v11.2d, v13.2d, v11.2d
-	WORD $0x4e6cf5ac // fmax v12.2d, v13.2d, v12.2d
+	ADD R9<<3, R10, R12
+	FLDPQ 0(R12), (F3, F4)
+	FLDPQ 0(R11), (F5, F6)
+	WORD $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
+	WORD $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
+	ADD R9<<3, R8, R12
+	FSTPQ (F5, F6), 0(R12)
+	WORD $0x6ee5e407 // fcmgt v7.2d, v0.2d, v5.2d
+	WORD $0x6ee6e408 // fcmgt v8.2d, v0.2d, v6.2d
+	FLDPQ 128(R11), (F9, F10)
+	FLDPQ 256(R11), (F11, F12)
+	VBSL V11.B16, V9.B16, V7.B16
+	VBSL V12.B16, V10.B16, V8.B16
+	FSTPQ (F7, F8), 1024(R12)
+	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
+	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
+	FLDPQ 384(R11), (F7, F8)
+	FLDPQ 512(R11), (F9, F10)
+	VBSL V9.B16, V7.B16, V5.B16
+	VBSL V10.B16, V8.B16, V6.B16
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	FLDPQ 640(R11), (F5, F6)
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
+	WORD $0x4ee4f424 // fmin v4.2d, v1.2d, v4.2d
+	WORD $0x4e63f443 // fmax v3.2d, v2.2d, v3.2d
+	WORD $0x4e64f444 // fmax v4.2d, v2.2d, v4.2d
+	FSTPQ (F3, F4), 2048(R12)
+	ADD $4, R9
+	ADD $32, R11
+	MOVD R9, R12
+	AND $15, R12
+	CMP $0, R12
+	BNE l5
+	ADD R4, R11
+	SUB $128, R11
+l5:
+	CMP R7, R9
+	BLT l4
+	FMOVQ 16(R0), F0
+	FMOVQ 112(R0), F1
+	FMOVQ 160(R0), F2
+	FMOVQ 176(R0), F3
+	FMOVQ 192(R0), F4
+	FMOVQ 208(R0), F5
+	FMOVQ 224(R0), F6
+	FMOVQ 32(R0), F7
+	FMOVQ 688(R0), F8
+	FMOVQ 320(R0), F9
+	FMOVQ 144(R0), F10
+	MOVD R5, R9
+	MOVD 48(R2), R10
+	MOVD R3, R11
+l6:
+	ADD R9<<3, R8, R12
+	FLDPQ 2048(R12), (F11, F12)
 	WORD $0x4e61d56d // fadd v13.2d, v11.2d, v1.2d
 	WORD $0x4e61d58e // fadd v14.2d, v12.2d, v1.2d
 	WORD $0x4ee1d5af // fsub v15.2d, v13.2d, v1.2d
@@ -24393,21 +26288,21 @@ l4:
 	VSHL $52, V14.D2, V14.D2
 	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
 	WORD $0x6e6cdd90 // fmul v16.2d, v12.2d, v12.2d
-	WORD $0x4e64d5f1 // fadd v17.2d, v15.2d, v4.2d
-	WORD $0x4e64d612 // fadd v18.2d, v16.2d, v4.2d
-	VMOV V5.B16, V19.B16
+	WORD $0x4e62d5f1 // fadd v17.2d, v15.2d, v2.2d
+	WORD $0x4e62d612 // fadd v18.2d, v16.2d, v2.2d
+	VMOV V3.B16, V19.B16
 	WORD $0x4e6fce33 // fmla v19.2d, v17.2d, v15.2d
-	VMOV V5.B16, V17.B16
+	VMOV V3.B16, V17.B16
 	WORD $0x4e70ce51 // fmla v17.2d, v18.2d, v16.2d
 	WORD $0x6e6bde6b // fmul v11.2d, v19.2d, v11.2d
 	WORD $0x6e6cde2c // fmul v12.2d, v17.2d, v12.2d
-	VMOV V7.B16, V17.B16
-	WORD $0x4e6fccd1 // fmla v17.2d, v6.2d, v15.2d
-	VMOV V7.B16, V18.B16
-	WORD $0x4e70ccd2 // fmla v18.2d, v6.2d, v16.2d
-	VMOV V8.B16, V19.B16
+	VMOV V5.B16, V17.B16
+	WORD $0x4e6fcc91 // fmla v17.2d, v4.2d, v15.2d
+	VMOV V5.B16, V18.B16
+	WORD $0x4e70cc92 // fmla v18.2d, v4.2d, v16.2d
+	VMOV V6.B16, V19.B16
 	WORD $0x4e6fce33 // fmla v19.2d, v17.2d, v15.2d
-	VMOV V8.B16, V15.B16
+	VMOV V6.B16, V15.B16
 	WORD $0x4e70ce4f // fmla v15.2d, v18.2d, v16.2d
 	WORD $0x4e6bd670 // fadd v16.2d, v19.2d, v11.2d
 	WORD $0x4e6cd5f1 // fadd v17.2d, v15.2d, v12.2d
@@ -24417,18 +26312,99 @@ l4:
 	WORD $0x4eecd5ec // fsub v12.2d, v15.2d, v12.2d
 	WORD $0x6e6bfdab // fdiv v11.2d, v13.2d, v11.2d
 	WORD $0x6e6cfdcc // fdiv v12.2d, v14.2d, v12.2d
-	FSTPQ (F11, F12), 5120(R13)
+	FLDPQ 0(R12), (F13, F14)
+	WORD $0x6eede40f // fcmgt v15.2d, v0.2d, v13.2d
+	WORD $0x6eeee410 // fcmgt v16.2d, v0.2d, v14.2d
+	FLDPQ 768(R11), (F17, F18)
+	FLDPQ 896(R11), (F19, F20)
+	VBSL V19.B16, V17.B16, V15.B16
+	VBSL V20.B16, V18.B16, V16.B16
+	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
+	WORD $0x4ef0d58c // fsub v12.2d, v12.2d, v16.2d
+	WORD $0x4e6bf40b // fmax v11.2d, v0.2d, v11.2d
+	WORD $0x4e6cf40c // fmax v12.2d, v0.2d, v12.2d
+	FLDPQ 1024(R12), (F15, F16)
+	WORD $0x6e6bddeb // fmul v11.2d, v15.2d, v11.2d
+	WORD $0x6e6cde0c // fmul v12.2d, v16.2d, v12.2d
+	FSTPQ (F11, F12), 3072(R12)
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F11, F12)
+	WORD $0x4eebd4ef // fsub v15.2d, v7.2d, v11.2d
+	WORD $0x4eecd4f0 // fsub v16.2d, v7.2d, v12.2d
+	WORD $0x6eede411 // fcmgt v17.2d, v0.2d, v13.2d
+	WORD $0x6eeee412 // fcmgt v18.2d, v0.2d, v14.2d
+	VBSL V15.B16, V11.B16, V17.B16
+	VBSL V16.B16, V12.B16, V18.B16
+	FSTPQ (F17, F18), 4096(R12)
+	WORD $0x6eede40b // fcmgt v11.2d, v0.2d, v13.2d
+	WORD $0x6eeee40c // fcmgt v12.2d, v0.2d, v14.2d
+	FLDPQ 1024(R11), (F15, F16)
+	FLDPQ 1152(R11), (F19, F20)
+	VBSL V19.B16, V15.B16, V11.B16
+	VBSL V20.B16, V16.B16, V12.B16
+	FSTPQ (F11, F12), 5120(R12)
+	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
+	WORD $0x6eeee40e // fcmgt v14.2d, v0.2d, v14.2d
+	FLDPQ 1280(R11), (F15, F16)
+	FLDPQ 1408(R11), (F19, F20)
+	VBSL V19.B16, V15.B16, V13.B16
+	VBSL V20.B16, V16.B16, V14.B16
+	FSTPQ (F13, F14), 6144(R12)
+	WORD $0x4eebd62b // fsub v11.2d, v17.2d, v11.2d
+	WORD $0x4eecd64c // fsub v12.2d, v18.2d, v12.2d
+	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
+	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
+	WORD $0x6e68dd6b // fmul v11.2d, v11.2d, v8.2d
+	WORD $0x6e68dd8c // fmul v12.2d, v12.2d, v8.2d
+	WORD $0x4eebf52b // fmin v11.2d, v9.2d, v11.2d
+	WORD $0x4eecf52c // fmin v12.2d, v9.2d, v12.2d
+	WORD $0x4e6bf54b // fmax v11.2d, v10.2d, v11.2d
+	WORD $0x4e6cf54c // fmax v12.2d, v10.2d, v12.2d
+	WORD $0x4e61d56d // fadd v13.2d, v11.2d, v1.2d
+	WORD $0x4e61d58e // fadd v14.2d, v12.2d, v1.2d
+	WORD $0x4ee1d5af // fsub v15.2d, v13.2d, v1.2d
+	WORD $0x4ee1d5d0 // fsub v16.2d, v14.2d, v1.2d
+	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
+	WORD $0x4ef0d58c // fsub v12.2d, v12.2d, v16.2d
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
+	WORD $0x6e6cdd90 // fmul v16.2d, v12.2d, v12.2d
+	WORD $0x4e62d5f1 // fadd v17.2d, v15.2d, v2.2d
+	WORD $0x4e62d612 // fadd v18.2d, v16.2d, v2.2d
+	VMOV V3.B16, V19.B16
+	WORD $0x4e6fce33 // fmla v19.2d, v17.2d, v15.2d
+	VMOV V3.B16, V17.B16
+	WORD $0x4e70ce51 // fmla v17.2d, v18.2d, v16.2d
+	WORD $0x6e6bde6b // fmul v11.2d, v19.2d, v11.2d
+	WORD $0x6e6cde2c // fmul v12.2d, v17.2d, v12.2d
+	VMOV V5.B16, V17.B16
+	WORD $0x4e6fcc91 // fmla v17.2d, v4.2d, v15.2d
+	VMOV V5.B16, V18.B16
+	WORD $0x4e70cc92 // fmla v18.2d, v4.2d, v16.2d
+	VMOV V6.B16, V19.B16
+	WORD $0x4e6fce33 // fmla v19.2d, v17.2d, v15.2d
+	VMOV V6.B16, V15.B16
+	WORD $0x4e70ce4f // fmla v15.2d, v18.2d, v16.2d
+	WORD $0x4e6bd670 // fadd v16.2d, v19.2d, v11.2d
+	WORD $0x4e6cd5f1 // fadd v17.2d, v15.2d, v12.2d
+	WORD $0x6e6dde0d // fmul v13.2d, v16.2d, v13.2d
+	WORD $0x6e6ede2e // fmul v14.2d, v17.2d, v14.2d
+	FSTPQ (F13, F14), 7168(R12)
+	WORD $0x4eebd66b // fsub v11.2d, v19.2d, v11.2d
+	WORD $0x4eecd5ec // fsub v12.2d, v15.2d, v12.2d
+	FSTPQ (F11, F12), 8192(R12)
 	ADD $4, R9
-	ADD $32, R12
-	MOVD R9, R13
-	AND $15, R13
-	CMP $0, R13
-	BNE l5
-	ADD R4, R12
-	SUB $128, R12
-l5:
+	ADD $32, R11
+	MOVD R9, R12
+	AND $15, R12
+	CMP $0, R12
+	BNE l7
+	ADD R4, R11
+	SUB $128, R11
+l7:
 	CMP R7, R9
-	BLT l4
+	BLT l6
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 0(R0), F2
@@ -24437,91 +26413,111 @@ l5:
 	MOVD 48(R2), R10
 	MOVD 0(R2), R11
 	MOVD 24(R2), R12
-l6:
-	ADD R9<<3, R8, R13
-	FLDPQ 5120(R13), (F4, F5)
-	FLDPQ 2048(R13), (F6, F7)
+	MOVD R3, R13
+l8:
+	ADD R9<<3, R8, R14
+	FLDPQ 7168(R14), (F4, F5)
+	FLDPQ 8192(R14), (F6, F7)
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
+	FLDPQ 4096(R14), (F6, F7)
 	WORD $0x6e66dc88 // fmul v8.2d, v4.2d, v6.2d
 	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
-	FLDPQ 3072(R13), (F10, F11)
+	FLDPQ 5120(R14), (F10, F11)
 	WORD $0x6e6afc2c // fdiv v12.2d, v1.2d, v10.2d
 	WORD $0x6e6bfc2d // fdiv v13.2d, v1.2d, v11.2d
-	FSTPQ (F12, F13), 6144(R13)
+	FSTPQ (F12, F13), 1024(R14)
 	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
 	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
 	WORD $0x6ee6e54e // fcmgt v14.2d, v10.2d, v6.2d
 	WORD $0x6ee7e56f // fcmgt v15.2d, v11.2d, v7.2d
 	VBSL V1.B16, V8.B16, V14.B16
 	VBSL V1.B16, V9.B16, V15.B16
-	FLDPQ 1024(R13), (F8, F9)
-	WORD $0x6e6edd0e // fmul v14.2d, v8.2d, v14.2d
-	WORD $0x6e6fdd2f // fmul v15.2d, v9.2d, v15.2d
-	WORD $0x4eeef410 // fmin v16.2d, v0.2d, v14.2d
-	WORD $0x4eeff411 // fmin v17.2d, v0.2d, v15.2d
-	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F18, F19)
-	WORD $0x6ef2e434 // fcmgt v20.2d, v1.2d, v18.2d
-	WORD $0x6ef3e435 // fcmgt v21.2d, v1.2d, v19.2d
-	VBSL V16.B16, V14.B16, V20.B16
-	VBSL V17.B16, V15.B16, V21.B16
-	WORD $0x4e6ef40e // fmax v14.2d, v0.2d, v14.2d
-	WORD $0x4e6ff40f // fmax v15.2d, v0.2d, v15.2d
-	WORD $0x6ee0e650 // fcmgt v16.2d, v18.2d, v0.2d
-	WORD $0x6ee0e671 // fcmgt v17.2d, v19.2d, v0.2d
-	VBSL V14.B16, V20.B16, V16.B16
-	VBSL V15.B16, V21.B16, V17.B16
-	FSTPQ (F16, F17), 7168(R13)
-	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F14, F15)
-	ADD R9<<3, R12, R14
-	FLDPQ 0(R14), (F18, F19)
-	WORD $0x4ef2f5ce // fmin v14.2d, v14.2d, v18.2d
-	WORD $0x4ef3f5ef // fmin v15.2d, v15.2d, v19.2d
-	FSTPQ (F14, F15), 8192(R13)
-	WORD $0x4e621e0e // bic v14.16b, v16.16b, v2.16b
-	WORD $0x4e621e2f // bic v15.16b, v17.16b, v2.16b
-	FSTPQ (F14, F15), 9216(R13)
-	FLDPQ 0(R13), (F14, F15)
-	WORD $0x6eeee40e // fcmgt v14.2d, v0.2d, v14.2d
-	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
-	VBSL V3.B16, V1.B16, V14.B16
-	VBSL V3.B16, V1.B16, V15.B16
-	FSTPQ (F14, F15), 10240(R13)
-	FLDPQ 4096(R13), (F16, F17)
-	WORD $0x6e6ede10 // fmul v16.2d, v16.2d, v14.2d
-	WORD $0x6e6fde31 // fmul v17.2d, v17.2d, v15.2d
-	FSTPQ (F16, F17), 11264(R13)
-	WORD $0x6e70dc90 // fmul v16.2d, v4.2d, v16.2d
-	WORD $0x6e71dcb1 // fmul v17.2d, v5.2d, v17.2d
-	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
-	WORD $0x6e6fdca5 // fmul v5.2d, v5.2d, v15.2d
-	WORD $0x4e66ce04 // fmla v4.2d, v16.2d, v6.2d
-	WORD $0x4e67ce25 // fmla v5.2d, v17.2d, v7.2d
+	ADD R9<<3, R10, R15
+	FLDPQ 0(R15), (F8, F9)
+	FLDPQ 1536(R13), (F16, F17)
+	WORD $0x4ee8d610 // fsub v16.2d, v16.2d, v8.2d
+	WORD $0x4ee9d631 // fsub v17.2d, v17.2d, v9.2d
+	FLDPQ 1664(R13), (F18, F19)
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	FLDPQ 3072(R14), (F20, F21)
+	WORD $0x4e6ece90 // fmla v16.2d, v20.2d, v14.2d
+	WORD $0x4e6fceb1 // fmla v17.2d, v21.2d, v15.2d
+	WORD $0x4ef0f40e // fmin v14.2d, v0.2d, v16.2d
+	WORD $0x4ef1f40f // fmin v15.2d, v0.2d, v17.2d
+	WORD $0x6ee8e436 // fcmgt v22.2d, v1.2d, v8.2d
+	WORD $0x6ee9e437 // fcmgt v23.2d, v1.2d, v9.2d
+	VBSL V14.B16, V16.B16, V22.B16
+	VBSL V15.B16, V17.B16, V23.B16
+	WORD $0x4e70f40e // fmax v14.2d, v0.2d, v16.2d
+	WORD $0x4e71f40f // fmax v15.2d, v0.2d, v17.2d
+	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
+	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
+	VBSL V14.B16, V22.B16, V8.B16
+	VBSL V15.B16, V23.B16, V9.B16
+	FSTPQ (F8, F9), 2048(R14)
+	ADD R9<<3, R11, R15
+	FLDPQ 0(R15), (F14, F15)
+	ADD R9<<3, R12, R15
+	FLDPQ 0(R15), (F16, F17)
+	WORD $0x4ef0f5ce // fmin v14.2d, v14.2d, v16.2d
+	WORD $0x4ef1f5ef // fmin v15.2d, v15.2d, v17.2d
+	FSTPQ (F14, F15), 9216(R14)
+	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
+	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
+	FSTPQ (F8, F9), 10240(R14)
+	FLDPQ 0(R14), (F8, F9)
+	WORD $0x6ee8e408 // fcmgt v8.2d, v0.2d, v8.2d
+	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
+	VBSL V3.B16, V1.B16, V8.B16
+	VBSL V3.B16, V1.B16, V9.B16
+	FSTPQ (F8, F9), 11264(R14)
+	FLDPQ 6144(R14), (F14, F15)
+	WORD $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
+	WORD $0x6e69ddef // fmul v15.2d, v15.2d, v9.2d
+	FSTPQ (F14, F15), 12288(R14)
+	WORD $0x6e6edc8e // fmul v14.2d, v4.2d, v14.2d
+	WORD $0x6e6fdcaf // fmul v15.2d, v5.2d, v15.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x4e66cdc4 // fmla v4.2d, v14.2d, v6.2d
+	WORD $0x4e67cde5 // fmla v5.2d, v15.2d, v7.2d
 	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
 	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
 	WORD $0x6ee6e546 // fcmgt v6.2d, v10.2d, v6.2d
 	WORD $0x6ee7e567 // fcmgt v7.2d, v11.2d, v7.2d
 	VBSL V0.B16, V4.B16, V6.B16
 	VBSL V0.B16, V5.B16, V7.B16
-	WORD $0x6e66dd04 // fmul v4.2d, v8.2d, v6.2d
-	WORD $0x6e67dd25 // fmul v5.2d, v9.2d, v7.2d
-	FSTPQ (F4, F5), 12288(R13)
+	WORD $0x6e66de84 // fmul v4.2d, v20.2d, v6.2d
+	WORD $0x6e67dea5 // fmul v5.2d, v21.2d, v7.2d
+	WORD $0x4ef2d484 // fsub v4.2d, v4.2d, v18.2d
+	WORD $0x4ef3d4a5 // fsub v5.2d, v5.2d, v19.2d
+	FSTPQ (F4, F5), 13312(R14)
 	ADD $4, R9
+	ADD $32, R13
+	MOVD R9, R14
+	AND $15, R14
+	CMP $0, R14
+	BNE l9
+	ADD R4, R13
+	SUB $128, R13
+l9:
 	CMP R7, R9
-	BLT l6
-	FMOVQ 688(R0), F0
+	BLT l8
+	FMOVQ 704(R0), F0
 	FMOVQ 128(R0), F1
-	FMOVQ 704(R0), F2
+	FMOVQ 720(R0), F2
 	FMOVQ 16(R0), F3
 	FMOVQ 32(R0), F4
-	FMOVQ 672(R0), F5
+	FMOVQ 688(R0), F5
 	FMOVQ 0(R0), F6
 	FMOVQ 320(R0), F7
 	MOVD R5, R9
-l7:
+l10:
 	ADD R9<<3, R8, R10
-	FLDPQ 9216(R10), (F8, F9)
-	FLDPQ 12288(R10), (F10, F11)
+	FLDPQ 10240(R10), (F8, F9)
+	FLDPQ 13312(R10), (F10, F11)
 	VMOV V10.B16, V12.B16
 	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
 	VMOV V11.B16, V13.B16
@@ -24534,10 +26530,10 @@ l7:
 	VBSL V0.B16, V13.B16, V9.B16
 	WORD $0x6e68fc88 // fdiv v8.2d, v4.2d, v8.2d
 	WORD $0x6e69fc89 // fdiv v9.2d, v4.2d, v9.2d
-	FLDPQ 8192(R10), (F12, F13)
+	FLDPQ 9216(R10), (F12, F13)
 	WORD $0x4ee8f588 // fmin v8.2d, v12.2d, v8.2d
 	WORD $0x4ee9f5a9 // fmin v9.2d, v13.2d, v9.2d
-	FSTPQ (F8, F9), 2048(R10)
+	FSTPQ (F8, F9), 4096(R10)
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
 	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
@@ -24550,10 +26546,10 @@ l7:
 	WORD $0x6eebe42b // fcmgt v11.2d, v1.2d, v11.2d
 	VBSL V8.B16, V1.B16, V10.B16
 	VBSL V9.B16, V1.B16, V11.B16
-	FSTPQ (F10, F11), 5120(R10)
+	FSTPQ (F10, F11), 7168(R10)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l7
+	BLT l10
 	FMOVQ 112(R0), F0
 	FMOVQ 144(R0), F1
 	FMOVQ 160(R0), F2
@@ -24564,9 +26560,9 @@ l7:
 	FMOVQ 32(R0), F7
 	FMOVQ 240(R0), F8
 	MOVD R5, R9
-l8:
+l11:
 	ADD R9<<3, R8, R10
-	FLDPQ 5120(R10), (F9, F10)
+	FLDPQ 7168(R10), (F9, F10)
 	WORD $0x4e69f42b // fmax v11.2d, v1.2d, v9.2d
 	WORD $0x4e6af42c // fmax v12.2d, v1.2d, v10.2d
 	WORD $0x4e60d56d // fadd v13.2d, v11.2d, v0.2d
@@ -24611,133 +26607,143 @@ l8:
 	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
 	WORD $0x6e69fe49 // fdiv v9.2d, v18.2d, v9.2d
 	WORD $0x6e6afdaa // fdiv v10.2d, v13.2d, v10.2d
-	FLDPQ 2048(R10), (F11, F12)
+	FLDPQ 4096(R10), (F11, F12)
 	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
 	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
 	FSTPQ (F9, F10), 8192(R10)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l8
+	BLT l11
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
+	FMOVQ 688(R0), F2
+	FMOVQ 320(R0), F3
+	FMOVQ 144(R0), F4
 	MOVD R5, R9
 	MOVD 48(R2), R10
-l9:
+l12:
 	ADD R9<<3, R8, R11
-	FLDPQ 7168(R11), (F2, F3)
-	FLDPQ 8192(R11), (F4, F5)
+	FLDPQ 2048(R11), (F5, F6)
+	FLDPQ 8192(R11), (F7, F8)
 	ADD R9<<3, R10, R12
-	FLDPQ 0(R12), (F6, F7)
-	WORD $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
-	WORD $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
-	FSTPQ (F6, F7), 5120(R11)
-	WORD $0x4e66f402 // fmax v2.2d, v0.2d, v6.2d
-	WORD $0x4e67f403 // fmax v3.2d, v0.2d, v7.2d
-	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
-	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
-	FSTPQ (F2, F3), 13312(R11)
-	WORD $0x4ee2d424 // fsub v4.2d, v1.2d, v2.2d
-	WORD $0x4ee3d425 // fsub v5.2d, v1.2d, v3.2d
-	FLDPQ 0(R11), (F6, F7)
-	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
-	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
-	VBSL V4.B16, V2.B16, V6.B16
-	VBSL V5.B16, V3.B16, V7.B16
-	FSTPQ (F6, F7), 14336(R11)
+	FLDPQ 0(R12), (F9, F10)
+	WORD $0x4e67cca9 // fmla v9.2d, v5.2d, v7.2d
+	WORD $0x4e68ccca // fmla v10.2d, v6.2d, v8.2d
+	FSTPQ (F9, F10), 7168(R11)
+	WORD $0x4e69f405 // fmax v5.2d, v0.2d, v9.2d
+	WORD $0x4e6af406 // fmax v6.2d, v0.2d, v10.2d
+	WORD $0x4ee5f425 // fmin v5.2d, v1.2d, v5.2d
+	WORD $0x4ee6f426 // fmin v6.2d, v1.2d, v6.2d
+	FSTPQ (F5, F6), 9216(R11)
+	WORD $0x4ee5d427 // fsub v7.2d, v1.2d, v5.2d
+	WORD $0x4ee6d428 // fsub v8.2d, v1.2d, v6.2d
+	FLDPQ 0(R11), (F9, F10)
+	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
+	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
+	VBSL V7.B16, V5.B16, V9.B16
+	VBSL V8.B16, V6.B16, V10.B16
+	FSTPQ (F9, F10), 14336(R11)
+	FLDPQ 5120(R11), (F5, F6)
+	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
+	WORD $0x4ee6d546 // fsub v6.2d, v10.2d, v6.2d
+	FLDPQ 6144(R11), (F7, F8)
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
+	WORD $0x6e62dcc6 // fmul v6.2d, v6.2d, v2.2d
+	WORD $0x4ee5f465 // fmin v5.2d, v3.2d, v5.2d
+	WORD $0x4ee6f466 // fmin v6.2d, v3.2d, v6.2d
+	WORD $0x4e65f485 // fmax v5.2d, v4.2d, v5.2d
+	WORD $0x4e66f486 // fmax v6.2d, v4.2d, v6.2d
+	FSTPQ (F5, F6), 15360(R11)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l9
+	BLT l12
 	FMOVQ 112(R0), F0
-	FMOVQ 672(R0), F1
-	FMOVQ 320(R0), F2
-	FMOVQ 144(R0), F3
-	FMOVQ 160(R0), F4
-	FMOVQ 176(R0), F5
-	FMOVQ 192(R0), F6
-	FMOVQ 208(R0), F7
-	FMOVQ 224(R0), F8
+	FMOVQ 160(R0), F1
+	FMOVQ 176(R0), F2
+	FMOVQ 192(R0), F3
+	FMOVQ 208(R0), F4
+	FMOVQ 224(R0), F5
 	MOVD R5, R9
-l10:
+l13:
 	ADD R9<<3, R8, R10
-	FLDPQ 14336(R10), (F9, F10)
-	FLDPQ 3072(R10), (F11, F12)
-	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
-	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
-	FLDPQ 4096(R10), (F11, F12)
-	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
-	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
-	WORD $0x6e61dd29 // fmul v9.2d, v9.2d, v1.2d
-	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
-	WORD $0x4ee9f449 // fmin v9.2d, v2.2d, v9.2d
-	WORD $0x4eeaf44a // fmin v10.2d, v2.2d, v10.2d
-	WORD $0x4e69f469 // fmax v9.2d, v3.2d, v9.2d
-	WORD $0x4e6af46a // fmax v10.2d, v3.2d, v10.2d
-	WORD $0x4e60d52b // fadd v11.2d, v9.2d, v0.2d
-	WORD $0x4e60d54c // fadd v12.2d, v10.2d, v0.2d
-	WORD $0x4ee0d56d // fsub v13.2d, v11.2d, v0.2d
-	WORD $0x4ee0d58e // fsub v14.2d, v12.2d, v0.2d
-	WORD $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
-	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	WORD $0x6e69dd2d // fmul v13.2d, v9.2d, v9.2d
-	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
-	WORD $0x4e64d5af // fadd v15.2d, v13.2d, v4.2d
-	WORD $0x4e64d5d0 // fadd v16.2d, v14.2d, v4.2d
-	VMOV V5.B16, V17.B16
-	WORD $0x4e6dcdf1 // fmla v17.2d, v15.2d, v13.2d
-	VMOV V5.B16, V15.B16
-	WORD $0x4e6ece0f // fmla v15.2d, v16.2d, v14.2d
-	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
-	WORD $0x6e6addea // fmul v10.2d, v15.2d, v10.2d
-	VMOV V7.B16, V15.B16
-	WORD $0x4e6dcccf // fmla v15.2d, v6.2d, v13.2d
-	VMOV V7.B16, V16.B16
-	WORD $0x4e6eccd0 // fmla v16.2d, v6.2d, v14.2d
-	VMOV V8.B16, V17.B16
-	WORD $0x4e6dcdf1 // fmla v17.2d, v15.2d, v13.2d
-	VMOV V8.B16, V13.B16
-	WORD $0x4e6ece0d // fmla v13.2d, v16.2d, v14.2d
-	WORD $0x4e69d62e // fadd v14.2d, v17.2d, v9.2d
-	WORD $0x4e6ad5af // fadd v15.2d, v13.2d, v10.2d
-	WORD $0x6e6bddcb // fmul v11.2d, v14.2d, v11.2d
-	WORD $0x6e6cddec // fmul v12.2d, v15.2d, v12.2d
-	WORD $0x4ee9d629 // fsub v9.2d, v17.2d, v9.2d
-	WORD $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
-	WORD $0x6e69fd69 // fdiv v9.2d, v11.2d, v9.2d
-	WORD $0x6e6afd8a // fdiv v10.2d, v12.2d, v10.2d
-	FSTPQ (F9, F10), 0(R10)
+	FLDPQ 15360(R10), (F6, F7)
+	WORD $0x4e60d4c8 // fadd v8.2d, v6.2d, v0.2d
+	WORD $0x4e60d4e9 // fadd v9.2d, v7.2d, v0.2d
+	WORD $0x4ee0d50a // fsub v10.2d, v8.2d, v0.2d
+	WORD $0x4ee0d52b // fsub v11.2d, v9.2d, v0.2d
+	WORD $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
+	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x6e66dcca // fmul v10.2d, v6.2d, v6.2d
+	WORD $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
+	WORD $0x4e61d54c // fadd v12.2d, v10.2d, v1.2d
+	WORD $0x4e61d56d // fadd v13.2d, v11.2d, v1.2d
+	VMOV V2.B16, V14.B16
+	WORD $0x4e6acd8e // fmla v14.2d, v12.2d, v10.2d
+	VMOV V2.B16, V12.B16
+	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
+	WORD $0x6e66ddc6 // fmul v6.2d, v14.2d, v6.2d
+	WORD $0x6e67dd87 // fmul v7.2d, v12.2d, v7.2d
+	VMOV V4.B16, V12.B16
+	WORD $0x4e6acc6c // fmla v12.2d, v3.2d, v10.2d
+	VMOV V4.B16, V13.B16
+	WORD $0x4e6bcc6d // fmla v13.2d, v3.2d, v11.2d
+	VMOV V5.B16, V14.B16
+	WORD $0x4e6acd8e // fmla v14.2d, v12.2d, v10.2d
+	VMOV V5.B16, V10.B16
+	WORD $0x4e6bcdaa // fmla v10.2d, v13.2d, v11.2d
+	WORD $0x4e66d5cb // fadd v11.2d, v14.2d, v6.2d
+	WORD $0x4e67d54c // fadd v12.2d, v10.2d, v7.2d
+	WORD $0x6e68dd68 // fmul v8.2d, v11.2d, v8.2d
+	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
+	WORD $0x4ee6d5c6 // fsub v6.2d, v14.2d, v6.2d
+	WORD $0x4ee7d547 // fsub v7.2d, v10.2d, v7.2d
+	WORD $0x6e66fd06 // fdiv v6.2d, v8.2d, v6.2d
+	WORD $0x6e67fd27 // fdiv v7.2d, v9.2d, v7.2d
+	FSTPQ (F6, F7), 0(R10)
+	FLDPQ 14336(R10), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	FSTPQ (F6, F7), 6144(R10)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l10
+	BLT l13
 	MOVD R5, R9
 	MOVD 48(R2), R10
-l11:
-	ADD R9<<3, R8, R11
-	FLDPQ 0(R11), (F0, F1)
-	FLDPQ 14336(R11), (F2, F3)
-	WORD $0x6e62dc04 // fmul v4.2d, v0.2d, v2.2d
-	WORD $0x6e63dc25 // fmul v5.2d, v1.2d, v3.2d
-	FLDPQ 6144(R11), (F6, F7)
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	FLDPQ 3072(R11), (F8, F9)
-	WORD $0x6ee2e50a // fcmgt v10.2d, v8.2d, v2.2d
-	WORD $0x6ee3e52b // fcmgt v11.2d, v9.2d, v3.2d
-	FMOVQ 32(R0), F12
-	VBSL V12.B16, V4.B16, V10.B16
-	VBSL V12.B16, V5.B16, V11.B16
-	FLDPQ 1024(R11), (F4, F5)
-	WORD $0x6e6adc8a // fmul v10.2d, v4.2d, v10.2d
-	WORD $0x6e6bdcab // fmul v11.2d, v5.2d, v11.2d
-	FLDPQ 7168(R11), (F12, F13)
-	WORD $0x6e6add8e // fmul v14.2d, v12.2d, v10.2d
-	WORD $0x6e6bddaf // fmul v15.2d, v13.2d, v11.2d
-	FLDPQ 13312(R11), (F16, F17)
-	ADD R9<<3, R10, R12
-	FLDPQ 0(R12), (F18, F19)
-	WORD $0x4ef2d614 // fsub v20.2d, v16.2d, v18.2d
-	WORD $0x4ef3d635 // fsub v21.2d, v17.2d, v19.2d
+	MOVD R3, R11
+l14:
+	ADD R9<<3, R8, R12
+	FLDPQ 1024(R12), (F0, F1)
+	FLDPQ 6144(R12), (F2, F3)
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	FLDPQ 14336(R12), (F4, F5)
+	FLDPQ 5120(R12), (F6, F7)
+	WORD $0x6ee4e4c8 // fcmgt v8.2d, v6.2d, v4.2d
+	WORD $0x6ee5e4e9 // fcmgt v9.2d, v7.2d, v5.2d
+	FMOVQ 32(R0), F10
+	VBSL V10.B16, V2.B16, V8.B16
+	VBSL V10.B16, V3.B16, V9.B16
+	FLDPQ 9216(R12), (F2, F3)
+	FLDPQ 1536(R11), (F10, F11)
+	WORD $0x4ee2d54a // fsub v10.2d, v10.2d, v2.2d
+	WORD $0x4ee3d56b // fsub v11.2d, v11.2d, v3.2d
+	FLDPQ 1664(R11), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 3072(R12), (F14, F15)
+	WORD $0x4e68cdca // fmla v10.2d, v14.2d, v8.2d
+	WORD $0x4e69cdeb // fmla v11.2d, v15.2d, v9.2d
+	FLDPQ 2048(R12), (F8, F9)
+	WORD $0x6e6add10 // fmul v16.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd31 // fmul v17.2d, v9.2d, v11.2d
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F18, F19)
+	WORD $0x4ef2d454 // fsub v20.2d, v2.2d, v18.2d
+	WORD $0x4ef3d475 // fsub v21.2d, v3.2d, v19.2d
 	FMOVQ 0(R0), F22
 	WORD $0x4e761e97 // bic v23.16b, v20.16b, v22.16b
 	WORD $0x4e761eb6 // bic v22.16b, v21.16b, v22.16b
@@ -24745,112 +26751,123 @@ l11:
 	WORD $0x4e781e52 // bic v18.16b, v18.16b, v24.16b
 	WORD $0x4e781e73 // bic v19.16b, v19.16b, v24.16b
 	FMOVQ 0(R0), F24
-	WORD $0x4e781e10 // bic v16.16b, v16.16b, v24.16b
-	WORD $0x4e781e31 // bic v17.16b, v17.16b, v24.16b
-	WORD $0x4e70f650 // fmax v16.2d, v18.2d, v16.2d
-	WORD $0x4e71f671 // fmax v17.2d, v19.2d, v17.2d
-	FMOVQ 720(R0), F18
-	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
-	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
-	FSTPQ (F16, F17), 4096(R11)
-	FMOVQ 896(R0), F18
-	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
-	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
-	WORD $0x6ef7e610 // fcmgt v16.2d, v16.2d, v23.2d
-	WORD $0x6ef6e631 // fcmgt v17.2d, v17.2d, v22.2d
+	WORD $0x4e781c42 // bic v2.16b, v2.16b, v24.16b
+	WORD $0x4e781c63 // bic v3.16b, v3.16b, v24.16b
+	WORD $0x4e62f642 // fmax v2.2d, v18.2d, v2.2d
+	WORD $0x4e63f663 // fmax v3.2d, v19.2d, v3.2d
+	FMOVQ 736(R0), F18
+	WORD $0x4e72d442 // fadd v2.2d, v2.2d, v18.2d
+	WORD $0x4e72d463 // fadd v3.2d, v3.2d, v18.2d
+	FSTPQ (F2, F3), 8192(R12)
+	FMOVQ 912(R0), F18
+	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
+	WORD $0x6e72dc63 // fmul v3.2d, v3.2d, v18.2d
+	WORD $0x6ef7e442 // fcmgt v2.2d, v2.2d, v23.2d
+	WORD $0x6ef6e463 // fcmgt v3.2d, v3.2d, v22.2d
 	FMOVQ 32(R0), F18
 	FMOVQ 16(R0), F19
-	VBSL V19.B16, V18.B16, V16.B16
-	VBSL V19.B16, V18.B16, V17.B16
-	FMOVQ 688(R0), F18
-	WORD $0x6eeee64e // fcmgt v14.2d, v18.2d, v14.2d
-	WORD $0x6eefe64f // fcmgt v15.2d, v18.2d, v15.2d
+	VBSL V19.B16, V18.B16, V2.B16
+	VBSL V19.B16, V18.B16, V3.B16
+	FMOVQ 704(R0), F18
+	WORD $0x6ef0e650 // fcmgt v16.2d, v18.2d, v16.2d
+	WORD $0x6ef1e651 // fcmgt v17.2d, v18.2d, v17.2d
 	FMOVQ 16(R0), F18
-	VBSL V18.B16, V16.B16, V14.B16
-	VBSL V18.B16, V17.B16, V15.B16
-	FMOVQ 0(R0), F16
-	WORD $0x4e701dce // bic v14.16b, v14.16b, v16.16b
-	WORD $0x4e701def // bic v15.16b, v15.16b, v16.16b
-	FSTPQ (F14, F15), 8192(R11)
-	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
-	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
-	FLDPQ 12288(R11), (F12, F13)
-	WORD $0x4ef4cd8a // fmls v10.2d, v12.2d, v20.2d
-	WORD $0x4ef5cdab // fmls v11.2d, v13.2d, v21.2d
-	FLDPQ 2048(R11), (F14, F15)
-	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
-	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
-	FLDPQ 11264(R11), (F16, F17)
-	WORD $0x6e70dc10 // fmul v16.2d, v0.2d, v16.2d
-	WORD $0x6e71dc31 // fmul v17.2d, v1.2d, v17.2d
-	FLDPQ 10240(R11), (F18, F19)
-	WORD $0x6e72dc00 // fmul v0.2d, v0.2d, v18.2d
-	WORD $0x6e73dc21 // fmul v1.2d, v1.2d, v19.2d
-	WORD $0x4e62ce00 // fmla v0.2d, v16.2d, v2.2d
-	WORD $0x4e63ce21 // fmla v1.2d, v17.2d, v3.2d
-	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
-	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
-	WORD $0x6ee2e502 // fcmgt v2.2d, v8.2d, v2.2d
-	WORD $0x6ee3e523 // fcmgt v3.2d, v9.2d, v3.2d
+	VBSL V18.B16, V2.B16, V16.B16
+	VBSL V18.B16, V3.B16, V17.B16
+	FMOVQ 0(R0), F2
+	WORD $0x4e621e03 // bic v3.16b, v16.16b, v2.16b
+	WORD $0x4e621e22 // bic v2.16b, v17.16b, v2.16b
+	FSTPQ (F3, F2), 15360(R12)
+	WORD $0x4ee8d542 // fsub v2.2d, v10.2d, v8.2d
+	WORD $0x4ee9d563 // fsub v3.2d, v11.2d, v9.2d
+	FLDPQ 13312(R12), (F8, F9)
+	WORD $0x4ef4cd02 // fmls v2.2d, v8.2d, v20.2d
+	WORD $0x4ef5cd23 // fmls v3.2d, v9.2d, v21.2d
+	FLDPQ 4096(R12), (F10, F11)
+	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	FLDPQ 0(R12), (F16, F17)
+	FLDPQ 12288(R12), (F18, F19)
+	WORD $0x6e72de12 // fmul v18.2d, v16.2d, v18.2d
+	WORD $0x6e73de33 // fmul v19.2d, v17.2d, v19.2d
+	FLDPQ 11264(R12), (F20, F21)
+	WORD $0x6e74de10 // fmul v16.2d, v16.2d, v20.2d
+	WORD $0x6e75de31 // fmul v17.2d, v17.2d, v21.2d
+	WORD $0x4e64ce50 // fmla v16.2d, v18.2d, v4.2d
+	WORD $0x4e65ce71 // fmla v17.2d, v19.2d, v5.2d
+	WORD $0x6e60de00 // fmul v0.2d, v16.2d, v0.2d
+	WORD $0x6e61de21 // fmul v1.2d, v17.2d, v1.2d
+	WORD $0x6ee4e4c4 // fcmgt v4.2d, v6.2d, v4.2d
+	WORD $0x6ee5e4e5 // fcmgt v5.2d, v7.2d, v5.2d
 	FMOVQ 16(R0), F6
-	VBSL V6.B16, V0.B16, V2.B16
-	VBSL V6.B16, V1.B16, V3.B16
-	WORD $0x6e62dc80 // fmul v0.2d, v4.2d, v2.2d
-	WORD $0x6e63dca1 // fmul v1.2d, v5.2d, v3.2d
-	WORD $0x4e60f580 // fmax v0.2d, v12.2d, v0.2d
-	WORD $0x4e61f5a1 // fmax v1.2d, v13.2d, v1.2d
-	WORD $0x6e60ddc0 // fmul v0.2d, v14.2d, v0.2d
-	WORD $0x6e61dde1 // fmul v1.2d, v15.2d, v1.2d
-	FMOVQ 32(R0), F2
-	WORD $0x4ee0f440 // fmin v0.2d, v2.2d, v0.2d
-	WORD $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
-	FMOVQ 736(R0), F2
-	WORD $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x6e60fd40 // fdiv v0.2d, v10.2d, v0.2d
-	WORD $0x6e61fd61 // fdiv v1.2d, v11.2d, v1.2d
-	FLDPQ 9216(R11), (F2, F3)
+	VBSL V6.B16, V0.B16, V4.B16
+	VBSL V6.B16, V1.B16, V5.B16
+	WORD $0x6e64ddc0 // fmul v0.2d, v14.2d, v4.2d
+	WORD $0x6e65dde1 // fmul v1.2d, v15.2d, v5.2d
+	WORD $0x4eecd400 // fsub v0.2d, v0.2d, v12.2d
+	WORD $0x4eedd421 // fsub v1.2d, v1.2d, v13.2d
+	WORD $0x4e60f500 // fmax v0.2d, v8.2d, v0.2d
+	WORD $0x4e61f521 // fmax v1.2d, v9.2d, v1.2d
+	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
+	WORD $0x6e61dd61 // fmul v1.2d, v11.2d, v1.2d
+	FMOVQ 32(R0), F4
+	WORD $0x4ee0f480 // fmin v0.2d, v4.2d, v0.2d
+	WORD $0x4ee1f481 // fmin v1.2d, v4.2d, v1.2d
+	FMOVQ 752(R0), F4
+	WORD $0x4ee0d480 // fsub v0.2d, v4.2d, v0.2d
+	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
+	WORD $0x6e60fc40 // fdiv v0.2d, v2.2d, v0.2d
+	WORD $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
+	FLDPQ 10240(R12), (F2, F3)
 	FMOVQ 16(R0), F4
 	WORD $0x6ee4e442 // fcmgt v2.2d, v2.2d, v4.2d
 	WORD $0x6ee4e463 // fcmgt v3.2d, v3.2d, v4.2d
 	FMOVQ 16(R0), F4
 	VBSL V4.B16, V0.B16, V2.B16
 	VBSL V4.B16, V1.B16, V3.B16
-	FSTPQ (F2, F3), 15360(R11)
+	FSTPQ (F2, F3), 16384(R12)
 	ADD $4, R9
+	ADD $32, R11
+	MOVD R9, R12
+	AND $15, R12
+	CMP $0, R12
+	BNE l15
+	ADD R4, R11
+	SUB $128, R11
+l15:
 	CMP R7, R9
-	BLT l11
+	BLT l14
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 128(R0), F2
 	FMOVQ 0(R0), F3
-	FMOVQ 912(R0), F4
+	FMOVQ 928(R0), F4
 	MOVD 0(R2), R9
 	MOVD 48(R2), R10
 	MOVD 192(R2), R11
-l12:
+l16:
 	ADD R5<<3, R8, R12
-	FLDPQ 15360(R12), (F5, F6)
+	FLDPQ 16384(R12), (F5, F6)
 	WORD $0x4e631ca7 // bic v7.16b, v5.16b, v3.16b
 	WORD $0x4e631cc8 // bic v8.16b, v6.16b, v3.16b
-	FLDPQ 4096(R12), (F9, F10)
+	FLDPQ 8192(R12), (F9, F10)
 	WORD $0x6e69fce7 // fdiv v7.2d, v7.2d, v9.2d
 	WORD $0x6e6afd08 // fdiv v8.2d, v8.2d, v10.2d
 	WORD $0x6e64dce7 // fmul v7.2d, v7.2d, v4.2d
 	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
-	FLDPQ 8192(R12), (F9, F10)
+	FLDPQ 15360(R12), (F9, F10)
 	WORD $0x6ee0e52b // fcmgt v11.2d, v9.2d, v0.2d
 	WORD $0x6ee0e54c // fcmgt v12.2d, v10.2d, v0.2d
 	VBSL V7.B16, V0.B16, V11.B16
 	VBSL V8.B16, V0.B16, V12.B16
-	FLDPQ 7168(R12), (F7, F8)
+	FLDPQ 2048(R12), (F7, F8)
 	WORD $0x4ee7d4e7 // fsub v7.2d, v7.2d, v7.2d
 	WORD $0x4ee8d508 // fsub v8.2d, v8.2d, v8.2d
 	WORD $0x4e67d567 // fadd v7.2d, v11.2d, v7.2d
 	WORD $0x4e68d588 // fadd v8.2d, v12.2d, v8.2d
 	ADD R5<<3, R9, R13
 	FLDPQ 0(R13), (F11, F12)
-	FLDPQ 2048(R12), (F13, F14)
+	FLDPQ 4096(R12), (F13, F14)
 	WORD $0x4eedd56f // fsub v15.2d, v11.2d, v13.2d
 	WORD $0x4eeed590 // fsub v16.2d, v12.2d, v14.2d
 	WORD $0x6ee0e531 // fcmgt v17.2d, v9.2d, v0.2d
@@ -24869,12 +26886,12 @@ l12:
 	WORD $0x6ee0e650 // fcmgt v16.2d, v18.2d, v0.2d
 	VBSL V0.B16, V1.B16, V15.B16
 	VBSL V0.B16, V1.B16, V16.B16
-	FLDPQ 5120(R12), (F19, F20)
+	FLDPQ 7168(R12), (F19, F20)
 	WORD $0x4e65d665 // fadd v5.2d, v19.2d, v5.2d
 	WORD $0x4e66d686 // fadd v6.2d, v20.2d, v6.2d
 	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
 	WORD $0x6ee0e54a // fcmgt v10.2d, v10.2d, v0.2d
-	FLDPQ 13312(R12), (F19, F20)
+	FLDPQ 9216(R12), (F19, F20)
 	VBSL V5.B16, V19.B16, V9.B16
 	VBSL V6.B16, V20.B16, V10.B16
 	WORD $0x4e62d525 // fadd v5.2d, v9.2d, v2.2d
@@ -24911,7 +26928,7 @@ l12:
 	FSTPQ (F17, F18), 0(R12)
 	ADD $4, R5
 	CMP R7, R5
-	BLT l12
+	BLT l16
 	MOVD R7, R5
 	MOVD R4, R7
 	LSL $3, R7
@@ -24921,7 +26938,7 @@ l12:
 l1:
 	RET
 
-TEXT ·yakopcicStepBackNEON(SB), 0, $52448-72
+TEXT ·yakopcicStepBackNEON(SB), 0, $51424-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -24949,125 +26966,74 @@ l3:
 	LSL $3, R9
 	SUB R9, R8
 	FMOVQ 16(R0), F0
-	FMOVQ 112(R0), F1
-	FMOVQ 672(R0), F2
-	FMOVQ 320(R0), F3
-	FMOVQ 160(R0), F4
-	FMOVQ 176(R0), F5
-	FMOVQ 192(R0), F6
-	FMOVQ 208(R0), F7
-	FMOVQ 224(R0), F8
-	FMOVQ 0(R0), F9
-	FMOVQ 32(R0), F10
+	FMOVQ 320(R0), F1
+	FMOVQ 144(R0), F2
 	MOVD R5, R9
 	MOVD 0(R2), R10
-	MOVD 24(R2), R11
-	MOVD R3, R12
+	MOVD R3, R11
 l4:
-	ADD R9<<3, R10, R13
-	PRFM 1024(R13), PLDL1KEEP
-	FLDPQ 0(R13), (F11, F12)
-	FLDPQ 0(R12), (F13, F14)
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	ADD R9<<3, R10, R12
+	PRFM 1024(R12), PLDL1KEEP
+	FLDPQ 0(R12), (F3, F4)
+	FLDPQ 0(R11), (F5, F6)
+	WORD $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
+	WORD $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
+	ADD R9<<3, R8, R12
+	FSTPQ (F5, F6), 0(R12)
+	WORD $0x6ee5e407 // fcmgt v7.2d, v0.2d, v5.2d
+	WORD $0x6ee6e408 // fcmgt v8.2d, v0.2d, v6.2d
+	FLDPQ 128(R11), (F9, F10)
+	FLDPQ 256(R11), (F11, F12)
+	VBSL V11.B16, V9.B16, V7.B16
+	VBSL V12.B16, V10.B16, V8.B16
+	FSTPQ (F7, F8), 1024(R12)
+	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
+	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
+	FLDPQ 384(R11), (F7, F8)
+	FLDPQ 512(R11), (F9, F10)
+	VBSL V9.B16, V7.B16, V5.B16
+	VBSL V10.B16, V8.B16, V6.B16
+	FSTPQ (F5, F6), 2048(R12)
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	FLDPQ 640(R11), (F5, F6)
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
+	WORD $0x4ee4f424 // fmin v4.2d, v1.2d, v4.2d
+	WORD $0x4e63f443 // fmax v3.2d, v2.2d, v3.2d
+	WORD $0x4e64f444 // fmax v4.2d, v2.2d, v4.2d
+	FSTPQ (F3, F4), 3072(R12)
+	ADD $4, R9
+	ADD $32, R11
+	MOVD R9, R12
+	AND $15, R12
+	CMP $0, R12
+	BNE l5
+	ADD R4, R11
+	SUB $128, R11
+l5:
+	CMP R7, R9
+	BLT l4
+	FMOVQ 16(R0), F0
+	FMOVQ 112(R0), F1
+	FMOVQ 160(R0), F2
+	FMOVQ 176(R0), F3
+	FMOVQ 192(R0), F4
+	FMOVQ 208(R0), F5
+	FMOVQ 224(R0), F6
+	FMOVQ 32(R0), F7
+	FMOVQ 688(R0), F8
+	FMOVQ 320(R0), F9
+	FMOVQ 144(R0), F10
+	MOVD R5, R9
+	MOVD 24(R2), R10
+	MOVD R3, R11
+l6:
+	ADD R9<<3, R10, R12
+	PRFM 1024(R12), PLDL1KEEP
 	ADD R9<<3, R8, R13
-	FSTPQ (F11, F12), 0(R13)
-	WORD $0x6eebe40d // fcmgt v13.2d, v0.2d, v11.2d
-	WORD $0x6eece40e // fcmgt v14.2d, v0.2d, v12.2d
-	FLDPQ 128(R12), (F15, F16)
-	FLDPQ 256(R12), (F17, F18)
-	VBSL V17.B16, V15.B16, V13.B16
-	VBSL V18.B16, V16.B16, V14.B16
-	FSTPQ (F13, F14), 1024(R13)
-	WORD $0x4e691d6f // bic v15.16b, v11.16b, v9.16b
-	WORD $0x4e691d90 // bic v16.16b, v12.16b, v9.16b
-	WORD $0x6e62ddef // fmul v15.2d, v15.2d, v2.2d
-	WORD $0x6e62de10 // fmul v16.2d, v16.2d, v2.2d
-	WORD $0x4eeff46f // fmin v15.2d, v3.2d, v15.2d
-	WORD $0x4ef0f470 // fmin v16.2d, v3.2d, v16.2d
-	WORD $0x4e61d5f1 // fadd v17.2d, v15.2d, v1.2d
-	WORD $0x4e61d612 // fadd v18.2d, v16.2d, v1.2d
-	WORD $0x4ee1d633 // fsub v19.2d, v17.2d, v1.2d
-	WORD $0x4ee1d654 // fsub v20.2d, v18.2d, v1.2d
-	WORD $0x4ef3d5ef // fsub v15.2d, v15.2d, v19.2d
-	WORD $0x4ef4d610 // fsub v16.2d, v16.2d, v20.2d
-	VSHL $52, V17.D2, V17.D2
-	VSHL $52, V18.D2, V18.D2
-	WORD $0x6e6fddf3 // fmul v19.2d, v15.2d, v15.2d
-	WORD $0x6e70de14 // fmul v20.2d, v16.2d, v16.2d
-	WORD $0x4e64d675 // fadd v21.2d, v19.2d, v4.2d
-	WORD $0x4e64d696 // fadd v22.2d, v20.2d, v4.2d
-	VMOV V5.B16, V23.B16
-	WORD $0x4e73ceb7 // fmla v23.2d, v21.2d, v19.2d
-	VMOV V5.B16, V21.B16
-	WORD $0x4e74ced5 // fmla v21.2d, v22.2d, v20.2d
-	WORD $0x6e6fdeef // fmul v15.2d, v23.2d, v15.2d
-	WORD $0x6e70deb0 // fmul v16.2d, v21.2d, v16.2d
-	VMOV V7.B16, V21.B16
-	WORD $0x4e73ccd5 // fmla v21.2d, v6.2d, v19.2d
-	VMOV V7.B16, V22.B16
-	WORD $0x4e74ccd6 // fmla v22.2d, v6.2d, v20.2d
-	VMOV V8.B16, V23.B16
-	WORD $0x4e73ceb7 // fmla v23.2d, v21.2d, v19.2d
-	VMOV V8.B16, V19.B16
-	WORD $0x4e74ced3 // fmla v19.2d, v22.2d, v20.2d
-	WORD $0x4e6fd6f4 // fadd v20.2d, v23.2d, v15.2d
-	WORD $0x4e70d675 // fadd v21.2d, v19.2d, v16.2d
-	WORD $0x6e71de91 // fmul v17.2d, v20.2d, v17.2d
-	WORD $0x6e72deb2 // fmul v18.2d, v21.2d, v18.2d
-	WORD $0x4eefd6ef // fsub v15.2d, v23.2d, v15.2d
-	WORD $0x4ef0d670 // fsub v16.2d, v19.2d, v16.2d
-	WORD $0x6e6ffe2f // fdiv v15.2d, v17.2d, v15.2d
-	WORD $0x6e70fe50 // fdiv v16.2d, v18.2d, v16.2d
-	FSTPQ (F15, F16), 2048(R13)
-	WORD $0x6eebe411 // fcmgt v17.2d, v0.2d, v11.2d
-	WORD $0x6eece412 // fcmgt v18.2d, v0.2d, v12.2d
-	FLDPQ 384(R12), (F19, F20)
-	FLDPQ 512(R12), (F21, F22)
-	VBSL V21.B16, V19.B16, V17.B16
-	VBSL V22.B16, V20.B16, V18.B16
-	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
-	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
-	FSTPQ (F15, F16), 3072(R13)
-	WORD $0x4e6ff40f // fmax v15.2d, v0.2d, v15.2d
-	WORD $0x4e70f410 // fmax v16.2d, v0.2d, v16.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	FSTPQ (F13, F14), 4096(R13)
-	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F13, F14)
-	WORD $0x4eedd54f // fsub v15.2d, v10.2d, v13.2d
-	WORD $0x4eeed550 // fsub v16.2d, v10.2d, v14.2d
-	WORD $0x6eebe411 // fcmgt v17.2d, v0.2d, v11.2d
-	WORD $0x6eece412 // fcmgt v18.2d, v0.2d, v12.2d
-	VBSL V15.B16, V13.B16, V17.B16
-	VBSL V16.B16, V14.B16, V18.B16
-	FSTPQ (F17, F18), 5120(R13)
-	WORD $0x6eebe40d // fcmgt v13.2d, v0.2d, v11.2d
-	WORD $0x6eece40e // fcmgt v14.2d, v0.2d, v12.2d
-	FLDPQ 640(R12), (F15, F16)
-	FLDPQ 768(R12), (F19, F20)
-	VBSL V19.B16, V15.B16, V13.B16
-	VBSL V20.B16, V16.B16, V14.B16
-	FSTPQ (F13, F14), 6144(R13)
-	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
-	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
-	FLDPQ 896(R12), (F15, F16)
-	FLDPQ 1024(R12), (F19, F20)
-	VBSL V19.B16, V15.B16, V11.B16
-	VBSL V20.B16, V16.B16, V12.B16
-	FSTPQ (F11, F12), 7168(R13)
-	WORD $0x4eedd62d // fsub v13.2d, v17.2d, v13.2d
-	WORD $0x4eeed64e // fsub v14.2d, v18.2d, v14.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e62dd6b // fmul v11.2d, v11.2d, v2.2d
-	WORD $0x6e62dd8c // fmul v12.2d, v12.2d, v2.2d
-	WORD $0x4eebf46b // fmin v11.2d, v3.2d, v11.2d
-	WORD $0x4eecf46c // fmin v12.2d, v3.2d, v12.2d
-	FMOVQ 144(R0), F13
-	WORD $0x4e6bf5ab // fmax v11.2d, v13.2d, v11.2d
-	WORD $0x4e6cf5ac // fmax v12.2d, v13.2d, v12.2d
+	FLDPQ 3072(R13), (F11, F12)
 	WORD $0x4e61d56d // fadd v13.2d, v11.2d, v1.2d
 	WORD $0x4e61d58e // fadd v14.2d, v12.2d, v1.2d
 	WORD $0x4ee1d5af // fsub v15.2d, v13.2d, v1.2d
@@ -25078,21 +27044,21 @@ l4:
 	VSHL $52, V14.D2, V14.D2
 	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
 	WORD $0x6e6cdd90 // fmul v16.2d, v12.2d, v12.2d
-	WORD $0x4e64d5f1 // fadd v17.2d, v15.2d, v4.2d
-	WORD $0x4e64d612 // fadd v18.2d, v16.2d, v4.2d
-	VMOV V5.B16, V19.B16
+	WORD $0x4e62d5f1 // fadd v17.2d, v15.2d, v2.2d
+	WORD $0x4e62d612 // fadd v18.2d, v16.2d, v2.2d
+	VMOV V3.B16, V19.B16
 	WORD $0x4e6fce33 // fmla v19.2d, v17.2d, v15.2d
-	VMOV V5.B16, V17.B16
+	VMOV V3.B16, V17.B16
 	WORD $0x4e70ce51 // fmla v17.2d, v18.2d, v16.2d
 	WORD $0x6e6bde6b // fmul v11.2d, v19.2d, v11.2d
 	WORD $0x6e6cde2c // fmul v12.2d, v17.2d, v12.2d
-	VMOV V7.B16, V17.B16
-	WORD $0x4e6fccd1 // fmla v17.2d, v6.2d, v15.2d
-	VMOV V7.B16, V18.B16
-	WORD $0x4e70ccd2 // fmla v18.2d, v6.2d, v16.2d
-	VMOV V8.B16, V19.B16
+	VMOV V5.B16, V17.B16
+	WORD $0x4e6fcc91 // fmla v17.2d, v4.2d, v15.2d
+	VMOV V5.B16, V18.B16
+	WORD $0x4e70cc92 // fmla v18.2d, v4.2d, v16.2d
+	VMOV V6.B16, V19.B16
 	WORD $0x4e6fce33 // fmla v19.2d, v17.2d, v15.2d
-	VMOV V8.B16, V15.B16
+	VMOV V6.B16, V15.B16
 	WORD $0x4e70ce4f // fmla v15.2d, v18.2d, v16.2d
 	WORD $0x4e6bd670 // fadd v16.2d, v19.2d, v11.2d
 	WORD $0x4e6cd5f1 // fadd v17.2d, v15.2d, v12.2d
@@ -25102,109 +27068,214 @@ l4:
 	WORD $0x4eecd5ec // fsub v12.2d, v15.2d, v12.2d
 	WORD $0x6e6bfdab // fdiv v11.2d, v13.2d, v11.2d
 	WORD $0x6e6cfdcc // fdiv v12.2d, v14.2d, v12.2d
+	FSTPQ (F11, F12), 4096(R13)
+	FLDPQ 0(R13), (F13, F14)
+	WORD $0x6eede40f // fcmgt v15.2d, v0.2d, v13.2d
+	WORD $0x6eeee410 // fcmgt v16.2d, v0.2d, v14.2d
+	FLDPQ 768(R11), (F17, F18)
+	FLDPQ 896(R11), (F19, F20)
+	VBSL V19.B16, V17.B16, V15.B16
+	VBSL V20.B16, V18.B16, V16.B16
+	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
+	WORD $0x4ef0d58c // fsub v12.2d, v12.2d, v16.2d
+	FSTPQ (F11, F12), 5120(R13)
+	WORD $0x4e6bf40b // fmax v11.2d, v0.2d, v11.2d
+	WORD $0x4e6cf40c // fmax v12.2d, v0.2d, v12.2d
+	FLDPQ 1024(R13), (F15, F16)
+	WORD $0x6e6bddeb // fmul v11.2d, v15.2d, v11.2d
+	WORD $0x6e6cde0c // fmul v12.2d, v16.2d, v12.2d
+	FSTPQ (F11, F12), 6144(R13)
+	FLDPQ 0(R12), (F11, F12)
+	WORD $0x4eebd4ef // fsub v15.2d, v7.2d, v11.2d
+	WORD $0x4eecd4f0 // fsub v16.2d, v7.2d, v12.2d
+	WORD $0x6eede411 // fcmgt v17.2d, v0.2d, v13.2d
+	WORD $0x6eeee412 // fcmgt v18.2d, v0.2d, v14.2d
+	VBSL V15.B16, V11.B16, V17.B16
+	VBSL V16.B16, V12.B16, V18.B16
+	FSTPQ (F17, F18), 7168(R13)
+	WORD $0x6eede40b // fcmgt v11.2d, v0.2d, v13.2d
+	WORD $0x6eeee40c // fcmgt v12.2d, v0.2d, v14.2d
+	FLDPQ 1024(R11), (F15, F16)
+	FLDPQ 1152(R11), (F19, F20)
+	VBSL V19.B16, V15.B16, V11.B16
+	VBSL V20.B16, V16.B16, V12.B16
 	FSTPQ (F11, F12), 8192(R13)
+	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
+	WORD $0x6eeee40e // fcmgt v14.2d, v0.2d, v14.2d
+	FLDPQ 1280(R11), (F15, F16)
+	FLDPQ 1408(R11), (F19, F20)
+	VBSL V19.B16, V15.B16, V13.B16
+	VBSL V20.B16, V16.B16, V14.B16
+	FSTPQ (F13, F14), 9216(R13)
+	WORD $0x4eebd62b // fsub v11.2d, v17.2d, v11.2d
+	WORD $0x4eecd64c // fsub v12.2d, v18.2d, v12.2d
+	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
+	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
+	WORD $0x6e68dd6b // fmul v11.2d, v11.2d, v8.2d
+	WORD $0x6e68dd8c // fmul v12.2d, v12.2d, v8.2d
+	WORD $0x4eebf52b // fmin v11.2d, v9.2d, v11.2d
+	WORD $0x4eecf52c // fmin v12.2d, v9.2d, v12.2d
+	WORD $0x4e6bf54b // fmax v11.2d, v10.2d, v11.2d
+	WORD $0x4e6cf54c // fmax v12.2d, v10.2d, v12.2d
+	WORD $0x4e61d56d // fadd v13.2d, v11.2d, v1.2d
+	WORD $0x4e61d58e // fadd v14.2d, v12.2d, v1.2d
+	WORD $0x4ee1d5af // fsub v15.2d, v13.2d, v1.2d
+	WORD $0x4ee1d5d0 // fsub v16.2d, v14.2d, v1.2d
+	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
+	WORD $0x4ef0d58c // fsub v12.2d, v12.2d, v16.2d
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
+	WORD $0x6e6cdd90 // fmul v16.2d, v12.2d, v12.2d
+	WORD $0x4e62d5f1 // fadd v17.2d, v15.2d, v2.2d
+	WORD $0x4e62d612 // fadd v18.2d, v16.2d, v2.2d
+	VMOV V3.B16, V19.B16
+	WORD $0x4e6fce33 // fmla v19.2d, v17.2d, v15.2d
+	VMOV V3.B16, V17.B16
+	WORD $0x4e70ce51 // fmla v17.2d, v18.2d, v16.2d
+	WORD $0x6e6bde6b // fmul v11.2d, v19.2d, v11.2d
+	WORD $0x6e6cde2c // fmul v12.2d, v17.2d, v12.2d
+	VMOV V5.B16, V17.B16
+	WORD $0x4e6fcc91 // fmla v17.2d, v4.2d, v15.2d
+	VMOV V5.B16, V18.B16
+	WORD $0x4e70cc92 // fmla v18.2d, v4.2d, v16.2d
+	VMOV V6.B16, V19.B16
+	WORD $0x4e6fce33 // fmla v19.2d, v17.2d, v15.2d
+	VMOV V6.B16, V15.B16
+	WORD $0x4e70ce4f // fmla v15.2d, v18.2d, v16.2d
+	WORD $0x4e6bd670 // fadd v16.2d, v19.2d, v11.2d
+	WORD $0x4e6cd5f1 // fadd v17.2d, v15.2d, v12.2d
+	WORD $0x6e6dde0d // fmul v13.2d, v16.2d, v13.2d
+	WORD $0x6e6ede2e // fmul v14.2d, v17.2d, v14.2d
+	FSTPQ (F13, F14), 10240(R13)
+	WORD $0x4eebd66b // fsub v11.2d, v19.2d, v11.2d
+	WORD $0x4eecd5ec // fsub v12.2d, v15.2d, v12.2d
+	FSTPQ (F11, F12), 11264(R13)
 	ADD $4, R9
-	ADD $32, R12
-	MOVD R9, R13
-	AND $15, R13
-	CMP $0, R13
-	BNE l5
-	ADD R4, R12
-	SUB $128, R12
-l5:
+	ADD $32, R11
+	MOVD R9, R12
+	AND $15, R12
+	CMP $0, R12
+	BNE l7
+	ADD R4, R11
+	SUB $128, R11
+l7:
 	CMP R7, R9
-	BLT l4
+	BLT l6
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 128(R0), F2
 	FMOVQ 256(R0), F3
 	FLDPQ 0(R1), (F4, F5)
-	FMOVQ 672(R0), F6
-	FMOVQ 0(R0), F7
 	MOVD R5, R9
 	MOVD 24(R2), R10
-l6:
-	ADD R9<<3, R10, R11
-	PRFM 1024(R11), PLDL1KEEP
+	MOVD R3, R11
+l8:
+	MOVD 48(R2), R12
+	ADD R9<<3, R12, R12
+	PRFM 1024(R12), PLDL1KEEP
 	ADD R9<<3, R8, R12
-	FLDPQ 8192(R12), (F8, F9)
-	FLDPQ 5120(R12), (F10, F11)
-	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
-	FLDPQ 6144(R12), (F14, F15)
-	WORD $0x6e6efc30 // fdiv v16.2d, v1.2d, v14.2d
-	WORD $0x6e6ffc31 // fdiv v17.2d, v1.2d, v15.2d
-	FSTPQ (F16, F17), 9216(R12)
-	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
-	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
-	WORD $0x6eeae5d2 // fcmgt v18.2d, v14.2d, v10.2d
-	WORD $0x6eebe5f3 // fcmgt v19.2d, v15.2d, v11.2d
-	VBSL V1.B16, V12.B16, V18.B16
-	VBSL V1.B16, V13.B16, V19.B16
-	FSTPQ (F18, F19), 10240(R12)
-	FLDPQ 4096(R12), (F12, F13)
-	WORD $0x6e72dd92 // fmul v18.2d, v12.2d, v18.2d
-	WORD $0x6e73ddb3 // fmul v19.2d, v13.2d, v19.2d
-	FSTPQ (F18, F19), 11264(R12)
-	WORD $0x4ef2f414 // fmin v20.2d, v0.2d, v18.2d
-	WORD $0x4ef3f415 // fmin v21.2d, v0.2d, v19.2d
-	FLDPQ 0(R11), (F22, F23)
-	WORD $0x6ef6e438 // fcmgt v24.2d, v1.2d, v22.2d
-	WORD $0x6ef7e439 // fcmgt v25.2d, v1.2d, v23.2d
-	VBSL V20.B16, V18.B16, V24.B16
-	VBSL V21.B16, V19.B16, V25.B16
-	WORD $0x4e72f412 // fmax v18.2d, v0.2d, v18.2d
-	WORD $0x4e73f413 // fmax v19.2d, v0.2d, v19.2d
-	WORD $0x6ee0e6d4 // fcmgt v20.2d, v22.2d, v0.2d
-	WORD $0x6ee0e6f5 // fcmgt v21.2d, v23.2d, v0.2d
-	VBSL V18.B16, V24.B16, V20.B16
-	VBSL V19.B16, V25.B16, V21.B16
-	FSTPQ (F20, F21), 12288(R12)
-	FLDPQ 0(R12), (F18, F19)
-	WORD $0x6ef2e412 // fcmgt v18.2d, v0.2d, v18.2d
-	WORD $0x6ef3e413 // fcmgt v19.2d, v0.2d, v19.2d
-	VBSL V3.B16, V1.B16, V18.B16
-	VBSL V3.B16, V1.B16, V19.B16
-	FSTPQ (F18, F19), 13312(R12)
-	FLDPQ 7168(R12), (F20, F21)
-	WORD $0x6e72de94 // fmul v20.2d, v20.2d, v18.2d
-	WORD $0x6e73deb5 // fmul v21.2d, v21.2d, v19.2d
-	FSTPQ (F20, F21), 14336(R12)
-	WORD $0x6e74dd14 // fmul v20.2d, v8.2d, v20.2d
-	WORD $0x6e75dd35 // fmul v21.2d, v9.2d, v21.2d
-	FSTPQ (F20, F21), 15360(R12)
-	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
-	WORD $0x6e73dd29 // fmul v9.2d, v9.2d, v19.2d
-	WORD $0x4e6ace88 // fmla v8.2d, v20.2d, v10.2d
-	WORD $0x4e6bcea9 // fmla v9.2d, v21.2d, v11.2d
-	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
-	WORD $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
-	WORD $0x6eeae5ca // fcmgt v10.2d, v14.2d, v10.2d
-	WORD $0x6eebe5eb // fcmgt v11.2d, v15.2d, v11.2d
-	VBSL V0.B16, V8.B16, V10.B16
-	VBSL V0.B16, V9.B16, V11.B16
+	FLDPQ 10240(R12), (F6, F7)
+	FLDPQ 11264(R12), (F8, F9)
+	WORD $0x6e68fcc6 // fdiv v6.2d, v6.2d, v8.2d
+	WORD $0x6e69fce7 // fdiv v7.2d, v7.2d, v9.2d
+	FSTPQ (F6, F7), 3072(R12)
+	FLDPQ 7168(R12), (F8, F9)
+	WORD $0x6e68dcca // fmul v10.2d, v6.2d, v8.2d
+	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
+	FLDPQ 8192(R12), (F12, F13)
+	WORD $0x6e6cfc2e // fdiv v14.2d, v1.2d, v12.2d
+	WORD $0x6e6dfc2f // fdiv v15.2d, v1.2d, v13.2d
+	FSTPQ (F14, F15), 12288(R12)
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
+	WORD $0x6ee8e590 // fcmgt v16.2d, v12.2d, v8.2d
+	WORD $0x6ee9e5b1 // fcmgt v17.2d, v13.2d, v9.2d
+	VBSL V1.B16, V10.B16, V16.B16
+	VBSL V1.B16, V11.B16, V17.B16
+	FSTPQ (F16, F17), 13312(R12)
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F10, F11)
+	FLDPQ 1536(R11), (F18, F19)
+	WORD $0x4eead652 // fsub v18.2d, v18.2d, v10.2d
+	WORD $0x4eebd673 // fsub v19.2d, v19.2d, v11.2d
+	FLDPQ 1664(R11), (F20, F21)
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	FLDPQ 6144(R12), (F22, F23)
+	WORD $0x4e70ced2 // fmla v18.2d, v22.2d, v16.2d
+	WORD $0x4e71cef3 // fmla v19.2d, v23.2d, v17.2d
+	FSTPQ (F18, F19), 14336(R12)
+	WORD $0x4ef2f410 // fmin v16.2d, v0.2d, v18.2d
+	WORD $0x4ef3f411 // fmin v17.2d, v0.2d, v19.2d
+	WORD $0x6eeae438 // fcmgt v24.2d, v1.2d, v10.2d
+	WORD $0x6eebe439 // fcmgt v25.2d, v1.2d, v11.2d
+	VBSL V16.B16, V18.B16, V24.B16
+	VBSL V17.B16, V19.B16, V25.B16
+	WORD $0x4e72f410 // fmax v16.2d, v0.2d, v18.2d
+	WORD $0x4e73f411 // fmax v17.2d, v0.2d, v19.2d
+	WORD $0x6ee0e54a // fcmgt v10.2d, v10.2d, v0.2d
+	WORD $0x6ee0e56b // fcmgt v11.2d, v11.2d, v0.2d
+	VBSL V16.B16, V24.B16, V10.B16
+	VBSL V17.B16, V25.B16, V11.B16
+	FSTPQ (F10, F11), 15360(R12)
+	FLDPQ 0(R12), (F10, F11)
+	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
+	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
+	VBSL V3.B16, V1.B16, V10.B16
+	VBSL V3.B16, V1.B16, V11.B16
 	FSTPQ (F10, F11), 16384(R12)
-	WORD $0x6e6add88 // fmul v8.2d, v12.2d, v10.2d
-	WORD $0x6e6bdda9 // fmul v9.2d, v13.2d, v11.2d
-	FSTPQ (F8, F9), 17408(R12)
-	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
-	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
-	FSTPQ (F8, F9), 18432(R12)
-	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
-	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
-	WORD $0x4e671d0a // bic v10.16b, v8.16b, v7.16b
-	WORD $0x4e671d2b // bic v11.16b, v9.16b, v7.16b
-	FMOVQ 320(R0), F12
-	WORD $0x4ee8f588 // fmin v8.2d, v12.2d, v8.2d
-	WORD $0x4ee9f589 // fmin v9.2d, v12.2d, v9.2d
-	WORD $0x6eeae44a // fcmgt v10.2d, v2.2d, v10.2d
-	WORD $0x6eebe44b // fcmgt v11.2d, v2.2d, v11.2d
-	VBSL V8.B16, V2.B16, V10.B16
-	VBSL V9.B16, V2.B16, V11.B16
-	FSTPQ (F10, F11), 19456(R12)
+	FLDPQ 9216(R12), (F16, F17)
+	WORD $0x6e6ade10 // fmul v16.2d, v16.2d, v10.2d
+	WORD $0x6e6bde31 // fmul v17.2d, v17.2d, v11.2d
+	FSTPQ (F16, F17), 17408(R12)
+	WORD $0x6e70dcd0 // fmul v16.2d, v6.2d, v16.2d
+	WORD $0x6e71dcf1 // fmul v17.2d, v7.2d, v17.2d
+	FSTPQ (F16, F17), 18432(R12)
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x4e68ce06 // fmla v6.2d, v16.2d, v8.2d
+	WORD $0x4e69ce27 // fmla v7.2d, v17.2d, v9.2d
+	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
+	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
+	WORD $0x6ee8e588 // fcmgt v8.2d, v12.2d, v8.2d
+	WORD $0x6ee9e5a9 // fcmgt v9.2d, v13.2d, v9.2d
+	VBSL V0.B16, V6.B16, V8.B16
+	VBSL V0.B16, V7.B16, V9.B16
+	FSTPQ (F8, F9), 19456(R12)
+	WORD $0x6e68dec6 // fmul v6.2d, v22.2d, v8.2d
+	WORD $0x6e69dee7 // fmul v7.2d, v23.2d, v9.2d
+	WORD $0x4ef4d4c6 // fsub v6.2d, v6.2d, v20.2d
+	WORD $0x4ef5d4e7 // fsub v7.2d, v7.2d, v21.2d
+	FSTPQ (F6, F7), 20480(R12)
+	WORD $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	FSTPQ (F6, F7), 21504(R12)
+	FMOVQ 688(R0), F8
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	FMOVQ 0(R0), F8
+	WORD $0x4e681cc9 // bic v9.16b, v6.16b, v8.16b
+	WORD $0x4e681ce8 // bic v8.16b, v7.16b, v8.16b
+	FMOVQ 320(R0), F10
+	WORD $0x4ee6f546 // fmin v6.2d, v10.2d, v6.2d
+	WORD $0x4ee7f547 // fmin v7.2d, v10.2d, v7.2d
+	WORD $0x6ee9e449 // fcmgt v9.2d, v2.2d, v9.2d
+	WORD $0x6ee8e448 // fcmgt v8.2d, v2.2d, v8.2d
+	VBSL V6.B16, V2.B16, V9.B16
+	VBSL V7.B16, V2.B16, V8.B16
+	FSTPQ (F9, F8), 22528(R12)
 	ADD $4, R9
+	ADD $32, R11
+	MOVD R9, R12
+	AND $15, R12
+	CMP $0, R12
+	BNE l9
+	ADD R4, R11
+	SUB $128, R11
+l9:
 	CMP R7, R9
-	BLT l6
+	BLT l8
 	FMOVQ 112(R0), F0
 	FMOVQ 144(R0), F1
 	FMOVQ 160(R0), F2
@@ -25216,12 +27287,12 @@ l6:
 	FMOVQ 240(R0), F8
 	FLDPQ 0(R1), (F9, F10)
 	MOVD R5, R9
-l7:
-	MOVD 48(R2), R10
+l10:
+	MOVD 144(R2), R10
 	ADD R9<<3, R10, R10
 	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
-	FLDPQ 19456(R10), (F11, F12)
+	FLDPQ 22528(R10), (F11, F12)
 	WORD $0x4e6bf42d // fmax v13.2d, v1.2d, v11.2d
 	WORD $0x4e6cf42e // fmax v14.2d, v1.2d, v12.2d
 	WORD $0x4e60d5af // fadd v15.2d, v13.2d, v0.2d
@@ -25266,708 +27337,742 @@ l7:
 	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
 	WORD $0x6e6bfe8b // fdiv v11.2d, v20.2d, v11.2d
 	WORD $0x6e6cfdec // fdiv v12.2d, v15.2d, v12.2d
-	FSTPQ (F11, F12), 20480(R10)
+	FSTPQ (F11, F12), 10240(R10)
 	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
 	WORD $0x6e6cdd4c // fmul v12.2d, v10.2d, v12.2d
-	FSTPQ (F11, F12), 21504(R10)
-	ADD $4, R9
-	CMP R7, R9
-	BLT l7
-	FMOVQ 16(R0), F0
-	FMOVQ 32(R0), F1
-	MOVD R5, R9
-	MOVD 24(R2), R10
-l8:
-	MOVD 144(R2), R11
-	ADD R9<<3, R11, R11
-	PRFM 1024(R11), PLDL1KEEP
-	ADD R9<<3, R8, R11
-	FLDPQ 12288(R11), (F2, F3)
-	FLDPQ 21504(R11), (F4, F5)
-	ADD R9<<3, R10, R12
-	FLDPQ 0(R12), (F6, F7)
-	WORD $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
-	WORD $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
-	FSTPQ (F6, F7), 19456(R11)
-	WORD $0x4e66f402 // fmax v2.2d, v0.2d, v6.2d
-	WORD $0x4e67f403 // fmax v3.2d, v0.2d, v7.2d
-	FSTPQ (F2, F3), 22528(R11)
-	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
-	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
-	FSTPQ (F2, F3), 23552(R11)
-	WORD $0x4ee2d424 // fsub v4.2d, v1.2d, v2.2d
-	WORD $0x4ee3d425 // fsub v5.2d, v1.2d, v3.2d
-	FLDPQ 0(R11), (F6, F7)
-	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
-	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
-	VBSL V4.B16, V2.B16, V6.B16
-	VBSL V5.B16, V3.B16, V7.B16
-	FSTPQ (F6, F7), 24576(R11)
-	ADD $4, R9
-	CMP R7, R9
-	BLT l8
-	FMOVQ 112(R0), F0
-	FMOVQ 672(R0), F1
-	FMOVQ 320(R0), F2
-	FMOVQ 144(R0), F3
-	FMOVQ 160(R0), F4
-	FMOVQ 176(R0), F5
-	FMOVQ 192(R0), F6
-	FMOVQ 208(R0), F7
-	FMOVQ 224(R0), F8
-	MOVD R5, R9
-l9:
-	MOVD 72(R2), R10
-	ADD R9<<3, R10, R10
-	PRFM 1024(R10), PLDL1KEEP
-	ADD R9<<3, R8, R10
-	FLDPQ 24576(R10), (F9, F10)
-	FLDPQ 6144(R10), (F11, F12)
-	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
-	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
-	FLDPQ 7168(R10), (F11, F12)
-	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
-	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
-	WORD $0x6e61dd29 // fmul v9.2d, v9.2d, v1.2d
-	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
-	WORD $0x4ee9f449 // fmin v9.2d, v2.2d, v9.2d
-	WORD $0x4eeaf44a // fmin v10.2d, v2.2d, v10.2d
-	WORD $0x4e69f469 // fmax v9.2d, v3.2d, v9.2d
-	WORD $0x4e6af46a // fmax v10.2d, v3.2d, v10.2d
-	WORD $0x4e60d52b // fadd v11.2d, v9.2d, v0.2d
-	WORD $0x4e60d54c // fadd v12.2d, v10.2d, v0.2d
-	WORD $0x4ee0d56d // fsub v13.2d, v11.2d, v0.2d
-	WORD $0x4ee0d58e // fsub v14.2d, v12.2d, v0.2d
-	WORD $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
-	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	WORD $0x6e69dd2d // fmul v13.2d, v9.2d, v9.2d
-	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
-	WORD $0x4e64d5af // fadd v15.2d, v13.2d, v4.2d
-	WORD $0x4e64d5d0 // fadd v16.2d, v14.2d, v4.2d
-	VMOV V5.B16, V17.B16
-	WORD $0x4e6dcdf1 // fmla v17.2d, v15.2d, v13.2d
-	VMOV V5.B16, V15.B16
-	WORD $0x4e6ece0f // fmla v15.2d, v16.2d, v14.2d
-	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
-	WORD $0x6e6addea // fmul v10.2d, v15.2d, v10.2d
-	VMOV V7.B16, V15.B16
-	WORD $0x4e6dcccf // fmla v15.2d, v6.2d, v13.2d
-	VMOV V7.B16, V16.B16
-	WORD $0x4e6eccd0 // fmla v16.2d, v6.2d, v14.2d
-	VMOV V8.B16, V17.B16
-	WORD $0x4e6dcdf1 // fmla v17.2d, v15.2d, v13.2d
-	VMOV V8.B16, V13.B16
-	WORD $0x4e6ece0d // fmla v13.2d, v16.2d, v14.2d
-	WORD $0x4e69d62e // fadd v14.2d, v17.2d, v9.2d
-	WORD $0x4e6ad5af // fadd v15.2d, v13.2d, v10.2d
-	WORD $0x6e6bddcb // fmul v11.2d, v14.2d, v11.2d
-	WORD $0x6e6cddec // fmul v12.2d, v15.2d, v12.2d
-	WORD $0x4ee9d629 // fsub v9.2d, v17.2d, v9.2d
-	WORD $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
-	WORD $0x6e69fd69 // fdiv v9.2d, v11.2d, v9.2d
-	WORD $0x6e6afd8a // fdiv v10.2d, v12.2d, v10.2d
-	FSTPQ (F9, F10), 25600(R10)
-	ADD $4, R9
-	CMP R7, R9
-	BLT l9
-	MOVD R5, R9
-	MOVD 24(R2), R10
-l10:
-	MOVD 96(R2), R11
-	ADD R9<<3, R11, R11
-	PRFM 1024(R11), PLDL1KEEP
-	ADD R9<<3, R8, R11
-	FLDPQ 25600(R11), (F0, F1)
-	FLDPQ 24576(R11), (F2, F3)
-	WORD $0x6e62dc04 // fmul v4.2d, v0.2d, v2.2d
-	WORD $0x6e63dc25 // fmul v5.2d, v1.2d, v3.2d
-	FLDPQ 9216(R11), (F6, F7)
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	FLDPQ 6144(R11), (F8, F9)
-	WORD $0x6ee2e50a // fcmgt v10.2d, v8.2d, v2.2d
-	WORD $0x6ee3e52b // fcmgt v11.2d, v9.2d, v3.2d
-	FMOVQ 32(R0), F12
-	VBSL V12.B16, V4.B16, V10.B16
-	VBSL V12.B16, V5.B16, V11.B16
-	FSTPQ (F10, F11), 26624(R11)
-	FLDPQ 4096(R11), (F4, F5)
-	WORD $0x6e6adc8a // fmul v10.2d, v4.2d, v10.2d
-	WORD $0x6e6bdcab // fmul v11.2d, v5.2d, v11.2d
-	FLDPQ 12288(R11), (F12, F13)
-	WORD $0x6e6add8e // fmul v14.2d, v12.2d, v10.2d
-	WORD $0x6e6bddaf // fmul v15.2d, v13.2d, v11.2d
-	FLDPQ 23552(R11), (F16, F17)
-	ADD R9<<3, R10, R12
-	FLDPQ 0(R12), (F18, F19)
-	WORD $0x4ef2d614 // fsub v20.2d, v16.2d, v18.2d
-	WORD $0x4ef3d635 // fsub v21.2d, v17.2d, v19.2d
-	FSTPQ (F20, F21), 27648(R11)
-	FMOVQ 0(R0), F22
-	WORD $0x4e761e97 // bic v23.16b, v20.16b, v22.16b
-	WORD $0x4e761eb6 // bic v22.16b, v21.16b, v22.16b
-	FMOVQ 0(R0), F24
-	WORD $0x4e781e52 // bic v18.16b, v18.16b, v24.16b
-	WORD $0x4e781e73 // bic v19.16b, v19.16b, v24.16b
-	FMOVQ 0(R0), F24
-	WORD $0x4e781e10 // bic v16.16b, v16.16b, v24.16b
-	WORD $0x4e781e31 // bic v17.16b, v17.16b, v24.16b
-	WORD $0x4e70f650 // fmax v16.2d, v18.2d, v16.2d
-	WORD $0x4e71f671 // fmax v17.2d, v19.2d, v17.2d
-	FMOVQ 720(R0), F18
-	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
-	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
-	FSTPQ (F16, F17), 28672(R11)
-	FMOVQ 896(R0), F18
-	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
-	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
-	WORD $0x6ef7e610 // fcmgt v16.2d, v16.2d, v23.2d
-	WORD $0x6ef6e631 // fcmgt v17.2d, v17.2d, v22.2d
-	FMOVQ 32(R0), F18
-	FMOVQ 16(R0), F19
-	VBSL V19.B16, V18.B16, V16.B16
-	VBSL V19.B16, V18.B16, V17.B16
-	FMOVQ 688(R0), F18
-	WORD $0x6eeee64e // fcmgt v14.2d, v18.2d, v14.2d
-	WORD $0x6eefe64f // fcmgt v15.2d, v18.2d, v15.2d
-	FMOVQ 16(R0), F18
-	VBSL V18.B16, V16.B16, V14.B16
-	VBSL V18.B16, V17.B16, V15.B16
-	FMOVQ 0(R0), F16
-	WORD $0x4e701dce // bic v14.16b, v14.16b, v16.16b
-	WORD $0x4e701def // bic v15.16b, v15.16b, v16.16b
-	FSTPQ (F14, F15), 29696(R11)
-	FMOVQ 0(R0), F14
-	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
-	WORD $0x4e6e1dae // bic v14.16b, v13.16b, v14.16b
-	FSTPQ (F15, F14), 30720(R11)
-	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
-	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
-	FLDPQ 17408(R11), (F12, F13)
-	WORD $0x4ef4cd8a // fmls v10.2d, v12.2d, v20.2d
-	WORD $0x4ef5cdab // fmls v11.2d, v13.2d, v21.2d
-	FSTPQ (F10, F11), 31744(R11)
-	FLDPQ 0(R1), (F14, F15)
-	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
-	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
-	FLDPQ 14336(R11), (F14, F15)
-	WORD $0x6e6edc0e // fmul v14.2d, v0.2d, v14.2d
-	WORD $0x6e6fdc2f // fmul v15.2d, v1.2d, v15.2d
-	FSTPQ (F14, F15), 32768(R11)
-	FLDPQ 13312(R11), (F16, F17)
-	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
-	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
-	WORD $0x4e62cdc0 // fmla v0.2d, v14.2d, v2.2d
-	WORD $0x4e63cde1 // fmla v1.2d, v15.2d, v3.2d
-	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
-	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
-	WORD $0x6ee2e502 // fcmgt v2.2d, v8.2d, v2.2d
-	WORD $0x6ee3e523 // fcmgt v3.2d, v9.2d, v3.2d
-	FMOVQ 16(R0), F6
-	VBSL V6.B16, V0.B16, V2.B16
-	VBSL V6.B16, V1.B16, V3.B16
-	FSTPQ (F2, F3), 33792(R11)
-	WORD $0x6e62dc80 // fmul v0.2d, v4.2d, v2.2d
-	WORD $0x6e63dca1 // fmul v1.2d, v5.2d, v3.2d
-	FSTPQ (F0, F1), 34816(R11)
-	WORD $0x4e60f580 // fmax v0.2d, v12.2d, v0.2d
-	WORD $0x4e61f5a1 // fmax v1.2d, v13.2d, v1.2d
-	FSTPQ (F0, F1), 35840(R11)
-	FLDPQ 0(R1), (F2, F3)
-	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
-	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	FSTPQ (F0, F1), 36864(R11)
-	FMOVQ 32(R0), F2
-	WORD $0x4ee0f440 // fmin v0.2d, v2.2d, v0.2d
-	WORD $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
-	FMOVQ 736(R0), F2
-	WORD $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	FSTPQ (F0, F1), 37888(R11)
-	WORD $0x6e60fd40 // fdiv v0.2d, v10.2d, v0.2d
-	WORD $0x6e61fd61 // fdiv v1.2d, v11.2d, v1.2d
-	FSTPQ (F0, F1), 38912(R11)
+	FSTPQ (F11, F12), 11264(R10)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l10
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
-	FLDPQ 0(R1), (F2, F3)
-	FMOVQ 688(R0), F4
-	FMOVQ 128(R0), F5
-	FMOVQ 0(R0), F6
-	FMOVQ 912(R0), F7
+	FMOVQ 688(R0), F2
+	FMOVQ 320(R0), F3
+	FMOVQ 144(R0), F4
 	MOVD R5, R9
-	MOVD 48(R2), R10
+	MOVD 24(R2), R10
 l11:
-	MOVD 120(R2), R11
+	MOVD 72(R2), R11
 	ADD R9<<3, R11, R11
 	PRFM 1024(R11), PLDL1KEEP
 	ADD R9<<3, R8, R11
-	FLDPQ 30720(R11), (F8, F9)
-	FLDPQ 38912(R11), (F10, F11)
-	WORD $0x6ee0e50c // fcmgt v12.2d, v8.2d, v0.2d
-	WORD $0x6ee0e52d // fcmgt v13.2d, v9.2d, v0.2d
-	VBSL V0.B16, V10.B16, V12.B16
-	VBSL V0.B16, V11.B16, V13.B16
-	WORD $0x4e661d8e // bic v14.16b, v12.16b, v6.16b
-	WORD $0x4e661daf // bic v15.16b, v13.16b, v6.16b
-	FLDPQ 28672(R11), (F16, F17)
-	WORD $0x6e70fdce // fdiv v14.2d, v14.2d, v16.2d
-	WORD $0x6e71fdef // fdiv v15.2d, v15.2d, v17.2d
-	WORD $0x6e67ddce // fmul v14.2d, v14.2d, v7.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	FLDPQ 29696(R11), (F16, F17)
-	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
-	WORD $0x6ee0e633 // fcmgt v19.2d, v17.2d, v0.2d
-	VBSL V14.B16, V0.B16, V18.B16
-	VBSL V15.B16, V0.B16, V19.B16
-	FLDPQ 12288(R11), (F14, F15)
-	WORD $0x4eeed5ce // fsub v14.2d, v14.2d, v14.2d
-	WORD $0x4eefd5ef // fsub v15.2d, v15.2d, v15.2d
-	WORD $0x4e6ed64e // fadd v14.2d, v18.2d, v14.2d
-	WORD $0x4e6fd66f // fadd v15.2d, v19.2d, v15.2d
-	FLDPQ 17408(R11), (F18, F19)
-	FMOVQ 704(R0), F20
-	VMOV V18.B16, V21.B16
-	WORD $0x4e74cd15 // fmla v21.2d, v8.2d, v20.2d
-	VMOV V19.B16, V22.B16
-	WORD $0x4e74cd36 // fmla v22.2d, v9.2d, v20.2d
-	WORD $0x4e75f494 // fmax v20.2d, v4.2d, v21.2d
-	WORD $0x4e76f495 // fmax v21.2d, v4.2d, v22.2d
-	WORD $0x6ee0e516 // fcmgt v22.2d, v8.2d, v0.2d
-	WORD $0x6ee0e537 // fcmgt v23.2d, v9.2d, v0.2d
-	VBSL V4.B16, V20.B16, V22.B16
-	VBSL V4.B16, V21.B16, V23.B16
-	WORD $0x6e76fc34 // fdiv v20.2d, v1.2d, v22.2d
-	WORD $0x6e77fc35 // fdiv v21.2d, v1.2d, v23.2d
-	WORD $0x6ef4e454 // fcmgt v20.2d, v2.2d, v20.2d
-	WORD $0x6ef5e475 // fcmgt v21.2d, v3.2d, v21.2d
-	VBSL V0.B16, V1.B16, V20.B16
-	VBSL V0.B16, V1.B16, V21.B16
-	WORD $0x6eeee42e // fcmgt v14.2d, v1.2d, v14.2d
-	WORD $0x6eefe42f // fcmgt v15.2d, v1.2d, v15.2d
-	VBSL V1.B16, V20.B16, V14.B16
-	VBSL V1.B16, V21.B16, V15.B16
-	FSTPQ (F14, F15), 39936(R11)
-	FLDPQ 19456(R11), (F14, F15)
-	WORD $0x4e6cd5cc // fadd v12.2d, v14.2d, v12.2d
-	WORD $0x4e6dd5ed // fadd v13.2d, v15.2d, v13.2d
-	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
-	WORD $0x6ee0e62f // fcmgt v15.2d, v17.2d, v0.2d
-	FLDPQ 23552(R11), (F20, F21)
-	VBSL V12.B16, V20.B16, V14.B16
-	VBSL V13.B16, V21.B16, V15.B16
-	WORD $0x4e65d5cc // fadd v12.2d, v14.2d, v5.2d
-	WORD $0x4e65d5ed // fadd v13.2d, v15.2d, v5.2d
-	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
-	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
-	WORD $0x4e6cf40e // fmax v14.2d, v0.2d, v12.2d
-	WORD $0x4e6df40f // fmax v15.2d, v0.2d, v13.2d
-	WORD $0x6ee1e5ce // fcmgt v14.2d, v14.2d, v1.2d
-	WORD $0x6ee1e5ef // fcmgt v15.2d, v15.2d, v1.2d
+	FLDPQ 15360(R11), (F5, F6)
+	FLDPQ 11264(R11), (F7, F8)
 	ADD R9<<3, R10, R12
-	FLDPQ 0(R12), (F20, F21)
-	VBSL V20.B16, V0.B16, V14.B16
-	VBSL V21.B16, V0.B16, V15.B16
-	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
-	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
-	VBSL V14.B16, V0.B16, V12.B16
-	VBSL V15.B16, V0.B16, V13.B16
-	FSTPQ (F12, F13), 40960(R11)
-	FLDPQ 37888(R11), (F14, F15)
-	WORD $0x6e6efc2e // fdiv v14.2d, v1.2d, v14.2d
-	WORD $0x6e6ffc2f // fdiv v15.2d, v1.2d, v15.2d
-	WORD $0x6e6edd94 // fmul v20.2d, v12.2d, v14.2d
-	WORD $0x6e6fddb5 // fmul v21.2d, v13.2d, v15.2d
-	FSTPQ (F20, F21), 41984(R11)
-	WORD $0x6e62de94 // fmul v20.2d, v20.2d, v2.2d
-	WORD $0x6e63deb5 // fmul v21.2d, v21.2d, v3.2d
-	FSTPQ (F20, F21), 43008(R11)
-	WORD $0x6e74de56 // fmul v22.2d, v18.2d, v20.2d
-	WORD $0x6e75de77 // fmul v23.2d, v19.2d, v21.2d
-	FSTPQ (F22, F23), 44032(R11)
-	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
-	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
-	VBSL V0.B16, V22.B16, V8.B16
-	VBSL V0.B16, V23.B16, V9.B16
-	WORD $0x6ee0e616 // fcmgt v22.2d, v16.2d, v0.2d
-	WORD $0x6ee0e637 // fcmgt v23.2d, v17.2d, v0.2d
-	VBSL V8.B16, V0.B16, V22.B16
-	VBSL V9.B16, V0.B16, V23.B16
-	FSTPQ (F22, F23), 45056(R11)
-	WORD $0x6ee0e608 // fcmgt v8.2d, v16.2d, v0.2d
-	WORD $0x6ee0e629 // fcmgt v9.2d, v17.2d, v0.2d
-	VBSL V12.B16, V0.B16, V8.B16
-	VBSL V13.B16, V0.B16, V9.B16
-	FSTPQ (F8, F9), 46080(R11)
-	FLDPQ 4096(R11), (F8, F9)
-	WORD $0x6e74dd10 // fmul v16.2d, v8.2d, v20.2d
-	WORD $0x6e75dd31 // fmul v17.2d, v9.2d, v21.2d
-	FLDPQ 9216(R11), (F20, F21)
-	WORD $0x6e74de10 // fmul v16.2d, v16.2d, v20.2d
-	WORD $0x6e75de31 // fmul v17.2d, v17.2d, v21.2d
-	FSTPQ (F16, F17), 47104(R11)
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
-	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
-	FLDPQ 36864(R11), (F12, F13)
-	WORD $0x6ee1e58c // fcmgt v12.2d, v12.2d, v1.2d
-	WORD $0x6ee1e5ad // fcmgt v13.2d, v13.2d, v1.2d
-	VBSL V10.B16, V0.B16, V12.B16
-	VBSL V11.B16, V0.B16, V13.B16
-	FSTPQ (F12, F13), 48128(R11)
-	WORD $0x6e6cdc4a // fmul v10.2d, v2.2d, v12.2d
-	WORD $0x6e6ddc6b // fmul v11.2d, v3.2d, v13.2d
-	FSTPQ (F10, F11), 49152(R11)
-	FLDPQ 34816(R11), (F12, F13)
-	WORD $0x6ef2e58c // fcmgt v12.2d, v12.2d, v18.2d
-	WORD $0x6ef3e5ad // fcmgt v13.2d, v13.2d, v19.2d
-	VBSL V0.B16, V10.B16, V12.B16
-	VBSL V0.B16, V11.B16, V13.B16
-	FSTPQ (F12, F13), 50176(R11)
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
-	WORD $0x6e74dd08 // fmul v8.2d, v8.2d, v20.2d
-	WORD $0x6e75dd29 // fmul v9.2d, v9.2d, v21.2d
-	FSTPQ (F8, F9), 51200(R11)
+	FLDPQ 0(R12), (F9, F10)
+	WORD $0x4e67cca9 // fmla v9.2d, v5.2d, v7.2d
+	WORD $0x4e68ccca // fmla v10.2d, v6.2d, v8.2d
+	FSTPQ (F9, F10), 22528(R11)
+	WORD $0x4e69f405 // fmax v5.2d, v0.2d, v9.2d
+	WORD $0x4e6af406 // fmax v6.2d, v0.2d, v10.2d
+	FSTPQ (F5, F6), 23552(R11)
+	WORD $0x4ee5f425 // fmin v5.2d, v1.2d, v5.2d
+	WORD $0x4ee6f426 // fmin v6.2d, v1.2d, v6.2d
+	FSTPQ (F5, F6), 24576(R11)
+	WORD $0x4ee5d427 // fsub v7.2d, v1.2d, v5.2d
+	WORD $0x4ee6d428 // fsub v8.2d, v1.2d, v6.2d
+	FLDPQ 0(R11), (F9, F10)
+	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
+	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
+	VBSL V7.B16, V5.B16, V9.B16
+	VBSL V8.B16, V6.B16, V10.B16
+	FSTPQ (F9, F10), 25600(R11)
+	FLDPQ 8192(R11), (F5, F6)
+	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
+	WORD $0x4ee6d546 // fsub v6.2d, v10.2d, v6.2d
+	FLDPQ 9216(R11), (F7, F8)
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
+	WORD $0x6e62dcc6 // fmul v6.2d, v6.2d, v2.2d
+	WORD $0x4ee5f465 // fmin v5.2d, v3.2d, v5.2d
+	WORD $0x4ee6f466 // fmin v6.2d, v3.2d, v6.2d
+	WORD $0x4e65f485 // fmax v5.2d, v4.2d, v5.2d
+	WORD $0x4e66f486 // fmax v6.2d, v4.2d, v6.2d
+	FSTPQ (F5, F6), 26624(R11)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l11
+	FMOVQ 112(R0), F0
+	FMOVQ 160(R0), F1
+	FMOVQ 176(R0), F2
+	FMOVQ 192(R0), F3
+	FMOVQ 208(R0), F4
+	FMOVQ 224(R0), F5
+	FMOVQ 32(R0), F6
+	MOVD R5, R9
+l12:
+	MOVD 96(R2), R10
+	ADD R9<<3, R10, R10
+	PRFM 1024(R10), PLDL1KEEP
+	ADD R9<<3, R8, R10
+	FLDPQ 26624(R10), (F7, F8)
+	WORD $0x4e60d4e9 // fadd v9.2d, v7.2d, v0.2d
+	WORD $0x4e60d50a // fadd v10.2d, v8.2d, v0.2d
+	WORD $0x4ee0d52b // fsub v11.2d, v9.2d, v0.2d
+	WORD $0x4ee0d54c // fsub v12.2d, v10.2d, v0.2d
+	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
+	WORD $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
+	VSHL $52, V9.D2, V9.D2
+	VSHL $52, V10.D2, V10.D2
+	WORD $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
+	WORD $0x6e68dd0c // fmul v12.2d, v8.2d, v8.2d
+	WORD $0x4e61d56d // fadd v13.2d, v11.2d, v1.2d
+	WORD $0x4e61d58e // fadd v14.2d, v12.2d, v1.2d
+	VMOV V2.B16, V15.B16
+	WORD $0x4e6bcdaf // fmla v15.2d, v13.2d, v11.2d
+	VMOV V2.B16, V13.B16
+	WORD $0x4e6ccdcd // fmla v13.2d, v14.2d, v12.2d
+	WORD $0x6e67dde7 // fmul v7.2d, v15.2d, v7.2d
+	WORD $0x6e68dda8 // fmul v8.2d, v13.2d, v8.2d
+	VMOV V4.B16, V13.B16
+	WORD $0x4e6bcc6d // fmla v13.2d, v3.2d, v11.2d
+	VMOV V4.B16, V14.B16
+	WORD $0x4e6ccc6e // fmla v14.2d, v3.2d, v12.2d
+	VMOV V5.B16, V15.B16
+	WORD $0x4e6bcdaf // fmla v15.2d, v13.2d, v11.2d
+	VMOV V5.B16, V11.B16
+	WORD $0x4e6ccdcb // fmla v11.2d, v14.2d, v12.2d
+	WORD $0x4e67d5ec // fadd v12.2d, v15.2d, v7.2d
+	WORD $0x4e68d56d // fadd v13.2d, v11.2d, v8.2d
+	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
+	WORD $0x6e6addaa // fmul v10.2d, v13.2d, v10.2d
+	WORD $0x4ee7d5e7 // fsub v7.2d, v15.2d, v7.2d
+	WORD $0x4ee8d568 // fsub v8.2d, v11.2d, v8.2d
+	WORD $0x6e67fd27 // fdiv v7.2d, v9.2d, v7.2d
+	WORD $0x6e68fd48 // fdiv v8.2d, v10.2d, v8.2d
+	FSTPQ (F7, F8), 27648(R10)
+	FLDPQ 25600(R10), (F9, F10)
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	FLDPQ 12288(R10), (F11, F12)
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	FLDPQ 8192(R10), (F11, F12)
+	WORD $0x6ee9e569 // fcmgt v9.2d, v11.2d, v9.2d
+	WORD $0x6eeae58a // fcmgt v10.2d, v12.2d, v10.2d
+	VBSL V6.B16, V7.B16, V9.B16
+	VBSL V6.B16, V8.B16, V10.B16
+	FSTPQ (F9, F10), 28672(R10)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l12
+	FMOVQ 0(R0), F0
+	FMOVQ 16(R0), F1
+	FMOVQ 32(R0), F2
+	FLDPQ 0(R1), (F3, F4)
+	FMOVQ 736(R0), F5
+	MOVD R5, R9
+	MOVD 24(R2), R10
+	MOVD R3, R11
+l13:
+	MOVD 120(R2), R12
+	ADD R9<<3, R12, R12
+	PRFM 1024(R12), PLDL1KEEP
+	ADD R9<<3, R8, R12
+	FLDPQ 24576(R12), (F6, F7)
+	FLDPQ 1536(R11), (F8, F9)
+	WORD $0x4ee6d508 // fsub v8.2d, v8.2d, v6.2d
+	WORD $0x4ee7d529 // fsub v9.2d, v9.2d, v7.2d
+	FLDPQ 1664(R11), (F10, F11)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	FLDPQ 6144(R12), (F12, F13)
+	FLDPQ 28672(R12), (F14, F15)
+	WORD $0x4e6ecd88 // fmla v8.2d, v12.2d, v14.2d
+	WORD $0x4e6fcda9 // fmla v9.2d, v13.2d, v15.2d
+	FLDPQ 15360(R12), (F14, F15)
+	WORD $0x6e68ddd0 // fmul v16.2d, v14.2d, v8.2d
+	WORD $0x6e69ddf1 // fmul v17.2d, v15.2d, v9.2d
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F18, F19)
+	WORD $0x4ef2d4d4 // fsub v20.2d, v6.2d, v18.2d
+	WORD $0x4ef3d4f5 // fsub v21.2d, v7.2d, v19.2d
+	FSTPQ (F20, F21), 26624(R12)
+	WORD $0x4e601e96 // bic v22.16b, v20.16b, v0.16b
+	WORD $0x4e601eb7 // bic v23.16b, v21.16b, v0.16b
+	WORD $0x4e601e52 // bic v18.16b, v18.16b, v0.16b
+	WORD $0x4e601e73 // bic v19.16b, v19.16b, v0.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
+	WORD $0x4e66f646 // fmax v6.2d, v18.2d, v6.2d
+	WORD $0x4e67f667 // fmax v7.2d, v19.2d, v7.2d
+	WORD $0x4e65d4c6 // fadd v6.2d, v6.2d, v5.2d
+	WORD $0x4e65d4e7 // fadd v7.2d, v7.2d, v5.2d
+	FSTPQ (F6, F7), 29696(R12)
+	FMOVQ 912(R0), F18
+	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
+	WORD $0x6e72dce7 // fmul v7.2d, v7.2d, v18.2d
+	WORD $0x6ef6e4c6 // fcmgt v6.2d, v6.2d, v22.2d
+	WORD $0x6ef7e4e7 // fcmgt v7.2d, v7.2d, v23.2d
+	VBSL V1.B16, V2.B16, V6.B16
+	VBSL V1.B16, V2.B16, V7.B16
+	FMOVQ 704(R0), F18
+	WORD $0x6ef0e650 // fcmgt v16.2d, v18.2d, v16.2d
+	WORD $0x6ef1e651 // fcmgt v17.2d, v18.2d, v17.2d
+	VBSL V1.B16, V6.B16, V16.B16
+	VBSL V1.B16, V7.B16, V17.B16
+	WORD $0x4e601e06 // bic v6.16b, v16.16b, v0.16b
+	WORD $0x4e601e27 // bic v7.16b, v17.16b, v0.16b
+	FSTPQ (F6, F7), 30720(R12)
+	WORD $0x4e601dc6 // bic v6.16b, v14.16b, v0.16b
+	WORD $0x4e601de7 // bic v7.16b, v15.16b, v0.16b
+	FSTPQ (F6, F7), 31744(R12)
+	WORD $0x4eeed506 // fsub v6.2d, v8.2d, v14.2d
+	WORD $0x4eefd527 // fsub v7.2d, v9.2d, v15.2d
+	FLDPQ 20480(R12), (F8, F9)
+	WORD $0x4ef4cd06 // fmls v6.2d, v8.2d, v20.2d
+	WORD $0x4ef5cd27 // fmls v7.2d, v9.2d, v21.2d
+	FSTPQ (F6, F7), 32768(R12)
+	WORD $0x6e63dcc6 // fmul v6.2d, v6.2d, v3.2d
+	WORD $0x6e64dce7 // fmul v7.2d, v7.2d, v4.2d
+	FLDPQ 27648(R12), (F14, F15)
+	FLDPQ 17408(R12), (F16, F17)
+	WORD $0x6e70ddd0 // fmul v16.2d, v14.2d, v16.2d
+	WORD $0x6e71ddf1 // fmul v17.2d, v15.2d, v17.2d
+	FSTPQ (F16, F17), 33792(R12)
+	FLDPQ 16384(R12), (F18, F19)
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	FLDPQ 25600(R12), (F18, F19)
+	WORD $0x4e72ce0e // fmla v14.2d, v16.2d, v18.2d
+	WORD $0x4e73ce2f // fmla v15.2d, v17.2d, v19.2d
+	FLDPQ 12288(R12), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	FLDPQ 8192(R12), (F16, F17)
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
+	VBSL V1.B16, V14.B16, V16.B16
+	VBSL V1.B16, V15.B16, V17.B16
+	FSTPQ (F16, F17), 34816(R12)
+	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	WORD $0x4eead58a // fsub v10.2d, v12.2d, v10.2d
+	WORD $0x4eebd5ab // fsub v11.2d, v13.2d, v11.2d
+	FSTPQ (F10, F11), 35840(R12)
+	WORD $0x4e6af508 // fmax v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bf529 // fmax v9.2d, v9.2d, v11.2d
+	FSTPQ (F8, F9), 36864(R12)
+	WORD $0x6e68dc68 // fmul v8.2d, v3.2d, v8.2d
+	WORD $0x6e69dc89 // fmul v9.2d, v4.2d, v9.2d
+	FSTPQ (F8, F9), 37888(R12)
+	WORD $0x4ee8f448 // fmin v8.2d, v2.2d, v8.2d
+	WORD $0x4ee9f449 // fmin v9.2d, v2.2d, v9.2d
+	FMOVQ 752(R0), F10
+	WORD $0x4ee8d548 // fsub v8.2d, v10.2d, v8.2d
+	WORD $0x4ee9d549 // fsub v9.2d, v10.2d, v9.2d
+	FSTPQ (F8, F9), 38912(R12)
+	WORD $0x6e68fcc6 // fdiv v6.2d, v6.2d, v8.2d
+	WORD $0x6e69fce7 // fdiv v7.2d, v7.2d, v9.2d
+	FSTPQ (F6, F7), 39936(R12)
+	ADD $4, R9
+	ADD $32, R11
+	MOVD R9, R12
+	AND $15, R12
+	CMP $0, R12
+	BNE l14
+	ADD R4, R11
+	SUB $128, R11
+l14:
+	CMP R7, R9
+	BLT l13
+	FMOVQ 16(R0), F0
+	FMOVQ 32(R0), F1
+	FLDPQ 0(R1), (F2, F3)
+	FMOVQ 704(R0), F4
+	FMOVQ 128(R0), F5
+	FMOVQ 0(R0), F6
+	FMOVQ 928(R0), F7
+	FMOVQ 720(R0), F8
+	MOVD R5, R9
+	MOVD 48(R2), R10
+l15:
+	ADD R9<<3, R8, R11
+	FLDPQ 31744(R11), (F9, F10)
+	FLDPQ 39936(R11), (F11, F12)
+	WORD $0x6ee0e52d // fcmgt v13.2d, v9.2d, v0.2d
+	WORD $0x6ee0e54e // fcmgt v14.2d, v10.2d, v0.2d
+	VBSL V0.B16, V11.B16, V13.B16
+	VBSL V0.B16, V12.B16, V14.B16
+	WORD $0x4e661daf // bic v15.16b, v13.16b, v6.16b
+	WORD $0x4e661dd0 // bic v16.16b, v14.16b, v6.16b
+	FLDPQ 29696(R11), (F17, F18)
+	WORD $0x6e71fdef // fdiv v15.2d, v15.2d, v17.2d
+	WORD $0x6e72fe10 // fdiv v16.2d, v16.2d, v18.2d
+	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
+	WORD $0x6e67de10 // fmul v16.2d, v16.2d, v7.2d
+	FLDPQ 30720(R11), (F17, F18)
+	WORD $0x6ee0e633 // fcmgt v19.2d, v17.2d, v0.2d
+	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
+	VBSL V15.B16, V0.B16, V19.B16
+	VBSL V16.B16, V0.B16, V20.B16
+	FLDPQ 15360(R11), (F15, F16)
+	WORD $0x4eefd5ef // fsub v15.2d, v15.2d, v15.2d
+	WORD $0x4ef0d610 // fsub v16.2d, v16.2d, v16.2d
+	WORD $0x4e6fd66f // fadd v15.2d, v19.2d, v15.2d
+	WORD $0x4e70d690 // fadd v16.2d, v20.2d, v16.2d
+	FLDPQ 20480(R11), (F19, F20)
+	VMOV V19.B16, V21.B16
+	WORD $0x4e68cd35 // fmla v21.2d, v9.2d, v8.2d
+	VMOV V20.B16, V22.B16
+	WORD $0x4e68cd56 // fmla v22.2d, v10.2d, v8.2d
+	WORD $0x4e75f495 // fmax v21.2d, v4.2d, v21.2d
+	WORD $0x4e76f496 // fmax v22.2d, v4.2d, v22.2d
+	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
+	WORD $0x6ee0e54a // fcmgt v10.2d, v10.2d, v0.2d
+	VBSL V4.B16, V21.B16, V9.B16
+	VBSL V4.B16, V22.B16, V10.B16
+	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
+	WORD $0x6e6afc2a // fdiv v10.2d, v1.2d, v10.2d
+	WORD $0x6ee9e449 // fcmgt v9.2d, v2.2d, v9.2d
+	WORD $0x6eeae46a // fcmgt v10.2d, v3.2d, v10.2d
+	VBSL V0.B16, V1.B16, V9.B16
+	VBSL V0.B16, V1.B16, V10.B16
+	WORD $0x6eefe42f // fcmgt v15.2d, v1.2d, v15.2d
+	WORD $0x6ef0e430 // fcmgt v16.2d, v1.2d, v16.2d
+	VBSL V1.B16, V9.B16, V15.B16
+	VBSL V1.B16, V10.B16, V16.B16
+	FSTPQ (F15, F16), 40960(R11)
+	FLDPQ 22528(R11), (F9, F10)
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
+	WORD $0x6ee0e62d // fcmgt v13.2d, v17.2d, v0.2d
+	WORD $0x6ee0e64e // fcmgt v14.2d, v18.2d, v0.2d
+	FLDPQ 24576(R11), (F15, F16)
+	VBSL V9.B16, V15.B16, V13.B16
+	VBSL V10.B16, V16.B16, V14.B16
+	WORD $0x4e65d5a9 // fadd v9.2d, v13.2d, v5.2d
+	WORD $0x4e65d5ca // fadd v10.2d, v14.2d, v5.2d
+	WORD $0x4ee5d529 // fsub v9.2d, v9.2d, v5.2d
+	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
+	WORD $0x4e69f40d // fmax v13.2d, v0.2d, v9.2d
+	WORD $0x4e6af40e // fmax v14.2d, v0.2d, v10.2d
+	WORD $0x6ee1e5ad // fcmgt v13.2d, v13.2d, v1.2d
+	WORD $0x6ee1e5ce // fcmgt v14.2d, v14.2d, v1.2d
+	ADD R9<<3, R10, R12
+	FLDPQ 0(R12), (F15, F16)
+	VBSL V15.B16, V0.B16, V13.B16
+	VBSL V16.B16, V0.B16, V14.B16
+	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
+	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
+	VBSL V13.B16, V0.B16, V9.B16
+	VBSL V14.B16, V0.B16, V10.B16
+	FSTPQ (F9, F10), 41984(R11)
+	WORD $0x6ee0e62d // fcmgt v13.2d, v17.2d, v0.2d
+	WORD $0x6ee0e64e // fcmgt v14.2d, v18.2d, v0.2d
+	VBSL V9.B16, V0.B16, V13.B16
+	VBSL V10.B16, V0.B16, V14.B16
+	FSTPQ (F13, F14), 43008(R11)
+	FLDPQ 38912(R11), (F13, F14)
+	WORD $0x6e6dfc2d // fdiv v13.2d, v1.2d, v13.2d
+	WORD $0x6e6efc2e // fdiv v14.2d, v1.2d, v14.2d
+	WORD $0x6e6ddd2f // fmul v15.2d, v9.2d, v13.2d
+	WORD $0x6e6edd50 // fmul v16.2d, v10.2d, v14.2d
+	FSTPQ (F15, F16), 44032(R11)
+	WORD $0x6e62ddef // fmul v15.2d, v15.2d, v2.2d
+	WORD $0x6e63de10 // fmul v16.2d, v16.2d, v3.2d
+	FSTPQ (F15, F16), 45056(R11)
+	FLDPQ 6144(R11), (F17, F18)
+	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
+	WORD $0x6e70de50 // fmul v16.2d, v18.2d, v16.2d
+	FLDPQ 12288(R11), (F21, F22)
+	WORD $0x6e75ddef // fmul v15.2d, v15.2d, v21.2d
+	WORD $0x6e76de10 // fmul v16.2d, v16.2d, v22.2d
+	FSTPQ (F15, F16), 46080(R11)
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	FLDPQ 37888(R11), (F11, F12)
+	WORD $0x6ee1e56b // fcmgt v11.2d, v11.2d, v1.2d
+	WORD $0x6ee1e58c // fcmgt v12.2d, v12.2d, v1.2d
+	VBSL V9.B16, V0.B16, V11.B16
+	VBSL V10.B16, V0.B16, V12.B16
+	FSTPQ (F11, F12), 47104(R11)
+	WORD $0x6e6bdc49 // fmul v9.2d, v2.2d, v11.2d
+	WORD $0x6e6cdc6a // fmul v10.2d, v3.2d, v12.2d
+	FSTPQ (F9, F10), 48128(R11)
+	FLDPQ 35840(R11), (F11, F12)
+	WORD $0x6ef3e56b // fcmgt v11.2d, v11.2d, v19.2d
+	WORD $0x6ef4e58c // fcmgt v12.2d, v12.2d, v20.2d
+	VBSL V0.B16, V9.B16, V11.B16
+	VBSL V0.B16, V10.B16, V12.B16
+	FSTPQ (F11, F12), 49152(R11)
+	WORD $0x6e6bde29 // fmul v9.2d, v17.2d, v11.2d
+	WORD $0x6e6cde4a // fmul v10.2d, v18.2d, v12.2d
+	WORD $0x6e75dd29 // fmul v9.2d, v9.2d, v21.2d
+	WORD $0x6e76dd4a // fmul v10.2d, v10.2d, v22.2d
+	FSTPQ (F9, F10), 50176(R11)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l15
 	FMOVQ 16(R0), F0
 	FMOVQ 256(R0), F1
 	MOVD R5, R9
-l12:
-	ADD R9<<3, R8, R10
-	FLDPQ 51200(R10), (F2, F3)
-	FLDPQ 24576(R10), (F4, F5)
+	MOVD R3, R10
+l16:
+	ADD R9<<3, R8, R11
+	FLDPQ 50176(R11), (F2, F3)
+	FLDPQ 25600(R11), (F4, F5)
 	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
 	WORD $0x6e65dc67 // fmul v7.2d, v3.2d, v5.2d
-	FLDPQ 14336(R10), (F8, F9)
+	FLDPQ 17408(R11), (F8, F9)
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	FLDPQ 13312(R10), (F8, F9)
+	FLDPQ 16384(R11), (F8, F9)
 	WORD $0x4e68cc46 // fmla v6.2d, v2.2d, v8.2d
 	WORD $0x4e69cc67 // fmla v7.2d, v3.2d, v9.2d
-	FLDPQ 47104(R10), (F8, F9)
+	FLDPQ 46080(R11), (F8, F9)
 	WORD $0x4e64cd06 // fmla v6.2d, v8.2d, v4.2d
 	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
-	FLDPQ 25600(R10), (F10, F11)
+	FLDPQ 27648(R11), (F10, F11)
 	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
 	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
 	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
 	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
-	FLDPQ 32768(R10), (F10, F11)
+	FLDPQ 33792(R11), (F10, F11)
 	WORD $0x4e62cd48 // fmla v8.2d, v10.2d, v2.2d
 	WORD $0x4e63cd69 // fmla v9.2d, v11.2d, v3.2d
-	FLDPQ 7168(R10), (F2, F3)
+	FLDPQ 9216(R11), (F2, F3)
 	WORD $0x4e66cc48 // fmla v8.2d, v2.2d, v6.2d
 	WORD $0x4e67cc69 // fmla v9.2d, v3.2d, v7.2d
 	WORD $0x6e61dd02 // fmul v2.2d, v8.2d, v1.2d
 	WORD $0x6e61dd23 // fmul v3.2d, v9.2d, v1.2d
-	FLDPQ 0(R10), (F6, F7)
+	FLDPQ 0(R11), (F6, F7)
 	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
 	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
 	VBSL V2.B16, V8.B16, V6.B16
 	VBSL V3.B16, V9.B16, V7.B16
-	FLDPQ 6144(R10), (F2, F3)
+	FLDPQ 8192(R11), (F2, F3)
 	WORD $0x6ee4e442 // fcmgt v2.2d, v2.2d, v4.2d
 	WORD $0x6ee5e463 // fcmgt v3.2d, v3.2d, v5.2d
 	VBSL V0.B16, V6.B16, V2.B16
 	VBSL V0.B16, V7.B16, V3.B16
-	FLDPQ 44032(R10), (F4, F5)
-	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	FSTPQ (F2, F3), 23552(R10)
+	FLDPQ 45056(R11), (F4, F5)
+	FLDPQ 20480(R11), (F6, F7)
+	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
+	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
+	FSTPQ (F6, F7), 24576(R11)
+	FLDPQ 1664(R10), (F8, F9)
+	WORD $0x4e68cc86 // fmla v6.2d, v4.2d, v8.2d
+	WORD $0x4e69cca7 // fmla v7.2d, v5.2d, v9.2d
+	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
+	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
+	FSTPQ (F2, F3), 29696(R11)
 	ADD $4, R9
+	ADD $32, R10
+	MOVD R9, R11
+	AND $15, R11
+	CMP $0, R11
+	BNE l17
+	ADD R4, R10
+	SUB $128, R10
+l17:
 	CMP R7, R9
-	BLT l12
+	BLT l16
 	FMOVQ 16(R0), F0
-	FMOVQ 32(R0), F1
-	FLDPQ 0(R1), (F2, F3)
-	FMOVQ 256(R0), F4
-	FMOVQ 0(R0), F5
 	MOVD R5, R9
 	MOVD 24(R2), R10
-l13:
-	ADD R9<<3, R8, R11
-	FLDPQ 30720(R11), (F6, F7)
+	MOVD R3, R11
+l18:
+	ADD R9<<3, R8, R12
+	FLDPQ 31744(R12), (F1, F2)
+	WORD $0x6ee0e423 // fcmgt v3.2d, v1.2d, v0.2d
+	WORD $0x6ee0e444 // fcmgt v4.2d, v2.2d, v0.2d
+	FLDPQ 29696(R12), (F5, F6)
+	VBSL V0.B16, V5.B16, V3.B16
+	VBSL V0.B16, V6.B16, V4.B16
+	FLDPQ 30720(R12), (F5, F6)
+	WORD $0x6ee0e4a7 // fcmgt v7.2d, v5.2d, v0.2d
 	WORD $0x6ee0e4c8 // fcmgt v8.2d, v6.2d, v0.2d
-	WORD $0x6ee0e4e9 // fcmgt v9.2d, v7.2d, v0.2d
-	FLDPQ 23552(R11), (F10, F11)
-	VBSL V0.B16, V10.B16, V8.B16
-	VBSL V0.B16, V11.B16, V9.B16
-	FLDPQ 29696(R11), (F10, F11)
-	WORD $0x6ee0e54c // fcmgt v12.2d, v10.2d, v0.2d
+	FLDPQ 41984(R12), (F9, F10)
+	VBSL V3.B16, V9.B16, V7.B16
+	VBSL V4.B16, V10.B16, V8.B16
+	FLDPQ 23552(R12), (F3, F4)
+	FMOVQ 32(R0), F9
+	WORD $0x6ee9e463 // fcmgt v3.2d, v3.2d, v9.2d
+	WORD $0x6ee9e484 // fcmgt v4.2d, v4.2d, v9.2d
+	VBSL V7.B16, V0.B16, V3.B16
+	VBSL V8.B16, V0.B16, V4.B16
+	FLDPQ 22528(R12), (F7, F8)
+	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
+	WORD $0x6ee8e408 // fcmgt v8.2d, v0.2d, v8.2d
+	VBSL V3.B16, V0.B16, V7.B16
+	VBSL V4.B16, V0.B16, V8.B16
+	FLDPQ 43008(R12), (F3, F4)
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	FLDPQ 45056(R12), (F7, F8)
+	FMOVQ 256(R0), F9
+	WORD $0x6e69dcea // fmul v10.2d, v7.2d, v9.2d
+	WORD $0x6e69dd09 // fmul v9.2d, v8.2d, v9.2d
+	WORD $0x6ee0e42b // fcmgt v11.2d, v1.2d, v0.2d
+	WORD $0x6ee0e44c // fcmgt v12.2d, v2.2d, v0.2d
+	VBSL V0.B16, V10.B16, V11.B16
+	VBSL V0.B16, V9.B16, V12.B16
+	WORD $0x6ee0e4a9 // fcmgt v9.2d, v5.2d, v0.2d
+	WORD $0x6ee0e4ca // fcmgt v10.2d, v6.2d, v0.2d
+	VBSL V11.B16, V0.B16, V9.B16
+	VBSL V12.B16, V0.B16, V10.B16
+	FLDPQ 11264(R12), (F11, F12)
+	WORD $0x4e6bcc69 // fmla v9.2d, v3.2d, v11.2d
+	WORD $0x4e6ccc8a // fmla v10.2d, v4.2d, v12.2d
+	FLDPQ 14336(R12), (F11, F12)
 	WORD $0x6ee0e56d // fcmgt v13.2d, v11.2d, v0.2d
-	FLDPQ 40960(R11), (F14, F15)
-	VBSL V8.B16, V14.B16, V12.B16
-	VBSL V9.B16, V15.B16, V13.B16
-	FLDPQ 22528(R11), (F8, F9)
-	WORD $0x6ee1e508 // fcmgt v8.2d, v8.2d, v1.2d
-	WORD $0x6ee1e529 // fcmgt v9.2d, v9.2d, v1.2d
-	VBSL V12.B16, V0.B16, V8.B16
-	VBSL V13.B16, V0.B16, V9.B16
-	FLDPQ 19456(R11), (F12, F13)
-	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
-	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
-	VBSL V8.B16, V0.B16, V12.B16
+	WORD $0x6ee0e58e // fcmgt v14.2d, v12.2d, v0.2d
 	VBSL V9.B16, V0.B16, V13.B16
-	FLDPQ 46080(R11), (F8, F9)
-	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
-	FLDPQ 45056(R11), (F12, F13)
-	WORD $0x4e68d58c // fadd v12.2d, v12.2d, v8.2d
-	WORD $0x4e69d5ad // fadd v13.2d, v13.2d, v9.2d
-	FSTPQ (F12, F13), 24576(R11)
-	FLDPQ 43008(R11), (F12, F13)
-	WORD $0x6e64dd8e // fmul v14.2d, v12.2d, v4.2d
-	WORD $0x6e64ddaf // fmul v15.2d, v13.2d, v4.2d
-	WORD $0x6ee0e4d0 // fcmgt v16.2d, v6.2d, v0.2d
-	WORD $0x6ee0e4f1 // fcmgt v17.2d, v7.2d, v0.2d
-	VBSL V0.B16, V14.B16, V16.B16
-	VBSL V0.B16, V15.B16, V17.B16
-	WORD $0x6ee0e54e // fcmgt v14.2d, v10.2d, v0.2d
-	WORD $0x6ee0e56f // fcmgt v15.2d, v11.2d, v0.2d
-	VBSL V16.B16, V0.B16, V14.B16
-	VBSL V17.B16, V0.B16, V15.B16
-	FLDPQ 21504(R11), (F16, F17)
-	WORD $0x4e70cd0e // fmla v14.2d, v8.2d, v16.2d
-	WORD $0x4e71cd2f // fmla v15.2d, v9.2d, v17.2d
-	FLDPQ 11264(R11), (F16, F17)
-	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
-	WORD $0x6ee0e633 // fcmgt v19.2d, v17.2d, v0.2d
-	VBSL V14.B16, V0.B16, V18.B16
-	VBSL V15.B16, V0.B16, V19.B16
-	ADD R9<<3, R10, R12
-	FLDPQ 0(R12), (F20, F21)
-	WORD $0x6ef4e436 // fcmgt v22.2d, v1.2d, v20.2d
-	WORD $0x6ef5e437 // fcmgt v23.2d, v1.2d, v21.2d
-	VBSL V18.B16, V14.B16, V22.B16
-	VBSL V19.B16, V15.B16, V23.B16
-	WORD $0x6ef0e410 // fcmgt v16.2d, v0.2d, v16.2d
-	WORD $0x6ef1e411 // fcmgt v17.2d, v0.2d, v17.2d
-	VBSL V14.B16, V0.B16, V16.B16
-	VBSL V15.B16, V0.B16, V17.B16
-	WORD $0x6ee0e68e // fcmgt v14.2d, v20.2d, v0.2d
-	WORD $0x6ee0e6af // fcmgt v15.2d, v21.2d, v0.2d
-	VBSL V16.B16, V22.B16, V14.B16
-	VBSL V17.B16, V23.B16, V15.B16
-	FSTPQ (F14, F15), 25600(R11)
-	FLDPQ 4096(R11), (F16, F17)
-	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
-	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
-	FLDPQ 9216(R11), (F16, F17)
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	FSTPQ (F14, F15), 28672(R11)
-	FLDPQ 18432(R11), (F14, F15)
-	WORD $0x4e651dd0 // bic v16.16b, v14.16b, v5.16b
-	WORD $0x4e651df1 // bic v17.16b, v15.16b, v5.16b
-	FMOVQ 272(R0), F18
-	FMOVQ 48(R0), F19
-	VMOV V19.B16, V20.B16
-	WORD $0x4e72cdd4 // fmla v20.2d, v14.2d, v18.2d
-	WORD $0x4e72cdf3 // fmla v19.2d, v15.2d, v18.2d
-	FLDPQ 20480(R11), (F18, F21)
-	FMOVQ 288(R0), F22
-	VMOV V22.B16, V23.B16
-	WORD $0x4e72cdd7 // fmla v23.2d, v14.2d, v18.2d
-	WORD $0x4e75cdf6 // fmla v22.2d, v15.2d, v21.2d
-	WORD $0x4e77f417 // fmax v23.2d, v0.2d, v23.2d
+	VBSL V10.B16, V0.B16, V14.B16
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F15, F16)
+	FMOVQ 32(R0), F17
+	WORD $0x6eefe632 // fcmgt v18.2d, v17.2d, v15.2d
+	WORD $0x6ef0e631 // fcmgt v17.2d, v17.2d, v16.2d
+	VBSL V13.B16, V9.B16, V18.B16
+	VBSL V14.B16, V10.B16, V17.B16
+	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
+	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
+	VBSL V9.B16, V0.B16, V11.B16
+	VBSL V10.B16, V0.B16, V12.B16
+	WORD $0x6ee0e5e9 // fcmgt v9.2d, v15.2d, v0.2d
+	WORD $0x6ee0e60a // fcmgt v10.2d, v16.2d, v0.2d
+	VBSL V11.B16, V18.B16, V9.B16
+	VBSL V12.B16, V17.B16, V10.B16
+	FSTPQ (F9, F10), 25600(R12)
+	WORD $0x6ee0e42b // fcmgt v11.2d, v1.2d, v0.2d
+	WORD $0x6ee0e44c // fcmgt v12.2d, v2.2d, v0.2d
+	FLDPQ 24576(R12), (F13, F14)
+	VBSL V0.B16, V13.B16, V11.B16
+	VBSL V0.B16, V14.B16, V12.B16
+	WORD $0x6ee0e4ad // fcmgt v13.2d, v5.2d, v0.2d
+	WORD $0x6ee0e4ce // fcmgt v14.2d, v6.2d, v0.2d
+	VBSL V11.B16, V0.B16, V13.B16
+	VBSL V12.B16, V0.B16, V14.B16
+	WORD $0x4e63d5ab // fadd v11.2d, v13.2d, v3.2d
+	WORD $0x4e64d5cc // fadd v12.2d, v14.2d, v4.2d
+	FLDPQ 1664(R11), (F13, F14)
+	WORD $0x4eedcd2b // fmls v11.2d, v9.2d, v13.2d
+	WORD $0x4eeecd4c // fmls v12.2d, v10.2d, v14.2d
+	FSTPQ (F11, F12), 27648(R12)
+	FLDPQ 6144(R12), (F11, F12)
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	FLDPQ 12288(R12), (F13, F14)
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	FSTPQ (F9, F10), 33792(R12)
+	FLDPQ 21504(R12), (F9, F10)
+	FMOVQ 0(R0), F15
+	WORD $0x4e6f1d30 // bic v16.16b, v9.16b, v15.16b
+	WORD $0x4e6f1d4f // bic v15.16b, v10.16b, v15.16b
+	FMOVQ 272(R0), F17
+	FMOVQ 48(R0), F18
+	VMOV V18.B16, V19.B16
+	WORD $0x4e71cd33 // fmla v19.2d, v9.2d, v17.2d
+	WORD $0x4e71cd52 // fmla v18.2d, v10.2d, v17.2d
+	FLDPQ 10240(R12), (F17, F20)
+	FMOVQ 288(R0), F21
+	VMOV V21.B16, V22.B16
+	WORD $0x4e71cd36 // fmla v22.2d, v9.2d, v17.2d
+	WORD $0x4e74cd55 // fmla v21.2d, v10.2d, v20.2d
 	WORD $0x4e76f416 // fmax v22.2d, v0.2d, v22.2d
-	WORD $0x4ef2d6f2 // fsub v18.2d, v23.2d, v18.2d
-	WORD $0x4ef5d6d5 // fsub v21.2d, v22.2d, v21.2d
-	WORD $0x6e6efe4e // fdiv v14.2d, v18.2d, v14.2d
-	WORD $0x6e6ffeaf // fdiv v15.2d, v21.2d, v15.2d
-	FMOVQ 304(R0), F18
-	WORD $0x6ef0e650 // fcmgt v16.2d, v18.2d, v16.2d
-	WORD $0x6ef1e651 // fcmgt v17.2d, v18.2d, v17.2d
-	VBSL V14.B16, V20.B16, V16.B16
-	VBSL V15.B16, V19.B16, V17.B16
-	FLDPQ 12288(R11), (F14, F15)
-	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
-	WORD $0x6e69dde9 // fmul v9.2d, v15.2d, v9.2d
-	FSTPQ (F8, F9), 32768(R11)
-	WORD $0x6e68dc48 // fmul v8.2d, v2.2d, v8.2d
-	WORD $0x6e69dc69 // fmul v9.2d, v3.2d, v9.2d
-	WORD $0x6e68de08 // fmul v8.2d, v16.2d, v8.2d
-	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
-	FSTPQ (F8, F9), 36864(R11)
-	FLDPQ 34816(R11), (F14, F15)
-	FLDPQ 17408(R11), (F16, F17)
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	FLDPQ 49152(R11), (F16, F17)
-	VBSL V16.B16, V0.B16, V14.B16
-	VBSL V17.B16, V0.B16, V15.B16
-	FLDPQ 27648(R11), (F16, F17)
-	WORD $0x4ef0cd8e // fmls v14.2d, v12.2d, v16.2d
-	WORD $0x4ef1cdaf // fmls v15.2d, v13.2d, v17.2d
+	WORD $0x4e75f415 // fmax v21.2d, v0.2d, v21.2d
+	WORD $0x4ef1d6d1 // fsub v17.2d, v22.2d, v17.2d
+	WORD $0x4ef4d6b4 // fsub v20.2d, v21.2d, v20.2d
+	WORD $0x6e69fe29 // fdiv v9.2d, v17.2d, v9.2d
+	WORD $0x6e6afe8a // fdiv v10.2d, v20.2d, v10.2d
+	FMOVQ 304(R0), F17
+	WORD $0x6ef0e630 // fcmgt v16.2d, v17.2d, v16.2d
+	WORD $0x6eefe62f // fcmgt v15.2d, v17.2d, v15.2d
+	VBSL V9.B16, V19.B16, V16.B16
+	VBSL V10.B16, V18.B16, V15.B16
+	FLDPQ 15360(R12), (F9, F10)
+	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
+	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
+	FSTPQ (F3, F4), 37888(R12)
+	FLDPQ 0(R1), (F9, F10)
+	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
+	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
+	WORD $0x6e63de03 // fmul v3.2d, v16.2d, v3.2d
+	WORD $0x6e64dde4 // fmul v4.2d, v15.2d, v4.2d
+	FSTPQ (F3, F4), 38912(R12)
+	FLDPQ 35840(R12), (F9, F10)
+	FLDPQ 20480(R12), (F15, F16)
+	WORD $0x6eefe529 // fcmgt v9.2d, v9.2d, v15.2d
+	WORD $0x6ef0e54a // fcmgt v10.2d, v10.2d, v16.2d
+	FLDPQ 48128(R12), (F15, F16)
+	VBSL V15.B16, V0.B16, V9.B16
+	VBSL V16.B16, V0.B16, V10.B16
+	FLDPQ 26624(R12), (F15, F16)
+	WORD $0x4eefcce9 // fmls v9.2d, v7.2d, v15.2d
+	WORD $0x4ef0cd0a // fmls v10.2d, v8.2d, v16.2d
+	WORD $0x6ee0e421 // fcmgt v1.2d, v1.2d, v0.2d
+	WORD $0x6ee0e442 // fcmgt v2.2d, v2.2d, v0.2d
+	VBSL V0.B16, V9.B16, V1.B16
+	VBSL V0.B16, V10.B16, V2.B16
+	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
 	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
-	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
-	VBSL V0.B16, V14.B16, V6.B16
-	VBSL V0.B16, V15.B16, V7.B16
-	WORD $0x6ee0e54a // fcmgt v10.2d, v10.2d, v0.2d
-	WORD $0x6ee0e56b // fcmgt v11.2d, v11.2d, v0.2d
-	VBSL V6.B16, V0.B16, V10.B16
-	VBSL V7.B16, V0.B16, V11.B16
-	WORD $0x4e68cc4a // fmla v10.2d, v2.2d, v8.2d
-	WORD $0x4e69cc6b // fmla v11.2d, v3.2d, v9.2d
-	FSTPQ (F10, F11), 37888(R11)
+	VBSL V1.B16, V0.B16, V5.B16
+	VBSL V2.B16, V0.B16, V6.B16
+	FLDPQ 0(R1), (F1, F2)
+	WORD $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
+	WORD $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
+	FSTPQ (F5, F6), 39936(R12)
+	WORD $0x6e65dd61 // fmul v1.2d, v11.2d, v5.2d
+	WORD $0x6e66dd82 // fmul v2.2d, v12.2d, v6.2d
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	FSTPQ (F1, F2), 46080(R12)
 	ADD $4, R9
+	ADD $32, R11
+	MOVD R9, R12
+	AND $15, R12
+	CMP $0, R12
+	BNE l19
+	ADD R4, R11
+	SUB $128, R11
+l19:
 	CMP R7, R9
-	BLT l13
+	BLT l18
 	FMOVQ 16(R0), F0
-	FMOVQ 256(R0), F1
-	FMOVQ 128(R0), F2
+	FMOVQ 128(R0), F1
+	FMOVQ 256(R0), F2
 	MOVD 48(R2), R9
 	MOVD 144(R2), R10
 	MOVD 72(R2), R11
 	MOVD R3, R12
-l14:
+l20:
 	ADD R5<<3, R8, R13
-	FLDPQ 37888(R13), (F3, F4)
-	FLDPQ 4096(R13), (F5, F6)
-	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
-	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
-	FLDPQ 9216(R13), (F7, F8)
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	FLDPQ 5120(R13), (F7, F8)
-	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
-	WORD $0x6e68dcca // fmul v10.2d, v6.2d, v8.2d
-	FLDPQ 14336(R13), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FLDPQ 13312(R13), (F11, F12)
-	WORD $0x4e6bcca9 // fmla v9.2d, v5.2d, v11.2d
-	WORD $0x4e6cccca // fmla v10.2d, v6.2d, v12.2d
-	FLDPQ 28672(R13), (F11, F12)
-	WORD $0x4e67cd69 // fmla v9.2d, v11.2d, v7.2d
-	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
-	FLDPQ 8192(R13), (F13, F14)
-	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
-	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
-	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
-	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
-	FLDPQ 15360(R13), (F13, F14)
-	WORD $0x4e65cdab // fmla v11.2d, v13.2d, v5.2d
-	WORD $0x4e66cdcc // fmla v12.2d, v14.2d, v6.2d
+	FLDPQ 46080(R13), (F3, F4)
 	FLDPQ 7168(R13), (F5, F6)
-	WORD $0x4e69ccab // fmla v11.2d, v5.2d, v9.2d
-	WORD $0x4e6acccc // fmla v12.2d, v6.2d, v10.2d
-	WORD $0x6e61dd65 // fmul v5.2d, v11.2d, v1.2d
-	WORD $0x6e61dd86 // fmul v6.2d, v12.2d, v1.2d
-	FLDPQ 0(R13), (F9, F10)
-	WORD $0x6ee9e40d // fcmgt v13.2d, v0.2d, v9.2d
-	WORD $0x6eeae40e // fcmgt v14.2d, v0.2d, v10.2d
-	VBSL V5.B16, V11.B16, V13.B16
-	VBSL V6.B16, V12.B16, V14.B16
-	FLDPQ 6144(R13), (F5, F6)
-	WORD $0x6ee7e4a5 // fcmgt v5.2d, v5.2d, v7.2d
-	WORD $0x6ee8e4c6 // fcmgt v6.2d, v6.2d, v8.2d
-	VBSL V0.B16, V13.B16, V5.B16
-	VBSL V0.B16, V14.B16, V6.B16
-	FLDPQ 24576(R13), (F7, F8)
-	WORD $0x4e65d4e5 // fadd v5.2d, v7.2d, v5.2d
-	WORD $0x4e66d506 // fadd v6.2d, v8.2d, v6.2d
-	FLDPQ 39936(R13), (F7, F8)
-	WORD $0x6ee0e4eb // fcmgt v11.2d, v7.2d, v0.2d
-	WORD $0x6ee0e50c // fcmgt v12.2d, v8.2d, v0.2d
+	WORD $0x6e65dc67 // fmul v7.2d, v3.2d, v5.2d
+	WORD $0x6e66dc88 // fmul v8.2d, v4.2d, v6.2d
+	FLDPQ 17408(R13), (F9, F10)
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	FLDPQ 16384(R13), (F9, F10)
+	WORD $0x4e69cc67 // fmla v7.2d, v3.2d, v9.2d
+	WORD $0x4e6acc88 // fmla v8.2d, v4.2d, v10.2d
+	FLDPQ 33792(R13), (F9, F10)
+	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
+	FLDPQ 3072(R13), (F11, F12)
+	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
+	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	FLDPQ 18432(R13), (F11, F12)
+	WORD $0x4e63cd69 // fmla v9.2d, v11.2d, v3.2d
+	WORD $0x4e64cd8a // fmla v10.2d, v12.2d, v4.2d
+	FLDPQ 9216(R13), (F3, F4)
+	WORD $0x4e67cc69 // fmla v9.2d, v3.2d, v7.2d
+	WORD $0x4e68cc8a // fmla v10.2d, v4.2d, v8.2d
+	WORD $0x6e62dd23 // fmul v3.2d, v9.2d, v2.2d
+	WORD $0x6e62dd44 // fmul v4.2d, v10.2d, v2.2d
+	FLDPQ 0(R13), (F7, F8)
+	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
+	WORD $0x6ee8e408 // fcmgt v8.2d, v0.2d, v8.2d
+	VBSL V3.B16, V9.B16, V7.B16
+	VBSL V4.B16, V10.B16, V8.B16
+	FLDPQ 8192(R13), (F3, F4)
+	WORD $0x6ee5e463 // fcmgt v3.2d, v3.2d, v5.2d
+	WORD $0x6ee6e484 // fcmgt v4.2d, v4.2d, v6.2d
+	VBSL V0.B16, V7.B16, V3.B16
+	VBSL V0.B16, V8.B16, V4.B16
+	FLDPQ 27648(R13), (F5, F6)
+	WORD $0x4e63d4a3 // fadd v3.2d, v5.2d, v3.2d
+	WORD $0x4e64d4c4 // fadd v4.2d, v6.2d, v4.2d
+	FLDPQ 40960(R13), (F5, F6)
+	WORD $0x6ee0e4a7 // fcmgt v7.2d, v5.2d, v0.2d
+	WORD $0x6ee0e4c8 // fcmgt v8.2d, v6.2d, v0.2d
 	ADD R5<<3, R9, R14
-	FLDPQ 0(R14), (F13, F14)
-	VBSL V5.B16, V13.B16, V11.B16
-	VBSL V6.B16, V14.B16, V12.B16
+	FLDPQ 0(R14), (F9, F10)
+	VBSL V3.B16, V9.B16, V7.B16
+	VBSL V4.B16, V10.B16, V8.B16
 	ADD R5<<3, R10, R14
-	FSTPQ (F7, F8), 0(R14)
-	WORD $0x4e62d565 // fadd v5.2d, v11.2d, v2.2d
-	WORD $0x4e62d586 // fadd v6.2d, v12.2d, v2.2d
-	WORD $0x4ee2d4a5 // fsub v5.2d, v5.2d, v2.2d
-	WORD $0x4ee2d4c6 // fsub v6.2d, v6.2d, v2.2d
-	ADD R5<<3, R11, R14
 	FSTPQ (F5, F6), 0(R14)
-	FLDPQ 43008(R13), (F5, F6)
-	FLDPQ 26624(R13), (F11, F12)
-	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
-	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
-	FLDPQ 50176(R13), (F11, F12)
-	FLDPQ 33792(R13), (F13, F14)
-	WORD $0x4e6dcd65 // fmla v5.2d, v11.2d, v13.2d
-	WORD $0x4e6ecd86 // fmla v6.2d, v12.2d, v14.2d
-	FLDPQ 30720(R13), (F11, F12)
-	WORD $0x6ee0e56d // fcmgt v13.2d, v11.2d, v0.2d
-	WORD $0x6ee0e58e // fcmgt v14.2d, v12.2d, v0.2d
-	VBSL V0.B16, V5.B16, V13.B16
-	VBSL V0.B16, V6.B16, V14.B16
-	FLDPQ 29696(R13), (F5, F6)
-	WORD $0x6ee0e4af // fcmgt v15.2d, v5.2d, v0.2d
-	WORD $0x6ee0e4d0 // fcmgt v16.2d, v6.2d, v0.2d
-	VBSL V13.B16, V0.B16, V15.B16
-	VBSL V14.B16, V0.B16, V16.B16
-	FLDPQ 16384(R13), (F13, F14)
-	WORD $0x4e6dcc6f // fmla v15.2d, v3.2d, v13.2d
-	WORD $0x4e6ecc90 // fmla v16.2d, v4.2d, v14.2d
-	FLDPQ 25600(R13), (F3, F4)
-	FLDPQ 10240(R13), (F13, F14)
-	WORD $0x4e6dcc6f // fmla v15.2d, v3.2d, v13.2d
-	WORD $0x4e6ecc90 // fmla v16.2d, v4.2d, v14.2d
-	FLDPQ 1024(R13), (F3, F4)
-	WORD $0x6e6fdc63 // fmul v3.2d, v3.2d, v15.2d
-	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
-	FLDPQ 3072(R13), (F13, F14)
-	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
-	WORD $0x6eeee40e // fcmgt v14.2d, v0.2d, v14.2d
-	VBSL V3.B16, V0.B16, V13.B16
-	VBSL V4.B16, V0.B16, V14.B16
-	FLDPQ 2048(R13), (F3, F4)
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
-	WORD $0x6e61dc6d // fmul v13.2d, v3.2d, v1.2d
-	WORD $0x6e61dc8e // fmul v14.2d, v4.2d, v1.2d
-	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
-	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
-	VBSL V3.B16, V13.B16, V9.B16
-	VBSL V4.B16, V14.B16, V10.B16
-	FLDPQ 0(R12), (F3, F4)
-	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
-	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
+	WORD $0x4e61d4e3 // fadd v3.2d, v7.2d, v1.2d
+	WORD $0x4e61d504 // fadd v4.2d, v8.2d, v1.2d
+	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
+	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
+	ADD R5<<3, R11, R14
+	FSTPQ (F3, F4), 0(R14)
+	FLDPQ 45056(R13), (F3, F4)
+	FLDPQ 28672(R13), (F7, F8)
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	FLDPQ 49152(R13), (F7, F8)
+	FLDPQ 34816(R13), (F9, F10)
+	WORD $0x4e69cce3 // fmla v3.2d, v7.2d, v9.2d
+	WORD $0x4e6acd04 // fmla v4.2d, v8.2d, v10.2d
+	FLDPQ 31744(R13), (F7, F8)
 	WORD $0x6ee0e4e9 // fcmgt v9.2d, v7.2d, v0.2d
 	WORD $0x6ee0e50a // fcmgt v10.2d, v8.2d, v0.2d
-	VBSL V3.B16, V0.B16, V9.B16
-	VBSL V4.B16, V0.B16, V10.B16
-	MOVD 96(R2), R14
-	ADD R5<<3, R14, R14
-	FSTPQ (F9, F10), 0(R14)
-	FLDPQ 31744(R13), (F3, F4)
-	FLDPQ 41984(R13), (F9, F10)
-	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
-	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
-	FLDPQ 48128(R13), (F9, F10)
-	FLDPQ 35840(R13), (F13, F14)
-	WORD $0x4e6dcd23 // fmla v3.2d, v9.2d, v13.2d
-	WORD $0x4e6ecd44 // fmla v4.2d, v10.2d, v14.2d
-	WORD $0x6ee0e569 // fcmgt v9.2d, v11.2d, v0.2d
-	WORD $0x6ee0e58a // fcmgt v10.2d, v12.2d, v0.2d
 	VBSL V0.B16, V3.B16, V9.B16
 	VBSL V0.B16, V4.B16, V10.B16
-	WORD $0x6ee0e4a3 // fcmgt v3.2d, v5.2d, v0.2d
-	WORD $0x6ee0e4c4 // fcmgt v4.2d, v6.2d, v0.2d
-	VBSL V9.B16, V0.B16, V3.B16
-	VBSL V10.B16, V0.B16, V4.B16
-	FLDPQ 32768(R13), (F5, F6)
+	FLDPQ 30720(R13), (F3, F4)
+	WORD $0x6ee0e46b // fcmgt v11.2d, v3.2d, v0.2d
+	WORD $0x6ee0e48c // fcmgt v12.2d, v4.2d, v0.2d
+	VBSL V9.B16, V0.B16, V11.B16
+	VBSL V10.B16, V0.B16, V12.B16
+	FLDPQ 39936(R13), (F9, F10)
+	FLDPQ 19456(R13), (F13, F14)
+	WORD $0x4e6dcd2b // fmla v11.2d, v9.2d, v13.2d
+	WORD $0x4e6ecd4c // fmla v12.2d, v10.2d, v14.2d
+	FLDPQ 25600(R13), (F9, F10)
+	FLDPQ 13312(R13), (F13, F14)
+	WORD $0x4e6dcd2b // fmla v11.2d, v9.2d, v13.2d
+	WORD $0x4e6ecd4c // fmla v12.2d, v10.2d, v14.2d
+	FLDPQ 1024(R13), (F9, F10)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ 5120(R13), (F11, F12)
+	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
+	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
+	VBSL V9.B16, V0.B16, V11.B16
+	VBSL V10.B16, V0.B16, V12.B16
+	FLDPQ 4096(R13), (F9, F10)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ 2048(R13), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ 0(R12), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6ee0e4ab // fcmgt v11.2d, v5.2d, v0.2d
+	WORD $0x6ee0e4cc // fcmgt v12.2d, v6.2d, v0.2d
+	VBSL V9.B16, V0.B16, V11.B16
+	VBSL V10.B16, V0.B16, V12.B16
+	MOVD 96(R2), R14
+	ADD R5<<3, R14, R14
+	FSTPQ (F11, F12), 0(R14)
+	FLDPQ 32768(R13), (F9, F10)
+	FLDPQ 44032(R13), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ 47104(R13), (F11, F12)
+	FLDPQ 36864(R13), (F13, F14)
+	WORD $0x4e6dcd69 // fmla v9.2d, v11.2d, v13.2d
+	WORD $0x4e6ecd8a // fmla v10.2d, v12.2d, v14.2d
+	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
+	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
+	VBSL V0.B16, V9.B16, V7.B16
+	VBSL V0.B16, V10.B16, V8.B16
+	WORD $0x6ee0e463 // fcmgt v3.2d, v3.2d, v0.2d
+	WORD $0x6ee0e484 // fcmgt v4.2d, v4.2d, v0.2d
+	VBSL V7.B16, V0.B16, V3.B16
+	VBSL V8.B16, V0.B16, V4.B16
+	FLDPQ 37888(R13), (F7, F8)
+	FLDPQ 10240(R13), (F9, F10)
+	WORD $0x4e69cce3 // fmla v3.2d, v7.2d, v9.2d
+	WORD $0x4e6acd04 // fmla v4.2d, v8.2d, v10.2d
+	FLDPQ 38912(R13), (F7, F8)
 	FLDPQ 20480(R13), (F9, F10)
-	WORD $0x4e69cca3 // fmla v3.2d, v5.2d, v9.2d
-	WORD $0x4e6accc4 // fmla v4.2d, v6.2d, v10.2d
-	FLDPQ 36864(R13), (F5, F6)
-	FLDPQ 17408(R13), (F9, F10)
-	WORD $0x4e69cca3 // fmla v3.2d, v5.2d, v9.2d
-	WORD $0x4e6accc4 // fmla v4.2d, v6.2d, v10.2d
-	WORD $0x6ee0e4e5 // fcmgt v5.2d, v7.2d, v0.2d
-	WORD $0x6ee0e506 // fcmgt v6.2d, v8.2d, v0.2d
+	WORD $0x4e69cce3 // fmla v3.2d, v7.2d, v9.2d
+	WORD $0x4e6acd04 // fmla v4.2d, v8.2d, v10.2d
+	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
 	VBSL V3.B16, V0.B16, V5.B16
 	VBSL V4.B16, V0.B16, V6.B16
 	MOVD 120(R2), R13
@@ -25978,12 +28083,12 @@ l14:
 	MOVD R5, R13
 	AND $15, R13
 	CMP $0, R13
-	BNE l15
+	BNE l21
 	ADD R4, R12
 	SUB $128, R12
-l15:
+l21:
 	CMP R7, R5
-	BLT l14
+	BLT l20
 	MOVD R7, R5
 	MOVD R4, R7
 	LSL $3, R7
@@ -26134,6 +28239,15 @@ GLOBL memdiodeQuietStepVersions<>(SB), RODATA|NOPTR, $32
 TEXT ·memdiodeQuietStepVector(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
 	MOVD $memdiodeQuietStepVersions<>(SB), R1
+	MOVD (R1)(R0<<3), R0
+	JMP (R0)
+
+DATA memdiodeSeriesVersions<>+8(SB)/8, $·memdiodeSeriesNEON(SB)
+GLOBL memdiodeSeriesVersions<>(SB), RODATA|NOPTR, $32
+
+TEXT ·memdiodeSeriesVector(SB), NOSPLIT|NOFRAME, $0-72
+	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
+	MOVD $memdiodeSeriesVersions<>(SB), R1
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 

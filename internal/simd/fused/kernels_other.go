@@ -68,6 +68,10 @@ func memdiodeQuietStepVector(values []float64, stride int, columns [][]float64, 
 	panic("no vector kernels")
 }
 
+func memdiodeSeriesVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
+	panic("no vector kernels")
+}
+
 func memdiodeStepVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
 	panic("no vector kernels")
 }
