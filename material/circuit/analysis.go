@@ -10,6 +10,7 @@ import (
 
 	"example.org/materio/fault"
 	"example.org/materio/graph"
+	"example.org/materio/internal/simd/junction"
 	"example.org/materio/internal/sparse"
 	"example.org/materio/material/device"
 )
@@ -28,7 +29,8 @@ type Analysis struct {
 	switched  []int // those that can float
 	padded    []int // those with a capacitor to ground
 
-	adjacency   func() graph.Adjacency // of [Design.pathGraph]
+	adjacency   func() graph.Adjacency     // of [Design.pathGraph]
+	incidence   func() *junction.Incidence // of the plan's free nodes, for arrays from [engine.edgeArray]
 	fingerprint func() digest
 }
 
@@ -74,6 +76,10 @@ func Analyse(d Design) (*Analysis, error) {
 	d.Electrodes = slices.Clone(d.Electrodes)
 	a := &Analysis{layout: d}
 	a.adjacency = sync.OnceValue(func() graph.Adjacency { return d.pathGraph().Adjacency() })
+	a.incidence = sync.OnceValue(func() *junction.Incidence {
+		g := &a.plan.Graph
+		return junction.NewIncidence(a.plan.Free, g.A, g.B, int32((g.Edges()+device.Group-1)/device.Group*device.Group))
+	})
 	a.fingerprint = sync.OnceValue(d.fingerprint)
 	g, held := a.wire(merged)
 	if err := a.findClusters(g); err != nil {

@@ -45,7 +45,7 @@ func (e *engine) solveLinear(factored bool) {
 		junction.AddCapacitor(e.perLane, e.matrix, e.offset, e.tangent, e.intercept, e.before)
 	}
 	for round, again := 0, true; again; round++ {
-		if e.injected != nil {
+		if clear(e.injected); e.injected != nil && e.offset != nil {
 			e.injectOffsets()
 		}
 		if e.injected != nil || len(e.fixed) > 0 {
@@ -77,35 +77,12 @@ func (e *engine) countFactorisation(round int) {
 	}
 }
 
+// injectOffsets sets the current into each node to what the branches' offsets bring it.
 func (e *engine) injectOffsets() {
-	injected, g, lanes := e.injected, e.plan.Graph, e.lanes
-	clear(injected)
-	if lanes == 1 {
-		offset, a, b := e.offset, g.A[:len(e.offset)], g.B[:len(e.offset)]
-		// Neighbouring edges share nodes, so four distant ranges go in turn, and no sum waits for the one before.
-		add := func(edge int) {
-			injected[a[edge]] -= offset[edge]
-			injected[b[edge]] += offset[edge]
-		}
-		quarter := len(offset) / 4
-		for edge := range quarter {
-			add(edge)
-			add(edge + quarter)
-			add(edge + 2*quarter)
-			add(edge + 3*quarter)
-		}
-		for edge := 4 * quarter; edge < len(offset); edge++ {
-			add(edge)
-		}
-		return
-	}
-	for edge := range len(e.offset) / lanes {
-		from, to := (*[Lanes]float64)(injected[int(g.A[edge])*Lanes:]),
-			(*[Lanes]float64)(injected[int(g.B[edge])*Lanes:])
-		for lane, offset := range (*[Lanes]float64)(e.offset[edge*Lanes:]) {
-			from[lane] -= offset
-			to[lane] += offset
-		}
+	if e.lanes == 1 && e.incidence() != nil {
+		e.incidence().Inflows(e.injected, e.offset, e.shifted)
+	} else {
+		junction.Inflows(e.injected, e.offset, e.plan.Graph.A, e.plan.Graph.B, e.lanes)
 	}
 }
 

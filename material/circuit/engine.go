@@ -90,7 +90,10 @@ func newEngine(a *Analysis, designs []Design, lanes, threads int, solver linearS
 	return e
 }
 
-func (e *engine) edgeArray() []float64 { return device.Array(len(e.bank.Voltage)) }
+// edgeArray returns an array with a value for each junction. A group of zeros follows its padding, for the incidence.
+func (e *engine) edgeArray() []float64 {
+	return device.Array(cap(e.bank.Voltage) + device.Group)[:len(e.bank.Voltage):cap(e.bank.Voltage)]
+}
 
 func (e *engine) fillBank() {
 	size := e.plan.Graph.Edges() * e.lanes

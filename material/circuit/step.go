@@ -179,10 +179,10 @@ func (s *stepper) try() verdict {
 		return s.crossJump()
 	}
 	if s.steady() && s.bank.Law.AnyStep && !s.capacitors {
-		s.leap = math.Sqrt(s.tolerance) / max(s.norm(moved), moved.move)
+		s.leap = math.Sqrt(s.tolerance) / max(s.norm(moved), moved.Move)
 	}
 	v.limit(moved.byPower(), 1)
-	v.limit(moved.move/maxStateMove, 1)
+	v.limit(moved.Move/maxStateMove, 1)
 	check := s.total(0)
 	switch {
 	case s.implicit(): // its own rule is the second quadrature
@@ -214,7 +214,7 @@ func (s *stepper) try() verdict {
 	}
 	err := share * s.norm(s.total(0))
 	if s.level() && err > 0 {
-		err *= min(1, max(minContraction, err/s.norm(moved))*persistence(check.move/moved.move))
+		err *= min(1, max(minContraction, err/s.norm(moved))*persistence(check.Move/moved.Move))
 	}
 	if v.limit(err/s.tolerance, order); s.capacitors {
 		v.limit(capacitorShare*s.potentialError()/s.tolerance, order-1)
@@ -284,9 +284,8 @@ func predictCurved(e *engine, p *part) {
 func predictLevel(e *engine, p *part) {
 	s := e.members[0].stepper
 	r, drop := s.spanOf(p), s.points[1].drop
-	s.move(r, &s.end, &s.start, s.work.predict)
+	s.moveTwice(r, &s.end, &s.guess, s.work.predict)
 	s.conductSpan(r, &s.end)
-	s.move(r, &s.guess, &s.end, s.work.predict)
 	s.conductSpan(r, &s.guess)
 	r.mean(s.other.g, s.start.g, s.guess.g)
 	line := states{s.start.x, s.other.g}
@@ -397,9 +396,9 @@ func (s *stepper) chargingNoise(volts float64) float64 {
 func (s *stepper) crossesJump(moved distance) bool {
 	const hardly = 1e-9
 	if s.Length < shortestStep {
-		return !notFinite(moved.squares)
+		return !notFinite(moved.Squares)
 	}
-	if !(moved.squares > 1e-8 && moved.move < hardly) {
+	if !(moved.Squares > 1e-8 && moved.Move < hardly) {
 		return false
 	}
 	for k, state := range s.start.x {

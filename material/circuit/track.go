@@ -93,9 +93,10 @@ func dropOf(p *point) []float64      { return p.drop }
 
 // partScratch is what one part of the junctions needs in order to work on the stepper's arrays.
 type partScratch struct {
-	view  device.Junctions // its slices are pointed at the states in use
-	table junction.Table
-	found [2]distance
+	view    device.Junctions // its slices are pointed at the states in use
+	table   junction.Table
+	found   [2]distance
+	columns [][]float64
 }
 
 func newScratch(e *engine) []partScratch {
@@ -119,22 +120,26 @@ func (w *partScratch) combine(
 	into []float64, by *weights, first int, points *[maxPoints]*point, array func(*point) []float64,
 ) {
 	var terms [maxPoints][]float64
-	used := -1
+	used := 0
 	for k, weight := range by {
-		if w.set(slot.StepWeight+k, weight); weight != 0 {
-			used, terms[k] = k, array(points[k])[first:]
+		if weight != 0 {
+			w.set(slot.StepWeight+used, weight)
+			terms[used] = array(points[k])[first:]
+			used++
 		}
 	}
-	if used < 0 {
+	switch used {
+	case 0:
 		clear(into)
-		return
+	case 1:
+		junction.Combine1(w.table, into, terms[0])
+	case 2:
+		junction.Combine2(w.table, into, terms[0], terms[1])
+	case 3:
+		junction.Combine3(w.table, into, terms[0], terms[1], terms[2])
+	default:
+		junction.Combine4(w.table, into, terms[0], terms[1], terms[2], terms[3])
 	}
-	for k := range terms {
-		if terms[k] == nil {
-			terms[k] = terms[used]
-		}
-	}
-	junction.Combine(w.table, into, terms[0], terms[1], terms[2], terms[3])
 }
 
 // stage is a time for which the junctions are advanced at constant voltages: a weighted sum of the points' drops.
@@ -188,10 +193,9 @@ func (r span) point(at *states) {
 
 // mean sets into to the mean of two arrays.
 func (r span) mean(into, a, b []float64) {
-	for k, weight := range (weights{0.5, 0.5}) {
-		r.set(slot.StepWeight+k, weight)
-	}
-	junction.Combine(r.table, into[r.first:r.end], a[r.first:], b[r.first:], a[r.first:], a[r.first:])
+	r.set(slot.StepWeight, 0.5)
+	r.set(slot.StepWeight+1, 0.5)
+	junction.Combine2(r.table, into[r.first:r.end], a[r.first:], b[r.first:])
 }
 
 // move sets into to the states that the stages make of from. It leaves out their conductances.
@@ -215,6 +219,24 @@ func (s *stepper) move(r span, into, from *states, stages []stage) {
 			law.Advance(&r.view, stages[i].length)
 		}
 	}
+}
+
+// moveTwice takes the states at the start of the step in hand through one stage, and then through it again.
+func (s *stepper) moveTwice(r span, once, twice *states, one []stage) {
+	if s.bank.Law.AdvanceTwice == nil || s.rounded() {
+		s.move(r, once, &s.start, one)
+		s.move(r, twice, once, one)
+		return
+	}
+	r.point(&s.start)
+	r.combine(r.view.Voltage, &one[0].weights, r.first, &s.points, dropOf)
+	r.columns = r.columns[:0]
+	for _, into := range [...]*states{once, twice} {
+		for _, state := range into.x {
+			r.columns = append(r.columns, state[r.first:r.end])
+		}
+	}
+	s.bank.Law.AdvanceTwice(&r.view, one[0].length, r.columns[:len(once.x)], r.columns[len(once.x):])
 }
 
 func (s *stepper) conductSpan(r span, of *states) {
@@ -280,32 +302,16 @@ func (s *stepper) moveAlong(into *states, path []stage) {
 	})
 }
 
-// distance holds the sums over junctions of the difference δ between two states; see [slot.StepScale].
-type distance struct {
-	squares, weighted, power, net float64
-	move                          float64 // the largest change of a state, times its scale
-}
+// distance is the distance between two states of the junctions. Its Move is in units of each state's scale.
+type distance junction.Distance
 
 // compare returns the distance between two states. With conductanceOnly, δ leaves out the change of the states.
 func (s *stepper) compare(r span, a, b *states, drop []float64, conductanceOnly bool) (d distance) {
 	for k, scale := range s.scales {
-		sums := r.table.Values[slot.StepMove*slot.Group:]
-		clear(sums)
-		r.set(slot.StepScale, scale*indicator(!conductanceOnly))
-		junction.Distance(r.table, a.x[k][r.first:r.end], b.x[k][r.first:],
-			a.g[r.first:], b.g[r.first:], drop[r.first:])
-		var own distance
-		for i, block := 0, (*[5 * slot.Group]float64)(sums); i < slot.Group; i++ {
-			if block[i] > own.move {
-				own.move = block[i]
-			}
-			own.squares += block[slot.Group+i]
-			own.weighted += block[2*slot.Group+i]
-			own.power += block[3*slot.Group+i]
-			own.net += block[4*slot.Group+i]
-		}
-		d = distance{max(d.squares, own.squares), max(d.weighted, own.weighted), own.power, own.net,
-			max(d.move, scale*own.move)}
+		own := junction.Compare(a.x[k][r.first:r.end], b.x[k][r.first:], a.g[r.first:], b.g[r.first:], drop[r.first:],
+			scale*indicator(!conductanceOnly))
+		d = distance{max(d.Squares, own.Squares), max(d.Weighted, own.Weighted), own.Power, own.Net,
+			max(d.Move, scale*own.Move)}
 	}
 	return d
 }
@@ -314,30 +320,30 @@ func (s *stepper) compare(r span, a, b *states, drop []float64, conductanceOnly 
 func (s *stepper) total(which int) (d distance) {
 	for i := range s.scratch {
 		own := &s.scratch[i].found[which]
-		d = distance{d.squares + own.squares, d.weighted + own.weighted, d.power + own.power, d.net + own.net,
-			max(d.move, own.move)}
+		d = distance{d.Squares + own.Squares, d.Weighted + own.Weighted, d.Power + own.Power, d.Net + own.Net,
+			max(d.Move, own.Move)}
 	}
 	return d
 }
 
 // byPower returns the root mean square of δ, with each junction weighted by its share of the power.
 func (d distance) byPower() float64 {
-	if d.power == 0 {
+	if d.Power == 0 {
 		return 0
 	}
-	return math.Sqrt(d.weighted / d.power)
+	return math.Sqrt(d.Weighted / d.Power)
 }
 
 // overall returns the size of the relative change of the power, to first order, in which opposite changes cancel.
 func (d distance) overall() float64 {
-	if d.power == 0 {
+	if d.Power == 0 {
 		return 0
 	}
-	return math.Abs(d.net) / d.power
+	return math.Abs(d.Net) / d.Power
 }
 
 // norm adds to byPower the plain mean, since a junction that carries little now may carry much later.
 func (s *stepper) norm(d distance) float64 {
 	share := d.byPower()
-	return math.Sqrt(share*share + d.squares/float64(max(1, len(s.junctions))))
+	return math.Sqrt(share*share + d.Squares/float64(max(1, len(s.junctions))))
 }

@@ -34,7 +34,9 @@ func compile(law Law, s *symbols) *compiled {
 	}
 	// The step comes first, so that laws with the same one number its coefficients alike, and share its kernel.
 	if next := c.wholeStep(); next != nil {
-		out.wholeStep = c.fuse("step", c.ofStates(next...))
+		if out.wholeStep = c.fuse("step", c.ofStates(next...)); s.safe && law.AnyStep {
+			law.AdvanceTwice = c.advanceTwice(next)
+		}
 	} else {
 		out.substeps = c.integrator(c.substeps(), c.voltage)
 		for k, attempt := range out.substeps.attempts {
@@ -116,6 +118,16 @@ func (c *compiled) advance(j *Junctions, dt float64) {
 		for i := range unusable(j, state) {
 			c.report(j, i, "a rate of "+c.law.States[k]+" that is NaN or infinite", cureNaN)
 		}
+	}
+}
+
+// advanceTwice returns [Law.AdvanceTwice], given the states after a step. Both steps share what depends only on the
+// voltage.
+func (c *compiler) advanceTwice(next []*expr.Node) func(j *Junctions, dt float64, once, twice [][]float64) {
+	r := c.fuse("two steps", c.ofStates(slices.Concat(next, expr.Substitute(next, c.x, next))...))
+	return func(j *Junctions, dt float64, once, twice [][]float64) {
+		var room columnRoom
+		r.onStates(j, dt, append(append(room[:0], once...), twice...)...)
 	}
 }
 

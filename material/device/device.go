@@ -43,6 +43,9 @@ type Law struct {
 	Conduct func(j *Junctions)
 	// Advance advances the states by dt seconds, with each Voltage held constant.
 	Advance func(j *Junctions, dt float64)
+	// AdvanceTwice writes the states after one and after two steps of dt, and leaves the junctions' own as they are. It
+	// spares a circuit finding the rates a second time, and may be nil.
+	AdvanceTwice func(j *Junctions, dt float64, once, twice [][]float64)
 	// AdvanceRounded is Advance with each jump of a rate at a threshold of the voltage spread over a fraction of that
 	// threshold, which width gives for each junction. A circuit takes to it once its junctions chatter along such a
 	// threshold. It is nil for a law without one.

@@ -11,96 +11,100 @@ func Find(hash uint64) int {
 		return 1
 	case 0x9dfef95bce6d4d00:
 		return 2
-	case 0xf29995325646aa1e:
+	case 0xdb40fa693c85f29a:
 		return 3
-	case 0x27bcaa8137110ab2:
+	case 0xf29995325646aa1e:
 		return 4
-	case 0x8a5e404afc405207:
+	case 0x27bcaa8137110ab2:
 		return 5
-	case 0x1a83129249322916:
+	case 0x8a5e404afc405207:
 		return 6
-	case 0xa61c98d7f2b38448:
+	case 0x1a83129249322916:
 		return 7
-	case 0x75bb7a3eb0776fcc:
+	case 0xa61c98d7f2b38448:
 		return 8
-	case 0x51b5b550c8e566da:
+	case 0x75bb7a3eb0776fcc:
 		return 9
-	case 0x8e53836f96414f03:
+	case 0x51b5b550c8e566da:
 		return 10
-	case 0xcd5a9d07cbe1a29a:
+	case 0x8e53836f96414f03:
 		return 11
-	case 0xcff5d567bcad3b11:
+	case 0xcd5a9d07cbe1a29a:
 		return 12
-	case 0xbea2a938681f9cd7:
+	case 0xcff5d567bcad3b11:
 		return 13
-	case 0x543dbb94d66f1749:
+	case 0xbea2a938681f9cd7:
 		return 14
-	case 0x282889dd2bac0e88:
+	case 0x543dbb94d66f1749:
 		return 15
-	case 0xb6ec222cab1ad56e:
+	case 0x282889dd2bac0e88:
 		return 16
-	case 0x99a64d83bb56e2f7:
+	case 0xb6ec222cab1ad56e:
 		return 17
-	case 0x9f4d3f7f13f348bf:
+	case 0x99a64d83bb56e2f7:
 		return 18
-	case 0xf0a7508ab1918d83:
+	case 0x9f4d3f7f13f348bf:
 		return 19
-	case 0xac1e099ec8548b4c:
+	case 0xf0a7508ab1918d83:
 		return 20
-	case 0x137297ab097e75ac:
+	case 0xac1e099ec8548b4c:
 		return 21
-	case 0x3687e505dc93ac5c:
+	case 0x137297ab097e75ac:
 		return 22
-	case 0x5b5f4d492f792fd0:
+	case 0x3687e505dc93ac5c:
 		return 23
-	case 0xb7b5d98e9529c15f:
+	case 0x5b5f4d492f792fd0:
 		return 24
-	case 0x60fed8ad9e6edb87:
+	case 0xb7b5d98e9529c15f:
 		return 25
-	case 0xe421eabfab43d8d1:
+	case 0x60fed8ad9e6edb87:
 		return 26
-	case 0xbe5c804fbfe84302:
+	case 0xe421eabfab43d8d1:
 		return 27
-	case 0xeae31158f1c27cd8:
+	case 0xf688ee7134ca8a44:
 		return 28
-	case 0x42af1c29799303f6:
+	case 0xbe5c804fbfe84302:
 		return 29
-	case 0x140085c876298e69:
+	case 0xeae31158f1c27cd8:
 		return 30
-	case 0xbcd4c64f23741f11:
+	case 0x42af1c29799303f6:
 		return 31
-	case 0xf469602422d308ff:
+	case 0x140085c876298e69:
 		return 32
-	case 0xc0ef7b006cc16a33:
+	case 0xbcd4c64f23741f11:
 		return 33
-	case 0x936fccace507e842:
+	case 0xf469602422d308ff:
 		return 34
-	case 0xe01628d5cf84d330:
+	case 0xc0ef7b006cc16a33:
 		return 35
-	case 0xa5f954005e0ea42c:
+	case 0x936fccace507e842:
 		return 36
-	case 0xd4463ce0771950b6:
+	case 0xe01628d5cf84d330:
 		return 37
-	case 0xd81ae4b56b5f9be1:
+	case 0xa5f954005e0ea42c:
 		return 38
-	case 0x497ece5469ea6f14:
+	case 0xd4463ce0771950b6:
 		return 39
-	case 0x240d3d1ba81074a9:
+	case 0xd81ae4b56b5f9be1:
 		return 40
-	case 0x916e419d158b1d44:
+	case 0x497ece5469ea6f14:
 		return 41
-	case 0x5fe1684baf90185:
+	case 0x240d3d1ba81074a9:
 		return 42
-	case 0x141f1582f952b02d:
+	case 0x916e419d158b1d44:
 		return 43
-	case 0x716e090a88ef29d9:
+	case 0x5fe1684baf90185:
 		return 44
-	case 0x9a65d9d4696a3ec2:
+	case 0x141f1582f952b02d:
 		return 45
-	case 0xa9d44b55df5239b0:
+	case 0x716e090a88ef29d9:
 		return 46
-	case 0xa76eb69de41a3d1:
+	case 0x9a65d9d4696a3ec2:
 		return 47
+	case 0xa9d44b55df5239b0:
+		return 48
+	case 0xa76eb69de41a3d1:
+		return 49
 	}
 	return 0
 }
@@ -122,269 +126,281 @@ func Run(kernel int, values []float64, stride int, columns [][]float64, n int, d
 		}
 	case 3:
 		if simd.Vectors() {
+			binaryTwoStepsVector(values, stride, columns, n, dt)
+		} else {
+			binaryTwoStepsPortable(values, stride, columns, n, dt)
+		}
+	case 4:
+		if simd.Vectors() {
 			driftConductanceVector(values, stride, columns, n, dt)
 		} else {
 			driftConductancePortable(values, stride, columns, n, dt)
 		}
-	case 4:
+	case 5:
 		if simd.Vectors() {
 			driftCurrentBackVector(values, stride, columns, n, dt)
 		} else {
 			driftCurrentBackPortable(values, stride, columns, n, dt)
 		}
-	case 5:
+	case 6:
 		if simd.Vectors() {
 			driftStepVector(values, stride, columns, n, dt)
 		} else {
 			driftStepPortable(values, stride, columns, n, dt)
 		}
-	case 6:
+	case 7:
 		if simd.Vectors() {
 			driftStepBackVector(values, stride, columns, n, dt)
 		} else {
 			driftStepBackPortable(values, stride, columns, n, dt)
 		}
-	case 7:
+	case 8:
 		if simd.Vectors() {
 			dynamicMemdiodeConductanceVector(values, stride, columns, n, dt)
 		} else {
 			dynamicMemdiodeConductancePortable(values, stride, columns, n, dt)
 		}
-	case 8:
+	case 9:
 		if simd.Vectors() {
 			dynamicMemdiodeCurrentVector(values, stride, columns, n, dt)
 		} else {
 			dynamicMemdiodeCurrentPortable(values, stride, columns, n, dt)
 		}
-	case 9:
+	case 10:
 		if simd.Vectors() {
 			dynamicMemdiodeCurrentBackVector(values, stride, columns, n, dt)
 		} else {
 			dynamicMemdiodeCurrentBackPortable(values, stride, columns, n, dt)
 		}
-	case 10:
+	case 11:
 		if simd.Vectors() {
 			dynamicMemdiodeSeriesVector(values, stride, columns, n, dt)
 		} else {
 			return false
 		}
-	case 11:
+	case 12:
 		if simd.Vectors() {
 			dynamicMemdiodeStepVector(values, stride, columns, n, dt)
 		} else {
 			return false
 		}
-	case 12:
+	case 13:
 		if simd.Vectors() {
 			dynamicMemdiodeStepBackVector(values, stride, columns, n, dt)
 		} else {
 			return false
 		}
-	case 13:
+	case 14:
 		if simd.Vectors() {
 			memdiodeConductanceVector(values, stride, columns, n, dt)
 		} else {
 			memdiodeConductancePortable(values, stride, columns, n, dt)
 		}
-	case 14:
+	case 15:
 		if simd.Vectors() {
 			memdiodeCurrentVector(values, stride, columns, n, dt)
 		} else {
 			memdiodeCurrentPortable(values, stride, columns, n, dt)
 		}
-	case 15:
+	case 16:
 		if simd.Vectors() {
 			memdiodeCurrentBackVector(values, stride, columns, n, dt)
 		} else {
 			memdiodeCurrentBackPortable(values, stride, columns, n, dt)
 		}
-	case 16:
+	case 17:
 		if simd.Vectors() {
 			memdiodeQuietStepVector(values, stride, columns, n, dt)
 		} else {
 			memdiodeQuietStepPortable(values, stride, columns, n, dt)
 		}
-	case 17:
+	case 18:
 		if simd.Vectors() {
 			memdiodeSeriesVector(values, stride, columns, n, dt)
 		} else {
 			return false
 		}
-	case 18:
+	case 19:
 		if simd.Vectors() {
 			memdiodeStepVector(values, stride, columns, n, dt)
 		} else {
 			memdiodeStepPortable(values, stride, columns, n, dt)
 		}
-	case 19:
+	case 20:
 		if simd.Vectors() {
 			memdiodeStepBackVector(values, stride, columns, n, dt)
 		} else {
 			return false
 		}
-	case 20:
+	case 21:
 		if simd.Vectors() {
 			quantisedConductanceVector(values, stride, columns, n, dt)
 		} else {
 			quantisedConductancePortable(values, stride, columns, n, dt)
 		}
-	case 21:
+	case 22:
 		if simd.Vectors() {
 			rateBalanceConductanceVector(values, stride, columns, n, dt)
 		} else {
 			rateBalanceConductancePortable(values, stride, columns, n, dt)
 		}
-	case 22:
+	case 23:
 		if simd.Vectors() {
 			rateBalanceCurrentBackVector(values, stride, columns, n, dt)
 		} else {
 			rateBalanceCurrentBackPortable(values, stride, columns, n, dt)
 		}
-	case 23:
+	case 24:
 		if simd.Vectors() {
 			rateBalanceFittedCurrentBackVector(values, stride, columns, n, dt)
 		} else {
 			rateBalanceFittedCurrentBackPortable(values, stride, columns, n, dt)
 		}
-	case 24:
+	case 25:
 		if simd.Vectors() {
 			rateBalanceFittedStepBackVector(values, stride, columns, n, dt)
 		} else {
 			rateBalanceFittedStepBackPortable(values, stride, columns, n, dt)
 		}
-	case 25:
+	case 26:
 		if simd.Vectors() {
 			rateBalanceStepVector(values, stride, columns, n, dt)
 		} else {
 			rateBalanceStepPortable(values, stride, columns, n, dt)
 		}
-	case 26:
+	case 27:
 		if simd.Vectors() {
 			rateBalanceStepBackVector(values, stride, columns, n, dt)
 		} else {
 			rateBalanceStepBackPortable(values, stride, columns, n, dt)
 		}
-	case 27:
+	case 28:
+		if simd.Vectors() {
+			rateBalanceTwoStepsVector(values, stride, columns, n, dt)
+		} else {
+			rateBalanceTwoStepsPortable(values, stride, columns, n, dt)
+		}
+	case 29:
 		if simd.Vectors() {
 			stanfordConductanceVector(values, stride, columns, n, dt)
 		} else {
 			stanfordConductancePortable(values, stride, columns, n, dt)
 		}
-	case 28:
+	case 30:
 		if simd.Vectors() {
 			stanfordCurrentVector(values, stride, columns, n, dt)
 		} else {
 			stanfordCurrentPortable(values, stride, columns, n, dt)
 		}
-	case 29:
+	case 31:
 		if simd.Vectors() {
 			stanfordCurrentBackVector(values, stride, columns, n, dt)
 		} else {
 			stanfordCurrentBackPortable(values, stride, columns, n, dt)
 		}
-	case 30:
+	case 32:
 		if simd.Vectors() {
 			stanfordSeriesVector(values, stride, columns, n, dt)
 		} else {
 			return false
 		}
-	case 31:
+	case 33:
 		if simd.Vectors() {
 			stanfordStepVector(values, stride, columns, n, dt)
 		} else {
 			stanfordStepPortable(values, stride, columns, n, dt)
 		}
-	case 32:
+	case 34:
 		if simd.Vectors() {
 			stanfordStepBackVector(values, stride, columns, n, dt)
 		} else {
 			return false
 		}
-	case 33:
+	case 35:
 		if simd.Vectors() {
 			stepControlVector(values, stride, columns, n, dt)
 		} else {
 			stepControlPortable(values, stride, columns, n, dt)
 		}
-	case 34:
+	case 36:
 		if simd.Vectors() {
 			tunnellingConductanceVector(values, stride, columns, n, dt)
 		} else {
 			tunnellingConductancePortable(values, stride, columns, n, dt)
 		}
-	case 35:
+	case 37:
 		if simd.Vectors() {
 			tunnellingCurrentBackVector(values, stride, columns, n, dt)
 		} else {
 			tunnellingCurrentBackPortable(values, stride, columns, n, dt)
 		}
-	case 36:
+	case 38:
 		if simd.Vectors() {
 			tunnellingStepBackVector(values, stride, columns, n, dt)
 		} else {
 			tunnellingStepBackPortable(values, stride, columns, n, dt)
 		}
-	case 37:
+	case 39:
 		if simd.Vectors() {
 			vteamConductanceVector(values, stride, columns, n, dt)
 		} else {
 			vteamConductancePortable(values, stride, columns, n, dt)
 		}
-	case 38:
+	case 40:
 		if simd.Vectors() {
 			vteamCurrentBackVector(values, stride, columns, n, dt)
 		} else {
 			vteamCurrentBackPortable(values, stride, columns, n, dt)
 		}
-	case 39:
+	case 41:
 		if simd.Vectors() {
 			vteamSeriesVector(values, stride, columns, n, dt)
 		} else {
 			return false
 		}
-	case 40:
+	case 42:
 		if simd.Vectors() {
 			vteamStepVector(values, stride, columns, n, dt)
 		} else {
 			vteamStepPortable(values, stride, columns, n, dt)
 		}
-	case 41:
+	case 43:
 		if simd.Vectors() {
 			vteamStepBackVector(values, stride, columns, n, dt)
 		} else {
 			vteamStepBackPortable(values, stride, columns, n, dt)
 		}
-	case 42:
+	case 44:
 		if simd.Vectors() {
 			yakopcicConductanceVector(values, stride, columns, n, dt)
 		} else {
 			yakopcicConductancePortable(values, stride, columns, n, dt)
 		}
-	case 43:
+	case 45:
 		if simd.Vectors() {
 			yakopcicCurrentVector(values, stride, columns, n, dt)
 		} else {
 			yakopcicCurrentPortable(values, stride, columns, n, dt)
 		}
-	case 44:
+	case 46:
 		if simd.Vectors() {
 			yakopcicCurrentBackVector(values, stride, columns, n, dt)
 		} else {
 			yakopcicCurrentBackPortable(values, stride, columns, n, dt)
 		}
-	case 45:
+	case 47:
 		if simd.Vectors() {
 			yakopcicSeriesVector(values, stride, columns, n, dt)
 		} else {
 			return false
 		}
-	case 46:
+	case 48:
 		if simd.Vectors() {
 			yakopcicStepVector(values, stride, columns, n, dt)
 		} else {
 			yakopcicStepPortable(values, stride, columns, n, dt)
 		}
-	case 47:
+	case 49:
 		if simd.Vectors() {
 			yakopcicStepBackVector(values, stride, columns, n, dt)
 		} else {

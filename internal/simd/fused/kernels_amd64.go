@@ -9,6 +9,9 @@ func binaryConductanceAVX2(values []float64, stride int, columns [][]float64, n 
 func binaryStepAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
+func binaryTwoStepsAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
+
+//go:noescape
 func driftConductanceAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
@@ -81,6 +84,9 @@ func rateBalanceStepAVX2(values []float64, stride int, columns [][]float64, n in
 func rateBalanceStepBackAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
+func rateBalanceTwoStepsAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
+
+//go:noescape
 func stanfordConductanceAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
@@ -148,6 +154,9 @@ func binaryConductanceAVX512(values []float64, stride int, columns [][]float64, 
 
 //go:noescape
 func binaryStepAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
+
+//go:noescape
+func binaryTwoStepsAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func driftConductanceAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -222,6 +231,9 @@ func rateBalanceStepAVX512(values []float64, stride int, columns [][]float64, n 
 func rateBalanceStepBackAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
+func rateBalanceTwoStepsAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
+
+//go:noescape
 func stanfordConductanceAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
@@ -289,6 +301,9 @@ func binaryConductanceVector(values []float64, stride int, columns [][]float64, 
 
 //go:noescape
 func binaryStepVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+
+//go:noescape
+func binaryTwoStepsVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func driftConductanceVector(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -361,6 +376,9 @@ func rateBalanceStepVector(values []float64, stride int, columns [][]float64, n 
 
 //go:noescape
 func rateBalanceStepBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+
+//go:noescape
+func rateBalanceTwoStepsVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func stanfordConductanceVector(values []float64, stride int, columns [][]float64, n int, dt float64)

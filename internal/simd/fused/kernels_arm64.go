@@ -9,6 +9,9 @@ func binaryConductanceNEON(values []float64, stride int, columns [][]float64, n 
 func binaryStepNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
+func binaryTwoStepsNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
+
+//go:noescape
 func driftConductanceNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
@@ -81,6 +84,9 @@ func rateBalanceStepNEON(values []float64, stride int, columns [][]float64, n in
 func rateBalanceStepBackNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
+func rateBalanceTwoStepsNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
+
+//go:noescape
 func stanfordConductanceNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
@@ -148,6 +154,9 @@ func binaryConductanceVector(values []float64, stride int, columns [][]float64, 
 
 //go:noescape
 func binaryStepVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+
+//go:noescape
+func binaryTwoStepsVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func driftConductanceVector(values []float64, stride int, columns [][]float64, n int, dt float64)
@@ -220,6 +229,9 @@ func rateBalanceStepVector(values []float64, stride int, columns [][]float64, n 
 
 //go:noescape
 func rateBalanceStepBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+
+//go:noescape
+func rateBalanceTwoStepsVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func stanfordConductanceVector(values []float64, stride int, columns [][]float64, n int, dt float64)

@@ -348,6 +348,213 @@ l4:
 l1:
 	RET
 
+TEXT ·binaryTwoStepsNEON(SB), 0, $3296-72
+	MOVD $constantsNEON<>(SB), R0
+	ADD $72, RSP, R1
+	AND $-64, R1
+	MOVD columns_base+32(FP), R2
+	MOVD values_base+0(FP), R3
+	MOVD stride+24(FP), R4
+	LSL $3, R4
+	FMOVD dt+64(FP), F0
+	VDUP V0.D[0], V0.D2
+	FSTPQ (F0, F0), 0(R1)
+	MOVD $0, R5
+	MOVD n+56(FP), R6
+	CMP R6, R5
+	BGE l1
+l2:
+	MOVD R6, R7
+	MOVD R5, R7
+	ADD $128, R7
+	CMP R6, R7
+	BLE l3
+	MOVD R6, R7
+l3:
+	ADD $32, R1, R8
+	MOVD R5, R9
+	LSL $3, R9
+	SUB R9, R8
+	FMOVQ 0(R0), F0
+	FMOVQ 16(R0), F1
+	FLDPQ 0(R1), (F2, F3)
+	MOVD R5, R9
+	MOVD 0(R2), R10
+	MOVD 24(R2), R11
+	MOVD R3, R12
+l4:
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F4, F5)
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	WORD $0x4e601ca5 // bic v5.16b, v5.16b, v0.16b
+	FLDPQ 32(R13), (F6, F7)
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
+	FLDPQ 0(R12), (F8, F9)
+	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
+	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
+	FLDPQ 32(R12), (F8, F9)
+	WORD $0x4ee6d506 // fsub v6.2d, v8.2d, v6.2d
+	WORD $0x4ee7d527 // fsub v7.2d, v9.2d, v7.2d
+	WORD $0x4e64f424 // fmax v4.2d, v1.2d, v4.2d
+	WORD $0x4e65f425 // fmax v5.2d, v1.2d, v5.2d
+	WORD $0x4e66f426 // fmax v6.2d, v1.2d, v6.2d
+	WORD $0x4e67f427 // fmax v7.2d, v1.2d, v7.2d
+	WORD $0x6e64dc44 // fmul v4.2d, v2.2d, v4.2d
+	WORD $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
+	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
+	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
+	FLDPQ 128(R12), (F8, F9)
+	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
+	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
+	FLDPQ 160(R12), (F10, F11)
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	WORD $0x6e6bdceb // fmul v11.2d, v7.2d, v11.2d
+	ADD R9<<3, R8, R13
+	FSTPQ (F8, F9), 0(R13)
+	FSTPQ (F10, F11), 32(R13)
+	FLDPQ 256(R12), (F12, F13)
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	FLDPQ 288(R12), (F12, F13)
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	FSTPQ (F4, F5), 1024(R13)
+	FSTPQ (F6, F7), 1056(R13)
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F12, F13)
+	WORD $0x4e6cf484 // fmax v4.2d, v4.2d, v12.2d
+	WORD $0x4e6df4a5 // fmax v5.2d, v5.2d, v13.2d
+	FLDPQ 32(R14), (F12, F13)
+	WORD $0x4e6cf4c6 // fmax v6.2d, v6.2d, v12.2d
+	WORD $0x4e6df4e7 // fmax v7.2d, v7.2d, v13.2d
+	WORD $0x4ee4f504 // fmin v4.2d, v8.2d, v4.2d
+	WORD $0x4ee5f525 // fmin v5.2d, v9.2d, v5.2d
+	WORD $0x4ee6f546 // fmin v6.2d, v10.2d, v6.2d
+	WORD $0x4ee7f567 // fmin v7.2d, v11.2d, v7.2d
+	FSTPQ (F4, F5), 2048(R13)
+	FSTPQ (F6, F7), 2080(R13)
+	ADD $8, R9
+	ADD $64, R12
+	MOVD R9, R13
+	AND $15, R13
+	CMP $0, R13
+	BNE l5
+	ADD R4, R12
+	SUB $128, R12
+l5:
+	CMP R7, R9
+	BLT l4
+	MOVD 0(R2), R9
+	MOVD 24(R2), R10
+	MOVD 48(R2), R11
+	MOVD R3, R12
+l6:
+	ADD R5<<3, R9, R13
+	FLDPQ 0(R13), (F0, F1)
+	FLDPQ 32(R13), (F2, F3)
+	FLDPQ 384(R12), (F4, F5)
+	WORD $0x4e60f484 // fmax v4.2d, v4.2d, v0.2d
+	WORD $0x4e61f4a5 // fmax v5.2d, v5.2d, v1.2d
+	FLDPQ 416(R12), (F6, F7)
+	WORD $0x4e62f4c6 // fmax v6.2d, v6.2d, v2.2d
+	WORD $0x4e63f4e7 // fmax v7.2d, v7.2d, v3.2d
+	FLDPQ 512(R12), (F8, F9)
+	WORD $0x4ee4f504 // fmin v4.2d, v8.2d, v4.2d
+	WORD $0x4ee5f525 // fmin v5.2d, v9.2d, v5.2d
+	FLDPQ 544(R12), (F8, F9)
+	WORD $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
+	WORD $0x4ee7f527 // fmin v7.2d, v9.2d, v7.2d
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
+	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
+	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
+	FLDPQ 0(R1), (F4, F5)
+	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
+	WORD $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
+	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
+	ADD R5<<3, R8, R13
+	FLDPQ 2048(R13), (F4, F5)
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
+	FLDPQ 2080(R13), (F6, F7)
+	WORD $0x4ee2d4c6 // fsub v6.2d, v6.2d, v2.2d
+	WORD $0x4ee3d4e7 // fsub v7.2d, v7.2d, v3.2d
+	ADD R5<<3, R10, R14
+	FLDPQ 0(R14), (F8, F9)
+	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
+	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
+	FLDPQ 32(R14), (F8, F9)
+	WORD $0x4ee6d506 // fsub v6.2d, v8.2d, v6.2d
+	WORD $0x4ee7d527 // fsub v7.2d, v9.2d, v7.2d
+	FLDPQ 640(R12), (F8, F9)
+	FLDPQ 672(R12), (F10, F11)
+	WORD $0x4e64f504 // fmax v4.2d, v8.2d, v4.2d
+	WORD $0x4e65f525 // fmax v5.2d, v9.2d, v5.2d
+	WORD $0x4e66f546 // fmax v6.2d, v10.2d, v6.2d
+	WORD $0x4e67f567 // fmax v7.2d, v11.2d, v7.2d
+	FLDPQ 768(R12), (F12, F13)
+	FLDPQ 800(R12), (F14, F15)
+	WORD $0x4ee4f584 // fmin v4.2d, v12.2d, v4.2d
+	WORD $0x4ee5f5a5 // fmin v5.2d, v13.2d, v5.2d
+	WORD $0x4ee6f5c6 // fmin v6.2d, v14.2d, v6.2d
+	WORD $0x4ee7f5e7 // fmin v7.2d, v15.2d, v7.2d
+	ADD R5<<3, R11, R14
+	FSTPQ (F4, F5), 0(R14)
+	FSTPQ (F6, F7), 32(R14)
+	FLDPQ 1024(R13), (F16, F17)
+	WORD $0x4e64f610 // fmax v16.2d, v16.2d, v4.2d
+	WORD $0x4e65f631 // fmax v17.2d, v17.2d, v5.2d
+	FLDPQ 1056(R13), (F18, F19)
+	WORD $0x4e66f652 // fmax v18.2d, v18.2d, v6.2d
+	WORD $0x4e67f673 // fmax v19.2d, v19.2d, v7.2d
+	FLDPQ 0(R13), (F20, F21)
+	WORD $0x4ef0f690 // fmin v16.2d, v20.2d, v16.2d
+	WORD $0x4ef1f6b1 // fmin v17.2d, v21.2d, v17.2d
+	FLDPQ 32(R13), (F20, F21)
+	WORD $0x4ef2f692 // fmin v18.2d, v20.2d, v18.2d
+	WORD $0x4ef3f6b3 // fmin v19.2d, v21.2d, v19.2d
+	WORD $0x4ee0d600 // fsub v0.2d, v16.2d, v0.2d
+	WORD $0x4ee1d621 // fsub v1.2d, v17.2d, v1.2d
+	WORD $0x4ee2d642 // fsub v2.2d, v18.2d, v2.2d
+	WORD $0x4ee3d663 // fsub v3.2d, v19.2d, v3.2d
+	WORD $0x4ee0d480 // fsub v0.2d, v4.2d, v0.2d
+	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
+	WORD $0x4ee2d4c2 // fsub v2.2d, v6.2d, v2.2d
+	WORD $0x4ee3d4e3 // fsub v3.2d, v7.2d, v3.2d
+	WORD $0x4e60f500 // fmax v0.2d, v8.2d, v0.2d
+	WORD $0x4e61f521 // fmax v1.2d, v9.2d, v1.2d
+	WORD $0x4e62f542 // fmax v2.2d, v10.2d, v2.2d
+	WORD $0x4e63f563 // fmax v3.2d, v11.2d, v3.2d
+	WORD $0x4ee0f580 // fmin v0.2d, v12.2d, v0.2d
+	WORD $0x4ee1f5a1 // fmin v1.2d, v13.2d, v1.2d
+	WORD $0x4ee2f5c2 // fmin v2.2d, v14.2d, v2.2d
+	WORD $0x4ee3f5e3 // fmin v3.2d, v15.2d, v3.2d
+	MOVD 72(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F0, F1), 0(R13)
+	FSTPQ (F2, F3), 32(R13)
+	ADD $8, R5
+	ADD $64, R12
+	MOVD R5, R13
+	AND $15, R13
+	CMP $0, R13
+	BNE l7
+	ADD R4, R12
+	SUB $128, R12
+l7:
+	CMP R7, R5
+	BLT l6
+	MOVD R7, R5
+	MOVD R4, R7
+	LSL $3, R7
+	ADD R7, R3
+	CMP R6, R5
+	BLT l2
+l1:
+	RET
+
 TEXT ·driftConductanceNEON(SB), 0, $224-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
@@ -14935,6 +15142,302 @@ l10:
 l1:
 	RET
 
+TEXT ·rateBalanceTwoStepsNEON(SB), 0, $6368-72
+	MOVD $constantsNEON<>(SB), R0
+	ADD $72, RSP, R1
+	AND $-64, R1
+	MOVD columns_base+32(FP), R2
+	MOVD values_base+0(FP), R3
+	MOVD stride+24(FP), R4
+	LSL $3, R4
+	FMOVD dt+64(FP), F0
+	VDUP V0.D[0], V0.D2
+	FSTPQ (F0, F0), 0(R1)
+	MOVD $0, R5
+	MOVD n+56(FP), R6
+	CMP R6, R5
+	BGE l1
+l2:
+	MOVD R6, R7
+	MOVD R5, R7
+	ADD $128, R7
+	CMP R6, R7
+	BLE l3
+	MOVD R6, R7
+l3:
+	ADD $32, R1, R8
+	MOVD R5, R9
+	LSL $3, R9
+	SUB R9, R8
+	FMOVQ 112(R0), F0
+	FMOVQ 160(R0), F1
+	FMOVQ 176(R0), F2
+	FMOVQ 192(R0), F3
+	FMOVQ 208(R0), F4
+	FMOVQ 224(R0), F5
+	FMOVQ 0(R0), F6
+	FMOVQ 144(R0), F7
+	FMOVQ 320(R0), F8
+	MOVD R5, R9
+	MOVD 0(R2), R10
+	MOVD R3, R11
+l4:
+	ADD R9<<3, R10, R12
+	PRFM 1024(R12), PLDL1KEEP
+	MOVD 72(R2), R13
+	ADD R9<<3, R13, R13
+	PRFM 1024(R13), PLDL1KEEP
+	FLDPQ 0(R12), (F9, F10)
+	WORD $0x4e661d29 // bic v9.16b, v9.16b, v6.16b
+	WORD $0x4e661d4a // bic v10.16b, v10.16b, v6.16b
+	FLDPQ 256(R11), (F11, F12)
+	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4c // fmul v12.2d, v10.2d, v12.2d
+	WORD $0x4e6bf4eb // fmax v11.2d, v7.2d, v11.2d
+	WORD $0x4e6cf4ec // fmax v12.2d, v7.2d, v12.2d
+	WORD $0x4e60d56d // fadd v13.2d, v11.2d, v0.2d
+	WORD $0x4e60d58e // fadd v14.2d, v12.2d, v0.2d
+	WORD $0x4ee0d5af // fsub v15.2d, v13.2d, v0.2d
+	WORD $0x4ee0d5d0 // fsub v16.2d, v14.2d, v0.2d
+	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
+	WORD $0x4ef0d58c // fsub v12.2d, v12.2d, v16.2d
+	VSHL $52, V13.D2, V13.D2
+	VSHL $52, V14.D2, V14.D2
+	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
+	WORD $0x6e6cdd90 // fmul v16.2d, v12.2d, v12.2d
+	WORD $0x4e61d5f1 // fadd v17.2d, v15.2d, v1.2d
+	WORD $0x4e61d612 // fadd v18.2d, v16.2d, v1.2d
+	VMOV V2.B16, V19.B16
+	WORD $0x4e6fce33 // fmla v19.2d, v17.2d, v15.2d
+	VMOV V2.B16, V17.B16
+	WORD $0x4e70ce51 // fmla v17.2d, v18.2d, v16.2d
+	WORD $0x6e6bde6b // fmul v11.2d, v19.2d, v11.2d
+	WORD $0x6e6cde2c // fmul v12.2d, v17.2d, v12.2d
+	VMOV V4.B16, V17.B16
+	WORD $0x4e6fcc71 // fmla v17.2d, v3.2d, v15.2d
+	VMOV V4.B16, V18.B16
+	WORD $0x4e70cc72 // fmla v18.2d, v3.2d, v16.2d
+	VMOV V5.B16, V19.B16
+	WORD $0x4e6fce33 // fmla v19.2d, v17.2d, v15.2d
+	VMOV V5.B16, V15.B16
+	WORD $0x4e70ce4f // fmla v15.2d, v18.2d, v16.2d
+	WORD $0x4e6bd670 // fadd v16.2d, v19.2d, v11.2d
+	WORD $0x4e6cd5f1 // fadd v17.2d, v15.2d, v12.2d
+	WORD $0x6e6dde0d // fmul v13.2d, v16.2d, v13.2d
+	WORD $0x6e6ede2e // fmul v14.2d, v17.2d, v14.2d
+	WORD $0x4eebd66b // fsub v11.2d, v19.2d, v11.2d
+	WORD $0x4eecd5ec // fsub v12.2d, v15.2d, v12.2d
+	WORD $0x6e6bfdab // fdiv v11.2d, v13.2d, v11.2d
+	WORD $0x6e6cfdcc // fdiv v12.2d, v14.2d, v12.2d
+	ADD R9<<3, R8, R12
+	FSTPQ (F11, F12), 0(R12)
+	FLDPQ 0(R11), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x4ee9f509 // fmin v9.2d, v8.2d, v9.2d
+	WORD $0x4eeaf50a // fmin v10.2d, v8.2d, v10.2d
+	WORD $0x4e60d52b // fadd v11.2d, v9.2d, v0.2d
+	WORD $0x4e60d54c // fadd v12.2d, v10.2d, v0.2d
+	WORD $0x4ee0d56d // fsub v13.2d, v11.2d, v0.2d
+	WORD $0x4ee0d58e // fsub v14.2d, v12.2d, v0.2d
+	WORD $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
+	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	WORD $0x6e69dd2d // fmul v13.2d, v9.2d, v9.2d
+	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
+	WORD $0x4e61d5af // fadd v15.2d, v13.2d, v1.2d
+	WORD $0x4e61d5d0 // fadd v16.2d, v14.2d, v1.2d
+	VMOV V2.B16, V17.B16
+	WORD $0x4e6dcdf1 // fmla v17.2d, v15.2d, v13.2d
+	VMOV V2.B16, V15.B16
+	WORD $0x4e6ece0f // fmla v15.2d, v16.2d, v14.2d
+	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
+	WORD $0x6e6addea // fmul v10.2d, v15.2d, v10.2d
+	VMOV V4.B16, V15.B16
+	WORD $0x4e6dcc6f // fmla v15.2d, v3.2d, v13.2d
+	VMOV V4.B16, V16.B16
+	WORD $0x4e6ecc70 // fmla v16.2d, v3.2d, v14.2d
+	VMOV V5.B16, V17.B16
+	WORD $0x4e6dcdf1 // fmla v17.2d, v15.2d, v13.2d
+	VMOV V5.B16, V13.B16
+	WORD $0x4e6ece0d // fmla v13.2d, v16.2d, v14.2d
+	WORD $0x4e69d62e // fadd v14.2d, v17.2d, v9.2d
+	WORD $0x4e6ad5af // fadd v15.2d, v13.2d, v10.2d
+	WORD $0x6e6bddcb // fmul v11.2d, v14.2d, v11.2d
+	WORD $0x6e6cddec // fmul v12.2d, v15.2d, v12.2d
+	WORD $0x4ee9d629 // fsub v9.2d, v17.2d, v9.2d
+	WORD $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
+	WORD $0x6e69fd69 // fdiv v9.2d, v11.2d, v9.2d
+	WORD $0x6e6afd8a // fdiv v10.2d, v12.2d, v10.2d
+	FLDPQ 128(R11), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FSTPQ (F9, F10), 1024(R12)
+	ADD $4, R9
+	ADD $32, R11
+	MOVD R9, R12
+	AND $15, R12
+	CMP $0, R12
+	BNE l5
+	ADD R4, R11
+	SUB $128, R11
+l5:
+	CMP R7, R9
+	BLT l4
+	FLDPQ 0(R1), (F0, F1)
+	FMOVQ 112(R0), F2
+	FMOVQ 80(R0), F3
+	FMOVQ 96(R0), F4
+	FMOVQ 144(R0), F5
+	FMOVQ 160(R0), F6
+	FMOVQ 176(R0), F7
+	FMOVQ 192(R0), F8
+	FMOVQ 208(R0), F9
+	FMOVQ 224(R0), F10
+	FMOVQ 32(R0), F11
+	FMOVQ 240(R0), F12
+	MOVD R5, R9
+	MOVD 24(R2), R10
+	MOVD R3, R11
+l6:
+	ADD R9<<3, R10, R12
+	PRFM 1024(R12), PLDL1KEEP
+	ADD R9<<3, R8, R13
+	FLDPQ 1024(R13), (F13, F14)
+	FLDPQ 0(R13), (F15, F16)
+	FLDPQ 384(R11), (F17, F18)
+	VMOV V13.B16, V19.B16
+	WORD $0x4e71cdf3 // fmla v19.2d, v15.2d, v17.2d
+	VMOV V14.B16, V15.B16
+	WORD $0x4e72ce0f // fmla v15.2d, v16.2d, v18.2d
+	FSTPQ (F19, F15), 2048(R13)
+	FLDPQ 0(R12), (F16, F17)
+	WORD $0x4ef0ce6d // fmls v13.2d, v19.2d, v16.2d
+	WORD $0x4ef1cdee // fmls v14.2d, v15.2d, v17.2d
+	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
+	WORD $0x6e61ddce // fmul v14.2d, v14.2d, v1.2d
+	FSTPQ (F13, F14), 3072(R13)
+	WORD $0x6e60de6d // fmul v13.2d, v19.2d, v0.2d
+	WORD $0x6e61ddee // fmul v14.2d, v15.2d, v1.2d
+	WORD $0x6e63ddad // fmul v13.2d, v13.2d, v3.2d
+	WORD $0x6e63ddce // fmul v14.2d, v14.2d, v3.2d
+	WORD $0x4eedf48d // fmin v13.2d, v4.2d, v13.2d
+	WORD $0x4eeef48e // fmin v14.2d, v4.2d, v14.2d
+	WORD $0x4e6df4af // fmax v15.2d, v5.2d, v13.2d
+	WORD $0x4e6ef4b0 // fmax v16.2d, v5.2d, v14.2d
+	WORD $0x4e62d5f1 // fadd v17.2d, v15.2d, v2.2d
+	WORD $0x4e62d612 // fadd v18.2d, v16.2d, v2.2d
+	WORD $0x4ee2d633 // fsub v19.2d, v17.2d, v2.2d
+	WORD $0x4ee2d654 // fsub v20.2d, v18.2d, v2.2d
+	WORD $0x4ef3d5ef // fsub v15.2d, v15.2d, v19.2d
+	WORD $0x4ef4d610 // fsub v16.2d, v16.2d, v20.2d
+	VSHL $52, V17.D2, V17.D2
+	VSHL $52, V18.D2, V18.D2
+	WORD $0x6e6fddf3 // fmul v19.2d, v15.2d, v15.2d
+	WORD $0x6e70de14 // fmul v20.2d, v16.2d, v16.2d
+	WORD $0x4e66d675 // fadd v21.2d, v19.2d, v6.2d
+	WORD $0x4e66d696 // fadd v22.2d, v20.2d, v6.2d
+	VMOV V7.B16, V23.B16
+	WORD $0x4e73ceb7 // fmla v23.2d, v21.2d, v19.2d
+	VMOV V7.B16, V21.B16
+	WORD $0x4e74ced5 // fmla v21.2d, v22.2d, v20.2d
+	WORD $0x6e6fdeef // fmul v15.2d, v23.2d, v15.2d
+	WORD $0x6e70deb0 // fmul v16.2d, v21.2d, v16.2d
+	VMOV V9.B16, V21.B16
+	WORD $0x4e73cd15 // fmla v21.2d, v8.2d, v19.2d
+	VMOV V9.B16, V22.B16
+	WORD $0x4e74cd16 // fmla v22.2d, v8.2d, v20.2d
+	VMOV V10.B16, V23.B16
+	WORD $0x4e73ceb7 // fmla v23.2d, v21.2d, v19.2d
+	VMOV V10.B16, V19.B16
+	WORD $0x4e74ced3 // fmla v19.2d, v22.2d, v20.2d
+	WORD $0x4eebd634 // fsub v20.2d, v17.2d, v11.2d
+	WORD $0x4eebd655 // fsub v21.2d, v18.2d, v11.2d
+	VMOV V15.B16, V22.B16
+	WORD $0x4e6fce36 // fmla v22.2d, v17.2d, v15.2d
+	VMOV V16.B16, V17.B16
+	WORD $0x4e70ce51 // fmla v17.2d, v18.2d, v16.2d
+	WORD $0x4e77ce96 // fmla v22.2d, v20.2d, v23.2d
+	WORD $0x4e73ceb1 // fmla v17.2d, v21.2d, v19.2d
+	FSTPQ (F22, F17), 4096(R13)
+	WORD $0x4eefd6ef // fsub v15.2d, v23.2d, v15.2d
+	WORD $0x4ef0d670 // fsub v16.2d, v19.2d, v16.2d
+	WORD $0x6e6cddad // fmul v13.2d, v13.2d, v12.2d
+	WORD $0x6e6cddce // fmul v14.2d, v14.2d, v12.2d
+	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
+	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
+	FSTPQ (F13, F14), 5120(R13)
+	ADD $4, R9
+	ADD $32, R11
+	MOVD R9, R12
+	AND $15, R12
+	CMP $0, R12
+	BNE l7
+	ADD R4, R11
+	SUB $128, R11
+l7:
+	CMP R7, R9
+	BLT l6
+	FMOVQ 128(R0), F0
+	FMOVQ 16(R0), F1
+	FMOVQ 32(R0), F2
+	FLDPQ 0(R1), (F3, F4)
+	MOVD 24(R2), R9
+	MOVD 48(R2), R10
+	MOVD 72(R2), R11
+l8:
+	ADD R5<<3, R10, R12
+	PRFM 1024(R12), PLDL1KEEP
+	ADD R5<<3, R8, R13
+	FLDPQ 4096(R13), (F5, F6)
+	FLDPQ 5120(R13), (F7, F8)
+	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
+	WORD $0x6e68fcc6 // fdiv v6.2d, v6.2d, v8.2d
+	FLDPQ 3072(R13), (F7, F8)
+	ADD R5<<3, R9, R14
+	FLDPQ 0(R14), (F9, F10)
+	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
+	WORD $0x4e60d527 // fadd v7.2d, v9.2d, v0.2d
+	WORD $0x4e60d548 // fadd v8.2d, v10.2d, v0.2d
+	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	WORD $0x4e67f427 // fmax v7.2d, v1.2d, v7.2d
+	WORD $0x4e68f428 // fmax v8.2d, v1.2d, v8.2d
+	WORD $0x4ee7f447 // fmin v7.2d, v2.2d, v7.2d
+	WORD $0x4ee8f448 // fmin v8.2d, v2.2d, v8.2d
+	FSTPQ (F7, F8), 0(R12)
+	FLDPQ 2048(R13), (F9, F10)
+	FLDPQ 1024(R13), (F11, F12)
+	WORD $0x4ee7cd2b // fmls v11.2d, v9.2d, v7.2d
+	WORD $0x4ee8cd4c // fmls v12.2d, v10.2d, v8.2d
+	WORD $0x6e63dd69 // fmul v9.2d, v11.2d, v3.2d
+	WORD $0x6e64dd8a // fmul v10.2d, v12.2d, v4.2d
+	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
+	WORD $0x4e60d4e5 // fadd v5.2d, v7.2d, v0.2d
+	WORD $0x4e60d506 // fadd v6.2d, v8.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x4e65f425 // fmax v5.2d, v1.2d, v5.2d
+	WORD $0x4e66f426 // fmax v6.2d, v1.2d, v6.2d
+	WORD $0x4ee5f445 // fmin v5.2d, v2.2d, v5.2d
+	WORD $0x4ee6f446 // fmin v6.2d, v2.2d, v6.2d
+	ADD R5<<3, R11, R12
+	FSTPQ (F5, F6), 0(R12)
+	ADD $4, R5
+	CMP R7, R5
+	BLT l8
+	MOVD R7, R5
+	MOVD R4, R7
+	LSL $3, R7
+	ADD R7, R3
+	CMP R6, R5
+	BLT l2
+l1:
+	RET
+
 TEXT ·stanfordConductanceNEON(SB), 0, $224-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
@@ -28116,6 +28619,15 @@ TEXT ·binaryStepVector(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 
+DATA binaryTwoStepsVersions<>+8(SB)/8, $·binaryTwoStepsNEON(SB)
+GLOBL binaryTwoStepsVersions<>(SB), RODATA|NOPTR, $32
+
+TEXT ·binaryTwoStepsVector(SB), NOSPLIT|NOFRAME, $0-72
+	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
+	MOVD $binaryTwoStepsVersions<>(SB), R1
+	MOVD (R1)(R0<<3), R0
+	JMP (R0)
+
 DATA driftConductanceVersions<>+8(SB)/8, $·driftConductanceNEON(SB)
 GLOBL driftConductanceVersions<>(SB), RODATA|NOPTR, $32
 
@@ -28329,6 +28841,15 @@ GLOBL rateBalanceStepBackVersions<>(SB), RODATA|NOPTR, $32
 TEXT ·rateBalanceStepBackVector(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
 	MOVD $rateBalanceStepBackVersions<>(SB), R1
+	MOVD (R1)(R0<<3), R0
+	JMP (R0)
+
+DATA rateBalanceTwoStepsVersions<>+8(SB)/8, $·rateBalanceTwoStepsNEON(SB)
+GLOBL rateBalanceTwoStepsVersions<>(SB), RODATA|NOPTR, $32
+
+TEXT ·rateBalanceTwoStepsVector(SB), NOSPLIT|NOFRAME, $0-72
+	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
+	MOVD $rateBalanceTwoStepsVersions<>(SB), R1
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 

@@ -12,6 +12,10 @@ func binaryStepVector(values []float64, stride int, columns [][]float64, n int, 
 	panic("no vector kernels")
 }
 
+func binaryTwoStepsVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
+	panic("no vector kernels")
+}
+
 func driftConductanceVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
 	panic("no vector kernels")
 }
@@ -105,6 +109,10 @@ func rateBalanceStepVector(values []float64, stride int, columns [][]float64, n 
 }
 
 func rateBalanceStepBackVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
+	panic("no vector kernels")
+}
+
+func rateBalanceTwoStepsVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
 	panic("no vector kernels")
 }
 

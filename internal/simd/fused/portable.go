@@ -48,6 +48,46 @@ func binaryStepPortable(values []float64, stride int, columns [][]float64, n int
 	}
 }
 
+func binaryTwoStepsPortable(values []float64, stride int, columns [][]float64, n int, dt float64) {
+	c0 := columns[0][:n]
+	c1 := columns[1][:n]
+	c2 := columns[2][:n]
+	c3 := columns[3][:n]
+	for i := range n {
+		block := values[i/16*stride+i%16:]
+		_ = block
+		t1 := c0[i]
+		t2 := math.Abs(t1)
+		t3 := block[0] - t2
+		t4 := max(float64(0), t3)
+		t5 := float64(dt * t4)
+		t6 := float64(t5 * block[16])
+		t7 := float64(t5 * block[32])
+		t8 := c1[i]
+		t9 := max(t7, t8)
+		t10 := min(t6, t9)
+		t11 := c0[i]
+		t12 := max(block[48], t11)
+		t13 := min(block[64], t12)
+		t14 := c0[i]
+		t15 := t14 - t13
+		t16 := float64(dt * t15)
+		t17 := t10 - t16
+		t18 := c1[i]
+		t19 := t18 - t17
+		t20 := max(block[80], t19)
+		t21 := min(block[96], t20)
+		c2[i] = t21
+		t22 := max(t7, t21)
+		t23 := min(t6, t22)
+		t24 := t23 - t16
+		t25 := t21 - t24
+		t26 := max(block[80], t25)
+		t27 := min(block[96], t26)
+		c3[i] = t27
+	}
+}
+
 func driftConductancePortable(values []float64, stride int, columns [][]float64, n int, dt float64) {
 	c0 := columns[0][:n]
 	c1 := columns[1][:n]
@@ -1514,6 +1554,92 @@ func rateBalanceStepBackPortable(values []float64, stride int, columns [][]float
 		t96 := float64(t38 * t69)
 		t97 := t96 - t36*t84
 		c5[i] = t97
+	}
+}
+
+func rateBalanceTwoStepsPortable(values []float64, stride int, columns [][]float64, n int, dt float64) {
+	c0 := columns[0][:n]
+	c1 := columns[1][:n]
+	c2 := columns[2][:n]
+	c3 := columns[3][:n]
+	for i := range n {
+		block := values[i/16*stride+i%16:]
+		_ = block
+		t1 := c0[i]
+		t2 := math.Abs(t1)
+		t3 := float64(t2 * block[32])
+		t4 := max(float64(-1023), t3)
+		t5 := t4 + float64(6.755399441056767e+15)
+		t6 := t5 - float64(6.755399441056767e+15)
+		t7 := t4 - t6
+		t8 := math.Float64frombits(math.Float64bits(t5) << 52)
+		t9 := float64(t7 * t7)
+		t10 := t9 + float64(874.1749720223553)
+		t11 := t10*t9 + float64(65501.304146595925)
+		t12 := float64(t11 * t7)
+		t13 := float64(43.2808512266689)*t9 + float64(10089.343176047203)
+		t14 := t13*t9 + float64(188996.81332810727)
+		t15 := t14 + t12
+		t16 := float64(t15 * t8)
+		t17 := t14 - t12
+		t18 := t16 / t17
+		t19 := float64(t2 * block[0])
+		t20 := min(float64(865.6170245333781), t19)
+		t21 := t20 + float64(6.755399441056767e+15)
+		t22 := t21 - float64(6.755399441056767e+15)
+		t23 := t20 - t22
+		t24 := math.Float64frombits(math.Float64bits(t21) << 52)
+		t25 := float64(t23 * t23)
+		t26 := t25 + float64(874.1749720223553)
+		t27 := t26*t25 + float64(65501.304146595925)
+		t28 := float64(t27 * t23)
+		t29 := float64(43.2808512266689)*t25 + float64(10089.343176047203)
+		t30 := t29*t25 + float64(188996.81332810727)
+		t31 := t30 + t28
+		t32 := float64(t31 * t24)
+		t33 := t30 - t28
+		t34 := t32 / t33
+		t35 := float64(t34 * block[16])
+		t36 := t18*block[48] + t35
+		t37 := c1[i]
+		t38 := t35 - t36*t37
+		t39 := float64(t38 * dt)
+		t40 := float64(t36 * dt)
+		t41 := float64(t40 * float64(-1.4426950408889634))
+		t42 := min(float64(-1e-100), t41)
+		t43 := max(float64(-1023), t42)
+		t44 := t43 + float64(6.755399441056767e+15)
+		t45 := t44 - float64(6.755399441056767e+15)
+		t46 := t43 - t45
+		t47 := math.Float64frombits(math.Float64bits(t44) << 52)
+		t48 := float64(t46 * t46)
+		t49 := t48 + float64(874.1749720223553)
+		t50 := t49*t48 + float64(65501.304146595925)
+		t51 := float64(t50 * t46)
+		t52 := float64(43.2808512266689)*t48 + float64(10089.343176047203)
+		t53 := t52*t48 + float64(188996.81332810727)
+		t54 := t47 - float64(1)
+		t55 := t47*t51 + t51
+		t56 := t54*t53 + t55
+		t57 := t53 - t51
+		t58 := float64(t42 * float64(0.6931471805599453))
+		t59 := float64(t57 * t58)
+		t60 := t56 / t59
+		t61 := c1[i]
+		t62 := t39*t60 + t61
+		t63 := t62 + float64(1e-100)
+		t64 := t63 - float64(1e-100)
+		t65 := max(float64(0), t64)
+		t66 := min(float64(1), t65)
+		c2[i] = t66
+		t67 := t35 - t36*t66
+		t68 := float64(t67 * dt)
+		t69 := t68*t60 + t66
+		t70 := t69 + float64(1e-100)
+		t71 := t70 - float64(1e-100)
+		t72 := max(float64(0), t71)
+		t73 := min(float64(1), t72)
+		c3[i] = t73
 	}
 }
 

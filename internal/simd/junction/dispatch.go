@@ -247,21 +247,39 @@ func Log(table Table, out, a []float64) {
 	}
 }
 
-// Combine sets sum to a weighted sum of four arrays.
-func Combine(table Table, sum, a, b, c, d []float64) {
+// Combine1 sets sum to a weighted sum of the other arrays.
+func Combine1(table Table, sum, a []float64) {
 	if simd.Vectors() {
-		combineVector(table.Values, table.Stride, sum, a, b, c, d)
+		combine1Vector(table.Values, table.Stride, sum, a)
 	} else {
-		combinePortable(table.Values, table.Stride, sum, a, b, c, d)
+		combine1Portable(table.Values, table.Stride, sum, a)
 	}
 }
 
-// Distance adds the differences between two states of the junctions to the table's sums.
-func Distance(table Table, state, otherState, conductance, otherConductance, voltage []float64) {
+// Combine2 sets sum to a weighted sum of the other arrays.
+func Combine2(table Table, sum, a, b []float64) {
 	if simd.Vectors() {
-		distanceVector(table.Values, table.Stride, state, otherState, conductance, otherConductance, voltage)
+		combine2Vector(table.Values, table.Stride, sum, a, b)
 	} else {
-		distancePortable(table.Values, table.Stride, state, otherState, conductance, otherConductance, voltage)
+		combine2Portable(table.Values, table.Stride, sum, a, b)
+	}
+}
+
+// Combine3 sets sum to a weighted sum of the other arrays.
+func Combine3(table Table, sum, a, b, c []float64) {
+	if simd.Vectors() {
+		combine3Vector(table.Values, table.Stride, sum, a, b, c)
+	} else {
+		combine3Portable(table.Values, table.Stride, sum, a, b, c)
+	}
+}
+
+// Combine4 sets sum to a weighted sum of the other arrays.
+func Combine4(table Table, sum, a, b, c, d []float64) {
+	if simd.Vectors() {
+		combine4Vector(table.Values, table.Stride, sum, a, b, c, d)
+	} else {
+		combine4Portable(table.Values, table.Stride, sum, a, b, c, d)
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"example.org/materio/internal/simd"
 	"example.org/materio/internal/simd/junction/slot"
 	"example.org/materio/internal/simd/simdtest"
@@ -77,6 +79,40 @@ func TestDropsAreDifferencesOfPotentials(t *testing.T) {
 					t.Fatalf("%d edges of %d lanes: got %v, want %v", edges, lanes, got, want)
 				}
 			}
+		}
+	})
+}
+
+func TestGatheredInflowsEqualScatteredOnes(t *testing.T) {
+	simdtest.Each(t, func(t *testing.T) {
+		rng := rand.New(rand.NewPCG(3, 1))
+		for nodes := 1; nodes < 40 && simd.Vectors(); nodes++ {
+			edges := rng.IntN(5 * nodes)
+			current, a, b := make([]float64, edges+1), make([]int32, edges), make([]int32, edges)
+			for e := range a { // whole numbers add up exactly, and the last two nodes are not listed
+				current[e], a[e], b[e] = float64(rng.IntN(99)), int32(rng.IntN(nodes+2)), int32(rng.IntN(nodes+2))
+			}
+			got, want := make([]float64, nodes), make([]float64, nodes+2)
+			Inflows(want, current, a, b, 1)
+			NewIncidence(nodes, a, b, int32(edges)).Inflows(got, current, make([]float64, nodes+slot.Group))
+			if !slices.Equal(got, want[:nodes]) {
+				t.Fatalf("%d nodes: got %v, want %v", nodes, got, want[:nodes])
+			}
+		}
+	})
+}
+
+// Every second junction doubles its conductance at 2 V. The others move their state, by at most 0.3.
+func TestCompareSumsTheDifferences(t *testing.T) {
+	twice := func(even, odd float64) []float64 { return slices.Repeat([]float64{even, odd}, slot.Group) }
+	moved := twice(0, 0.1)
+	moved[slot.Group+5] = -0.3
+	squares := (slot.Group-1)*0.25 + 2.25 // of those that move, at a scale of 5
+	want := []float64{slot.Group + squares, 12*slot.Group + 7*squares, 19 * slot.Group, 12 * slot.Group, 0.3}
+	simdtest.Each(t, func(t *testing.T) {
+		d := Compare(moved, twice(0, 0), twice(6, 7), twice(3, 7), twice(2, -1), 5)
+		if got := []float64{d.Squares, d.Weighted, d.Power, d.Net, d.Move}; !floats.EqualApprox(got, want, 1e-13) {
+			t.Errorf("got %v, want %v", got, want)
 		}
 	})
 }

@@ -12,7 +12,13 @@ func dropsLanesAVX2(drop, potential []float64, a, b []int32)
 func inflowsLanesAVX2(current, inflow []float64, a, b []int32)
 
 //go:noescape
+func gatherInflowsAVX2(inflow, current []float64, rows, edges []int32)
+
+//go:noescape
 func archiveAVX2(to, from []float64)
+
+//go:noescape
+func compareAVX2(state, otherState, conductance, otherConductance, voltage []float64, moves *[8]float64, scale float64) (squares, weighted, power, net float64)
 
 //go:noescape
 func interpretAVX2(code []Instruction, registers []float64, columns [][]float64, first, end int)
@@ -99,10 +105,16 @@ func logisticAVX2(values []float64, stride int, out, a, b, c []float64)
 func logAVX2(values []float64, stride int, out, a []float64)
 
 //go:noescape
-func combineAVX2(values []float64, stride int, sum, a, b, c, d []float64)
+func combine1AVX2(values []float64, stride int, sum, a []float64)
 
 //go:noescape
-func distanceAVX2(values []float64, stride int, state, otherState, conductance, otherConductance, voltage []float64)
+func combine2AVX2(values []float64, stride int, sum, a, b []float64)
+
+//go:noescape
+func combine3AVX2(values []float64, stride int, sum, a, b, c []float64)
+
+//go:noescape
+func combine4AVX2(values []float64, stride int, sum, a, b, c, d []float64)
 
 //go:noescape
 func defectAVX2(values []float64, stride int, intercept, conductance, tangent, voltage []float64)
@@ -117,7 +129,13 @@ func dropsLanesAVX512(drop, potential []float64, a, b []int32)
 func inflowsLanesAVX512(current, inflow []float64, a, b []int32)
 
 //go:noescape
+func gatherInflowsAVX512(inflow, current []float64, rows, edges []int32)
+
+//go:noescape
 func archiveAVX512(to, from []float64)
+
+//go:noescape
+func compareAVX512(state, otherState, conductance, otherConductance, voltage []float64, moves *[8]float64, scale float64) (squares, weighted, power, net float64)
 
 //go:noescape
 func interpretAVX512(code []Instruction, registers []float64, columns [][]float64, first, end int)
@@ -204,10 +222,16 @@ func logisticAVX512(values []float64, stride int, out, a, b, c []float64)
 func logAVX512(values []float64, stride int, out, a []float64)
 
 //go:noescape
-func combineAVX512(values []float64, stride int, sum, a, b, c, d []float64)
+func combine1AVX512(values []float64, stride int, sum, a []float64)
 
 //go:noescape
-func distanceAVX512(values []float64, stride int, state, otherState, conductance, otherConductance, voltage []float64)
+func combine2AVX512(values []float64, stride int, sum, a, b []float64)
+
+//go:noescape
+func combine3AVX512(values []float64, stride int, sum, a, b, c []float64)
+
+//go:noescape
+func combine4AVX512(values []float64, stride int, sum, a, b, c, d []float64)
 
 //go:noescape
 func defectAVX512(values []float64, stride int, intercept, conductance, tangent, voltage []float64)
@@ -222,7 +246,13 @@ func dropsLanesVector(drop, potential []float64, a, b []int32)
 func inflowsLanesVector(current, inflow []float64, a, b []int32)
 
 //go:noescape
+func gatherInflowsVector(inflow, current []float64, rows, edges []int32)
+
+//go:noescape
 func archiveVector(to, from []float64)
+
+//go:noescape
+func compareVector(state, otherState, conductance, otherConductance, voltage []float64, moves *[8]float64, scale float64) (squares, weighted, power, net float64)
 
 //go:noescape
 func interpretVector(code []Instruction, registers []float64, columns [][]float64, first, end int)
@@ -309,10 +339,16 @@ func logisticVector(values []float64, stride int, out, a, b, c []float64)
 func logVector(values []float64, stride int, out, a []float64)
 
 //go:noescape
-func combineVector(values []float64, stride int, sum, a, b, c, d []float64)
+func combine1Vector(values []float64, stride int, sum, a []float64)
 
 //go:noescape
-func distanceVector(values []float64, stride int, state, otherState, conductance, otherConductance, voltage []float64)
+func combine2Vector(values []float64, stride int, sum, a, b []float64)
+
+//go:noescape
+func combine3Vector(values []float64, stride int, sum, a, b, c []float64)
+
+//go:noescape
+func combine4Vector(values []float64, stride int, sum, a, b, c, d []float64)
 
 //go:noescape
 func defectVector(values []float64, stride int, intercept, conductance, tangent, voltage []float64)

@@ -12,7 +12,13 @@ func dropsLanesNEON(drop, potential []float64, a, b []int32)
 func inflowsLanesNEON(current, inflow []float64, a, b []int32)
 
 //go:noescape
+func gatherInflowsNEON(inflow, current []float64, rows, edges []int32)
+
+//go:noescape
 func archiveNEON(to, from []float64)
+
+//go:noescape
+func compareNEON(state, otherState, conductance, otherConductance, voltage []float64, moves *[8]float64, scale float64) (squares, weighted, power, net float64)
 
 //go:noescape
 func interpretNEON(code []Instruction, registers []float64, columns [][]float64, first, end int)
@@ -99,10 +105,16 @@ func logisticNEON(values []float64, stride int, out, a, b, c []float64)
 func logNEON(values []float64, stride int, out, a []float64)
 
 //go:noescape
-func combineNEON(values []float64, stride int, sum, a, b, c, d []float64)
+func combine1NEON(values []float64, stride int, sum, a []float64)
 
 //go:noescape
-func distanceNEON(values []float64, stride int, state, otherState, conductance, otherConductance, voltage []float64)
+func combine2NEON(values []float64, stride int, sum, a, b []float64)
+
+//go:noescape
+func combine3NEON(values []float64, stride int, sum, a, b, c []float64)
+
+//go:noescape
+func combine4NEON(values []float64, stride int, sum, a, b, c, d []float64)
 
 //go:noescape
 func defectNEON(values []float64, stride int, intercept, conductance, tangent, voltage []float64)
@@ -117,7 +129,13 @@ func dropsLanesVector(drop, potential []float64, a, b []int32)
 func inflowsLanesVector(current, inflow []float64, a, b []int32)
 
 //go:noescape
+func gatherInflowsVector(inflow, current []float64, rows, edges []int32)
+
+//go:noescape
 func archiveVector(to, from []float64)
+
+//go:noescape
+func compareVector(state, otherState, conductance, otherConductance, voltage []float64, moves *[8]float64, scale float64) (squares, weighted, power, net float64)
 
 //go:noescape
 func interpretVector(code []Instruction, registers []float64, columns [][]float64, first, end int)
@@ -204,10 +222,16 @@ func logisticVector(values []float64, stride int, out, a, b, c []float64)
 func logVector(values []float64, stride int, out, a []float64)
 
 //go:noescape
-func combineVector(values []float64, stride int, sum, a, b, c, d []float64)
+func combine1Vector(values []float64, stride int, sum, a []float64)
 
 //go:noescape
-func distanceVector(values []float64, stride int, state, otherState, conductance, otherConductance, voltage []float64)
+func combine2Vector(values []float64, stride int, sum, a, b []float64)
+
+//go:noescape
+func combine3Vector(values []float64, stride int, sum, a, b, c []float64)
+
+//go:noescape
+func combine4Vector(values []float64, stride int, sum, a, b, c, d []float64)
 
 //go:noescape
 func defectVector(values []float64, stride int, intercept, conductance, tangent, voltage []float64)

@@ -214,6 +214,78 @@ l2:
 l1:
 	RET
 
+TEXT ·gatherInflowsNEON(SB), NOSPLIT, $0-96
+	MOVD inflow_base+0(FP), R0
+	MOVD current_base+24(FP), R1
+	MOVD rows_base+48(FP), R2
+	MOVD edges_base+72(FP), R3
+	MOVD rows_len+56(FP), R4
+	ADD R4<<2, R2, R4
+	CMP R4, R2
+	BGE l1
+l2:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVWU 0(R2), R5
+	CMP $1, R5
+	BLT l3
+l4:
+	LDPW 0(R3), (R6, R7)
+	FMOVD (R1)(R6<<3), F4
+	ADD R7<<3, R1, R6
+	VLD1 (R6), V4.D[1]
+	LDPW 8(R3), (R6, R7)
+	FMOVD (R1)(R6<<3), F5
+	ADD R7<<3, R1, R6
+	VLD1 (R6), V5.D[1]
+	LDPW 32(R3), (R6, R7)
+	FMOVD (R1)(R6<<3), F6
+	ADD R7<<3, R1, R6
+	VLD1 (R6), V6.D[1]
+	LDPW 40(R3), (R6, R7)
+	FMOVD (R1)(R6<<3), F7
+	ADD R7<<3, R1, R6
+	VLD1 (R6), V7.D[1]
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	LDPW 16(R3), (R6, R7)
+	FMOVD (R1)(R6<<3), F4
+	ADD R7<<3, R1, R6
+	VLD1 (R6), V4.D[1]
+	LDPW 24(R3), (R6, R7)
+	FMOVD (R1)(R6<<3), F5
+	ADD R7<<3, R1, R6
+	VLD1 (R6), V5.D[1]
+	LDPW 48(R3), (R6, R7)
+	FMOVD (R1)(R6<<3), F6
+	ADD R7<<3, R1, R6
+	VLD1 (R6), V6.D[1]
+	LDPW 56(R3), (R6, R7)
+	FMOVD (R1)(R6<<3), F7
+	ADD R7<<3, R1, R6
+	VLD1 (R6), V7.D[1]
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	ADD $64, R3
+	SUB $1, R5
+	CMP $1, R5
+	BGE l4
+l3:
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
+	ADD $4, R2
+	ADD $64, R0
+	CMP R4, R2
+	BLT l2
+l1:
+	RET
+
 TEXT ·archiveNEON(SB), NOSPLIT, $0-48
 	MOVD to_base+0(FP), R0
 	MOVD from_base+24(FP), R1
@@ -231,6 +303,95 @@ l2:
 	CMP R2, R1
 	BLT l2
 l1:
+	RET
+
+TEXT ·compareNEON(SB), 0, $224-168
+	ADD $72, RSP, R0
+	AND $-64, R0
+	MOVD state_base+0(FP), R1
+	MOVD otherState_base+24(FP), R2
+	MOVD conductance_base+48(FP), R3
+	MOVD otherConductance_base+72(FP), R4
+	MOVD voltage_base+96(FP), R5
+	MOVD $0, R6
+	FMOVD scale+128(FP), F0
+	VDUP V0.D[0], V0.D2
+	FSTPQ (F0, F0), 0(R0)
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	MOVD state_len+8(FP), R7
+	CMP R7, R6
+	BGE l1
+l2:
+	ADD R6<<3, R1, R8
+	FLDPQ 0(R8), (F10, F11)
+	ADD R6<<3, R2, R8
+	FLDPQ 0(R8), (F12, F13)
+	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
+	WORD $0x4ee0f94a // fabs v10.2d, v10.2d
+	WORD $0x4ee0f96b // fabs v11.2d, v11.2d
+	WORD $0x4e68f548 // fmax v8.2d, v10.2d, v8.2d
+	WORD $0x4e69f569 // fmax v9.2d, v11.2d, v9.2d
+	ADD R6<<3, R3, R8
+	FLDPQ 0(R8), (F12, F13)
+	ADD R6<<3, R4, R8
+	FLDPQ 0(R8), (F14, F15)
+	ADD R6<<3, R5, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4eeef592 // fmin v18.2d, v12.2d, v14.2d
+	WORD $0x4eeff5b3 // fmin v19.2d, v13.2d, v15.2d
+	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
+	WORD $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
+	WORD $0x6e70de0e // fmul v14.2d, v16.2d, v16.2d
+	WORD $0x6e71de2f // fmul v15.2d, v17.2d, v17.2d
+	WORD $0x4e6ecd86 // fmla v6.2d, v12.2d, v14.2d
+	WORD $0x4e6fcda7 // fmla v7.2d, v13.2d, v15.2d
+	FLDPQ 0(R0), (F16, F17)
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	WORD $0x4ee0f98c // fabs v12.2d, v12.2d
+	WORD $0x4ee0f9ad // fabs v13.2d, v13.2d
+	WORD $0x6e72fd8c // fdiv v12.2d, v12.2d, v18.2d
+	WORD $0x6e73fdad // fdiv v13.2d, v13.2d, v19.2d
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x6e72ddcc // fmul v12.2d, v14.2d, v18.2d
+	WORD $0x6e73dded // fmul v13.2d, v15.2d, v19.2d
+	WORD $0x4e6ad400 // fadd v0.2d, v0.2d, v10.2d
+	WORD $0x4e6bd421 // fadd v1.2d, v1.2d, v11.2d
+	WORD $0x4e6ccd42 // fmla v2.2d, v10.2d, v12.2d
+	WORD $0x4e6dcd63 // fmla v3.2d, v11.2d, v13.2d
+	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	ADD $4, R6
+	CMP R7, R6
+	BLT l2
+l1:
+	MOVD moves+120(FP), R0
+	FSTPQ (F8, F9), 0(R0)
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x7e70d800 // faddp d0, v0.2d
+	FMOVD F0, squares+136(FP)
+	WORD $0x4e63d440 // fadd v0.2d, v2.2d, v3.2d
+	WORD $0x7e70d800 // faddp d0, v0.2d
+	FMOVD F0, weighted+144(FP)
+	WORD $0x4e65d480 // fadd v0.2d, v4.2d, v5.2d
+	WORD $0x7e70d800 // faddp d0, v0.2d
+	FMOVD F0, power+152(FP)
+	WORD $0x4e67d4c0 // fadd v0.2d, v6.2d, v7.2d
+	WORD $0x7e70d800 // faddp d0, v0.2d
+	FMOVD F0, net+160(FP)
 	RET
 
 TEXT ·interpretNEON(SB), 0, $320-88
@@ -5406,7 +5567,142 @@ l2:
 l1:
 	RET
 
-TEXT ·combineNEON(SB), NOSPLIT, $0-152
+TEXT ·combine1NEON(SB), NOSPLIT, $0-80
+	MOVD $0, R0
+	MOVD sum_base+32(FP), R1
+	MOVD a_base+56(FP), R2
+	MOVD values_base+0(FP), R3
+	MOVD stride+24(FP), R4
+	MOVD sum_len+40(FP), R5
+	CMP R5, R0
+	BGE l1
+l2:
+	MOVD R0, R6
+	LSR $4, R6
+	MUL R4, R6
+	MOVD R0, R7
+	AND $15, R7
+	ADD R7, R6
+	ADD R6<<3, R3, R6
+	ADD R0<<3, R2, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	FLDPQ 0(R6), (F4, F5)
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	FLDPQ 32(R6), (F4, F5)
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	ADD R0<<3, R1, R6
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	ADD $8, R0
+	CMP R5, R0
+	BLT l2
+l1:
+	RET
+
+TEXT ·combine2NEON(SB), NOSPLIT, $0-104
+	MOVD $0, R0
+	MOVD sum_base+32(FP), R1
+	MOVD a_base+56(FP), R2
+	MOVD b_base+80(FP), R3
+	MOVD values_base+0(FP), R4
+	MOVD stride+24(FP), R5
+	MOVD sum_len+40(FP), R6
+	CMP R6, R0
+	BGE l1
+l2:
+	MOVD R0, R7
+	LSR $4, R7
+	MUL R5, R7
+	MOVD R0, R8
+	AND $15, R8
+	ADD R8, R7
+	ADD R7<<3, R4, R7
+	ADD R0<<3, R2, R8
+	FLDPQ 0(R8), (F0, F1)
+	FLDPQ 32(R8), (F2, F3)
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	FLDPQ 32(R7), (F4, F5)
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	ADD R0<<3, R3, R8
+	FLDPQ 0(R8), (F4, F5)
+	FLDPQ 32(R8), (F6, F7)
+	FLDPQ 128(R7), (F8, F9)
+	WORD $0x4e68cc80 // fmla v0.2d, v4.2d, v8.2d
+	WORD $0x4e69cca1 // fmla v1.2d, v5.2d, v9.2d
+	FLDPQ 160(R7), (F4, F5)
+	WORD $0x4e64ccc2 // fmla v2.2d, v6.2d, v4.2d
+	WORD $0x4e65cce3 // fmla v3.2d, v7.2d, v5.2d
+	ADD R0<<3, R1, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	ADD $8, R0
+	CMP R6, R0
+	BLT l2
+l1:
+	RET
+
+TEXT ·combine3NEON(SB), NOSPLIT, $0-128
+	MOVD $0, R0
+	MOVD sum_base+32(FP), R1
+	MOVD a_base+56(FP), R2
+	MOVD b_base+80(FP), R3
+	MOVD c_base+104(FP), R4
+	MOVD values_base+0(FP), R5
+	MOVD stride+24(FP), R6
+	MOVD sum_len+40(FP), R7
+	CMP R7, R0
+	BGE l1
+l2:
+	MOVD R0, R8
+	LSR $4, R8
+	MUL R6, R8
+	MOVD R0, R9
+	AND $15, R9
+	ADD R9, R8
+	ADD R8<<3, R5, R8
+	ADD R0<<3, R2, R9
+	FLDPQ 0(R9), (F0, F1)
+	FLDPQ 32(R9), (F2, F3)
+	FLDPQ 0(R8), (F4, F5)
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	FLDPQ 32(R8), (F4, F5)
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	ADD R0<<3, R3, R9
+	FLDPQ 0(R9), (F4, F5)
+	FLDPQ 32(R9), (F6, F7)
+	FLDPQ 128(R8), (F8, F9)
+	WORD $0x4e68cc80 // fmla v0.2d, v4.2d, v8.2d
+	WORD $0x4e69cca1 // fmla v1.2d, v5.2d, v9.2d
+	FLDPQ 160(R8), (F4, F5)
+	WORD $0x4e64ccc2 // fmla v2.2d, v6.2d, v4.2d
+	WORD $0x4e65cce3 // fmla v3.2d, v7.2d, v5.2d
+	ADD R0<<3, R4, R9
+	FLDPQ 0(R9), (F4, F5)
+	FLDPQ 32(R9), (F6, F7)
+	FLDPQ 256(R8), (F8, F9)
+	WORD $0x4e68cc80 // fmla v0.2d, v4.2d, v8.2d
+	WORD $0x4e69cca1 // fmla v1.2d, v5.2d, v9.2d
+	FLDPQ 288(R8), (F4, F5)
+	WORD $0x4e64ccc2 // fmla v2.2d, v6.2d, v4.2d
+	WORD $0x4e65cce3 // fmla v3.2d, v7.2d, v5.2d
+	ADD R0<<3, R1, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	ADD $8, R0
+	CMP R7, R0
+	BLT l2
+l1:
+	RET
+
+TEXT ·combine4NEON(SB), NOSPLIT, $0-152
 	MOVD $0, R0
 	MOVD sum_base+32(FP), R1
 	MOVD a_base+56(FP), R2
@@ -5467,88 +5763,6 @@ l2:
 	FSTPQ (F2, F3), 32(R9)
 	ADD $8, R0
 	CMP R8, R0
-	BLT l2
-l1:
-	RET
-
-TEXT ·distanceNEON(SB), NOSPLIT, $0-152
-	MOVD $constantsNEON<>(SB), R0
-	MOVD $0, R1
-	MOVD state_base+32(FP), R2
-	MOVD otherState_base+56(FP), R3
-	MOVD conductance_base+80(FP), R4
-	MOVD otherConductance_base+104(FP), R5
-	MOVD voltage_base+128(FP), R6
-	MOVD values_base+0(FP), R7
-	MOVD stride+24(FP), R8
-	MOVD state_len+40(FP), R9
-	CMP R9, R1
-	BGE l1
-l2:
-	MOVD R1, R10
-	LSR $4, R10
-	MUL R8, R10
-	MOVD R1, R11
-	AND $15, R11
-	ADD R11, R10
-	ADD R10<<3, R7, R10
-	ADD R1<<3, R2, R11
-	FLDPQ 0(R11), (F0, F1)
-	ADD R1<<3, R3, R11
-	FLDPQ 0(R11), (F2, F3)
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	FMOVQ 0(R0), F2
-	WORD $0x4e621c00 // bic v0.16b, v0.16b, v2.16b
-	WORD $0x4e621c21 // bic v1.16b, v1.16b, v2.16b
-	FLDPQ 640(R10), (F2, F3)
-	WORD $0x4e62f402 // fmax v2.2d, v0.2d, v2.2d
-	WORD $0x4e63f423 // fmax v3.2d, v1.2d, v3.2d
-	FSTPQ (F2, F3), 640(R10)
-	ADD R1<<3, R4, R11
-	FLDPQ 0(R11), (F2, F3)
-	ADD R1<<3, R5, R11
-	FLDPQ 0(R11), (F4, F5)
-	ADD R1<<3, R6, R11
-	FLDPQ 0(R11), (F6, F7)
-	WORD $0x4ee4f448 // fmin v8.2d, v2.2d, v4.2d
-	WORD $0x4ee5f469 // fmin v9.2d, v3.2d, v5.2d
-	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	WORD $0x6e66dcc4 // fmul v4.2d, v6.2d, v6.2d
-	WORD $0x6e67dce5 // fmul v5.2d, v7.2d, v7.2d
-	FLDPQ 1152(R10), (F6, F7)
-	WORD $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
-	WORD $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
-	FSTPQ (F6, F7), 1152(R10)
-	FLDPQ 512(R10), (F6, F7)
-	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
-	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
-	FMOVQ 0(R0), F6
-	WORD $0x4e661c42 // bic v2.16b, v2.16b, v6.16b
-	WORD $0x4e661c63 // bic v3.16b, v3.16b, v6.16b
-	WORD $0x6e68fc42 // fdiv v2.2d, v2.2d, v8.2d
-	WORD $0x6e69fc63 // fdiv v3.2d, v3.2d, v9.2d
-	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
-	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
-	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
-	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
-	WORD $0x6e68dc82 // fmul v2.2d, v4.2d, v8.2d
-	WORD $0x6e69dca3 // fmul v3.2d, v5.2d, v9.2d
-	FLDPQ 768(R10), (F4, F5)
-	WORD $0x4e64d404 // fadd v4.2d, v0.2d, v4.2d
-	WORD $0x4e65d425 // fadd v5.2d, v1.2d, v5.2d
-	FSTPQ (F4, F5), 768(R10)
-	FLDPQ 896(R10), (F4, F5)
-	WORD $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
-	WORD $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
-	FSTPQ (F4, F5), 896(R10)
-	FLDPQ 1024(R10), (F0, F1)
-	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
-	FSTPQ (F0, F1), 1024(R10)
-	ADD $4, R1
-	CMP R9, R1
 	BLT l2
 l1:
 	RET
@@ -5625,12 +5839,30 @@ TEXT ·inflowsLanesVector(SB), NOSPLIT|NOFRAME, $0-96
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 
+DATA gatherInflowsVersions<>+8(SB)/8, $·gatherInflowsNEON(SB)
+GLOBL gatherInflowsVersions<>(SB), RODATA|NOPTR, $32
+
+TEXT ·gatherInflowsVector(SB), NOSPLIT|NOFRAME, $0-96
+	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
+	MOVD $gatherInflowsVersions<>(SB), R1
+	MOVD (R1)(R0<<3), R0
+	JMP (R0)
+
 DATA archiveVersions<>+8(SB)/8, $·archiveNEON(SB)
 GLOBL archiveVersions<>(SB), RODATA|NOPTR, $32
 
 TEXT ·archiveVector(SB), NOSPLIT|NOFRAME, $0-48
 	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
 	MOVD $archiveVersions<>(SB), R1
+	MOVD (R1)(R0<<3), R0
+	JMP (R0)
+
+DATA compareVersions<>+8(SB)/8, $·compareNEON(SB)
+GLOBL compareVersions<>(SB), RODATA|NOPTR, $32
+
+TEXT ·compareVector(SB), NOSPLIT|NOFRAME, $0-168
+	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
+	MOVD $compareVersions<>(SB), R1
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 
@@ -5886,21 +6118,39 @@ TEXT ·logVector(SB), NOSPLIT|NOFRAME, $0-80
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 
-DATA combineVersions<>+8(SB)/8, $·combineNEON(SB)
-GLOBL combineVersions<>(SB), RODATA|NOPTR, $32
+DATA combine1Versions<>+8(SB)/8, $·combine1NEON(SB)
+GLOBL combine1Versions<>(SB), RODATA|NOPTR, $32
 
-TEXT ·combineVector(SB), NOSPLIT|NOFRAME, $0-152
+TEXT ·combine1Vector(SB), NOSPLIT|NOFRAME, $0-80
 	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $combineVersions<>(SB), R1
+	MOVD $combine1Versions<>(SB), R1
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 
-DATA distanceVersions<>+8(SB)/8, $·distanceNEON(SB)
-GLOBL distanceVersions<>(SB), RODATA|NOPTR, $32
+DATA combine2Versions<>+8(SB)/8, $·combine2NEON(SB)
+GLOBL combine2Versions<>(SB), RODATA|NOPTR, $32
 
-TEXT ·distanceVector(SB), NOSPLIT|NOFRAME, $0-152
+TEXT ·combine2Vector(SB), NOSPLIT|NOFRAME, $0-104
 	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
-	MOVD $distanceVersions<>(SB), R1
+	MOVD $combine2Versions<>(SB), R1
+	MOVD (R1)(R0<<3), R0
+	JMP (R0)
+
+DATA combine3Versions<>+8(SB)/8, $·combine3NEON(SB)
+GLOBL combine3Versions<>(SB), RODATA|NOPTR, $32
+
+TEXT ·combine3Vector(SB), NOSPLIT|NOFRAME, $0-128
+	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
+	MOVD $combine3Versions<>(SB), R1
+	MOVD (R1)(R0<<3), R0
+	JMP (R0)
+
+DATA combine4Versions<>+8(SB)/8, $·combine4NEON(SB)
+GLOBL combine4Versions<>(SB), RODATA|NOPTR, $32
+
+TEXT ·combine4Vector(SB), NOSPLIT|NOFRAME, $0-152
+	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
+	MOVD $combine4Versions<>(SB), R1
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 

@@ -16,7 +16,15 @@ func inflowsLanesVector(current, inflow []float64, a, b []int32) {
 	panic("no vector kernels")
 }
 
+func gatherInflowsVector(inflow, current []float64, rows, edges []int32) {
+	panic("no vector kernels")
+}
+
 func archiveVector(to, from []float64) {
+	panic("no vector kernels")
+}
+
+func compareVector(state, otherState, conductance, otherConductance, voltage []float64, moves *[8]float64, scale float64) (squares, weighted, power, net float64) {
 	panic("no vector kernels")
 }
 
@@ -132,11 +140,19 @@ func logVector(values []float64, stride int, out, a []float64) {
 	panic("no vector kernels")
 }
 
-func combineVector(values []float64, stride int, sum, a, b, c, d []float64) {
+func combine1Vector(values []float64, stride int, sum, a []float64) {
 	panic("no vector kernels")
 }
 
-func distanceVector(values []float64, stride int, state, otherState, conductance, otherConductance, voltage []float64) {
+func combine2Vector(values []float64, stride int, sum, a, b []float64) {
+	panic("no vector kernels")
+}
+
+func combine3Vector(values []float64, stride int, sum, a, b, c []float64) {
+	panic("no vector kernels")
+}
+
+func combine4Vector(values []float64, stride int, sum, a, b, c, d []float64) {
 	panic("no vector kernels")
 }
 

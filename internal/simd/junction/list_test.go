@@ -30,7 +30,9 @@ var allKernels = map[string]any{
 	"Tanh":         Tanh,
 	"Logistic":     Logistic,
 	"Log":          Log,
-	"Combine":      Combine,
-	"Distance":     Distance,
+	"Combine1":     Combine1,
+	"Combine2":     Combine2,
+	"Combine3":     Combine3,
+	"Combine4":     Combine4,
 	"Defect":       Defect,
 }

@@ -474,7 +474,43 @@ func logPortable(values []float64, stride int, out, a []float64) {
 	}
 }
 
-func combinePortable(values []float64, stride int, sum, a, b, c, d []float64) {
+func combine1Portable(values []float64, stride int, sum, a []float64) {
+	for i := range sum {
+		block := values[i/16*stride+i%16:]
+		_ = block
+		t1 := a[i]
+		t2 := float64(t1 * block[0])
+		sum[i] = t2
+	}
+}
+
+func combine2Portable(values []float64, stride int, sum, a, b []float64) {
+	for i := range sum {
+		block := values[i/16*stride+i%16:]
+		_ = block
+		t1 := a[i]
+		t2 := float64(t1 * block[0])
+		t3 := b[i]
+		t4 := t3*block[16] + t2
+		sum[i] = t4
+	}
+}
+
+func combine3Portable(values []float64, stride int, sum, a, b, c []float64) {
+	for i := range sum {
+		block := values[i/16*stride+i%16:]
+		_ = block
+		t1 := a[i]
+		t2 := float64(t1 * block[0])
+		t3 := b[i]
+		t4 := t3*block[16] + t2
+		t5 := c[i]
+		t6 := t5*block[32] + t4
+		sum[i] = t6
+	}
+}
+
+func combine4Portable(values []float64, stride int, sum, a, b, c, d []float64) {
 	for i := range sum {
 		block := values[i/16*stride+i%16:]
 		_ = block
@@ -487,39 +523,6 @@ func combinePortable(values []float64, stride int, sum, a, b, c, d []float64) {
 		t7 := d[i]
 		t8 := t7*block[48] + t6
 		sum[i] = t8
-	}
-}
-
-func distancePortable(values []float64, stride int, state, otherState, conductance, otherConductance, voltage []float64) {
-	for i := range state {
-		block := values[i/16*stride+i%16:]
-		_ = block
-		t1 := state[i]
-		t2 := otherState[i]
-		t3 := t1 - t2
-		t4 := math.Abs(t3)
-		t5 := max(t4, block[80])
-		block[80] = t5
-		t6 := conductance[i]
-		t7 := otherConductance[i]
-		t8 := voltage[i]
-		t9 := min(t6, t7)
-		t10 := t6 - t7
-		t11 := float64(t8 * t8)
-		t12 := t10*t11 + block[144]
-		block[144] = t12
-		t13 := float64(t4 * block[64])
-		t14 := math.Abs(t10)
-		t15 := t14 / t9
-		t16 := max(t13, t15)
-		t17 := float64(t16 * t16)
-		t18 := float64(t11 * t9)
-		t19 := t17 + block[96]
-		block[96] = t19
-		t20 := t17*t18 + block[112]
-		block[112] = t20
-		t21 := t18 + block[128]
-		block[128] = t21
 	}
 }
 

@@ -28,6 +28,32 @@ func inflowsLanes(m vec.Machine) {
 	m.Return()
 }
 
+// gatherInflows sums the rows of each slice of a junction.Incidence.
+func gatherInflows(m vec.Machine) {
+	const nodes = 8
+	m.Func("gatherInflows", "func(inflow, current []float64, rows, edges []int32)")
+	inflow, current, rows, edges := m.Param("inflow"), m.Param("current"), m.Param("rows"), m.Param("edges")
+	m.While(rows, vec.Less, m.Address(rows.Index(m.Len("rows"), 4)), func() {
+		var sums []vec.Vector
+		for range nodes / m.Lanes {
+			sums = append(sums, m.Zero())
+		}
+		m.CountDown(m.Word(rows.At(0)), 1, func() {
+			for k, sum := range sums {
+				entering := edges.At(4 * k * m.Lanes)
+				m.Set(sum, m.Add(sum, m.Sub(m.Gather(current, entering), m.Gather(current, entering.Offset(4*nodes)))))
+			}
+			m.Advance(2*4*nodes, edges)
+		})
+		for k, sum := range sums {
+			m.Store(sum, inflow.At(k*m.Bytes()))
+		}
+		m.Advance(4, rows)
+		m.Advance(8*nodes, inflow)
+	})
+	m.Return()
+}
+
 // archive copies whole cache lines past the caches.
 func archive(m vec.Machine) {
 	const line = 64

@@ -27,11 +27,12 @@ func main() {
 	vec.WriteGo("dispatch.go", dispatch.String()+"\n"+interpreterTables())
 	vec.WriteGo("portable.go", plain.String())
 	vec.WriteGo("list_test.go", list.String()+"}")
-	vec.Generate("junction", dropsSingle, dropsLanes, inflowsLanes, archive, emitInterpreter, func(m vec.Machine) {
-		for _, k := range kernels {
-			emitVector(m, k)
-		}
-	})
+	vec.Generate("junction", dropsSingle, dropsLanes, inflowsLanes, gatherInflows, archive, compare, emitInterpreter,
+		func(m vec.Machine) {
+			for _, k := range kernels {
+				emitVector(m, k)
+			}
+		})
 	generateFused("../fused")
 }
 
