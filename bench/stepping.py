@@ -19,21 +19,23 @@ from timing import measure, print_table
 EXPERIMENT = """
 duration = {duration}
 network = {{ wires = {wires}, degree = 9 }}
-junction.model = "{model}"
+junction = {{ model = {model} }}
 electrode = [{{ at = "left", drive = {{ {drive} }}{more} }}, {{ at = "right" }}]
 """
 
 SINE = 'shape = "sine", amplitude = 4, frequency = 0.5'
 PULSES = 'shape = "pulses", amplitude = 4, width = 0.01, period = 2, offset = 0.05'
+FAST = '"rate-balance", kp0 = 100, kd0 = 1e6, eta_p = 10, g_min = 1e-5'  # relaxes in a microsecond
 CASES = {  # wires, model, duration, drive, and more keys of the source
-    "steady": (1000, "tunnelling", 3, 'shape = "constant", value = 1.5', ""),
-    "sine": (300, "tunnelling", 4, SINE, ""),
-    "sine, compliance": (300, "tunnelling", 4, SINE, ", compliance = 5e-5"),
-    "sine, current source": (300, "tunnelling", 4, SINE + ", gain = 3e-6", ', kind = "current"'),
-    "pulses": (300, "tunnelling", 40, PULSES, ""),
-    "pulses, rate-balance": (300, "rate-balance", 40, PULSES, ""),
-    "pulses, memdiode": (300, "memdiode", 10, PULSES + ", gain = 8", ""),
-    "a new value in each row": (300, "rate-balance", 5, 'shape = "uniform", low = 2, high = 3', ""),
+    "steady": (1000, '"tunnelling"', 3, 'shape = "constant", value = 1.5', ""),
+    "sine": (300, '"tunnelling"', 4, SINE, ""),
+    "sine, compliance": (300, '"tunnelling"', 4, SINE, ", compliance = 5e-5"),
+    "sine, current source": (300, '"tunnelling"', 4, SINE + ", gain = 3e-6", ', kind = "current"'),
+    "pulses": (300, '"tunnelling"', 40, PULSES, ""),
+    "pulses, rate-balance": (300, '"rate-balance"', 40, PULSES, ""),
+    "pulses, memdiode": (300, '"memdiode"', 10, PULSES + ", gain = 8", ""),
+    "sine, fast rate-balance": (300, FAST, 2, SINE, ""),
+    "a new value in each row": (300, '"rate-balance"', 5, 'shape = "uniform", low = 2, high = 3', ""),
 }
 
 

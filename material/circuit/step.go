@@ -395,7 +395,7 @@ func (s *stepper) chargingNoise(volts float64) float64 {
 // is short enough to resolve that.
 func (s *stepper) crossesJump(moved distance) bool {
 	const hardly = 1e-9
-	if s.Length < shortestStep {
+	if s.Length < shortestStep && moved.Move > hardly {
 		return !notFinite(moved.Squares)
 	}
 	if !(moved.Squares > 1e-8 && moved.Move < hardly) {

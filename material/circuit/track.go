@@ -70,7 +70,9 @@ func (s *stepper) weightsAt(at float64, first int, scale float64) (w weights) {
 	if s.Length == 0 {
 		return weights{scale}
 	}
-	nodes, count := s.nodes(), int(s.Count)
+	// Times are in steps, since their products could underflow.
+	nodes, count := [...]float64{1, 0, -s.Gaps[1] / s.Length, -(s.Gaps[1] + s.Gaps[2]) / s.Length}, int(s.Count)
+	at /= s.Length
 	for k := first; k < count; k++ {
 		above, below := scale, 1.0
 		for other := first; other < count; other++ {
