@@ -31,6 +31,10 @@ import materio  # noqa: E402
 import numpy as np  # noqa: E402
 
 DT, MEMBERS = 1e-4, 8
+# The steps times the wires of each model's timing.
+WORK = dict.fromkeys(["rate-balance", "tunnelling", "drift", "vteam"], 200_000) | dict.fromkeys(
+    ["memdiode", "dynamic-memdiode", "yakopcic", "stanford"], 20_000
+)
 EXPERIMENT = """
 dt = 1e-4
 network = {{ {network} }}
@@ -55,7 +59,7 @@ def write_network(wires, folder):
     pairs = place[pairs][(place[pairs] >= 0).all(axis=1)]
     np.savetxt(folder / "junctions.csv", pairs, fmt="%d", delimiter=",", header="wire_a,wire_b", comments="")
     layout = {"source": f"wires = [{len(order) - 2}]", "drain": f"wires = [{len(order) - 1}]"}
-    for model in ("rate-balance", "tunnelling", "drift", "memdiode"):
+    for model in WORK:
         text = EXPERIMENT.format(network='junctions_file = "junctions.csv"', model=model, **layout)
         (folder / f"{model}.toml").write_text(text)
     return pairs
@@ -132,7 +136,7 @@ def compare(wires, timer, folder):
 def costs(timer, folder):
     for wires in arguments.wires:
         write_network(wires, folder)
-        for model, work in (("rate-balance", 200_000), ("tunnelling", 50_000), ("drift", 20_000), ("memdiode", 10_000)):
+        for model, work in WORK.items():
             pairs = (time_ours(timer, folder / f"{model}.toml", work // wires, members) for members in (MEMBERS, 1))
             yield wires, model, *(gradient / plain for plain, gradient in pairs)
 

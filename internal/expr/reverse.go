@@ -32,6 +32,10 @@ func Pull(roots, weights, variables []*Node) []*Node {
 			case !varies[arg]:
 			case n.op == opIfLess && i >= 2:
 				pass(arg, sum.within(branch{n.args[0], n.args[1], i == 2}))
+			case n.op == opMin:
+				pass(arg, sum.within(branch{n.args[1], n.args[0], i == 1}))
+			case n.op == opMax:
+				pass(arg, sum.within(branch{n.args[0], n.args[1], i == 1}))
 			default:
 				slopes := slices.Repeat([]*Node{zero}, len(n.args))
 				slopes[i] = sum.value
@@ -80,7 +84,12 @@ func total(shares []share) share {
 	for i, s := range shares {
 		rest[i] = s.without(func(b branch) bool { return slices.Contains(common.branches, b) })
 	}
-	return share{selected(rest, common.value.graph.Constant(0)), common.branches}
+	g := common.value.graph
+	sum := share{selected(rest, g.Constant(0)), common.branches}
+	if !slices.ContainsFunc(rest, func(s share) bool { return len(s.branches) == 0 }) { // none of them may count
+		return sum.within(branch{apply(opAbs, sum.value), g.Constant(1e-300), false})
+	}
+	return sum
 }
 
 // selected returns the sum of the shares whose branches are taken. Shares of one condition get one selection.

@@ -96,6 +96,9 @@ func (d *description) compilePullback(keys []string) *pullRoutines {
 			r.attempts = append(r.attempts, c.pullAttempt(step, parameters))
 		}
 	}
+	if d.explicit != nil { // in a long step all its junctions take substeps, and not only those that switch
+		c.fuse("substep back", r.attempts[0])
+	}
 	r.coefficients = c.ofParameters(c.coefficients)
 	return r
 }
@@ -118,15 +121,18 @@ func (s *symbols) sums(a, b []*expr.Node) []*expr.Node {
 
 // pullStep compiles the step backwards of the junctions that need only one substep. Its inputs are the voltage, the
 // states, byState and byParameter. Its outputs are the last two, the derivatives by the voltage and by dt, and for a
-// law with substeps a 1 for each junction that needs more, which it leaves as it is.
+// law with substeps roughly the cube of their number where it is above 1. It leaves those junctions as they are.
 func (c *compiler) pullStep(parameters, byState, byParameter []*expr.Node) *routine {
 	next := c.wholeStep()
 	var unfinished []*expr.Node
 	if next == nil {
 		step := c.substeps()[0]
-		unfinished = []*expr.Node{c.formula("if(a < 1, b < c, 1)", step.error, step.longest, c.dt)}
+		v := c.newScope()
+		v.Names["error"], v.Names["longest"], v.Names["dt"] = step.error, step.longest, c.dt
+		v.Let("more", "if(error < 1, longest < dt, 1)")
+		unfinished = []*expr.Node{v.Must("more*if(error < 1e9, 1 + error + min(dt/longest, 1e3)^3, 1e9)")}
 		for k, x := range c.x {
-			next = append(next, c.formula("if(a > 0, b, c)", unfinished[0], x, step.next[k]))
+			next = append(next, c.formula("if(a > 0, b, c)", v.Names["more"], x, step.next[k]))
 		}
 	}
 	by := expr.Pull(next, byState, slices.Concat(c.x, parameters, []*expr.Node{c.voltage, c.dt}))

@@ -130,6 +130,21 @@ func checkPullback(t *testing.T, name string, law plainLaw, dt float64, paramete
 	}
 }
 
+// At 0 V a fresh memdiode's rates are 0, so the time to its next kink is infinite.
+func TestThePullbackOfAnIdleJunctionIsFinite(t *testing.T) {
+	for name, law := range smoothCases() {
+		p, _ := device.NewPullback(1, nil, law.model)
+		byVoltage := device.Array(1)
+		for _, by := range p.ByState {
+			by[0] = 1
+		}
+		byDt := p.PullStep(0.1, byVoltage)
+		if sum := byDt + byVoltage[0] + floats.Sum(slices.Concat(p.ByState...)); math.IsNaN(sum - sum) {
+			t.Errorf("%s: the derivatives are %g, %g and %v", name, byDt, byVoltage, p.ByState)
+		}
+	}
+}
+
 func TestOnlySwitchesJump(t *testing.T) {
 	for _, name := range device.Names() {
 		if model, _ := device.New(name); model.Law().Jumps != (name == "binary" || name == "quantised") {
@@ -139,7 +154,7 @@ func TestOnlySwitchesJump(t *testing.T) {
 }
 
 // An out-of-date kernel is not run, so that only speed would suffer.
-func TestEveryBuiltInProgramHasAKernelThatGivesItsBits(t *testing.T) {
+func TestEveryKernelIsGeneratedAndGivesItsProgramsBits(t *testing.T) {
 	for _, name := range device.Names() {
 		model, _ := device.New(name)
 		_, _ = device.NewPullback(1, nil, model) // two have none

@@ -14,14 +14,15 @@ import (
 // inputs, and then goes through them in reverse. Their lengths are differentiated too, so the result is exact.
 type replay struct {
 	*batch
-	waiting   []int32        // the junctions that need it in this step
+	// waiting lists the junctions that need it in this step, by about the logarithm of their substeps.
+	waiting   [16][]int32
 	backTable junction.Table // their coefficients for the way back
 	tape      []float64      // for each attempt, its inputs that change, and the length that it tried
 	// by holds the derivatives by the time left, the length, the states, the parameters and the voltage.
 	by, arguments [][]float64
 }
 
-// A replay takes few junctions at once, since all of them make as many attempts as the slowest. Its tape is limited to
+// A replay takes few and like junctions at once, since all of them make as many attempts as the slowest. Its tape is limited to
 // about a gigabyte, beyond which their derivatives are NaN.
 const replayJunctions, maxTape = 2 * Group, 1 << 27
 
@@ -44,18 +45,23 @@ func (p *Pullback) postpone(first, size int) {
 			by:        arrays(attemptInputs+len(p.State)+len(p.ByParameter)+1, replayJunctions)}
 	}
 	for _, i := range positive(p.unfinished[:size], p.replay.places) {
-		p.replay.waiting = append(p.replay.waiting, int32(first)+i)
+		_, doublings := math.Frexp(p.unfinished[i])
+		list := &p.replay.waiting[min(doublings/2, len(p.replay.waiting)-1)]
+		*list = append(*list, int32(first)+i)
 	}
 }
 
 // pullSubsteps finishes [Pullback.PullStep] for the junctions that were postponed.
 func (p *Pullback) pullSubsteps(dt float64, byVoltage []float64) (byDt float64) {
 	r := p.replay
-	for places := range slices.Chunk(r.waiting, replayJunctions) {
+	for k := range r.waiting[1:] {
+		r.waiting[0], r.waiting[1+k] = append(r.waiting[0], r.waiting[1+k]...), r.waiting[1+k][:0]
+	}
+	sums := slices.Concat(p.ByState, p.ByParameter, [][]float64{byVoltage})
+	for places := range slices.Chunk(r.waiting[0], replayJunctions) {
 		r.load(p.table, p.State, [][]float64{p.Voltage}, 0, len(places), dt)
 		r.keep(places)
 		gatherTable(r.backTable, p.ownTable, places)
-		sums := slices.Concat(p.ByState, p.ByParameter, [][]float64{byVoltage})
 		clear(r.by[timeLeft])
 		clear(r.by[stepSize])
 		gather(r.by[attemptInputs:], sums, places)
@@ -66,7 +72,7 @@ func (p *Pullback) pullSubsteps(dt float64, byVoltage []float64) (byDt float64) 
 		}
 		scatter(sums, r.by[attemptInputs:], places)
 	}
-	r.waiting = r.waiting[:0]
+	r.waiting[0] = r.waiting[0][:0]
 	return byDt
 }
 
@@ -93,6 +99,10 @@ func (r *replay) pull(routines []*routine, attempts int, dt float64) (byDt float
 		return r.tape[(attempt*(carried+1)+k)*replayJunctions:][:replayJunctions]
 	}
 	for attempt := attempts - 1; attempt >= 0; attempt-- {
+		if r.kind(attempt) > 0 && attempt < attempts-1 &&
+			slices.Equal(recorded(attempt, timeLeft), recorded(attempt+1, timeLeft)) {
+			continue // a quiet step that no junction took
+		}
 		r.arguments = r.arguments[:0]
 		for k := range carried {
 			r.arguments = append(r.arguments, recorded(attempt, k))

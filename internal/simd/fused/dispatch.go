@@ -19,19 +19,19 @@ func Find(hash uint64) int {
 		return 5
 	case 0x8a5e404afc405207:
 		return 6
-	case 0x1a83129249322916:
+	case 0x5dbbec8092c42fd0:
 		return 7
 	case 0xa61c98d7f2b38448:
 		return 8
 	case 0x75bb7a3eb0776fcc:
 		return 9
-	case 0x51b5b550c8e566da:
+	case 0xd7a4b139e0fca9b:
 		return 10
 	case 0x8e53836f96414f03:
 		return 11
 	case 0xcd5a9d07cbe1a29a:
 		return 12
-	case 0xcff5d567bcad3b11:
+	case 0xb3d485a2bc3ed87a:
 		return 13
 	case 0xbea2a938681f9cd7:
 		return 14
@@ -45,66 +45,68 @@ func Find(hash uint64) int {
 		return 18
 	case 0x9f4d3f7f13f348bf:
 		return 19
-	case 0xf0a7508ab1918d83:
+	case 0x12eb7b13cbfb2136:
 		return 20
-	case 0xac1e099ec8548b4c:
+	case 0x722803d48082649c:
 		return 21
-	case 0x137297ab097e75ac:
+	case 0xac1e099ec8548b4c:
 		return 22
-	case 0x3687e505dc93ac5c:
+	case 0x137297ab097e75ac:
 		return 23
-	case 0x5b5f4d492f792fd0:
+	case 0x3687e505dc93ac5c:
 		return 24
-	case 0xb7b5d98e9529c15f:
+	case 0x5b5f4d492f792fd0:
 		return 25
-	case 0x60fed8ad9e6edb87:
+	case 0xa726f36d916758a:
 		return 26
-	case 0xe421eabfab43d8d1:
+	case 0x60fed8ad9e6edb87:
 		return 27
-	case 0xf688ee7134ca8a44:
+	case 0xf9dabf486bca3e77:
 		return 28
-	case 0xbe5c804fbfe84302:
+	case 0xf688ee7134ca8a44:
 		return 29
-	case 0xeae31158f1c27cd8:
+	case 0xbe5c804fbfe84302:
 		return 30
-	case 0x42af1c29799303f6:
+	case 0xeae31158f1c27cd8:
 		return 31
-	case 0x140085c876298e69:
+	case 0xdc739041e59e503c:
 		return 32
-	case 0xbcd4c64f23741f11:
+	case 0x140085c876298e69:
 		return 33
-	case 0xf469602422d308ff:
+	case 0xbcd4c64f23741f11:
 		return 34
-	case 0xc0ef7b006cc16a33:
+	case 0x23cd56ae5d3ace67:
 		return 35
-	case 0x936fccace507e842:
+	case 0xc0ef7b006cc16a33:
 		return 36
-	case 0xe01628d5cf84d330:
+	case 0x936fccace507e842:
 		return 37
-	case 0xa5f954005e0ea42c:
+	case 0x3164f80bf8c13176:
 		return 38
-	case 0xd4463ce0771950b6:
+	case 0x1223b1413194b53:
 		return 39
-	case 0xd81ae4b56b5f9be1:
+	case 0xd4463ce0771950b6:
 		return 40
-	case 0x497ece5469ea6f14:
+	case 0xd81ae4b56b5f9be1:
 		return 41
-	case 0x240d3d1ba81074a9:
+	case 0x497ece5469ea6f14:
 		return 42
-	case 0x916e419d158b1d44:
+	case 0x240d3d1ba81074a9:
 		return 43
-	case 0x5fe1684baf90185:
+	case 0xeb7238b1735b9a58:
 		return 44
-	case 0x141f1582f952b02d:
+	case 0x5fe1684baf90185:
 		return 45
-	case 0x716e090a88ef29d9:
+	case 0x141f1582f952b02d:
 		return 46
-	case 0x9a65d9d4696a3ec2:
+	case 0xa1f93de2944b3035:
 		return 47
-	case 0xa9d44b55df5239b0:
+	case 0x9a65d9d4696a3ec2:
 		return 48
-	case 0xa76eb69de41a3d1:
+	case 0xa9d44b55df5239b0:
 		return 49
+	case 0xedf84520679e231c:
+		return 50
 	}
 	return 0
 }
@@ -234,173 +236,179 @@ func Run(kernel int, values []float64, stride int, columns [][]float64, n int, d
 		}
 	case 21:
 		if simd.Vectors() {
+			memdiodeSubstepBackVector(values, stride, columns, n, dt)
+		} else {
+			return false
+		}
+	case 22:
+		if simd.Vectors() {
 			quantisedConductanceVector(values, stride, columns, n, dt)
 		} else {
 			quantisedConductancePortable(values, stride, columns, n, dt)
 		}
-	case 22:
+	case 23:
 		if simd.Vectors() {
 			rateBalanceConductanceVector(values, stride, columns, n, dt)
 		} else {
 			rateBalanceConductancePortable(values, stride, columns, n, dt)
 		}
-	case 23:
+	case 24:
 		if simd.Vectors() {
 			rateBalanceCurrentBackVector(values, stride, columns, n, dt)
 		} else {
 			rateBalanceCurrentBackPortable(values, stride, columns, n, dt)
 		}
-	case 24:
+	case 25:
 		if simd.Vectors() {
 			rateBalanceFittedCurrentBackVector(values, stride, columns, n, dt)
 		} else {
 			rateBalanceFittedCurrentBackPortable(values, stride, columns, n, dt)
 		}
-	case 25:
+	case 26:
 		if simd.Vectors() {
 			rateBalanceFittedStepBackVector(values, stride, columns, n, dt)
 		} else {
 			rateBalanceFittedStepBackPortable(values, stride, columns, n, dt)
 		}
-	case 26:
+	case 27:
 		if simd.Vectors() {
 			rateBalanceStepVector(values, stride, columns, n, dt)
 		} else {
 			rateBalanceStepPortable(values, stride, columns, n, dt)
 		}
-	case 27:
+	case 28:
 		if simd.Vectors() {
 			rateBalanceStepBackVector(values, stride, columns, n, dt)
 		} else {
 			rateBalanceStepBackPortable(values, stride, columns, n, dt)
 		}
-	case 28:
+	case 29:
 		if simd.Vectors() {
 			rateBalanceTwoStepsVector(values, stride, columns, n, dt)
 		} else {
 			rateBalanceTwoStepsPortable(values, stride, columns, n, dt)
 		}
-	case 29:
+	case 30:
 		if simd.Vectors() {
 			stanfordConductanceVector(values, stride, columns, n, dt)
 		} else {
 			stanfordConductancePortable(values, stride, columns, n, dt)
 		}
-	case 30:
+	case 31:
 		if simd.Vectors() {
 			stanfordCurrentVector(values, stride, columns, n, dt)
 		} else {
 			stanfordCurrentPortable(values, stride, columns, n, dt)
 		}
-	case 31:
+	case 32:
 		if simd.Vectors() {
 			stanfordCurrentBackVector(values, stride, columns, n, dt)
 		} else {
 			stanfordCurrentBackPortable(values, stride, columns, n, dt)
 		}
-	case 32:
+	case 33:
 		if simd.Vectors() {
 			stanfordSeriesVector(values, stride, columns, n, dt)
 		} else {
 			return false
 		}
-	case 33:
+	case 34:
 		if simd.Vectors() {
 			stanfordStepVector(values, stride, columns, n, dt)
 		} else {
 			stanfordStepPortable(values, stride, columns, n, dt)
 		}
-	case 34:
+	case 35:
 		if simd.Vectors() {
 			stanfordStepBackVector(values, stride, columns, n, dt)
 		} else {
 			return false
 		}
-	case 35:
+	case 36:
 		if simd.Vectors() {
 			stepControlVector(values, stride, columns, n, dt)
 		} else {
 			stepControlPortable(values, stride, columns, n, dt)
 		}
-	case 36:
+	case 37:
 		if simd.Vectors() {
 			tunnellingConductanceVector(values, stride, columns, n, dt)
 		} else {
 			tunnellingConductancePortable(values, stride, columns, n, dt)
 		}
-	case 37:
+	case 38:
 		if simd.Vectors() {
 			tunnellingCurrentBackVector(values, stride, columns, n, dt)
 		} else {
 			tunnellingCurrentBackPortable(values, stride, columns, n, dt)
 		}
-	case 38:
+	case 39:
 		if simd.Vectors() {
 			tunnellingStepBackVector(values, stride, columns, n, dt)
 		} else {
 			tunnellingStepBackPortable(values, stride, columns, n, dt)
 		}
-	case 39:
+	case 40:
 		if simd.Vectors() {
 			vteamConductanceVector(values, stride, columns, n, dt)
 		} else {
 			vteamConductancePortable(values, stride, columns, n, dt)
 		}
-	case 40:
+	case 41:
 		if simd.Vectors() {
 			vteamCurrentBackVector(values, stride, columns, n, dt)
 		} else {
 			vteamCurrentBackPortable(values, stride, columns, n, dt)
 		}
-	case 41:
+	case 42:
 		if simd.Vectors() {
 			vteamSeriesVector(values, stride, columns, n, dt)
 		} else {
 			return false
 		}
-	case 42:
+	case 43:
 		if simd.Vectors() {
 			vteamStepVector(values, stride, columns, n, dt)
 		} else {
 			vteamStepPortable(values, stride, columns, n, dt)
 		}
-	case 43:
+	case 44:
 		if simd.Vectors() {
 			vteamStepBackVector(values, stride, columns, n, dt)
 		} else {
 			vteamStepBackPortable(values, stride, columns, n, dt)
 		}
-	case 44:
+	case 45:
 		if simd.Vectors() {
 			yakopcicConductanceVector(values, stride, columns, n, dt)
 		} else {
 			yakopcicConductancePortable(values, stride, columns, n, dt)
 		}
-	case 45:
+	case 46:
 		if simd.Vectors() {
 			yakopcicCurrentVector(values, stride, columns, n, dt)
 		} else {
 			yakopcicCurrentPortable(values, stride, columns, n, dt)
 		}
-	case 46:
+	case 47:
 		if simd.Vectors() {
 			yakopcicCurrentBackVector(values, stride, columns, n, dt)
 		} else {
 			yakopcicCurrentBackPortable(values, stride, columns, n, dt)
 		}
-	case 47:
+	case 48:
 		if simd.Vectors() {
 			yakopcicSeriesVector(values, stride, columns, n, dt)
 		} else {
 			return false
 		}
-	case 48:
+	case 49:
 		if simd.Vectors() {
 			yakopcicStepVector(values, stride, columns, n, dt)
 		} else {
 			yakopcicStepPortable(values, stride, columns, n, dt)
 		}
-	case 49:
+	case 50:
 		if simd.Vectors() {
 			yakopcicStepBackVector(values, stride, columns, n, dt)
 		} else {

@@ -63,6 +63,9 @@ func memdiodeStepAVX2(values []float64, stride int, columns [][]float64, n int, 
 func memdiodeStepBackAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
+func memdiodeSubstepBackAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
+
+//go:noescape
 func quantisedConductanceAVX2(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
@@ -210,6 +213,9 @@ func memdiodeStepAVX512(values []float64, stride int, columns [][]float64, n int
 func memdiodeStepBackAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
+func memdiodeSubstepBackAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
+
+//go:noescape
 func quantisedConductanceAVX512(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
@@ -355,6 +361,9 @@ func memdiodeStepVector(values []float64, stride int, columns [][]float64, n int
 
 //go:noescape
 func memdiodeStepBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+
+//go:noescape
+func memdiodeSubstepBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func quantisedConductanceVector(values []float64, stride int, columns [][]float64, n int, dt float64)

@@ -63,6 +63,9 @@ func memdiodeStepNEON(values []float64, stride int, columns [][]float64, n int, 
 func memdiodeStepBackNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
+func memdiodeSubstepBackNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
+
+//go:noescape
 func quantisedConductanceNEON(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
@@ -208,6 +211,9 @@ func memdiodeStepVector(values []float64, stride int, columns [][]float64, n int
 
 //go:noescape
 func memdiodeStepBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
+
+//go:noescape
+func memdiodeSubstepBackVector(values []float64, stride int, columns [][]float64, n int, dt float64)
 
 //go:noescape
 func quantisedConductanceVector(values []float64, stride int, columns [][]float64, n int, dt float64)

@@ -42,56 +42,56 @@ DATA constantsNEON<>+288(SB)/8, $0x3fefffffffffffee
 DATA constantsNEON<>+296(SB)/8, $0x3fefffffffffffee
 DATA constantsNEON<>+304(SB)/8, $0x3ee4f8b588e368f1
 DATA constantsNEON<>+312(SB)/8, $0x3ee4f8b588e368f1
-DATA constantsNEON<>+320(SB)/8, $0x408b0cefaa8efd82
-DATA constantsNEON<>+328(SB)/8, $0x408b0cefaa8efd82
-DATA constantsNEON<>+336(SB)/8, $0x4024000000000000
-DATA constantsNEON<>+344(SB)/8, $0x4024000000000000
-DATA constantsNEON<>+352(SB)/8, $0x81a56e1fc2f8f359
-DATA constantsNEON<>+360(SB)/8, $0x81a56e1fc2f8f359
-DATA constantsNEON<>+368(SB)/8, $0x3cd203af9ee75616
-DATA constantsNEON<>+376(SB)/8, $0x3cd203af9ee75616
-DATA constantsNEON<>+384(SB)/8, $0xfff8000000000000
-DATA constantsNEON<>+392(SB)/8, $0xfff8000000000000
-DATA constantsNEON<>+400(SB)/8, $0x403e000000000000
-DATA constantsNEON<>+408(SB)/8, $0x403e000000000000
-DATA constantsNEON<>+416(SB)/8, $0x3fb0000000000000
-DATA constantsNEON<>+424(SB)/8, $0x3fb0000000000000
-DATA constantsNEON<>+432(SB)/8, $0x0020000000000000
-DATA constantsNEON<>+440(SB)/8, $0x0020000000000000
-DATA constantsNEON<>+448(SB)/8, $0x7fc0000000000000
-DATA constantsNEON<>+456(SB)/8, $0x7fc0000000000000
-DATA constantsNEON<>+464(SB)/8, $0x3ff6a09e667f3bcd
-DATA constantsNEON<>+472(SB)/8, $0x3ff6a09e667f3bcd
-DATA constantsNEON<>+480(SB)/8, $0x4330000000000000
-DATA constantsNEON<>+488(SB)/8, $0x4330000000000000
-DATA constantsNEON<>+496(SB)/8, $0x43300000000003ff
-DATA constantsNEON<>+504(SB)/8, $0x43300000000003ff
-DATA constantsNEON<>+512(SB)/8, $0x3fbaf286bca1af28
-DATA constantsNEON<>+520(SB)/8, $0x3fbaf286bca1af28
-DATA constantsNEON<>+528(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constantsNEON<>+536(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constantsNEON<>+544(SB)/8, $0x3fc1111111111111
-DATA constantsNEON<>+552(SB)/8, $0x3fc1111111111111
-DATA constantsNEON<>+560(SB)/8, $0x3fc3b13b13b13b14
-DATA constantsNEON<>+568(SB)/8, $0x3fc3b13b13b13b14
-DATA constantsNEON<>+576(SB)/8, $0x3fc745d1745d1746
-DATA constantsNEON<>+584(SB)/8, $0x3fc745d1745d1746
-DATA constantsNEON<>+592(SB)/8, $0x3fcc71c71c71c71c
-DATA constantsNEON<>+600(SB)/8, $0x3fcc71c71c71c71c
-DATA constantsNEON<>+608(SB)/8, $0x3fd2492492492492
-DATA constantsNEON<>+616(SB)/8, $0x3fd2492492492492
-DATA constantsNEON<>+624(SB)/8, $0x3fd999999999999a
-DATA constantsNEON<>+632(SB)/8, $0x3fd999999999999a
-DATA constantsNEON<>+640(SB)/8, $0x3fe5555555555555
-DATA constantsNEON<>+648(SB)/8, $0x3fe5555555555555
-DATA constantsNEON<>+656(SB)/8, $0xfe37e43c8800759c
-DATA constantsNEON<>+664(SB)/8, $0xfe37e43c8800759c
-DATA constantsNEON<>+672(SB)/8, $0x8010000000000000
-DATA constantsNEON<>+680(SB)/8, $0x8010000000000000
-DATA constantsNEON<>+688(SB)/8, $0x3ff71547652b82fe
-DATA constantsNEON<>+696(SB)/8, $0x3ff71547652b82fe
-DATA constantsNEON<>+704(SB)/8, $0x01a56e1fc2f8f359
-DATA constantsNEON<>+712(SB)/8, $0x01a56e1fc2f8f359
+DATA constantsNEON<>+320(SB)/8, $0x01a56e1fc2f8f359
+DATA constantsNEON<>+328(SB)/8, $0x01a56e1fc2f8f359
+DATA constantsNEON<>+336(SB)/8, $0x408b0cefaa8efd82
+DATA constantsNEON<>+344(SB)/8, $0x408b0cefaa8efd82
+DATA constantsNEON<>+352(SB)/8, $0x4024000000000000
+DATA constantsNEON<>+360(SB)/8, $0x4024000000000000
+DATA constantsNEON<>+368(SB)/8, $0x81a56e1fc2f8f359
+DATA constantsNEON<>+376(SB)/8, $0x81a56e1fc2f8f359
+DATA constantsNEON<>+384(SB)/8, $0x3cd203af9ee75616
+DATA constantsNEON<>+392(SB)/8, $0x3cd203af9ee75616
+DATA constantsNEON<>+400(SB)/8, $0xfff8000000000000
+DATA constantsNEON<>+408(SB)/8, $0xfff8000000000000
+DATA constantsNEON<>+416(SB)/8, $0x403e000000000000
+DATA constantsNEON<>+424(SB)/8, $0x403e000000000000
+DATA constantsNEON<>+432(SB)/8, $0x3fb0000000000000
+DATA constantsNEON<>+440(SB)/8, $0x3fb0000000000000
+DATA constantsNEON<>+448(SB)/8, $0x0020000000000000
+DATA constantsNEON<>+456(SB)/8, $0x0020000000000000
+DATA constantsNEON<>+464(SB)/8, $0x7fc0000000000000
+DATA constantsNEON<>+472(SB)/8, $0x7fc0000000000000
+DATA constantsNEON<>+480(SB)/8, $0x3ff6a09e667f3bcd
+DATA constantsNEON<>+488(SB)/8, $0x3ff6a09e667f3bcd
+DATA constantsNEON<>+496(SB)/8, $0x4330000000000000
+DATA constantsNEON<>+504(SB)/8, $0x4330000000000000
+DATA constantsNEON<>+512(SB)/8, $0x43300000000003ff
+DATA constantsNEON<>+520(SB)/8, $0x43300000000003ff
+DATA constantsNEON<>+528(SB)/8, $0x3fbaf286bca1af28
+DATA constantsNEON<>+536(SB)/8, $0x3fbaf286bca1af28
+DATA constantsNEON<>+544(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constantsNEON<>+552(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constantsNEON<>+560(SB)/8, $0x3fc1111111111111
+DATA constantsNEON<>+568(SB)/8, $0x3fc1111111111111
+DATA constantsNEON<>+576(SB)/8, $0x3fc3b13b13b13b14
+DATA constantsNEON<>+584(SB)/8, $0x3fc3b13b13b13b14
+DATA constantsNEON<>+592(SB)/8, $0x3fc745d1745d1746
+DATA constantsNEON<>+600(SB)/8, $0x3fc745d1745d1746
+DATA constantsNEON<>+608(SB)/8, $0x3fcc71c71c71c71c
+DATA constantsNEON<>+616(SB)/8, $0x3fcc71c71c71c71c
+DATA constantsNEON<>+624(SB)/8, $0x3fd2492492492492
+DATA constantsNEON<>+632(SB)/8, $0x3fd2492492492492
+DATA constantsNEON<>+640(SB)/8, $0x3fd999999999999a
+DATA constantsNEON<>+648(SB)/8, $0x3fd999999999999a
+DATA constantsNEON<>+656(SB)/8, $0x3fe5555555555555
+DATA constantsNEON<>+664(SB)/8, $0x3fe5555555555555
+DATA constantsNEON<>+672(SB)/8, $0xfe37e43c8800759c
+DATA constantsNEON<>+680(SB)/8, $0xfe37e43c8800759c
+DATA constantsNEON<>+688(SB)/8, $0x8010000000000000
+DATA constantsNEON<>+696(SB)/8, $0x8010000000000000
+DATA constantsNEON<>+704(SB)/8, $0x3ff71547652b82fe
+DATA constantsNEON<>+712(SB)/8, $0x3ff71547652b82fe
 DATA constantsNEON<>+720(SB)/8, $0x4010000000000000
 DATA constantsNEON<>+728(SB)/8, $0x4010000000000000
 DATA constantsNEON<>+736(SB)/8, $0x3f1a36e2eb1c432d
@@ -120,41 +120,47 @@ DATA constantsNEON<>+912(SB)/8, $0x3f04f8b588e368f1
 DATA constantsNEON<>+920(SB)/8, $0x3f04f8b588e368f1
 DATA constantsNEON<>+928(SB)/8, $0x40f869ffffffffff
 DATA constantsNEON<>+936(SB)/8, $0x40f869ffffffffff
-DATA constantsNEON<>+944(SB)/8, $0x7e37e43c8800759c
-DATA constantsNEON<>+952(SB)/8, $0x7e37e43c8800759c
-DATA constantsNEON<>+960(SB)/8, $0x4005555555555555
-DATA constantsNEON<>+968(SB)/8, $0x4005555555555555
-DATA constantsNEON<>+976(SB)/8, $0xc0c3880000000000
-DATA constantsNEON<>+984(SB)/8, $0xc0c3880000000000
-DATA constantsNEON<>+992(SB)/8, $0x40c3880000000000
-DATA constantsNEON<>+1000(SB)/8, $0x40c3880000000000
-DATA constantsNEON<>+1008(SB)/8, $0x3fb999999999999a
-DATA constantsNEON<>+1016(SB)/8, $0x3fb999999999999a
-DATA constantsNEON<>+1024(SB)/8, $0x3feccccccccccccd
-DATA constantsNEON<>+1032(SB)/8, $0x3feccccccccccccd
-DATA constantsNEON<>+1040(SB)/8, $0x3f90000000000000
-DATA constantsNEON<>+1048(SB)/8, $0x3f90000000000000
-DATA constantsNEON<>+1056(SB)/8, $0x3fc5555555555555
-DATA constantsNEON<>+1064(SB)/8, $0x3fc5555555555555
-DATA constantsNEON<>+1072(SB)/8, $0x400aaaaaaaaaaaab
-DATA constantsNEON<>+1080(SB)/8, $0x400aaaaaaaaaaaab
-DATA constantsNEON<>+1088(SB)/8, $0x4044000000000000
-DATA constantsNEON<>+1096(SB)/8, $0x4044000000000000
-DATA constantsNEON<>+1104(SB)/8, $0x3fc2776c50ef9bff
-DATA constantsNEON<>+1112(SB)/8, $0x3fc2776c50ef9bff
-DATA constantsNEON<>+1120(SB)/8, $0x41cdcd6500000000
-DATA constantsNEON<>+1128(SB)/8, $0x41cdcd6500000000
-DATA constantsNEON<>+1136(SB)/8, $0x3f50624dd2f1a9fc
-DATA constantsNEON<>+1144(SB)/8, $0x3f50624dd2f1a9fc
-DATA constantsNEON<>+1152(SB)/8, $0x40481d08f16f4299
-DATA constantsNEON<>+1160(SB)/8, $0x40481d08f16f4299
-DATA constantsNEON<>+1168(SB)/8, $0x415a7357765ceaab
-DATA constantsNEON<>+1176(SB)/8, $0x415a7357765ceaab
-DATA constantsNEON<>+1184(SB)/8, $0x416a7357765ceaab
-DATA constantsNEON<>+1192(SB)/8, $0x416a7357765ceaab
-DATA constantsNEON<>+1200(SB)/8, $0x41aba1933fee40a3
-DATA constantsNEON<>+1208(SB)/8, $0x41aba1933fee40a3
-GLOBL constantsNEON<>(SB), RODATA|NOPTR, $1216
+DATA constantsNEON<>+944(SB)/8, $0x41cdcd6500000000
+DATA constantsNEON<>+952(SB)/8, $0x41cdcd6500000000
+DATA constantsNEON<>+960(SB)/8, $0x408f400000000000
+DATA constantsNEON<>+968(SB)/8, $0x408f400000000000
+DATA constantsNEON<>+976(SB)/8, $0x7e37e43c8800759c
+DATA constantsNEON<>+984(SB)/8, $0x7e37e43c8800759c
+DATA constantsNEON<>+992(SB)/8, $0x4005555555555555
+DATA constantsNEON<>+1000(SB)/8, $0x4005555555555555
+DATA constantsNEON<>+1008(SB)/8, $0xc0c3880000000000
+DATA constantsNEON<>+1016(SB)/8, $0xc0c3880000000000
+DATA constantsNEON<>+1024(SB)/8, $0x40c3880000000000
+DATA constantsNEON<>+1032(SB)/8, $0x40c3880000000000
+DATA constantsNEON<>+1040(SB)/8, $0x3fb999999999999a
+DATA constantsNEON<>+1048(SB)/8, $0x3fb999999999999a
+DATA constantsNEON<>+1056(SB)/8, $0x3feccccccccccccd
+DATA constantsNEON<>+1064(SB)/8, $0x3feccccccccccccd
+DATA constantsNEON<>+1072(SB)/8, $0x3f90000000000000
+DATA constantsNEON<>+1080(SB)/8, $0x3f90000000000000
+DATA constantsNEON<>+1088(SB)/8, $0x3fc5555555555555
+DATA constantsNEON<>+1096(SB)/8, $0x3fc5555555555555
+DATA constantsNEON<>+1104(SB)/8, $0xbfc5555555555555
+DATA constantsNEON<>+1112(SB)/8, $0xbfc5555555555555
+DATA constantsNEON<>+1120(SB)/8, $0x4050000000000000
+DATA constantsNEON<>+1128(SB)/8, $0x4050000000000000
+DATA constantsNEON<>+1136(SB)/8, $0x400aaaaaaaaaaaab
+DATA constantsNEON<>+1144(SB)/8, $0x400aaaaaaaaaaaab
+DATA constantsNEON<>+1152(SB)/8, $0x4044000000000000
+DATA constantsNEON<>+1160(SB)/8, $0x4044000000000000
+DATA constantsNEON<>+1168(SB)/8, $0x3fc2776c50ef9bff
+DATA constantsNEON<>+1176(SB)/8, $0x3fc2776c50ef9bff
+DATA constantsNEON<>+1184(SB)/8, $0x3f50624dd2f1a9fc
+DATA constantsNEON<>+1192(SB)/8, $0x3f50624dd2f1a9fc
+DATA constantsNEON<>+1200(SB)/8, $0x40481d08f16f4299
+DATA constantsNEON<>+1208(SB)/8, $0x40481d08f16f4299
+DATA constantsNEON<>+1216(SB)/8, $0x415a7357765ceaab
+DATA constantsNEON<>+1224(SB)/8, $0x415a7357765ceaab
+DATA constantsNEON<>+1232(SB)/8, $0x416a7357765ceaab
+DATA constantsNEON<>+1240(SB)/8, $0x416a7357765ceaab
+DATA constantsNEON<>+1248(SB)/8, $0x41aba1933fee40a3
+DATA constantsNEON<>+1256(SB)/8, $0x41aba1933fee40a3
+GLOBL constantsNEON<>(SB), RODATA|NOPTR, $1264
 
 TEXT ·binaryConductanceNEON(SB), 0, $224-72
 	MOVD $constantsNEON<>(SB), R0
@@ -1157,7 +1163,7 @@ l10:
 l1:
 	RET
 
-TEXT ·driftStepBackNEON(SB), 0, $25824-72
+TEXT ·driftStepBackNEON(SB), 0, $28896-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -1434,15 +1440,11 @@ l10:
 	ADD $4, R9
 	CMP R7, R9
 	BLT l10
-	FMOVQ 16(R0), F0
-	FMOVQ 128(R0), F1
-	FMOVQ 256(R0), F2
-	FMOVQ 32(R0), F3
-	FLDPQ 0(R1), (F4, F5)
-	FMOVQ 0(R0), F6
-	FMOVQ 272(R0), F7
-	FMOVQ 48(R0), F8
-	FMOVQ 288(R0), F9
+	FMOVQ 128(R0), F0
+	FMOVQ 16(R0), F1
+	FLDPQ 0(R1), (F2, F3)
+	FMOVQ 256(R0), F4
+	FMOVQ 0(R0), F5
 	MOVD R5, R9
 	MOVD 24(R2), R10
 	MOVD 48(R2), R11
@@ -1451,267 +1453,323 @@ l11:
 	ADD R9<<3, R12, R12
 	PRFM 1024(R12), PLDL1KEEP
 	ADD R9<<3, R8, R12
-	FLDPQ 18432(R12), (F10, F11)
-	FLDPQ 9216(R12), (F12, F13)
+	FLDPQ 18432(R12), (F6, F7)
+	FLDPQ 9216(R12), (F8, F9)
 	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F14, F15)
-	WORD $0x4e6ccd4e // fmla v14.2d, v10.2d, v12.2d
-	WORD $0x4e6dcd6f // fmla v15.2d, v11.2d, v13.2d
-	WORD $0x4e61d5ce // fadd v14.2d, v14.2d, v1.2d
-	WORD $0x4e61d5ef // fadd v15.2d, v15.2d, v1.2d
-	WORD $0x4ee1d5ce // fsub v14.2d, v14.2d, v1.2d
-	WORD $0x4ee1d5ef // fsub v15.2d, v15.2d, v1.2d
-	WORD $0x4e6ef410 // fmax v16.2d, v0.2d, v14.2d
-	WORD $0x4e6ff411 // fmax v17.2d, v0.2d, v15.2d
-	WORD $0x6ee3e610 // fcmgt v16.2d, v16.2d, v3.2d
-	WORD $0x6ee3e631 // fcmgt v17.2d, v17.2d, v3.2d
+	FLDPQ 0(R13), (F10, F11)
+	VMOV V10.B16, V12.B16
+	WORD $0x4e68cccc // fmla v12.2d, v6.2d, v8.2d
+	VMOV V11.B16, V13.B16
+	WORD $0x4e69cced // fmla v13.2d, v7.2d, v9.2d
+	WORD $0x4e60d58c // fadd v12.2d, v12.2d, v0.2d
+	WORD $0x4e60d5ad // fadd v13.2d, v13.2d, v0.2d
+	WORD $0x4ee0d58c // fsub v12.2d, v12.2d, v0.2d
+	WORD $0x4ee0d5ad // fsub v13.2d, v13.2d, v0.2d
+	FSTPQ (F12, F13), 20480(R12)
+	WORD $0x4e6cf42c // fmax v12.2d, v1.2d, v12.2d
+	WORD $0x4e6df42d // fmax v13.2d, v1.2d, v13.2d
+	FSTPQ (F12, F13), 21504(R12)
 	ADD R9<<3, R11, R13
-	FLDPQ 0(R13), (F18, F19)
-	VBSL V18.B16, V0.B16, V16.B16
-	VBSL V19.B16, V0.B16, V17.B16
-	WORD $0x6eeee40e // fcmgt v14.2d, v0.2d, v14.2d
-	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
-	VBSL V16.B16, V0.B16, V14.B16
-	VBSL V17.B16, V0.B16, V15.B16
-	FSTPQ (F14, F15), 20480(R12)
-	WORD $0x6e6cddd0 // fmul v16.2d, v14.2d, v12.2d
-	WORD $0x6e6dddf1 // fmul v17.2d, v15.2d, v13.2d
-	FSTPQ (F16, F17), 21504(R12)
-	WORD $0x6e64de10 // fmul v16.2d, v16.2d, v4.2d
-	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
-	FSTPQ (F16, F17), 22528(R12)
+	FLDPQ 0(R13), (F12, F13)
+	WORD $0x6e68dd8e // fmul v14.2d, v12.2d, v8.2d
+	WORD $0x6e69ddaf // fmul v15.2d, v13.2d, v9.2d
+	FSTPQ (F14, F15), 22528(R12)
+	WORD $0x6e62ddce // fmul v14.2d, v14.2d, v2.2d
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	FSTPQ (F14, F15), 23552(R12)
 	FLDPQ 19456(R12), (F16, F17)
-	WORD $0x6e62de12 // fmul v18.2d, v16.2d, v2.2d
-	WORD $0x6e62de33 // fmul v19.2d, v17.2d, v2.2d
-	WORD $0x4e661e52 // bic v18.16b, v18.16b, v6.16b
-	WORD $0x4e661e73 // bic v19.16b, v19.16b, v6.16b
-	VMOV V8.B16, V20.B16
-	WORD $0x4ee7ce14 // fmls v20.2d, v16.2d, v7.2d
-	VMOV V8.B16, V21.B16
-	WORD $0x4ee7ce35 // fmls v21.2d, v17.2d, v7.2d
-	VMOV V9.B16, V22.B16
-	WORD $0x4eecce16 // fmls v22.2d, v16.2d, v12.2d
-	VMOV V9.B16, V23.B16
-	WORD $0x4eedce37 // fmls v23.2d, v17.2d, v13.2d
-	WORD $0x4e76f416 // fmax v22.2d, v0.2d, v22.2d
-	WORD $0x4e77f417 // fmax v23.2d, v0.2d, v23.2d
-	WORD $0x4eecd6cc // fsub v12.2d, v22.2d, v12.2d
-	WORD $0x4eedd6ed // fsub v13.2d, v23.2d, v13.2d
-	WORD $0x6e70fd8c // fdiv v12.2d, v12.2d, v16.2d
-	WORD $0x6e71fdad // fdiv v13.2d, v13.2d, v17.2d
-	WORD $0x6e62dd8c // fmul v12.2d, v12.2d, v2.2d
-	WORD $0x6e62ddad // fmul v13.2d, v13.2d, v2.2d
+	WORD $0x6e64de12 // fmul v18.2d, v16.2d, v4.2d
+	WORD $0x6e64de33 // fmul v19.2d, v17.2d, v4.2d
+	WORD $0x4e651e52 // bic v18.16b, v18.16b, v5.16b
+	WORD $0x4e651e73 // bic v19.16b, v19.16b, v5.16b
+	FMOVQ 272(R0), F20
+	FMOVQ 48(R0), F21
+	VMOV V21.B16, V22.B16
+	WORD $0x4ef4ce16 // fmls v22.2d, v16.2d, v20.2d
+	WORD $0x4ef4ce35 // fmls v21.2d, v17.2d, v20.2d
+	FMOVQ 288(R0), F20
+	VMOV V20.B16, V23.B16
+	WORD $0x4ee8ce17 // fmls v23.2d, v16.2d, v8.2d
+	WORD $0x4ee9ce34 // fmls v20.2d, v17.2d, v9.2d
+	WORD $0x4e77f437 // fmax v23.2d, v1.2d, v23.2d
+	WORD $0x4e74f434 // fmax v20.2d, v1.2d, v20.2d
+	WORD $0x4ee8d6e8 // fsub v8.2d, v23.2d, v8.2d
+	WORD $0x4ee9d689 // fsub v9.2d, v20.2d, v9.2d
+	WORD $0x6e70fd08 // fdiv v8.2d, v8.2d, v16.2d
+	WORD $0x6e71fd29 // fdiv v9.2d, v9.2d, v17.2d
+	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
+	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
 	FMOVQ 304(R0), F16
 	WORD $0x6ef2e611 // fcmgt v17.2d, v16.2d, v18.2d
 	WORD $0x6ef3e610 // fcmgt v16.2d, v16.2d, v19.2d
-	VBSL V12.B16, V20.B16, V17.B16
-	VBSL V13.B16, V21.B16, V16.B16
-	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
-	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
-	WORD $0x6e6ade2a // fmul v10.2d, v17.2d, v10.2d
-	WORD $0x6e6bde0b // fmul v11.2d, v16.2d, v11.2d
-	FSTPQ (F10, F11), 23552(R12)
+	VBSL V8.B16, V22.B16, V17.B16
+	VBSL V9.B16, V21.B16, V16.B16
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	WORD $0x6e66de26 // fmul v6.2d, v17.2d, v6.2d
+	WORD $0x6e67de07 // fmul v7.2d, v16.2d, v7.2d
+	FSTPQ (F6, F7), 24576(R12)
+	WORD $0x6e6addc8 // fmul v8.2d, v14.2d, v10.2d
+	WORD $0x6e6bdde9 // fmul v9.2d, v15.2d, v11.2d
+	WORD $0x4e62ccc8 // fmla v8.2d, v6.2d, v2.2d
+	WORD $0x4e63cce9 // fmla v9.2d, v7.2d, v3.2d
+	FSTPQ (F8, F9), 25600(R12)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l11
 	FMOVQ 16(R0), F0
-	FLDPQ 0(R1), (F1, F2)
-	FMOVQ 256(R0), F3
+	FMOVQ 256(R0), F1
+	FMOVQ 0(R0), F2
+	FMOVQ 320(R0), F3
 	FMOVQ 32(R0), F4
 	MOVD R5, R9
-	MOVD 24(R2), R10
-	MOVD 0(R2), R11
-	MOVD R3, R12
+	MOVD 0(R2), R10
+	MOVD R3, R11
 l12:
-	MOVD 120(R2), R13
-	ADD R9<<3, R13, R13
-	PRFM 1024(R13), PLDL1KEEP
-	ADD R9<<3, R8, R13
-	FLDPQ 22528(R13), (F5, F6)
-	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F7, F8)
-	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
-	WORD $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
-	FLDPQ 23552(R13), (F9, F10)
-	WORD $0x4e61cd27 // fmla v7.2d, v9.2d, v1.2d
-	WORD $0x4e62cd48 // fmla v8.2d, v10.2d, v2.2d
-	WORD $0x6e63dce7 // fmul v7.2d, v7.2d, v3.2d
-	WORD $0x6e63dd08 // fmul v8.2d, v8.2d, v3.2d
-	FLDPQ 15360(R13), (F9, F10)
+	MOVD 120(R2), R12
+	ADD R9<<3, R12, R12
+	PRFM 1024(R12), PLDL1KEEP
+	ADD R9<<3, R8, R12
+	FLDPQ 25600(R12), (F5, F6)
+	WORD $0x6e61dca7 // fmul v7.2d, v5.2d, v1.2d
+	WORD $0x6e61dcc8 // fmul v8.2d, v6.2d, v1.2d
+	FLDPQ 15360(R12), (F9, F10)
+	WORD $0x6ee9e40b // fcmgt v11.2d, v0.2d, v9.2d
+	WORD $0x6eeae40c // fcmgt v12.2d, v0.2d, v10.2d
+	VBSL V7.B16, V0.B16, V11.B16
+	VBSL V8.B16, V0.B16, V12.B16
+	FLDPQ 23552(R12), (F7, F8)
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	FLDPQ 13312(R12), (F11, F12)
+	WORD $0x6e65dd6b // fmul v11.2d, v11.2d, v5.2d
+	WORD $0x6e66dd8c // fmul v12.2d, v12.2d, v6.2d
+	WORD $0x6ee9e40d // fcmgt v13.2d, v0.2d, v9.2d
+	WORD $0x6eeae40e // fcmgt v14.2d, v0.2d, v10.2d
+	VBSL V11.B16, V0.B16, V13.B16
+	VBSL V12.B16, V0.B16, V14.B16
+	FLDPQ 12288(R12), (F11, F12)
+	WORD $0x4e67cd6d // fmla v13.2d, v11.2d, v7.2d
+	WORD $0x4e68cd8e // fmla v14.2d, v12.2d, v8.2d
+	FLDPQ 14336(R12), (F11, F12)
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6ee9e40b // fcmgt v11.2d, v0.2d, v9.2d
+	WORD $0x6eeae40c // fcmgt v12.2d, v0.2d, v10.2d
+	VBSL V5.B16, V0.B16, V11.B16
+	VBSL V6.B16, V0.B16, V12.B16
+	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
+	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
 	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
 	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
-	VBSL V7.B16, V0.B16, V9.B16
-	VBSL V8.B16, V0.B16, V10.B16
-	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
-	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
-	FLDPQ 14336(R13), (F7, F8)
-	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
-	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
-	WORD $0x4e65d4eb // fadd v11.2d, v7.2d, v5.2d
-	WORD $0x4e66d50c // fadd v12.2d, v8.2d, v6.2d
-	FLDPQ 8192(R13), (F13, F14)
-	WORD $0x4e6dccab // fmla v11.2d, v5.2d, v13.2d
-	WORD $0x4e6ecccc // fmla v12.2d, v6.2d, v14.2d
-	FLDPQ 11264(R13), (F15, F16)
-	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
-	WORD $0x6ef0e410 // fcmgt v16.2d, v0.2d, v16.2d
-	VBSL V11.B16, V0.B16, V15.B16
-	VBSL V12.B16, V0.B16, V16.B16
-	WORD $0x4ee7d5e7 // fsub v7.2d, v15.2d, v7.2d
-	WORD $0x4ee8d608 // fsub v8.2d, v16.2d, v8.2d
-	FSTPQ (F7, F8), 9216(R13)
-	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F11, F12)
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	FLDPQ 10240(R13), (F11, F12)
-	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
-	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	FLDPQ 12288(R13), (F11, F12)
-	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
-	WORD $0x6e66dd86 // fmul v6.2d, v12.2d, v6.2d
-	FLDPQ 13312(R13), (F11, F12)
-	WORD $0x4ee9cd65 // fmls v5.2d, v11.2d, v9.2d
-	WORD $0x4eeacd86 // fmls v6.2d, v12.2d, v10.2d
-	FLDPQ 512(R12), (F9, F10)
+	VBSL V5.B16, V0.B16, V9.B16
+	VBSL V6.B16, V0.B16, V10.B16
+	WORD $0x4e67d525 // fadd v5.2d, v9.2d, v7.2d
+	WORD $0x4e68d546 // fadd v6.2d, v10.2d, v8.2d
+	FLDPQ 8192(R12), (F9, F10)
 	WORD $0x4e69cce5 // fmla v5.2d, v7.2d, v9.2d
 	WORD $0x4e6acd06 // fmla v6.2d, v8.2d, v10.2d
-	FLDPQ 640(R12), (F9, F10)
-	WORD $0x4ee9cce5 // fmls v5.2d, v7.2d, v9.2d
-	WORD $0x4eeacd06 // fmls v6.2d, v8.2d, v10.2d
-	FSTPQ (F5, F6), 18432(R13)
-	WORD $0x6e65dda5 // fmul v5.2d, v13.2d, v5.2d
-	WORD $0x6e66ddc6 // fmul v6.2d, v14.2d, v6.2d
-	FSTPQ (F5, F6), 19456(R13)
-	FLDPQ 7168(R13), (F5, F6)
-	WORD $0x6e65fc85 // fdiv v5.2d, v4.2d, v5.2d
-	WORD $0x6e66fc86 // fdiv v6.2d, v4.2d, v6.2d
-	FSTPQ (F5, F6), 24576(R13)
+	FLDPQ 11264(R12), (F7, F8)
+	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
+	WORD $0x6ee8e408 // fcmgt v8.2d, v0.2d, v8.2d
+	VBSL V5.B16, V0.B16, V7.B16
+	VBSL V6.B16, V0.B16, V8.B16
+	WORD $0x4e67d565 // fadd v5.2d, v11.2d, v7.2d
+	WORD $0x4e68d586 // fadd v6.2d, v12.2d, v8.2d
+	FSTPQ (F5, F6), 9216(R12)
+	WORD $0x4e621ca7 // bic v7.16b, v5.16b, v2.16b
+	WORD $0x4e621cc8 // bic v8.16b, v6.16b, v2.16b
+	FSTPQ (F7, F8), 18432(R12)
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F11, F12)
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	FLDPQ 10240(R12), (F11, F12)
+	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
+	WORD $0x6e66dd86 // fmul v6.2d, v12.2d, v6.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	FLDPQ 512(R11), (F11, F12)
+	WORD $0x6e6bdcab // fmul v11.2d, v5.2d, v11.2d
+	WORD $0x6e6cdccc // fmul v12.2d, v6.2d, v12.2d
+	FLDPQ 640(R11), (F15, F16)
+	WORD $0x4eefccab // fmls v11.2d, v5.2d, v15.2d
+	WORD $0x4ef0cccc // fmls v12.2d, v6.2d, v16.2d
+	WORD $0x6ee7e465 // fcmgt v5.2d, v3.2d, v7.2d
+	WORD $0x6ee8e466 // fcmgt v6.2d, v3.2d, v8.2d
+	VBSL V11.B16, V0.B16, V5.B16
+	VBSL V12.B16, V0.B16, V6.B16
+	WORD $0x4e65d5a5 // fadd v5.2d, v13.2d, v5.2d
+	WORD $0x4e66d5c6 // fadd v6.2d, v14.2d, v6.2d
+	FSTPQ (F5, F6), 19456(R12)
+	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
+	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
+	FLDPQ 7168(R12), (F7, F8)
+	WORD $0x6e67fc87 // fdiv v7.2d, v4.2d, v7.2d
+	WORD $0x6e68fc88 // fdiv v8.2d, v4.2d, v8.2d
+	FSTPQ (F7, F8), 26624(R12)
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	FSTPQ (F5, F6), 27648(R12)
 	ADD $4, R9
-	ADD $32, R12
-	MOVD R9, R13
-	AND $15, R13
-	CMP $0, R13
+	ADD $32, R11
+	MOVD R9, R12
+	AND $15, R12
+	CMP $0, R12
 	BNE l13
-	ADD R4, R12
-	SUB $128, R12
+	ADD R4, R11
+	SUB $128, R11
 l13:
 	CMP R7, R9
 	BLT l12
-	FMOVQ 48(R0), F0
-	FLDPQ 0(R1), (F1, F2)
-	FMOVQ 16(R0), F3
+	FMOVQ 16(R0), F0
+	FMOVQ 48(R0), F1
+	FMOVQ 32(R0), F2
 	MOVD 24(R2), R9
 	MOVD 0(R2), R10
-	MOVD 72(R2), R11
+	MOVD 48(R2), R11
 	MOVD R3, R12
 l14:
 	ADD R5<<3, R8, R13
-	FLDPQ 24576(R13), (F4, F5)
-	FLDPQ 19456(R13), (F6, F7)
-	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
-	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
-	WORD $0x6e61dcc8 // fmul v8.2d, v6.2d, v1.2d
-	WORD $0x6e62dce9 // fmul v9.2d, v7.2d, v2.2d
-	FLDPQ 5120(R13), (F10, F11)
-	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
-	FLDPQ 18432(R13), (F12, F13)
-	WORD $0x6e64dd84 // fmul v4.2d, v12.2d, v4.2d
-	WORD $0x6e65dda5 // fmul v5.2d, v13.2d, v5.2d
-	WORD $0x6e61dc8c // fmul v12.2d, v4.2d, v1.2d
-	WORD $0x6e62dcad // fmul v13.2d, v5.2d, v2.2d
-	WORD $0x4ee8d58c // fsub v12.2d, v12.2d, v8.2d
-	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	WORD $0x4eead58e // fsub v14.2d, v12.2d, v10.2d
-	WORD $0x4eebd5af // fsub v15.2d, v13.2d, v11.2d
-	ADD R5<<3, R9, R14
-	FLDPQ 0(R14), (F16, F17)
-	WORD $0x4e70cd8e // fmla v14.2d, v12.2d, v16.2d
-	WORD $0x4e71cdaf // fmla v15.2d, v13.2d, v17.2d
-	WORD $0x6e60ddce // fmul v14.2d, v14.2d, v0.2d
-	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
-	FLDPQ 1024(R13), (F16, F17)
-	WORD $0x6ef0e470 // fcmgt v16.2d, v3.2d, v16.2d
-	WORD $0x6ef1e471 // fcmgt v17.2d, v3.2d, v17.2d
-	VBSL V14.B16, V3.B16, V16.B16
-	VBSL V15.B16, V3.B16, V17.B16
-	WORD $0x4e60cd50 // fmla v16.2d, v10.2d, v0.2d
-	WORD $0x4e60cd71 // fmla v17.2d, v11.2d, v0.2d
-	ADD R5<<3, R10, R14
-	FLDPQ 0(R14), (F10, F11)
-	WORD $0x6e6ade0a // fmul v10.2d, v16.2d, v10.2d
-	WORD $0x6e6bde2b // fmul v11.2d, v17.2d, v11.2d
-	FLDPQ 0(R13), (F14, F15)
-	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
-	WORD $0x6e6bddeb // fmul v11.2d, v15.2d, v11.2d
-	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
-	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
-	FLDPQ 2048(R13), (F18, F19)
-	WORD $0x6e6cde4c // fmul v12.2d, v18.2d, v12.2d
-	WORD $0x6e6dde6d // fmul v13.2d, v19.2d, v13.2d
-	FLDPQ 4096(R13), (F18, F19)
-	WORD $0x6e68de48 // fmul v8.2d, v18.2d, v8.2d
-	WORD $0x6e69de69 // fmul v9.2d, v19.2d, v9.2d
-	FLDPQ 16384(R13), (F18, F19)
-	FLDPQ 22528(R13), (F20, F21)
-	FLDPQ 20480(R13), (F22, F23)
-	WORD $0x4ef4ce56 // fmls v22.2d, v18.2d, v20.2d
-	WORD $0x4ef5ce77 // fmls v23.2d, v19.2d, v21.2d
-	WORD $0x4e60cd16 // fmla v22.2d, v8.2d, v0.2d
-	WORD $0x4e60cd37 // fmla v23.2d, v9.2d, v0.2d
-	WORD $0x4e64d6c8 // fadd v8.2d, v22.2d, v4.2d
-	WORD $0x4e65d6e9 // fadd v9.2d, v23.2d, v5.2d
-	WORD $0x4e60cd88 // fmla v8.2d, v12.2d, v0.2d
-	WORD $0x4e60cda9 // fmla v9.2d, v13.2d, v0.2d
-	FLDPQ 512(R12), (F12, F13)
-	WORD $0x4e6ccd48 // fmla v8.2d, v10.2d, v12.2d
-	WORD $0x4e6dcd69 // fmla v9.2d, v11.2d, v13.2d
-	FLDPQ 640(R12), (F12, F13)
-	WORD $0x4eeccd48 // fmls v8.2d, v10.2d, v12.2d
-	WORD $0x4eedcd69 // fmls v9.2d, v11.2d, v13.2d
-	FMOVQ 128(R0), F10
-	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
-	FMOVQ 128(R0), F10
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
-	ADD R5<<3, R11, R14
-	FSTPQ (F8, F9), 0(R14)
-	WORD $0x6e70ddc8 // fmul v8.2d, v14.2d, v16.2d
-	WORD $0x6e71dde9 // fmul v9.2d, v15.2d, v17.2d
-	FLDPQ 10240(R13), (F10, F11)
-	FLDPQ 9216(R13), (F12, F13)
-	WORD $0x4e6ccd48 // fmla v8.2d, v10.2d, v12.2d
-	WORD $0x4e6dcd69 // fmla v9.2d, v11.2d, v13.2d
-	FLDPQ 256(R12), (F10, F11)
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	FLDPQ 27648(R13), (F3, F4)
+	FLDPQ 0(R1), (F5, F6)
+	WORD $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
+	WORD $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
+	FLDPQ 5120(R13), (F7, F8)
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
+	FLDPQ 19456(R13), (F9, F10)
+	FLDPQ 26624(R13), (F11, F12)
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ 0(R1), (F11, F12)
+	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4c // fmul v12.2d, v10.2d, v12.2d
+	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
+	WORD $0x4ee6d58c // fsub v12.2d, v12.2d, v6.2d
+	WORD $0x4ee7d56d // fsub v13.2d, v11.2d, v7.2d
+	WORD $0x4ee8d58e // fsub v14.2d, v12.2d, v8.2d
+	ADD R5<<3, R9, R14
+	FLDPQ 0(R14), (F15, F16)
+	WORD $0x4e6fcd6d // fmla v13.2d, v11.2d, v15.2d
+	WORD $0x4e70cd8e // fmla v14.2d, v12.2d, v16.2d
+	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
+	WORD $0x6e61ddce // fmul v14.2d, v14.2d, v1.2d
+	FLDPQ 1024(R13), (F15, F16)
+	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
+	WORD $0x6ef0e410 // fcmgt v16.2d, v0.2d, v16.2d
+	VBSL V13.B16, V0.B16, V15.B16
+	VBSL V14.B16, V0.B16, V16.B16
+	WORD $0x4e61ccef // fmla v15.2d, v7.2d, v1.2d
+	WORD $0x4e61cd10 // fmla v16.2d, v8.2d, v1.2d
+	ADD R5<<3, R10, R14
+	FLDPQ 0(R14), (F7, F8)
+	WORD $0x6e67dde7 // fmul v7.2d, v15.2d, v7.2d
+	WORD $0x6e68de08 // fmul v8.2d, v16.2d, v8.2d
+	FLDPQ 0(R13), (F13, F14)
+	WORD $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
+	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
+	FLDPQ 2048(R13), (F17, F18)
+	WORD $0x6e6bde2b // fmul v11.2d, v17.2d, v11.2d
+	WORD $0x6e6cde4c // fmul v12.2d, v18.2d, v12.2d
+	FLDPQ 4096(R13), (F17, F18)
+	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
+	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
+	FLDPQ 16384(R13), (F17, F18)
+	FLDPQ 23552(R13), (F19, F20)
+	ADD R5<<3, R11, R14
+	FLDPQ 0(R14), (F21, F22)
+	WORD $0x4ef3ce35 // fmls v21.2d, v17.2d, v19.2d
+	WORD $0x4ef4ce56 // fmls v22.2d, v18.2d, v20.2d
+	WORD $0x4e61ccb5 // fmla v21.2d, v5.2d, v1.2d
+	WORD $0x4e61ccd6 // fmla v22.2d, v6.2d, v1.2d
+	WORD $0x4e69d6a5 // fadd v5.2d, v21.2d, v9.2d
+	WORD $0x4e6ad6c6 // fadd v6.2d, v22.2d, v10.2d
+	WORD $0x4e61cd65 // fmla v5.2d, v11.2d, v1.2d
+	WORD $0x4e61cd86 // fmla v6.2d, v12.2d, v1.2d
+	FLDPQ 512(R12), (F11, F12)
+	WORD $0x4e6bcce5 // fmla v5.2d, v7.2d, v11.2d
+	WORD $0x4e6ccd06 // fmla v6.2d, v8.2d, v12.2d
+	FLDPQ 640(R12), (F11, F12)
+	WORD $0x4eebcce5 // fmls v5.2d, v7.2d, v11.2d
+	WORD $0x4eeccd06 // fmls v6.2d, v8.2d, v12.2d
+	FLDPQ 20480(R13), (F7, F8)
+	WORD $0x6ee7e40b // fcmgt v11.2d, v0.2d, v7.2d
+	WORD $0x6ee8e40c // fcmgt v12.2d, v0.2d, v8.2d
+	VBSL V5.B16, V0.B16, V11.B16
+	VBSL V6.B16, V0.B16, V12.B16
+	FLDPQ 21504(R13), (F5, F6)
+	WORD $0x6ee2e4b3 // fcmgt v19.2d, v5.2d, v2.2d
+	WORD $0x6ee2e4d4 // fcmgt v20.2d, v6.2d, v2.2d
+	VBSL V11.B16, V0.B16, V19.B16
+	VBSL V12.B16, V0.B16, V20.B16
+	FMOVQ 128(R0), F11
+	WORD $0x4e6bd66c // fadd v12.2d, v19.2d, v11.2d
+	WORD $0x4e6bd68b // fadd v11.2d, v20.2d, v11.2d
+	FMOVQ 128(R0), F19
+	WORD $0x4ef3d58c // fsub v12.2d, v12.2d, v19.2d
+	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
+	MOVD 72(R2), R14
+	ADD R5<<3, R14, R14
+	FSTPQ (F12, F11), 0(R14)
+	WORD $0x6e6fddab // fmul v11.2d, v13.2d, v15.2d
+	WORD $0x6e70ddcc // fmul v12.2d, v14.2d, v16.2d
+	FLDPQ 10240(R13), (F13, F14)
+	FLDPQ 9216(R13), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	FLDPQ 256(R12), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	FMOVQ 320(R0), F19
+	FLDPQ 18432(R13), (F20, F21)
+	WORD $0x6ef4e674 // fcmgt v20.2d, v19.2d, v20.2d
+	WORD $0x6ef5e673 // fcmgt v19.2d, v19.2d, v21.2d
+	VBSL V13.B16, V0.B16, V20.B16
+	VBSL V14.B16, V0.B16, V19.B16
+	WORD $0x4e6fcd74 // fmla v20.2d, v11.2d, v15.2d
+	WORD $0x4e70cd93 // fmla v19.2d, v12.2d, v16.2d
+	WORD $0x6ee7e40b // fcmgt v11.2d, v0.2d, v7.2d
+	WORD $0x6ee8e40c // fcmgt v12.2d, v0.2d, v8.2d
+	VBSL V20.B16, V0.B16, V11.B16
+	VBSL V19.B16, V0.B16, V12.B16
+	WORD $0x6ee2e4ad // fcmgt v13.2d, v5.2d, v2.2d
+	WORD $0x6ee2e4ce // fcmgt v14.2d, v6.2d, v2.2d
+	VBSL V11.B16, V0.B16, V13.B16
+	VBSL V12.B16, V0.B16, V14.B16
 	MOVD 96(R2), R14
 	ADD R5<<3, R14, R14
-	FSTPQ (F8, F9), 0(R14)
-	FLDPQ 3072(R13), (F8, F9)
-	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
-	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
-	FLDPQ 6144(R13), (F8, F9)
-	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
-	FLDPQ 17408(R13), (F8, F9)
-	FLDPQ 21504(R13), (F10, F11)
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	FLDPQ 23552(R13), (F10, F11)
-	WORD $0x4eeace48 // fmls v8.2d, v18.2d, v10.2d
-	WORD $0x4eebce69 // fmls v9.2d, v19.2d, v11.2d
-	WORD $0x4ee0ccc8 // fmls v8.2d, v6.2d, v0.2d
-	WORD $0x4ee0cce9 // fmls v9.2d, v7.2d, v0.2d
-	WORD $0x4e60cc88 // fmla v8.2d, v4.2d, v0.2d
-	WORD $0x4e60cca9 // fmla v9.2d, v5.2d, v0.2d
+	FSTPQ (F13, F14), 0(R14)
+	FLDPQ 3072(R13), (F11, F12)
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	FLDPQ 6144(R13), (F11, F12)
+	WORD $0x6e63dd63 // fmul v3.2d, v11.2d, v3.2d
+	WORD $0x6e64dd84 // fmul v4.2d, v12.2d, v4.2d
+	FLDPQ 17408(R13), (F11, F12)
+	FLDPQ 22528(R13), (F13, F14)
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	FLDPQ 24576(R13), (F13, F14)
+	WORD $0x4eedce2b // fmls v11.2d, v17.2d, v13.2d
+	WORD $0x4eeece4c // fmls v12.2d, v18.2d, v14.2d
+	WORD $0x4ee1cc6b // fmls v11.2d, v3.2d, v1.2d
+	WORD $0x4ee1cc8c // fmls v12.2d, v4.2d, v1.2d
+	WORD $0x4e61cd2b // fmla v11.2d, v9.2d, v1.2d
+	WORD $0x4e61cd4c // fmla v12.2d, v10.2d, v1.2d
+	WORD $0x6ee7e403 // fcmgt v3.2d, v0.2d, v7.2d
+	WORD $0x6ee8e404 // fcmgt v4.2d, v0.2d, v8.2d
+	VBSL V11.B16, V0.B16, V3.B16
+	VBSL V12.B16, V0.B16, V4.B16
+	WORD $0x6ee2e4a5 // fcmgt v5.2d, v5.2d, v2.2d
+	WORD $0x6ee2e4c6 // fcmgt v6.2d, v6.2d, v2.2d
+	VBSL V3.B16, V0.B16, V5.B16
+	VBSL V4.B16, V0.B16, V6.B16
 	MOVD 120(R2), R13
 	ADD R5<<3, R13, R13
-	FSTPQ (F8, F9), 0(R13)
+	FSTPQ (F5, F6), 0(R13)
 	ADD $4, R5
 	ADD $32, R12
 	MOVD R5, R13
@@ -1780,7 +1838,7 @@ l3:
 	FLDPQ 2080(R8), (F2, F3)
 	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
 	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
-	FMOVQ 320(R0), F12
+	FMOVQ 336(R0), F12
 	WORD $0x4ee0f580 // fmin v0.2d, v12.2d, v0.2d
 	WORD $0x4ee1f581 // fmin v1.2d, v12.2d, v1.2d
 	WORD $0x4ee2f582 // fmin v2.2d, v12.2d, v2.2d
@@ -1877,7 +1935,7 @@ l3:
 	FLDPQ 2208(R8), (F12, F13)
 	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
 	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
-	FMOVQ 320(R0), F12
+	FMOVQ 336(R0), F12
 	WORD $0x4eeaf58a // fmin v10.2d, v12.2d, v10.2d
 	WORD $0x4eebf58b // fmin v11.2d, v12.2d, v11.2d
 	WORD $0x4ee4f584 // fmin v4.2d, v12.2d, v4.2d
@@ -1984,7 +2042,7 @@ l3:
 	FLDPQ 2336(R8), (F4, F5)
 	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
 	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	FMOVQ 336(R0), F0
+	FMOVQ 352(R0), F0
 	WORD $0x6e60dcc1 // fmul v1.2d, v6.2d, v0.2d
 	WORD $0x6e60dce2 // fmul v2.2d, v7.2d, v0.2d
 	WORD $0x6e60dc83 // fmul v3.2d, v4.2d, v0.2d
@@ -2039,7 +2097,7 @@ l3:
 	LSL $3, R9
 	SUB R9, R8
 	FMOVQ 112(R0), F0
-	FMOVQ 320(R0), F1
+	FMOVQ 336(R0), F1
 	FMOVQ 144(R0), F2
 	FMOVQ 160(R0), F3
 	FMOVQ 176(R0), F4
@@ -2219,7 +2277,7 @@ l6:
 	FLDPQ 2592(R12), (F8, F9)
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	FMOVQ 320(R0), F8
+	FMOVQ 336(R0), F8
 	WORD $0x4ee4f504 // fmin v4.2d, v8.2d, v4.2d
 	WORD $0x4ee5f505 // fmin v5.2d, v8.2d, v5.2d
 	WORD $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
@@ -2360,9 +2418,9 @@ l6:
 l7:
 	CMP R7, R9
 	BLT l6
-	FMOVQ 352(R0), F0
-	FMOVQ 368(R0), F1
-	FMOVQ 384(R0), F2
+	FMOVQ 368(R0), F0
+	FMOVQ 384(R0), F1
+	FMOVQ 400(R0), F2
 	FMOVQ 16(R0), F3
 	MOVD 72(R2), R9
 	MOVD R3, R10
@@ -2512,13 +2570,13 @@ l4:
 	ADD R9<<3, R14, R14
 	PRFM 1024(R14), PLDL1KEEP
 	FLDPQ 0(R13), (F0, F1)
-	FLDPQ 2176(R12), (F2, F3)
-	FLDPQ 2048(R12), (F4, F5)
+	FLDPQ 2304(R12), (F2, F3)
+	FLDPQ 2176(R12), (F4, F5)
 	WORD $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
 	WORD $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
 	FLDPQ 32(R13), (F0, F1)
-	FLDPQ 2208(R12), (F2, F3)
-	FLDPQ 2080(R12), (F6, F7)
+	FLDPQ 2336(R12), (F2, F3)
+	FLDPQ 2208(R12), (F6, F7)
 	WORD $0x4e62cc06 // fmla v6.2d, v0.2d, v2.2d
 	WORD $0x4e63cc27 // fmla v7.2d, v1.2d, v3.2d
 	ADD R9<<3, R11, R13
@@ -2543,7 +2601,7 @@ l5:
 	CMP R7, R9
 	BLT l4
 	FMOVQ 112(R0), F0
-	FMOVQ 320(R0), F1
+	FMOVQ 336(R0), F1
 	FMOVQ 144(R0), F2
 	MOVD R5, R9
 	MOVD 24(R2), R10
@@ -2559,10 +2617,10 @@ l6:
 	ADD R9<<3, R8, R13
 	FLDPQ 0(R13), (F3, F4)
 	FLDPQ 32(R13), (F5, F6)
-	FLDPQ 2816(R12), (F7, F8)
+	FLDPQ 2944(R12), (F7, F8)
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
 	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
-	FLDPQ 2848(R12), (F9, F10)
+	FLDPQ 2976(R12), (F9, F10)
 	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
 	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
 	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
@@ -2653,13 +2711,13 @@ l6:
 	WORD $0x6e6afdca // fdiv v10.2d, v14.2d, v10.2d
 	ADD R9<<3, R10, R14
 	FLDPQ 0(R14), (F11, F12)
-	FLDPQ 2560(R12), (F13, F14)
-	FLDPQ 2432(R12), (F15, F16)
+	FLDPQ 2688(R12), (F13, F14)
+	FLDPQ 2560(R12), (F15, F16)
 	WORD $0x4e6dcd6f // fmla v15.2d, v11.2d, v13.2d
 	WORD $0x4e6ecd90 // fmla v16.2d, v12.2d, v14.2d
 	FLDPQ 32(R14), (F11, F12)
-	FLDPQ 2592(R12), (F13, F14)
-	FLDPQ 2464(R12), (F17, F18)
+	FLDPQ 2720(R12), (F13, F14)
+	FLDPQ 2592(R12), (F17, F18)
 	WORD $0x4e6dcd71 // fmla v17.2d, v11.2d, v13.2d
 	WORD $0x4e6ecd92 // fmla v18.2d, v12.2d, v14.2d
 	ADD R9<<3, R11, R14
@@ -2675,10 +2733,10 @@ l6:
 	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
 	FSTPQ (F7, F8), 5120(R13)
 	FSTPQ (F9, F10), 5152(R13)
-	FLDPQ 2304(R12), (F7, F8)
+	FLDPQ 2432(R12), (F7, F8)
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	FLDPQ 2336(R12), (F7, F8)
+	FLDPQ 2464(R12), (F7, F8)
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
@@ -2794,19 +2852,19 @@ l8:
 	PRFM 1024(R13), PLDL1KEEP
 	ADD R5<<3, R8, R14
 	FLDPQ 10240(R14), (F1, F2)
-	FLDPQ 2688(R12), (F3, F4)
+	FLDPQ 2816(R12), (F3, F4)
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	FLDPQ 10272(R14), (F3, F4)
-	FLDPQ 2720(R12), (F5, F6)
+	FLDPQ 2848(R12), (F5, F6)
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	FLDPQ 5120(R14), (F5, F6)
-	FLDPQ 2944(R12), (F7, F8)
+	FLDPQ 3072(R12), (F7, F8)
 	WORD $0x4ee7cca1 // fmls v1.2d, v5.2d, v7.2d
 	WORD $0x4ee8ccc2 // fmls v2.2d, v6.2d, v8.2d
 	FLDPQ 5152(R14), (F5, F6)
-	FLDPQ 2976(R12), (F7, F8)
+	FLDPQ 3104(R12), (F7, F8)
 	WORD $0x4ee7cca3 // fmls v3.2d, v5.2d, v7.2d
 	WORD $0x4ee8ccc4 // fmls v4.2d, v6.2d, v8.2d
 	ADD R5<<3, R9, R15
@@ -2874,16 +2932,16 @@ l8:
 	FLDPQ 32(R13), (F9, F10)
 	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
 	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
-	FLDPQ 3200(R12), (F9, F10)
+	FLDPQ 3328(R12), (F9, F10)
 	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
 	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	FLDPQ 3232(R12), (F9, F10)
+	FLDPQ 3360(R12), (F9, F10)
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	FLDPQ 3072(R12), (F9, F10)
+	FLDPQ 3200(R12), (F9, F10)
 	WORD $0x4e69cc25 // fmla v5.2d, v1.2d, v9.2d
 	WORD $0x4e6acc46 // fmla v6.2d, v2.2d, v10.2d
-	FLDPQ 3104(R12), (F1, F2)
+	FLDPQ 3232(R12), (F1, F2)
 	WORD $0x4e61cc67 // fmla v7.2d, v3.2d, v1.2d
 	WORD $0x4e62cc88 // fmla v8.2d, v4.2d, v2.2d
 	ADD R5<<3, R11, R13
@@ -3016,7 +3074,7 @@ l5:
 	FLDPQ 0(R14), (F2, F3)
 	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
 	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
-	FMOVQ 320(R0), F4
+	FMOVQ 336(R0), F4
 	WORD $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
 	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
 	FMOVQ 144(R0), F4
@@ -3069,7 +3127,7 @@ l5:
 	FLDPQ 0(R14), (F12, F13)
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
 	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	FMOVQ 320(R0), F12
+	FMOVQ 336(R0), F12
 	WORD $0x4ee0f580 // fmin v0.2d, v12.2d, v0.2d
 	WORD $0x4ee1f581 // fmin v1.2d, v12.2d, v1.2d
 	FMOVQ 144(R0), F12
@@ -3175,9 +3233,9 @@ l5:
 	CMP R7, R9
 	BLT l5
 	FMOVQ 32(R0), F0
-	FMOVQ 352(R0), F1
-	FMOVQ 368(R0), F2
-	FMOVQ 384(R0), F3
+	FMOVQ 368(R0), F1
+	FMOVQ 384(R0), F2
+	FMOVQ 400(R0), F3
 	FMOVQ 16(R0), F4
 	MOVD R5, R9
 	MOVD 408(R2), R10
@@ -3236,11 +3294,11 @@ l6:
 	FMOVQ 32(R0), F0
 	FMOVQ 16(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 400(R0), F3
-	FMOVQ 416(R0), F4
-	FMOVQ 432(R0), F5
-	FMOVQ 448(R0), F6
-	FMOVQ 464(R0), F7
+	FMOVQ 416(R0), F3
+	FMOVQ 432(R0), F4
+	FMOVQ 448(R0), F5
+	FMOVQ 464(R0), F6
+	FMOVQ 480(R0), F7
 	FMOVQ 112(R0), F8
 	MOVD R5, R9
 	MOVD 48(R2), R10
@@ -3305,10 +3363,10 @@ l7:
 	WORD $0x6e67dd4c // fmul v12.2d, v10.2d, v7.2d
 	VUSHR $52, V11.D2, V11.D2
 	VUSHR $52, V12.D2, V12.D2
-	FMOVQ 480(R0), F13
+	FMOVQ 496(R0), F13
 	VORR V13.B16, V11.B16, V11.B16
 	VORR V13.B16, V12.B16, V12.B16
-	FMOVQ 496(R0), F13
+	FMOVQ 512(R0), F13
 	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
 	WORD $0x4eedd58c // fsub v12.2d, v12.2d, v13.2d
 	FSTPQ (F11, F12), 21504(R13)
@@ -3326,21 +3384,21 @@ l7:
 	ADD $4, R9
 	CMP R7, R9
 	BLT l7
-	FMOVQ 512(R0), F0
-	FMOVQ 528(R0), F1
-	FMOVQ 544(R0), F2
-	FMOVQ 560(R0), F3
-	FMOVQ 576(R0), F4
-	FMOVQ 592(R0), F5
-	FMOVQ 608(R0), F6
-	FMOVQ 624(R0), F7
-	FMOVQ 640(R0), F8
+	FMOVQ 528(R0), F0
+	FMOVQ 544(R0), F1
+	FMOVQ 560(R0), F2
+	FMOVQ 576(R0), F3
+	FMOVQ 592(R0), F4
+	FMOVQ 608(R0), F5
+	FMOVQ 624(R0), F6
+	FMOVQ 640(R0), F7
+	FMOVQ 656(R0), F8
 	FMOVQ 64(R0), F9
 	FMOVQ 240(R0), F10
-	FMOVQ 432(R0), F11
-	FMOVQ 656(R0), F12
-	FMOVQ 672(R0), F13
-	FMOVQ 384(R0), F14
+	FMOVQ 448(R0), F11
+	FMOVQ 672(R0), F12
+	FMOVQ 688(R0), F13
+	FMOVQ 400(R0), F14
 	MOVD R5, R9
 l8:
 	ADD R9<<3, R8, R10
@@ -3402,7 +3460,7 @@ l8:
 	CMP R7, R9
 	BLT l8
 	FMOVQ 112(R0), F0
-	FMOVQ 320(R0), F1
+	FMOVQ 336(R0), F1
 	FMOVQ 144(R0), F2
 	FMOVQ 160(R0), F3
 	FMOVQ 176(R0), F4
@@ -3476,8 +3534,8 @@ l9:
 	BLT l9
 	FMOVQ 112(R0), F0
 	FMOVQ 16(R0), F1
-	FMOVQ 688(R0), F2
-	FMOVQ 320(R0), F3
+	FMOVQ 704(R0), F2
+	FMOVQ 336(R0), F3
 	FMOVQ 144(R0), F4
 	FMOVQ 160(R0), F5
 	FMOVQ 176(R0), F6
@@ -3728,14 +3786,14 @@ l11:
 	ADD $4, R9
 	CMP R7, R9
 	BLT l11
-	FMOVQ 704(R0), F0
+	FMOVQ 320(R0), F0
 	FMOVQ 128(R0), F1
 	FMOVQ 720(R0), F2
 	FMOVQ 16(R0), F3
 	FMOVQ 32(R0), F4
-	FMOVQ 688(R0), F5
+	FMOVQ 704(R0), F5
 	FMOVQ 0(R0), F6
-	FMOVQ 320(R0), F7
+	FMOVQ 336(R0), F7
 	MOVD R5, R9
 	MOVD 696(R2), R10
 	MOVD 864(R2), R11
@@ -3851,7 +3909,7 @@ l13:
 	BLT l13
 	FMOVQ 32(R0), F0
 	FMOVQ 16(R0), F1
-	FMOVQ 416(R0), F2
+	FMOVQ 432(R0), F2
 	MOVD R5, R9
 	MOVD 96(R2), R10
 	MOVD 288(R2), R11
@@ -3928,7 +3986,7 @@ l15:
 	FLDPQ 0(R14), (F2, F3)
 	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
 	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
-	FMOVQ 320(R0), F4
+	FMOVQ 336(R0), F4
 	WORD $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
 	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
 	FMOVQ 144(R0), F4
@@ -3981,7 +4039,7 @@ l15:
 	FLDPQ 0(R14), (F12, F13)
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
 	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	FMOVQ 320(R0), F12
+	FMOVQ 336(R0), F12
 	WORD $0x4ee0f580 // fmin v0.2d, v12.2d, v0.2d
 	WORD $0x4ee1f581 // fmin v1.2d, v12.2d, v1.2d
 	FMOVQ 144(R0), F12
@@ -4087,9 +4145,9 @@ l15:
 	CMP R7, R9
 	BLT l15
 	FMOVQ 32(R0), F0
-	FMOVQ 352(R0), F1
-	FMOVQ 368(R0), F2
-	FMOVQ 384(R0), F3
+	FMOVQ 368(R0), F1
+	FMOVQ 384(R0), F2
+	FMOVQ 400(R0), F3
 	FMOVQ 16(R0), F4
 	MOVD R5, R9
 	MOVD 408(R2), R10
@@ -4148,10 +4206,10 @@ l16:
 	FMOVQ 32(R0), F0
 	FMOVQ 16(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 416(R0), F3
-	FMOVQ 432(R0), F4
-	FMOVQ 448(R0), F5
-	FMOVQ 464(R0), F6
+	FMOVQ 432(R0), F3
+	FMOVQ 448(R0), F4
+	FMOVQ 464(R0), F5
+	FMOVQ 480(R0), F6
 	FMOVQ 112(R0), F7
 	MOVD R5, R9
 	MOVD 120(R2), R10
@@ -4204,10 +4262,10 @@ l17:
 	WORD $0x6e66dd2b // fmul v11.2d, v9.2d, v6.2d
 	VUSHR $52, V10.D2, V10.D2
 	VUSHR $52, V11.D2, V11.D2
-	FMOVQ 480(R0), F12
+	FMOVQ 496(R0), F12
 	VORR V12.B16, V10.B16, V10.B16
 	VORR V12.B16, V11.B16, V11.B16
-	FMOVQ 496(R0), F12
+	FMOVQ 512(R0), F12
 	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
 	WORD $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
 	FSTPQ (F10, F11), 33792(R12)
@@ -4225,15 +4283,15 @@ l17:
 	ADD $4, R9
 	CMP R7, R9
 	BLT l17
-	FMOVQ 512(R0), F0
-	FMOVQ 528(R0), F1
-	FMOVQ 544(R0), F2
-	FMOVQ 560(R0), F3
-	FMOVQ 576(R0), F4
-	FMOVQ 592(R0), F5
-	FMOVQ 608(R0), F6
-	FMOVQ 624(R0), F7
-	FMOVQ 640(R0), F8
+	FMOVQ 528(R0), F0
+	FMOVQ 544(R0), F1
+	FMOVQ 560(R0), F2
+	FMOVQ 576(R0), F3
+	FMOVQ 592(R0), F4
+	FMOVQ 608(R0), F5
+	FMOVQ 624(R0), F6
+	FMOVQ 640(R0), F7
+	FMOVQ 656(R0), F8
 	FMOVQ 64(R0), F9
 	MOVD R5, R9
 l18:
@@ -4285,11 +4343,11 @@ l18:
 	BLT l18
 	FMOVQ 112(R0), F0
 	FMOVQ 240(R0), F1
-	FMOVQ 432(R0), F2
-	FMOVQ 656(R0), F3
-	FMOVQ 672(R0), F4
-	FMOVQ 384(R0), F5
-	FMOVQ 320(R0), F6
+	FMOVQ 448(R0), F2
+	FMOVQ 672(R0), F3
+	FMOVQ 688(R0), F4
+	FMOVQ 400(R0), F5
+	FMOVQ 336(R0), F6
 	FMOVQ 144(R0), F7
 	FMOVQ 160(R0), F8
 	FMOVQ 176(R0), F9
@@ -4361,8 +4419,8 @@ l19:
 	FMOVQ 16(R0), F0
 	FMOVQ 112(R0), F1
 	FMOVQ 32(R0), F2
-	FMOVQ 688(R0), F3
-	FMOVQ 320(R0), F4
+	FMOVQ 704(R0), F3
+	FMOVQ 336(R0), F4
 	FMOVQ 144(R0), F5
 	MOVD R5, R9
 	MOVD 528(R2), R10
@@ -4510,7 +4568,7 @@ l21:
 	FMOVQ 16(R0), F19
 	VBSL V19.B16, V18.B16, V15.B16
 	VBSL V19.B16, V18.B16, V14.B16
-	FMOVQ 704(R0), F18
+	FMOVQ 320(R0), F18
 	WORD $0x6eeae64a // fcmgt v10.2d, v18.2d, v10.2d
 	WORD $0x6eebe64b // fcmgt v11.2d, v18.2d, v11.2d
 	FMOVQ 16(R0), F18
@@ -4779,7 +4837,7 @@ l24:
 	VBSL V11.B16, V15.B16, V3.B16
 	VBSL V12.B16, V16.B16, V4.B16
 	FLDPQ 22528(R12), (F11, F12)
-	FMOVQ 416(R0), F15
+	FMOVQ 432(R0), F15
 	WORD $0x6e6fdd70 // fmul v16.2d, v11.2d, v15.2d
 	WORD $0x6e6fdd8f // fmul v15.2d, v12.2d, v15.2d
 	FLDPQ 6144(R12), (F17, F18)
@@ -4924,9 +4982,9 @@ l3:
 	FMOVQ 16(R0), F0
 	FMOVQ 0(R0), F1
 	FMOVQ 32(R0), F2
-	FMOVQ 432(R0), F3
-	FMOVQ 448(R0), F4
-	FMOVQ 464(R0), F5
+	FMOVQ 448(R0), F3
+	FMOVQ 464(R0), F4
+	FMOVQ 480(R0), F5
 	FMOVQ 112(R0), F6
 	MOVD R5, R9
 	MOVD 72(R2), R10
@@ -4963,10 +5021,10 @@ l4:
 	WORD $0x6e65dd0a // fmul v10.2d, v8.2d, v5.2d
 	VUSHR $52, V9.D2, V9.D2
 	VUSHR $52, V10.D2, V10.D2
-	FMOVQ 480(R0), F11
+	FMOVQ 496(R0), F11
 	VORR V11.B16, V9.B16, V9.B16
 	VORR V11.B16, V10.B16, V10.B16
-	FMOVQ 496(R0), F11
+	FMOVQ 512(R0), F11
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
 	FSTPQ (F9, F10), 4096(R13)
@@ -4992,20 +5050,20 @@ l4:
 l5:
 	CMP R7, R9
 	BLT l4
-	FMOVQ 512(R0), F0
-	FMOVQ 528(R0), F1
-	FMOVQ 544(R0), F2
-	FMOVQ 560(R0), F3
-	FMOVQ 576(R0), F4
-	FMOVQ 592(R0), F5
-	FMOVQ 608(R0), F6
-	FMOVQ 624(R0), F7
-	FMOVQ 640(R0), F8
+	FMOVQ 528(R0), F0
+	FMOVQ 544(R0), F1
+	FMOVQ 560(R0), F2
+	FMOVQ 576(R0), F3
+	FMOVQ 592(R0), F4
+	FMOVQ 608(R0), F5
+	FMOVQ 624(R0), F6
+	FMOVQ 640(R0), F7
+	FMOVQ 656(R0), F8
 	FMOVQ 64(R0), F9
 	FMOVQ 240(R0), F10
-	FMOVQ 432(R0), F11
-	FMOVQ 656(R0), F12
-	FMOVQ 672(R0), F13
+	FMOVQ 448(R0), F11
+	FMOVQ 672(R0), F12
+	FMOVQ 688(R0), F13
 	FMOVQ 896(R0), F14
 	MOVD R5, R9
 l6:
@@ -5068,7 +5126,7 @@ l6:
 	CMP R7, R9
 	BLT l6
 	FMOVQ 112(R0), F0
-	FMOVQ 320(R0), F1
+	FMOVQ 336(R0), F1
 	FMOVQ 144(R0), F2
 	FMOVQ 160(R0), F3
 	FMOVQ 176(R0), F4
@@ -5147,8 +5205,8 @@ l8:
 	BLT l7
 	FMOVQ 112(R0), F0
 	FMOVQ 16(R0), F1
-	FMOVQ 688(R0), F2
-	FMOVQ 320(R0), F3
+	FMOVQ 704(R0), F2
+	FMOVQ 336(R0), F3
 	FMOVQ 144(R0), F4
 	FMOVQ 160(R0), F5
 	FMOVQ 176(R0), F6
@@ -5328,14 +5386,14 @@ l11:
 l12:
 	CMP R7, R9
 	BLT l11
-	FMOVQ 704(R0), F0
+	FMOVQ 320(R0), F0
 	FMOVQ 128(R0), F1
 	FMOVQ 720(R0), F2
 	FMOVQ 16(R0), F3
 	FMOVQ 32(R0), F4
-	FMOVQ 688(R0), F5
+	FMOVQ 704(R0), F5
 	FMOVQ 0(R0), F6
-	FMOVQ 320(R0), F7
+	FMOVQ 336(R0), F7
 	MOVD R5, R9
 l13:
 	ADD R9<<3, R8, R10
@@ -5440,9 +5498,9 @@ l14:
 	FMOVQ 0(R0), F0
 	FMOVQ 16(R0), F1
 	FMOVQ 32(R0), F2
-	FMOVQ 432(R0), F3
-	FMOVQ 448(R0), F4
-	FMOVQ 464(R0), F5
+	FMOVQ 448(R0), F3
+	FMOVQ 464(R0), F4
+	FMOVQ 480(R0), F5
 	FMOVQ 112(R0), F6
 	MOVD R5, R9
 	MOVD 48(R2), R10
@@ -5477,10 +5535,10 @@ l15:
 	WORD $0x6e65dd0a // fmul v10.2d, v8.2d, v5.2d
 	VUSHR $52, V9.D2, V9.D2
 	VUSHR $52, V10.D2, V10.D2
-	FMOVQ 480(R0), F11
+	FMOVQ 496(R0), F11
 	VORR V11.B16, V9.B16, V9.B16
 	VORR V11.B16, V10.B16, V10.B16
-	FMOVQ 496(R0), F11
+	FMOVQ 512(R0), F11
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
 	FSTPQ (F9, F10), 14336(R11)
@@ -5498,15 +5556,15 @@ l15:
 	ADD $4, R9
 	CMP R7, R9
 	BLT l15
-	FMOVQ 512(R0), F0
-	FMOVQ 528(R0), F1
-	FMOVQ 544(R0), F2
-	FMOVQ 560(R0), F3
-	FMOVQ 576(R0), F4
-	FMOVQ 592(R0), F5
-	FMOVQ 608(R0), F6
-	FMOVQ 624(R0), F7
-	FMOVQ 640(R0), F8
+	FMOVQ 528(R0), F0
+	FMOVQ 544(R0), F1
+	FMOVQ 560(R0), F2
+	FMOVQ 576(R0), F3
+	FMOVQ 592(R0), F4
+	FMOVQ 608(R0), F5
+	FMOVQ 624(R0), F6
+	FMOVQ 640(R0), F7
+	FMOVQ 656(R0), F8
 	FMOVQ 64(R0), F9
 	MOVD R5, R9
 l16:
@@ -5558,11 +5616,11 @@ l16:
 	BLT l16
 	FMOVQ 112(R0), F0
 	FMOVQ 240(R0), F1
-	FMOVQ 432(R0), F2
-	FMOVQ 656(R0), F3
-	FMOVQ 672(R0), F4
+	FMOVQ 448(R0), F2
+	FMOVQ 672(R0), F3
+	FMOVQ 688(R0), F4
 	FMOVQ 896(R0), F5
-	FMOVQ 320(R0), F6
+	FMOVQ 336(R0), F6
 	FMOVQ 144(R0), F7
 	FMOVQ 160(R0), F8
 	FMOVQ 176(R0), F9
@@ -5641,8 +5699,8 @@ l18:
 	FMOVQ 16(R0), F0
 	FMOVQ 112(R0), F1
 	FMOVQ 32(R0), F2
-	FMOVQ 688(R0), F3
-	FMOVQ 320(R0), F4
+	FMOVQ 704(R0), F3
+	FMOVQ 336(R0), F4
 	FMOVQ 144(R0), F5
 	MOVD R5, R9
 	MOVD R3, R10
@@ -5775,7 +5833,7 @@ l21:
 	FMOVQ 16(R0), F23
 	VBSL V23.B16, V22.B16, V19.B16
 	VBSL V23.B16, V22.B16, V18.B16
-	FMOVQ 704(R0), F22
+	FMOVQ 320(R0), F22
 	WORD $0x6eeee6ce // fcmgt v14.2d, v22.2d, v14.2d
 	WORD $0x6eefe6cf // fcmgt v15.2d, v22.2d, v15.2d
 	FMOVQ 16(R0), F22
@@ -5969,7 +6027,7 @@ l24:
 l1:
 	RET
 
-TEXT ·dynamicMemdiodeStepBackNEON(SB), 0, $48352-72
+TEXT ·dynamicMemdiodeStepBackNEON(SB), 0, $55520-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -5999,9 +6057,9 @@ l3:
 	FMOVQ 16(R0), F0
 	FMOVQ 0(R0), F1
 	FMOVQ 32(R0), F2
-	FMOVQ 432(R0), F3
-	FMOVQ 448(R0), F4
-	FMOVQ 464(R0), F5
+	FMOVQ 448(R0), F3
+	FMOVQ 464(R0), F4
+	FMOVQ 480(R0), F5
 	FMOVQ 112(R0), F6
 	MOVD R5, R9
 	MOVD 0(R2), R10
@@ -6039,10 +6097,10 @@ l4:
 	WORD $0x6e65dd0a // fmul v10.2d, v8.2d, v5.2d
 	VUSHR $52, V9.D2, V9.D2
 	VUSHR $52, V10.D2, V10.D2
-	FMOVQ 480(R0), F11
+	FMOVQ 496(R0), F11
 	VORR V11.B16, V9.B16, V9.B16
 	VORR V11.B16, V10.B16, V10.B16
-	FMOVQ 496(R0), F11
+	FMOVQ 512(R0), F11
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
 	FSTPQ (F9, F10), 4096(R13)
@@ -6068,20 +6126,20 @@ l4:
 l5:
 	CMP R7, R9
 	BLT l4
-	FMOVQ 512(R0), F0
-	FMOVQ 528(R0), F1
-	FMOVQ 544(R0), F2
-	FMOVQ 560(R0), F3
-	FMOVQ 576(R0), F4
-	FMOVQ 592(R0), F5
-	FMOVQ 608(R0), F6
-	FMOVQ 624(R0), F7
-	FMOVQ 640(R0), F8
+	FMOVQ 528(R0), F0
+	FMOVQ 544(R0), F1
+	FMOVQ 560(R0), F2
+	FMOVQ 576(R0), F3
+	FMOVQ 592(R0), F4
+	FMOVQ 608(R0), F5
+	FMOVQ 624(R0), F6
+	FMOVQ 640(R0), F7
+	FMOVQ 656(R0), F8
 	FMOVQ 64(R0), F9
 	FMOVQ 240(R0), F10
-	FMOVQ 432(R0), F11
-	FMOVQ 656(R0), F12
-	FMOVQ 672(R0), F13
+	FMOVQ 448(R0), F11
+	FMOVQ 672(R0), F12
+	FMOVQ 688(R0), F13
 	FMOVQ 896(R0), F14
 	MOVD R5, R9
 l6:
@@ -6147,7 +6205,7 @@ l6:
 	CMP R7, R9
 	BLT l6
 	FMOVQ 112(R0), F0
-	FMOVQ 320(R0), F1
+	FMOVQ 336(R0), F1
 	FMOVQ 144(R0), F2
 	FMOVQ 160(R0), F3
 	FMOVQ 176(R0), F4
@@ -6229,8 +6287,8 @@ l8:
 	BLT l7
 	FMOVQ 112(R0), F0
 	FMOVQ 16(R0), F1
-	FMOVQ 688(R0), F2
-	FMOVQ 320(R0), F3
+	FMOVQ 704(R0), F2
+	FMOVQ 336(R0), F3
 	FMOVQ 144(R0), F4
 	FMOVQ 160(R0), F5
 	FMOVQ 176(R0), F6
@@ -6240,7 +6298,7 @@ l8:
 	MOVD R5, R9
 	MOVD R3, R10
 l9:
-	MOVD 144(R2), R11
+	MOVD 72(R2), R11
 	ADD R9<<3, R11, R11
 	PRFM 1024(R11), PLDL1KEEP
 	ADD R9<<3, R8, R11
@@ -6324,7 +6382,7 @@ l10:
 	MOVD 24(R2), R10
 	MOVD R3, R11
 l11:
-	MOVD 72(R2), R12
+	MOVD 96(R2), R12
 	ADD R9<<3, R12, R12
 	PRFM 1024(R12), PLDL1KEEP
 	ADD R9<<3, R8, R12
@@ -6415,9 +6473,9 @@ l12:
 	BLT l11
 	FMOVQ 128(R0), F0
 	FMOVQ 112(R0), F1
-	FMOVQ 688(R0), F2
+	FMOVQ 704(R0), F2
 	FMOVQ 0(R0), F3
-	FMOVQ 320(R0), F4
+	FMOVQ 336(R0), F4
 	FMOVQ 144(R0), F5
 	FMOVQ 160(R0), F6
 	FMOVQ 176(R0), F7
@@ -6428,7 +6486,7 @@ l12:
 	FMOVQ 240(R0), F12
 	MOVD R5, R9
 l13:
-	MOVD 96(R2), R10
+	MOVD 120(R2), R10
 	ADD R9<<3, R10, R10
 	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
@@ -6495,14 +6553,14 @@ l13:
 	FLDPQ 0(R1), (F1, F2)
 	FMOVQ 16(R0), F3
 	FMOVQ 32(R0), F4
-	FMOVQ 432(R0), F5
-	FMOVQ 448(R0), F6
-	FMOVQ 464(R0), F7
+	FMOVQ 448(R0), F5
+	FMOVQ 464(R0), F6
+	FMOVQ 480(R0), F7
 	FMOVQ 112(R0), F8
 	MOVD R5, R9
 	MOVD 24(R2), R10
 l14:
-	MOVD 120(R2), R11
+	MOVD 144(R2), R11
 	ADD R9<<3, R11, R11
 	PRFM 1024(R11), PLDL1KEEP
 	ADD R9<<3, R8, R11
@@ -6539,10 +6597,10 @@ l14:
 	WORD $0x6e67dd4c // fmul v12.2d, v10.2d, v7.2d
 	VUSHR $52, V11.D2, V11.D2
 	VUSHR $52, V12.D2, V12.D2
-	FMOVQ 480(R0), F13
+	FMOVQ 496(R0), F13
 	VORR V13.B16, V11.B16, V11.B16
 	VORR V13.B16, V12.B16, V12.B16
-	FMOVQ 496(R0), F13
+	FMOVQ 512(R0), F13
 	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
 	WORD $0x4eedd58c // fsub v12.2d, v12.2d, v13.2d
 	FSTPQ (F11, F12), 23552(R11)
@@ -6560,15 +6618,15 @@ l14:
 	ADD $4, R9
 	CMP R7, R9
 	BLT l14
-	FMOVQ 512(R0), F0
-	FMOVQ 528(R0), F1
-	FMOVQ 544(R0), F2
-	FMOVQ 560(R0), F3
-	FMOVQ 576(R0), F4
-	FMOVQ 592(R0), F5
-	FMOVQ 608(R0), F6
-	FMOVQ 624(R0), F7
-	FMOVQ 640(R0), F8
+	FMOVQ 528(R0), F0
+	FMOVQ 544(R0), F1
+	FMOVQ 560(R0), F2
+	FMOVQ 576(R0), F3
+	FMOVQ 592(R0), F4
+	FMOVQ 608(R0), F5
+	FMOVQ 624(R0), F6
+	FMOVQ 640(R0), F7
+	FMOVQ 656(R0), F8
 	FMOVQ 64(R0), F9
 	MOVD R5, R9
 l15:
@@ -6620,11 +6678,11 @@ l15:
 	BLT l15
 	FMOVQ 112(R0), F0
 	FMOVQ 240(R0), F1
-	FMOVQ 432(R0), F2
-	FMOVQ 656(R0), F3
-	FMOVQ 672(R0), F4
+	FMOVQ 448(R0), F2
+	FMOVQ 672(R0), F3
+	FMOVQ 688(R0), F4
 	FMOVQ 896(R0), F5
-	FMOVQ 320(R0), F6
+	FMOVQ 336(R0), F6
 	FMOVQ 144(R0), F7
 	FMOVQ 160(R0), F8
 	FMOVQ 176(R0), F9
@@ -6703,8 +6761,8 @@ l17:
 	FMOVQ 16(R0), F0
 	FMOVQ 112(R0), F1
 	FMOVQ 32(R0), F2
-	FMOVQ 688(R0), F3
-	FMOVQ 320(R0), F4
+	FMOVQ 704(R0), F3
+	FMOVQ 336(R0), F4
 	FMOVQ 144(R0), F5
 	MOVD R5, R9
 	MOVD R3, R10
@@ -6839,7 +6897,7 @@ l20:
 	FMOVQ 16(R0), F23
 	VBSL V23.B16, V22.B16, V19.B16
 	VBSL V23.B16, V22.B16, V18.B16
-	FMOVQ 704(R0), F22
+	FMOVQ 320(R0), F22
 	WORD $0x6eeee6ce // fcmgt v14.2d, v22.2d, v14.2d
 	WORD $0x6eefe6cf // fcmgt v15.2d, v22.2d, v15.2d
 	FMOVQ 16(R0), F22
@@ -6942,561 +7000,975 @@ l22:
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
 	FLDPQ 0(R1), (F2, F3)
-	FMOVQ 0(R0), F4
-	FMOVQ 704(R0), F5
+	FMOVQ 320(R0), F4
+	FMOVQ 128(R0), F5
+	FMOVQ 0(R0), F6
+	FMOVQ 928(R0), F7
 	MOVD R5, R9
 	MOVD 48(R2), R10
+	MOVD R3, R11
 l23:
-	ADD R9<<3, R8, R11
-	FLDPQ 28672(R11), (F6, F7)
-	FLDPQ 26624(R11), (F8, F9)
-	WORD $0x6ee0e4ca // fcmgt v10.2d, v6.2d, v0.2d
-	WORD $0x6ee0e4eb // fcmgt v11.2d, v7.2d, v0.2d
+	ADD R9<<3, R8, R12
+	FLDPQ 28672(R12), (F8, F9)
+	FLDPQ 26624(R12), (F10, F11)
+	WORD $0x6ee0e50c // fcmgt v12.2d, v8.2d, v0.2d
+	WORD $0x6ee0e52d // fcmgt v13.2d, v9.2d, v0.2d
+	VBSL V0.B16, V10.B16, V12.B16
+	VBSL V0.B16, V11.B16, V13.B16
+	WORD $0x4e661d8e // bic v14.16b, v12.16b, v6.16b
+	WORD $0x4e661daf // bic v15.16b, v13.16b, v6.16b
+	FLDPQ 25600(R12), (F16, F17)
+	WORD $0x6e70fdce // fdiv v14.2d, v14.2d, v16.2d
+	WORD $0x6e71fdef // fdiv v15.2d, v15.2d, v17.2d
+	WORD $0x6e67ddce // fmul v14.2d, v14.2d, v7.2d
+	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
+	FLDPQ 27648(R12), (F16, F17)
+	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
+	WORD $0x6ee0e633 // fcmgt v19.2d, v17.2d, v0.2d
+	VBSL V14.B16, V0.B16, V18.B16
+	VBSL V15.B16, V0.B16, V19.B16
+	FLDPQ 11264(R12), (F14, F15)
+	WORD $0x4eeed5ce // fsub v14.2d, v14.2d, v14.2d
+	WORD $0x4eefd5ef // fsub v15.2d, v15.2d, v15.2d
+	WORD $0x4e6ed64e // fadd v14.2d, v18.2d, v14.2d
+	WORD $0x4e6fd66f // fadd v15.2d, v19.2d, v15.2d
+	FSTPQ (F14, F15), 30720(R12)
+	FLDPQ 16384(R12), (F18, F19)
+	FMOVQ 720(R0), F20
+	VMOV V18.B16, V21.B16
+	WORD $0x4e74cd15 // fmla v21.2d, v8.2d, v20.2d
+	VMOV V19.B16, V22.B16
+	WORD $0x4e74cd36 // fmla v22.2d, v9.2d, v20.2d
+	WORD $0x4e75f494 // fmax v20.2d, v4.2d, v21.2d
+	WORD $0x4e76f495 // fmax v21.2d, v4.2d, v22.2d
+	WORD $0x6ee0e516 // fcmgt v22.2d, v8.2d, v0.2d
+	WORD $0x6ee0e537 // fcmgt v23.2d, v9.2d, v0.2d
+	VBSL V4.B16, V20.B16, V22.B16
+	VBSL V4.B16, V21.B16, V23.B16
+	WORD $0x6e76fc34 // fdiv v20.2d, v1.2d, v22.2d
+	WORD $0x6e77fc35 // fdiv v21.2d, v1.2d, v23.2d
+	FSTPQ (F20, F21), 38912(R12)
+	WORD $0x6ef4e454 // fcmgt v20.2d, v2.2d, v20.2d
+	WORD $0x6ef5e475 // fcmgt v21.2d, v3.2d, v21.2d
+	VBSL V0.B16, V1.B16, V20.B16
+	VBSL V0.B16, V1.B16, V21.B16
+	WORD $0x6eeee42e // fcmgt v14.2d, v1.2d, v14.2d
+	WORD $0x6eefe42f // fcmgt v15.2d, v1.2d, v15.2d
+	VBSL V1.B16, V20.B16, V14.B16
+	VBSL V1.B16, V21.B16, V15.B16
+	FSTPQ (F14, F15), 39936(R12)
+	FLDPQ 18432(R12), (F14, F15)
+	WORD $0x4e6cd5cc // fadd v12.2d, v14.2d, v12.2d
+	WORD $0x4e6dd5ed // fadd v13.2d, v15.2d, v13.2d
+	FLDPQ 20480(R12), (F14, F15)
+	WORD $0x6ee0e614 // fcmgt v20.2d, v16.2d, v0.2d
+	WORD $0x6ee0e635 // fcmgt v21.2d, v17.2d, v0.2d
+	VBSL V12.B16, V14.B16, V20.B16
+	VBSL V13.B16, V15.B16, V21.B16
+	WORD $0x4e65d68c // fadd v12.2d, v20.2d, v5.2d
+	WORD $0x4e65d6ad // fadd v13.2d, v21.2d, v5.2d
+	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FSTPQ (F12, F13), 40960(R12)
+	WORD $0x4e6cf40c // fmax v12.2d, v0.2d, v12.2d
+	WORD $0x4e6df40d // fmax v13.2d, v0.2d, v13.2d
+	FSTPQ (F12, F13), 41984(R12)
+	FLDPQ 23552(R12), (F12, F13)
+	WORD $0x6e6cfc2c // fdiv v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dfc2d // fdiv v13.2d, v1.2d, v13.2d
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F20, F21)
+	WORD $0x6e6cde96 // fmul v22.2d, v20.2d, v12.2d
+	WORD $0x6e6ddeb7 // fmul v23.2d, v21.2d, v13.2d
+	FSTPQ (F22, F23), 43008(R12)
+	WORD $0x6e62ded6 // fmul v22.2d, v22.2d, v2.2d
+	WORD $0x6e63def7 // fmul v23.2d, v23.2d, v3.2d
+	FSTPQ (F22, F23), 44032(R12)
+	WORD $0x6e76de52 // fmul v18.2d, v18.2d, v22.2d
+	WORD $0x6e77de73 // fmul v19.2d, v19.2d, v23.2d
+	FSTPQ (F18, F19), 45056(R12)
+	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
+	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
+	VBSL V0.B16, V18.B16, V8.B16
+	VBSL V0.B16, V19.B16, V9.B16
+	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
+	WORD $0x6ee0e633 // fcmgt v19.2d, v17.2d, v0.2d
+	VBSL V8.B16, V0.B16, V18.B16
+	VBSL V9.B16, V0.B16, V19.B16
+	FSTPQ (F18, F19), 46080(R12)
+	WORD $0x6ee0e608 // fcmgt v8.2d, v16.2d, v0.2d
+	WORD $0x6ee0e629 // fcmgt v9.2d, v17.2d, v0.2d
+	VBSL V20.B16, V0.B16, V8.B16
+	VBSL V21.B16, V0.B16, V9.B16
+	FSTPQ (F8, F9), 47104(R12)
+	WORD $0x6e74dd48 // fmul v8.2d, v10.2d, v20.2d
+	WORD $0x6e75dd69 // fmul v9.2d, v11.2d, v21.2d
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FSTPQ (F8, F9), 48128(R12)
+	WORD $0x6e68dc48 // fmul v8.2d, v2.2d, v8.2d
+	WORD $0x6e69dc69 // fmul v9.2d, v3.2d, v9.2d
+	FSTPQ (F8, F9), 49152(R12)
+	FLDPQ 21504(R12), (F10, F11)
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	FSTPQ (F8, F9), 50176(R12)
+	FLDPQ 6144(R12), (F10, F11)
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	FSTPQ (F8, F9), 51200(R12)
+	FLDPQ 5120(R12), (F10, F11)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	FSTPQ (F8, F9), 52224(R12)
+	FLDPQ 31744(R12), (F10, F11)
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	WORD $0x6e6efc2a // fdiv v10.2d, v1.2d, v14.2d
+	WORD $0x6e6ffc2b // fdiv v11.2d, v1.2d, v15.2d
+	FSTPQ (F10, F11), 53248(R12)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	FLDPQ 1536(R11), (F10, F11)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	FLDPQ 22528(R12), (F10, F11)
+	WORD $0x6ee0e54a // fcmgt v10.2d, v10.2d, v0.2d
+	WORD $0x6ee0e56b // fcmgt v11.2d, v11.2d, v0.2d
 	VBSL V0.B16, V8.B16, V10.B16
 	VBSL V0.B16, V9.B16, V11.B16
-	WORD $0x4e641d4c // bic v12.16b, v10.16b, v4.16b
-	WORD $0x4e641d6d // bic v13.16b, v11.16b, v4.16b
-	FLDPQ 25600(R11), (F14, F15)
-	WORD $0x6e6efd8c // fdiv v12.2d, v12.2d, v14.2d
-	WORD $0x6e6ffdad // fdiv v13.2d, v13.2d, v15.2d
-	FMOVQ 928(R0), F14
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6eddad // fmul v13.2d, v13.2d, v14.2d
-	FLDPQ 27648(R11), (F14, F15)
-	WORD $0x6ee0e5d0 // fcmgt v16.2d, v14.2d, v0.2d
-	WORD $0x6ee0e5f1 // fcmgt v17.2d, v15.2d, v0.2d
-	VBSL V12.B16, V0.B16, V16.B16
-	VBSL V13.B16, V0.B16, V17.B16
-	FLDPQ 11264(R11), (F12, F13)
-	WORD $0x4eecd58c // fsub v12.2d, v12.2d, v12.2d
-	WORD $0x4eedd5ad // fsub v13.2d, v13.2d, v13.2d
-	WORD $0x4e6cd60c // fadd v12.2d, v16.2d, v12.2d
-	WORD $0x4e6dd62d // fadd v13.2d, v17.2d, v13.2d
-	FLDPQ 16384(R11), (F16, F17)
-	FMOVQ 720(R0), F18
-	VMOV V16.B16, V19.B16
-	WORD $0x4e72ccd3 // fmla v19.2d, v6.2d, v18.2d
-	VMOV V17.B16, V20.B16
-	WORD $0x4e72ccf4 // fmla v20.2d, v7.2d, v18.2d
-	WORD $0x4e73f4b2 // fmax v18.2d, v5.2d, v19.2d
-	WORD $0x4e74f4b3 // fmax v19.2d, v5.2d, v20.2d
-	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
-	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
-	VBSL V5.B16, V18.B16, V6.B16
-	VBSL V5.B16, V19.B16, V7.B16
-	WORD $0x6e66fc26 // fdiv v6.2d, v1.2d, v6.2d
-	WORD $0x6e67fc27 // fdiv v7.2d, v1.2d, v7.2d
-	WORD $0x6ee6e446 // fcmgt v6.2d, v2.2d, v6.2d
-	WORD $0x6ee7e467 // fcmgt v7.2d, v3.2d, v7.2d
-	VBSL V0.B16, V1.B16, V6.B16
-	VBSL V0.B16, V1.B16, V7.B16
-	WORD $0x6eece42c // fcmgt v12.2d, v1.2d, v12.2d
-	WORD $0x6eede42d // fcmgt v13.2d, v1.2d, v13.2d
-	VBSL V1.B16, V6.B16, V12.B16
-	VBSL V1.B16, V7.B16, V13.B16
-	FSTPQ (F12, F13), 30720(R11)
-	FLDPQ 17408(R11), (F6, F7)
-	WORD $0x4e641ccc // bic v12.16b, v6.16b, v4.16b
-	WORD $0x4e641ced // bic v13.16b, v7.16b, v4.16b
-	FMOVQ 272(R0), F18
-	FMOVQ 48(R0), F19
-	VMOV V19.B16, V20.B16
-	WORD $0x4e72ccd4 // fmla v20.2d, v6.2d, v18.2d
-	WORD $0x4e72ccf3 // fmla v19.2d, v7.2d, v18.2d
-	FLDPQ 7168(R11), (F18, F21)
-	FMOVQ 288(R0), F22
-	VMOV V22.B16, V23.B16
-	WORD $0x4e72ccd7 // fmla v23.2d, v6.2d, v18.2d
-	WORD $0x4e75ccf6 // fmla v22.2d, v7.2d, v21.2d
-	WORD $0x4e77f417 // fmax v23.2d, v0.2d, v23.2d
-	WORD $0x4e76f416 // fmax v22.2d, v0.2d, v22.2d
-	WORD $0x4ef2d6f2 // fsub v18.2d, v23.2d, v18.2d
-	WORD $0x4ef5d6d5 // fsub v21.2d, v22.2d, v21.2d
-	WORD $0x6e66fe46 // fdiv v6.2d, v18.2d, v6.2d
-	WORD $0x6e67fea7 // fdiv v7.2d, v21.2d, v7.2d
-	FMOVQ 304(R0), F18
-	WORD $0x6eece64c // fcmgt v12.2d, v18.2d, v12.2d
-	WORD $0x6eede64d // fcmgt v13.2d, v18.2d, v13.2d
-	VBSL V6.B16, V20.B16, V12.B16
-	VBSL V7.B16, V19.B16, V13.B16
-	FSTPQ (F12, F13), 38912(R11)
-	FLDPQ 18432(R11), (F6, F7)
-	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
-	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
-	WORD $0x6ee0e5ca // fcmgt v10.2d, v14.2d, v0.2d
-	WORD $0x6ee0e5eb // fcmgt v11.2d, v15.2d, v0.2d
-	FLDPQ 20480(R11), (F12, F13)
-	VBSL V6.B16, V12.B16, V10.B16
-	VBSL V7.B16, V13.B16, V11.B16
-	FMOVQ 128(R0), F6
-	WORD $0x4e66d547 // fadd v7.2d, v10.2d, v6.2d
-	WORD $0x4e66d566 // fadd v6.2d, v11.2d, v6.2d
-	FMOVQ 128(R0), F10
-	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
-	WORD $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
-	WORD $0x4e67f40a // fmax v10.2d, v0.2d, v7.2d
-	WORD $0x4e66f40b // fmax v11.2d, v0.2d, v6.2d
-	WORD $0x6ee1e54a // fcmgt v10.2d, v10.2d, v1.2d
-	WORD $0x6ee1e56b // fcmgt v11.2d, v11.2d, v1.2d
-	ADD R9<<3, R10, R12
-	FLDPQ 0(R12), (F12, F13)
-	VBSL V12.B16, V0.B16, V10.B16
-	VBSL V13.B16, V0.B16, V11.B16
-	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
-	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
-	VBSL V10.B16, V0.B16, V7.B16
-	VBSL V11.B16, V0.B16, V6.B16
-	FSTPQ (F7, F6), 39936(R11)
-	WORD $0x6ee0e5ca // fcmgt v10.2d, v14.2d, v0.2d
-	WORD $0x6ee0e5eb // fcmgt v11.2d, v15.2d, v0.2d
-	VBSL V7.B16, V0.B16, V10.B16
-	VBSL V6.B16, V0.B16, V11.B16
-	FSTPQ (F10, F11), 40960(R11)
-	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
-	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
-	FLDPQ 23552(R11), (F10, F11)
-	WORD $0x6e6afc2a // fdiv v10.2d, v1.2d, v10.2d
-	WORD $0x6e6bfc2b // fdiv v11.2d, v1.2d, v11.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	FLDPQ 37888(R11), (F12, F13)
-	WORD $0x6ee1e58c // fcmgt v12.2d, v12.2d, v1.2d
-	WORD $0x6ee1e5ad // fcmgt v13.2d, v13.2d, v1.2d
-	VBSL V8.B16, V0.B16, V12.B16
-	VBSL V9.B16, V0.B16, V13.B16
-	FSTPQ (F12, F13), 41984(R11)
-	WORD $0x6e6cdc48 // fmul v8.2d, v2.2d, v12.2d
-	WORD $0x6e6ddc69 // fmul v9.2d, v3.2d, v13.2d
-	FSTPQ (F8, F9), 43008(R11)
-	FLDPQ 35840(R11), (F12, F13)
-	WORD $0x6ef0e58c // fcmgt v12.2d, v12.2d, v16.2d
-	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
-	VBSL V0.B16, V8.B16, V12.B16
-	VBSL V0.B16, V9.B16, V13.B16
-	FSTPQ (F12, F13), 44032(R11)
-	WORD $0x6e6adce7 // fmul v7.2d, v7.2d, v10.2d
-	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
-	FSTPQ (F7, F6), 45056(R11)
-	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
-	WORD $0x6e63dcc6 // fmul v6.2d, v6.2d, v3.2d
-	FSTPQ (F7, F6), 46080(R11)
+	FSTPQ (F10, F11), 54272(R12)
 	ADD $4, R9
+	ADD $32, R11
+	MOVD R9, R12
+	AND $15, R12
+	CMP $0, R12
+	BNE l24
+	ADD R4, R11
+	SUB $128, R11
+l24:
 	CMP R7, R9
 	BLT l23
-	FMOVQ 16(R0), F0
-	FMOVQ 32(R0), F1
 	MOVD R5, R9
 	MOVD R3, R10
-l24:
+l25:
 	ADD R9<<3, R8, R11
-	FLDPQ 46080(R11), (F2, F3)
-	FLDPQ 6144(R11), (F4, F5)
-	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
-	WORD $0x6e65dc67 // fmul v7.2d, v3.2d, v5.2d
-	FLDPQ 44032(R11), (F8, F9)
+	FLDPQ 0(R11), (F0, F1)
+	FMOVQ 16(R0), F2
+	WORD $0x6ee0e443 // fcmgt v3.2d, v2.2d, v0.2d
+	WORD $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
+	FLDPQ 54272(R11), (F4, F5)
+	FMOVQ 16(R0), F6
+	VBSL V6.B16, V4.B16, V3.B16
+	VBSL V6.B16, V5.B16, V2.B16
+	FLDPQ 16384(R11), (F4, F5)
+	FLDPQ 35840(R11), (F6, F7)
+	WORD $0x6ee4e4c8 // fcmgt v8.2d, v6.2d, v4.2d
+	WORD $0x6ee5e4e9 // fcmgt v9.2d, v7.2d, v5.2d
+	FMOVQ 16(R0), F10
+	VBSL V10.B16, V3.B16, V8.B16
+	VBSL V10.B16, V2.B16, V9.B16
+	FLDPQ 37888(R11), (F2, F3)
+	FMOVQ 32(R0), F10
+	WORD $0x6eeae44b // fcmgt v11.2d, v2.2d, v10.2d
+	WORD $0x6eeae46a // fcmgt v10.2d, v3.2d, v10.2d
+	FMOVQ 16(R0), F12
+	VBSL V8.B16, V12.B16, V11.B16
+	VBSL V9.B16, V12.B16, V10.B16
+	FLDPQ 45056(R11), (F8, F9)
+	WORD $0x4ee8d568 // fsub v8.2d, v11.2d, v8.2d
+	WORD $0x4ee9d549 // fsub v9.2d, v10.2d, v9.2d
+	FLDPQ 44032(R11), (F10, F11)
+	FLDPQ 1152(R10), (F12, F13)
+	WORD $0x4eeccd48 // fmls v8.2d, v10.2d, v12.2d
+	WORD $0x4eedcd69 // fmls v9.2d, v11.2d, v13.2d
+	FLDPQ 21504(R11), (F12, F13)
+	WORD $0x6e6add8c // fmul v12.2d, v12.2d, v10.2d
+	WORD $0x6e6bddad // fmul v13.2d, v13.2d, v11.2d
+	FLDPQ 50176(R11), (F14, F15)
+	FLDPQ 33792(R11), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	FLDPQ 49152(R11), (F16, F17)
+	WORD $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
+	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
+	FLDPQ 896(R10), (F18, F19)
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	WORD $0x6ee4e4d4 // fcmgt v20.2d, v6.2d, v4.2d
+	WORD $0x6ee5e4f5 // fcmgt v21.2d, v7.2d, v5.2d
+	FMOVQ 16(R0), F22
+	VBSL V22.B16, V14.B16, V20.B16
+	VBSL V22.B16, V15.B16, V21.B16
+	FMOVQ 32(R0), F14
+	WORD $0x6eeee44f // fcmgt v15.2d, v2.2d, v14.2d
+	WORD $0x6eeee46e // fcmgt v14.2d, v3.2d, v14.2d
+	FMOVQ 16(R0), F22
+	VBSL V20.B16, V22.B16, V15.B16
+	VBSL V21.B16, V22.B16, V14.B16
+	WORD $0x4e72cd8f // fmla v15.2d, v12.2d, v18.2d
+	WORD $0x4e73cdae // fmla v14.2d, v13.2d, v19.2d
+	FLDPQ 6144(R11), (F12, F13)
+	WORD $0x6e6fdd8f // fmul v15.2d, v12.2d, v15.2d
+	WORD $0x6e6eddae // fmul v14.2d, v13.2d, v14.2d
+	FSTPQ (F15, F14), 20480(R11)
+	FLDPQ 5120(R11), (F20, F21)
+	WORD $0x6e74ddef // fmul v15.2d, v15.2d, v20.2d
+	WORD $0x6e75ddce // fmul v14.2d, v14.2d, v21.2d
+	FLDPQ 52224(R11), (F20, F21)
+	FLDPQ 53248(R11), (F22, F23)
+	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
+	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
+	FLDPQ 1664(R10), (F22, F23)
+	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
+	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
+	FLDPQ 22528(R11), (F22, F23)
+	FMOVQ 16(R0), F24
+	WORD $0x6ef8e6d6 // fcmgt v22.2d, v22.2d, v24.2d
+	WORD $0x6ef8e6f7 // fcmgt v23.2d, v23.2d, v24.2d
+	FMOVQ 16(R0), F24
+	VBSL V24.B16, V20.B16, V22.B16
+	VBSL V24.B16, V21.B16, V23.B16
+	WORD $0x6ee4e4d4 // fcmgt v20.2d, v6.2d, v4.2d
+	WORD $0x6ee5e4f5 // fcmgt v21.2d, v7.2d, v5.2d
+	FMOVQ 16(R0), F24
+	VBSL V24.B16, V22.B16, V20.B16
+	VBSL V24.B16, V23.B16, V21.B16
+	FMOVQ 32(R0), F22
+	WORD $0x6ef6e457 // fcmgt v23.2d, v2.2d, v22.2d
+	WORD $0x6ef6e476 // fcmgt v22.2d, v3.2d, v22.2d
+	FMOVQ 16(R0), F24
+	VBSL V20.B16, V24.B16, V23.B16
+	VBSL V21.B16, V24.B16, V22.B16
+	FLDPQ 1792(R10), (F20, F21)
+	WORD $0x4ef4cdf7 // fmls v23.2d, v15.2d, v20.2d
+	WORD $0x4ef5cdd6 // fmls v22.2d, v14.2d, v21.2d
+	FLDPQ 32768(R11), (F14, F15)
+	WORD $0x6e77ddce // fmul v14.2d, v14.2d, v23.2d
+	WORD $0x6e76ddef // fmul v15.2d, v15.2d, v22.2d
+	FMOVQ 16(R0), F20
+	WORD $0x6ee0e680 // fcmgt v0.2d, v20.2d, v0.2d
+	WORD $0x6ee1e681 // fcmgt v1.2d, v20.2d, v1.2d
+	FMOVQ 16(R0), F20
+	VBSL V20.B16, V14.B16, V0.B16
+	VBSL V20.B16, V15.B16, V1.B16
+	WORD $0x4e60d500 // fadd v0.2d, v8.2d, v0.2d
+	WORD $0x4e61d521 // fadd v1.2d, v9.2d, v1.2d
+	WORD $0x6e6cdd48 // fmul v8.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd69 // fmul v9.2d, v11.2d, v13.2d
 	FLDPQ 34816(R11), (F10, F11)
-	WORD $0x4e6acd06 // fmla v6.2d, v8.2d, v10.2d
-	WORD $0x4e6bcd27 // fmla v7.2d, v9.2d, v11.2d
-	FLDPQ 21504(R11), (F10, F11)
-	WORD $0x6e68dd4c // fmul v12.2d, v10.2d, v8.2d
-	WORD $0x6e69dd6d // fmul v13.2d, v11.2d, v9.2d
-	FLDPQ 33792(R11), (F14, F15)
-	WORD $0x6e6edd8e // fmul v14.2d, v12.2d, v14.2d
-	WORD $0x6e6fddaf // fmul v15.2d, v13.2d, v15.2d
-	WORD $0x4ee8d5c8 // fsub v8.2d, v14.2d, v8.2d
-	WORD $0x4ee9d5e9 // fsub v9.2d, v15.2d, v9.2d
-	WORD $0x4e62cd48 // fmla v8.2d, v10.2d, v2.2d
-	WORD $0x4e63cd69 // fmla v9.2d, v11.2d, v3.2d
-	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
-	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
-	FSTPQ (F8, F9), 17408(R11)
-	FLDPQ 5120(R11), (F10, F11)
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
-	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
-	FSTPQ (F4, F5), 23552(R11)
-	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
-	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
-	FLDPQ 20480(R11), (F10, F11)
-	WORD $0x6e6afc2a // fdiv v10.2d, v1.2d, v10.2d
-	WORD $0x6e6bfc2b // fdiv v11.2d, v1.2d, v11.2d
-	WORD $0x6e6adc8c // fmul v12.2d, v4.2d, v10.2d
-	WORD $0x6e6bdcad // fmul v13.2d, v5.2d, v11.2d
-	FLDPQ 1664(R10), (F14, F15)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	FLDPQ 22528(R11), (F14, F15)
-	WORD $0x6ee0e5d0 // fcmgt v16.2d, v14.2d, v0.2d
-	WORD $0x6ee0e5f1 // fcmgt v17.2d, v15.2d, v0.2d
-	VBSL V0.B16, V12.B16, V16.B16
-	VBSL V0.B16, V13.B16, V17.B16
-	FLDPQ 1792(R10), (F12, F13)
-	WORD $0x4eeccd10 // fmls v16.2d, v8.2d, v12.2d
-	WORD $0x4eedcd31 // fmls v17.2d, v9.2d, v13.2d
-	FLDPQ 31744(R11), (F8, F9)
-	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
-	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
-	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
-	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
-	FLDPQ 1536(R10), (F8, F9)
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	WORD $0x6ee0e5c8 // fcmgt v8.2d, v14.2d, v0.2d
-	WORD $0x6ee0e5e9 // fcmgt v9.2d, v15.2d, v0.2d
-	VBSL V0.B16, V4.B16, V8.B16
-	VBSL V0.B16, V5.B16, V9.B16
-	FLDPQ 32768(R11), (F4, F5)
-	WORD $0x4e70cc88 // fmla v8.2d, v4.2d, v16.2d
-	WORD $0x4e71cca9 // fmla v9.2d, v5.2d, v17.2d
-	FLDPQ 0(R11), (F4, F5)
-	WORD $0x6ee4e404 // fcmgt v4.2d, v0.2d, v4.2d
-	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
-	VBSL V0.B16, V8.B16, V4.B16
-	VBSL V0.B16, V9.B16, V5.B16
-	FLDPQ 16384(R11), (F8, F9)
-	WORD $0x6e62dd08 // fmul v8.2d, v8.2d, v2.2d
-	WORD $0x6e63dd29 // fmul v9.2d, v9.2d, v3.2d
-	FSTPQ (F8, F9), 25600(R11)
-	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
-	FLDPQ 1152(R10), (F8, F9)
-	WORD $0x4ee8cc44 // fmls v4.2d, v2.2d, v8.2d
-	WORD $0x4ee9cc65 // fmls v5.2d, v3.2d, v9.2d
-	FLDPQ 896(R10), (F2, F3)
-	WORD $0x4ee2ccc4 // fmls v4.2d, v6.2d, v2.2d
-	WORD $0x4ee3cce5 // fmls v5.2d, v7.2d, v3.2d
-	FSTPQ (F4, F5), 26624(R11)
+	WORD $0x6e6ade0a // fmul v10.2d, v16.2d, v10.2d
+	WORD $0x6e6bde2b // fmul v11.2d, v17.2d, v11.2d
+	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
+	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
+	WORD $0x6ee4e4c4 // fcmgt v4.2d, v6.2d, v4.2d
+	WORD $0x6ee5e4e5 // fcmgt v5.2d, v7.2d, v5.2d
+	FMOVQ 16(R0), F6
+	VBSL V6.B16, V10.B16, V4.B16
+	VBSL V6.B16, V11.B16, V5.B16
+	FMOVQ 32(R0), F6
+	WORD $0x6ee6e442 // fcmgt v2.2d, v2.2d, v6.2d
+	WORD $0x6ee6e463 // fcmgt v3.2d, v3.2d, v6.2d
+	FMOVQ 16(R0), F6
+	VBSL V4.B16, V6.B16, V2.B16
+	VBSL V5.B16, V6.B16, V3.B16
+	WORD $0x4e72cd02 // fmla v2.2d, v8.2d, v18.2d
+	WORD $0x4e73cd23 // fmla v3.2d, v9.2d, v19.2d
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	FSTPQ (F0, F1), 23552(R11)
 	ADD $4, R9
 	ADD $32, R10
 	MOVD R9, R11
 	AND $15, R11
 	CMP $0, R11
-	BNE l25
+	BNE l26
 	ADD R4, R10
 	SUB $128, R10
-l25:
-	CMP R7, R9
-	BLT l24
-	FMOVQ 16(R0), F0
-	FMOVQ 32(R0), F1
-	FLDPQ 0(R1), (F2, F3)
-	FMOVQ 256(R0), F4
-	MOVD R5, R9
-	MOVD 24(R2), R10
 l26:
+	CMP R7, R9
+	BLT l25
+	FMOVQ 16(R0), F0
+	FMOVQ 0(R0), F1
+	FMOVQ 320(R0), F2
+	FMOVQ 32(R0), F3
+	FLDPQ 0(R1), (F4, F5)
+	FMOVQ 272(R0), F6
+	FMOVQ 48(R0), F7
+	MOVD R5, R9
+	MOVD 48(R2), R10
+l27:
 	ADD R9<<3, R8, R11
-	FLDPQ 28672(R11), (F5, F6)
-	WORD $0x6ee0e4a7 // fcmgt v7.2d, v5.2d, v0.2d
-	WORD $0x6ee0e4c8 // fcmgt v8.2d, v6.2d, v0.2d
-	FLDPQ 26624(R11), (F9, F10)
-	VBSL V0.B16, V9.B16, V7.B16
-	VBSL V0.B16, V10.B16, V8.B16
-	FLDPQ 27648(R11), (F9, F10)
+	FLDPQ 28672(R11), (F8, F9)
+	WORD $0x6ee0e50a // fcmgt v10.2d, v8.2d, v0.2d
 	WORD $0x6ee0e52b // fcmgt v11.2d, v9.2d, v0.2d
-	WORD $0x6ee0e54c // fcmgt v12.2d, v10.2d, v0.2d
-	FLDPQ 39936(R11), (F13, F14)
-	VBSL V7.B16, V13.B16, V11.B16
-	VBSL V8.B16, V14.B16, V12.B16
-	FLDPQ 19456(R11), (F7, F8)
-	WORD $0x6ee1e4e7 // fcmgt v7.2d, v7.2d, v1.2d
-	WORD $0x6ee1e508 // fcmgt v8.2d, v8.2d, v1.2d
-	VBSL V11.B16, V0.B16, V7.B16
-	VBSL V12.B16, V0.B16, V8.B16
-	FLDPQ 18432(R11), (F11, F12)
-	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
-	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
-	VBSL V7.B16, V0.B16, V11.B16
-	VBSL V8.B16, V0.B16, V12.B16
-	FLDPQ 40960(R11), (F7, F8)
-	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
-	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	FLDPQ 11264(R11), (F11, F12)
-	WORD $0x6e67dd6b // fmul v11.2d, v11.2d, v7.2d
-	WORD $0x6e68dd8c // fmul v12.2d, v12.2d, v8.2d
-	FSTPQ (F11, F12), 6144(R11)
-	WORD $0x6e6bdc4b // fmul v11.2d, v2.2d, v11.2d
-	WORD $0x6e6cdc6c // fmul v12.2d, v3.2d, v12.2d
-	FLDPQ 38912(R11), (F13, F14)
-	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
-	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
-	FSTPQ (F11, F12), 20480(R11)
-	FLDPQ 35840(R11), (F13, F14)
-	FLDPQ 16384(R11), (F15, F16)
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	FLDPQ 43008(R11), (F15, F16)
-	VBSL V15.B16, V0.B16, V13.B16
-	VBSL V16.B16, V0.B16, V14.B16
-	FLDPQ 46080(R11), (F15, F16)
-	FLDPQ 24576(R11), (F17, F18)
-	WORD $0x4ef1cded // fmls v13.2d, v15.2d, v17.2d
-	WORD $0x4ef2ce0e // fmls v14.2d, v16.2d, v18.2d
-	WORD $0x6ee0e4b1 // fcmgt v17.2d, v5.2d, v0.2d
-	WORD $0x6ee0e4d2 // fcmgt v18.2d, v6.2d, v0.2d
-	VBSL V0.B16, V13.B16, V17.B16
-	VBSL V0.B16, V14.B16, V18.B16
-	WORD $0x6ee0e52d // fcmgt v13.2d, v9.2d, v0.2d
-	WORD $0x6ee0e54e // fcmgt v14.2d, v10.2d, v0.2d
-	VBSL V17.B16, V0.B16, V13.B16
-	VBSL V18.B16, V0.B16, V14.B16
-	WORD $0x4e6bcc4d // fmla v13.2d, v2.2d, v11.2d
-	WORD $0x4e6ccc6e // fmla v14.2d, v3.2d, v12.2d
-	WORD $0x6e64ddeb // fmul v11.2d, v15.2d, v4.2d
-	WORD $0x6e64de0c // fmul v12.2d, v16.2d, v4.2d
-	WORD $0x6ee0e4af // fcmgt v15.2d, v5.2d, v0.2d
-	WORD $0x6ee0e4d0 // fcmgt v16.2d, v6.2d, v0.2d
-	VBSL V0.B16, V11.B16, V15.B16
-	VBSL V0.B16, V12.B16, V16.B16
-	WORD $0x6ee0e52b // fcmgt v11.2d, v9.2d, v0.2d
-	WORD $0x6ee0e54c // fcmgt v12.2d, v10.2d, v0.2d
-	VBSL V15.B16, V0.B16, V11.B16
-	VBSL V16.B16, V0.B16, V12.B16
-	FLDPQ 8192(R11), (F15, F16)
-	WORD $0x4e6fcceb // fmla v11.2d, v7.2d, v15.2d
-	WORD $0x4e70cd0c // fmla v12.2d, v8.2d, v16.2d
-	FLDPQ 10240(R11), (F15, F16)
-	WORD $0x6ee0e5f1 // fcmgt v17.2d, v15.2d, v0.2d
-	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
-	VBSL V11.B16, V0.B16, V17.B16
-	VBSL V12.B16, V0.B16, V18.B16
+	FLDPQ 23552(R11), (F12, F13)
+	VBSL V0.B16, V12.B16, V10.B16
+	VBSL V0.B16, V13.B16, V11.B16
+	FLDPQ 27648(R11), (F12, F13)
+	WORD $0x6ee0e58e // fcmgt v14.2d, v12.2d, v0.2d
+	WORD $0x6ee0e5af // fcmgt v15.2d, v13.2d, v0.2d
 	ADD R9<<3, R10, R12
-	FLDPQ 0(R12), (F19, F20)
-	WORD $0x6ef3e435 // fcmgt v21.2d, v1.2d, v19.2d
-	WORD $0x6ef4e436 // fcmgt v22.2d, v1.2d, v20.2d
-	VBSL V17.B16, V11.B16, V21.B16
-	VBSL V18.B16, V12.B16, V22.B16
-	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
+	FLDPQ 0(R12), (F16, F17)
+	VBSL V10.B16, V16.B16, V14.B16
+	VBSL V11.B16, V17.B16, V15.B16
+	WORD $0x4e611dca // bic v10.16b, v14.16b, v1.16b
+	WORD $0x4e611deb // bic v11.16b, v15.16b, v1.16b
+	FLDPQ 18432(R11), (F16, F17)
 	WORD $0x6ef0e410 // fcmgt v16.2d, v0.2d, v16.2d
-	VBSL V11.B16, V0.B16, V15.B16
-	VBSL V12.B16, V0.B16, V16.B16
-	WORD $0x6ee0e66b // fcmgt v11.2d, v19.2d, v0.2d
-	WORD $0x6ee0e68c // fcmgt v12.2d, v20.2d, v0.2d
-	VBSL V15.B16, V21.B16, V11.B16
-	VBSL V16.B16, V22.B16, V12.B16
-	FSTPQ (F11, F12), 21504(R11)
-	FLDPQ 9216(R11), (F15, F16)
-	WORD $0x6e6fdd71 // fmul v17.2d, v11.2d, v15.2d
-	WORD $0x6e70dd92 // fmul v18.2d, v12.2d, v16.2d
-	FLDPQ 15360(R11), (F21, F22)
-	WORD $0x4e75cdb1 // fmla v17.2d, v13.2d, v21.2d
-	WORD $0x4e76cdd2 // fmla v18.2d, v14.2d, v22.2d
-	FSTPQ (F17, F18), 22528(R11)
-	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
-	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
-	FLDPQ 25600(R11), (F17, F18)
-	VBSL V0.B16, V17.B16, V5.B16
-	VBSL V0.B16, V18.B16, V6.B16
+	WORD $0x6ef1e411 // fcmgt v17.2d, v0.2d, v17.2d
+	VBSL V14.B16, V0.B16, V16.B16
+	VBSL V15.B16, V0.B16, V17.B16
+	FLDPQ 19456(R11), (F14, F15)
+	WORD $0x6ee3e5ce // fcmgt v14.2d, v14.2d, v3.2d
+	WORD $0x6ee3e5ef // fcmgt v15.2d, v15.2d, v3.2d
+	VBSL V16.B16, V0.B16, V14.B16
+	VBSL V17.B16, V0.B16, V15.B16
+	WORD $0x6eeae44a // fcmgt v10.2d, v2.2d, v10.2d
+	WORD $0x6eebe44b // fcmgt v11.2d, v2.2d, v11.2d
+	VBSL V14.B16, V0.B16, V10.B16
+	VBSL V15.B16, V0.B16, V11.B16
+	FLDPQ 47104(R11), (F14, F15)
+	WORD $0x4e6ad5ca // fadd v10.2d, v14.2d, v10.2d
+	WORD $0x4e6bd5eb // fadd v11.2d, v15.2d, v11.2d
+	FSTPQ (F10, F11), 6144(R11)
+	WORD $0x4e611d4e // bic v14.16b, v10.16b, v1.16b
+	WORD $0x4e611d6f // bic v15.16b, v11.16b, v1.16b
+	FSTPQ (F14, F15), 21504(R11)
+	WORD $0x6eeee450 // fcmgt v16.2d, v2.2d, v14.2d
+	WORD $0x6eefe451 // fcmgt v17.2d, v2.2d, v15.2d
+	VBSL V10.B16, V0.B16, V16.B16
+	VBSL V11.B16, V0.B16, V17.B16
+	FLDPQ 46080(R11), (F18, F19)
+	WORD $0x4e70d650 // fadd v16.2d, v18.2d, v16.2d
+	WORD $0x4e71d671 // fadd v17.2d, v19.2d, v17.2d
+	FSTPQ (F16, F17), 22528(R11)
+	FLDPQ 35840(R11), (F16, F17)
+	FLDPQ 16384(R11), (F18, F19)
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
+	FLDPQ 49152(R11), (F18, F19)
+	VBSL V18.B16, V0.B16, V16.B16
+	VBSL V19.B16, V0.B16, V17.B16
+	FLDPQ 37888(R11), (F18, F19)
+	WORD $0x6ee3e652 // fcmgt v18.2d, v18.2d, v3.2d
+	WORD $0x6ee3e673 // fcmgt v19.2d, v19.2d, v3.2d
+	VBSL V16.B16, V0.B16, V18.B16
+	VBSL V17.B16, V0.B16, V19.B16
+	FLDPQ 44032(R11), (F16, F17)
+	FLDPQ 24576(R11), (F20, F21)
+	WORD $0x4ef4ce12 // fmls v18.2d, v16.2d, v20.2d
+	WORD $0x4ef5ce33 // fmls v19.2d, v17.2d, v21.2d
+	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
 	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
-	WORD $0x6ee0e54a // fcmgt v10.2d, v10.2d, v0.2d
-	VBSL V5.B16, V0.B16, V9.B16
-	VBSL V6.B16, V0.B16, V10.B16
-	WORD $0x4e67d525 // fadd v5.2d, v9.2d, v7.2d
-	WORD $0x4e68d546 // fadd v6.2d, v10.2d, v8.2d
-	FSTPQ (F5, F6), 31744(R11)
-	FLDPQ 2048(R11), (F5, F6)
-	WORD $0x6e6ddca7 // fmul v7.2d, v5.2d, v13.2d
-	WORD $0x6e6edcc8 // fmul v8.2d, v6.2d, v14.2d
-	FLDPQ 14336(R11), (F9, F10)
-	WORD $0x6e69dce9 // fmul v9.2d, v7.2d, v9.2d
-	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
-	WORD $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
-	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
-	WORD $0x4e6bcca9 // fmla v9.2d, v5.2d, v11.2d
-	WORD $0x4e6cccca // fmla v10.2d, v6.2d, v12.2d
-	WORD $0x6e69dde5 // fmul v5.2d, v15.2d, v9.2d
-	WORD $0x6e6ade06 // fmul v6.2d, v16.2d, v10.2d
-	FSTPQ (F5, F6), 33792(R11)
-	FLDPQ 5120(R11), (F9, F10)
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	FSTPQ (F5, F6), 34816(R11)
-	WORD $0x6e67dde5 // fmul v5.2d, v15.2d, v7.2d
-	WORD $0x6e68de06 // fmul v6.2d, v16.2d, v8.2d
-	FSTPQ (F5, F6), 37888(R11)
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	FSTPQ (F5, F6), 44032(R11)
-	WORD $0x6e73fc25 // fdiv v5.2d, v1.2d, v19.2d
-	WORD $0x6e74fc26 // fdiv v6.2d, v1.2d, v20.2d
-	FSTPQ (F5, F6), 47104(R11)
+	VBSL V0.B16, V18.B16, V8.B16
+	VBSL V0.B16, V19.B16, V9.B16
+	WORD $0x6ee0e58c // fcmgt v12.2d, v12.2d, v0.2d
+	WORD $0x6ee0e5ad // fcmgt v13.2d, v13.2d, v0.2d
+	VBSL V8.B16, V0.B16, V12.B16
+	VBSL V9.B16, V0.B16, V13.B16
+	FLDPQ 17408(R11), (F8, F9)
+	WORD $0x4e611d10 // bic v16.16b, v8.16b, v1.16b
+	WORD $0x4e611d31 // bic v17.16b, v9.16b, v1.16b
+	VMOV V7.B16, V18.B16
+	WORD $0x4e66cd12 // fmla v18.2d, v8.2d, v6.2d
+	VMOV V7.B16, V19.B16
+	WORD $0x4e66cd33 // fmla v19.2d, v9.2d, v6.2d
+	FLDPQ 7168(R11), (F20, F21)
+	FMOVQ 288(R0), F22
+	VMOV V22.B16, V23.B16
+	WORD $0x4e74cd17 // fmla v23.2d, v8.2d, v20.2d
+	WORD $0x4e75cd36 // fmla v22.2d, v9.2d, v21.2d
+	WORD $0x4e77f417 // fmax v23.2d, v0.2d, v23.2d
+	WORD $0x4e76f416 // fmax v22.2d, v0.2d, v22.2d
+	WORD $0x4ef4d6f4 // fsub v20.2d, v23.2d, v20.2d
+	WORD $0x4ef5d6d5 // fsub v21.2d, v22.2d, v21.2d
+	WORD $0x6e68fe88 // fdiv v8.2d, v20.2d, v8.2d
+	WORD $0x6e69fea9 // fdiv v9.2d, v21.2d, v9.2d
+	FMOVQ 304(R0), F20
+	WORD $0x6ef0e690 // fcmgt v16.2d, v20.2d, v16.2d
+	WORD $0x6ef1e691 // fcmgt v17.2d, v20.2d, v17.2d
+	VBSL V8.B16, V18.B16, V16.B16
+	VBSL V9.B16, V19.B16, V17.B16
+	FLDPQ 11264(R11), (F8, F9)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	FSTPQ (F8, F9), 25600(R11)
+	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
+	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
+	WORD $0x6e68de08 // fmul v8.2d, v16.2d, v8.2d
+	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
+	FSTPQ (F8, F9), 26624(R11)
+	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
+	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
+	WORD $0x6eeee44a // fcmgt v10.2d, v2.2d, v14.2d
+	WORD $0x6eefe44b // fcmgt v11.2d, v2.2d, v15.2d
+	VBSL V8.B16, V0.B16, V10.B16
+	VBSL V9.B16, V0.B16, V11.B16
+	WORD $0x4e6ad588 // fadd v8.2d, v12.2d, v10.2d
+	WORD $0x4e6bd5a9 // fadd v9.2d, v13.2d, v11.2d
+	FSTPQ (F8, F9), 31744(R11)
+	WORD $0x4e611d0a // bic v10.16b, v8.16b, v1.16b
+	WORD $0x4e611d2b // bic v11.16b, v9.16b, v1.16b
+	FSTPQ (F10, F11), 33792(R11)
+	FLDPQ 2048(R11), (F10, F11)
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	FSTPQ (F8, F9), 34816(R11)
 	ADD $4, R9
 	CMP R7, R9
-	BLT l26
+	BLT l27
 	FMOVQ 16(R0), F0
-	MOVD 48(R2), R9
-	MOVD 144(R2), R10
-	MOVD 72(R2), R11
-	MOVD R3, R12
-l27:
-	ADD R5<<3, R8, R13
-	FLDPQ 44032(R13), (F1, F2)
-	FLDPQ 47104(R13), (F3, F4)
-	WORD $0x6e63dc25 // fmul v5.2d, v1.2d, v3.2d
-	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
-	FLDPQ 1664(R12), (F7, F8)
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	FLDPQ 3072(R13), (F7, F8)
-	WORD $0x6ee0e4e9 // fcmgt v9.2d, v7.2d, v0.2d
-	WORD $0x6ee0e50a // fcmgt v10.2d, v8.2d, v0.2d
-	VBSL V0.B16, V5.B16, V9.B16
-	VBSL V0.B16, V6.B16, V10.B16
-	FLDPQ 1792(R12), (F5, F6)
-	FLDPQ 34816(R13), (F11, F12)
-	WORD $0x4ee5cd69 // fmls v9.2d, v11.2d, v5.2d
-	WORD $0x4ee6cd8a // fmls v10.2d, v12.2d, v6.2d
-	FLDPQ 12288(R13), (F11, F12)
-	WORD $0x6e61dd61 // fmul v1.2d, v11.2d, v1.2d
-	WORD $0x6e62dd82 // fmul v2.2d, v12.2d, v2.2d
-	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	FLDPQ 1536(R12), (F3, F4)
-	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6ee0e4e3 // fcmgt v3.2d, v7.2d, v0.2d
-	WORD $0x6ee0e504 // fcmgt v4.2d, v8.2d, v0.2d
-	VBSL V0.B16, V1.B16, V3.B16
-	VBSL V0.B16, V2.B16, V4.B16
-	FLDPQ 13312(R13), (F1, F2)
-	WORD $0x4e69cc23 // fmla v3.2d, v1.2d, v9.2d
-	WORD $0x4e6acc44 // fmla v4.2d, v2.2d, v10.2d
+	MOVD R5, R9
+	MOVD 24(R2), R10
+	MOVD R3, R11
+l28:
+	ADD R9<<3, R8, R12
+	FLDPQ 34816(R12), (F1, F2)
+	FLDPQ 9216(R12), (F3, F4)
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	FSTPQ (F3, F4), 11264(R12)
+	FLDPQ 5120(R12), (F5, F6)
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	FLDPQ 12288(R12), (F5, F6)
+	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
+	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
+	ADD R9<<3, R10, R13
 	FLDPQ 0(R13), (F7, F8)
-	WORD $0x6ee7e409 // fcmgt v9.2d, v0.2d, v7.2d
-	WORD $0x6ee8e40a // fcmgt v10.2d, v0.2d, v8.2d
-	VBSL V0.B16, V3.B16, V9.B16
-	VBSL V0.B16, V4.B16, V10.B16
-	FLDPQ 31744(R13), (F3, F4)
-	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
-	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
-	FLDPQ 21504(R13), (F9, F10)
-	FLDPQ 1152(R12), (F11, F12)
-	WORD $0x4eebcd23 // fmls v3.2d, v9.2d, v11.2d
-	WORD $0x4eeccd44 // fmls v4.2d, v10.2d, v12.2d
-	FLDPQ 896(R12), (F9, F10)
-	FLDPQ 22528(R13), (F11, F12)
-	WORD $0x4ee9cd63 // fmls v3.2d, v11.2d, v9.2d
-	WORD $0x4eeacd84 // fmls v4.2d, v12.2d, v10.2d
-	FLDPQ 30720(R13), (F11, F12)
+	FMOVQ 32(R0), F9
+	WORD $0x6e67fd2a // fdiv v10.2d, v9.2d, v7.2d
+	WORD $0x6e68fd29 // fdiv v9.2d, v9.2d, v8.2d
+	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
+	WORD $0x6e69dcc6 // fmul v6.2d, v6.2d, v9.2d
+	FLDPQ 1536(R11), (F11, F12)
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	FLDPQ 3072(R12), (F11, F12)
 	WORD $0x6ee0e56d // fcmgt v13.2d, v11.2d, v0.2d
 	WORD $0x6ee0e58e // fcmgt v14.2d, v12.2d, v0.2d
-	ADD R5<<3, R9, R14
-	FLDPQ 0(R14), (F15, F16)
-	VBSL V3.B16, V15.B16, V13.B16
-	VBSL V4.B16, V16.B16, V14.B16
-	ADD R5<<3, R10, R14
-	FSTPQ (F11, F12), 0(R14)
-	FMOVQ 128(R0), F3
-	WORD $0x4e63d5a4 // fadd v4.2d, v13.2d, v3.2d
-	WORD $0x4e63d5c3 // fadd v3.2d, v14.2d, v3.2d
-	FMOVQ 128(R0), F13
-	WORD $0x4eedd484 // fsub v4.2d, v4.2d, v13.2d
-	WORD $0x4eedd463 // fsub v3.2d, v3.2d, v13.2d
-	ADD R5<<3, R11, R14
-	FSTPQ (F4, F3), 0(R14)
-	FLDPQ 33792(R13), (F3, F4)
-	FLDPQ 4096(R13), (F13, F14)
-	WORD $0x6e63ddad // fmul v13.2d, v13.2d, v3.2d
-	WORD $0x6e64ddce // fmul v14.2d, v14.2d, v4.2d
-	FLDPQ 37888(R13), (F15, F16)
-	WORD $0x6e6fdc21 // fmul v1.2d, v1.2d, v15.2d
-	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
-	FLDPQ 17408(R13), (F15, F16)
-	FLDPQ 1024(R13), (F17, F18)
-	WORD $0x6e6fde31 // fmul v17.2d, v17.2d, v15.2d
-	WORD $0x6e70de52 // fmul v18.2d, v18.2d, v16.2d
-	FLDPQ 32768(R13), (F19, F20)
-	FLDPQ 23552(R13), (F21, F22)
-	WORD $0x4e75ce71 // fmla v17.2d, v19.2d, v21.2d
-	WORD $0x4e76ce92 // fmla v18.2d, v20.2d, v22.2d
-	FLDPQ 1920(R12), (F19, F20)
+	VBSL V0.B16, V5.B16, V13.B16
+	VBSL V0.B16, V6.B16, V14.B16
+	FLDPQ 0(R12), (F5, F6)
+	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
+	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
+	VBSL V0.B16, V13.B16, V5.B16
+	VBSL V0.B16, V14.B16, V6.B16
+	FLDPQ 33792(R12), (F13, F14)
+	FMOVQ 320(R0), F15
+	WORD $0x6eede5f0 // fcmgt v16.2d, v15.2d, v13.2d
+	WORD $0x6eeee5ef // fcmgt v15.2d, v15.2d, v14.2d
+	VBSL V5.B16, V0.B16, V16.B16
+	VBSL V6.B16, V0.B16, V15.B16
+	FLDPQ 22528(R12), (F5, F6)
+	WORD $0x4e70d4a5 // fadd v5.2d, v5.2d, v16.2d
+	WORD $0x4e6fd4c6 // fadd v6.2d, v6.2d, v15.2d
+	FLDPQ 44032(R12), (F15, F16)
+	FMOVQ 256(R0), F17
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e71de10 // fmul v16.2d, v16.2d, v17.2d
+	FLDPQ 28672(R12), (F17, F18)
+	WORD $0x6ee0e631 // fcmgt v17.2d, v17.2d, v0.2d
+	WORD $0x6ee0e652 // fcmgt v18.2d, v18.2d, v0.2d
+	VBSL V0.B16, V15.B16, V17.B16
+	VBSL V0.B16, V16.B16, V18.B16
+	FLDPQ 27648(R12), (F15, F16)
+	WORD $0x6ee0e5ef // fcmgt v15.2d, v15.2d, v0.2d
+	WORD $0x6ee0e610 // fcmgt v16.2d, v16.2d, v0.2d
+	VBSL V17.B16, V0.B16, V15.B16
+	VBSL V18.B16, V0.B16, V16.B16
+	FLDPQ 6144(R12), (F17, F18)
+	FLDPQ 8192(R12), (F19, F20)
 	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
 	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
-	FLDPQ 28672(R13), (F19, F20)
+	FMOVQ 320(R0), F19
+	FLDPQ 21504(R12), (F20, F21)
+	WORD $0x6ef4e674 // fcmgt v20.2d, v19.2d, v20.2d
+	WORD $0x6ef5e673 // fcmgt v19.2d, v19.2d, v21.2d
+	VBSL V17.B16, V0.B16, V20.B16
+	VBSL V18.B16, V0.B16, V19.B16
+	WORD $0x4e74d5ef // fadd v15.2d, v15.2d, v20.2d
+	WORD $0x4e73d610 // fadd v16.2d, v16.2d, v19.2d
+	FMOVQ 0(R0), F17
+	WORD $0x4e711df2 // bic v18.16b, v15.16b, v17.16b
+	WORD $0x4e711e11 // bic v17.16b, v16.16b, v17.16b
+	FSTPQ (F18, F17), 17408(R12)
+	FLDPQ 10240(R12), (F19, F20)
 	WORD $0x6ee0e675 // fcmgt v21.2d, v19.2d, v0.2d
 	WORD $0x6ee0e696 // fcmgt v22.2d, v20.2d, v0.2d
-	VBSL V0.B16, V17.B16, V21.B16
-	VBSL V0.B16, V18.B16, V22.B16
-	FLDPQ 27648(R13), (F17, F18)
-	WORD $0x6ee0e637 // fcmgt v23.2d, v17.2d, v0.2d
-	WORD $0x6ee0e658 // fcmgt v24.2d, v18.2d, v0.2d
-	VBSL V21.B16, V0.B16, V23.B16
-	VBSL V22.B16, V0.B16, V24.B16
-	WORD $0x4ee5cc37 // fmls v23.2d, v1.2d, v5.2d
-	WORD $0x4ee6cc58 // fmls v24.2d, v2.2d, v6.2d
-	WORD $0x4ee5cdb7 // fmls v23.2d, v13.2d, v5.2d
-	WORD $0x4ee6cdd8 // fmls v24.2d, v14.2d, v6.2d
-	WORD $0x6e69dde1 // fmul v1.2d, v15.2d, v9.2d
-	WORD $0x6e6ade02 // fmul v2.2d, v16.2d, v10.2d
-	WORD $0x6ee0e665 // fcmgt v5.2d, v19.2d, v0.2d
-	WORD $0x6ee0e686 // fcmgt v6.2d, v20.2d, v0.2d
-	VBSL V0.B16, V1.B16, V5.B16
-	VBSL V0.B16, V2.B16, V6.B16
-	WORD $0x6ee0e621 // fcmgt v1.2d, v17.2d, v0.2d
-	WORD $0x6ee0e642 // fcmgt v2.2d, v18.2d, v0.2d
-	VBSL V5.B16, V0.B16, V1.B16
-	VBSL V6.B16, V0.B16, V2.B16
-	WORD $0x4e69cc61 // fmla v1.2d, v3.2d, v9.2d
-	WORD $0x4e6acc82 // fmla v2.2d, v4.2d, v10.2d
-	FLDPQ 768(R12), (F3, F4)
+	VBSL V15.B16, V0.B16, V21.B16
+	VBSL V16.B16, V0.B16, V22.B16
+	FMOVQ 32(R0), F23
+	WORD $0x6ee7e6f8 // fcmgt v24.2d, v23.2d, v7.2d
+	WORD $0x6ee8e6f7 // fcmgt v23.2d, v23.2d, v8.2d
+	VBSL V21.B16, V15.B16, V24.B16
+	VBSL V22.B16, V16.B16, V23.B16
+	WORD $0x6ef3e413 // fcmgt v19.2d, v0.2d, v19.2d
+	WORD $0x6ef4e414 // fcmgt v20.2d, v0.2d, v20.2d
+	VBSL V15.B16, V0.B16, V19.B16
+	VBSL V16.B16, V0.B16, V20.B16
+	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
+	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
+	VBSL V19.B16, V24.B16, V7.B16
+	VBSL V20.B16, V23.B16, V8.B16
+	FSTPQ (F7, F8), 18432(R12)
+	FMOVQ 0(R0), F15
+	WORD $0x4e6f1cf0 // bic v16.16b, v7.16b, v15.16b
+	WORD $0x4e6f1d0f // bic v15.16b, v8.16b, v15.16b
+	FSTPQ (F16, F15), 19456(R12)
+	FLDPQ 1920(R11), (F19, F20)
+	WORD $0x6e73dcf3 // fmul v19.2d, v7.2d, v19.2d
+	WORD $0x6e74dd14 // fmul v20.2d, v8.2d, v20.2d
+	FMOVQ 320(R0), F21
+	WORD $0x6ef0e6b6 // fcmgt v22.2d, v21.2d, v16.2d
+	WORD $0x6eefe6b5 // fcmgt v21.2d, v21.2d, v15.2d
+	VBSL V19.B16, V0.B16, V22.B16
+	VBSL V20.B16, V0.B16, V21.B16
+	FMOVQ 320(R0), F19
+	WORD $0x6ef2e674 // fcmgt v20.2d, v19.2d, v18.2d
+	WORD $0x6ef1e673 // fcmgt v19.2d, v19.2d, v17.2d
+	VBSL V22.B16, V0.B16, V20.B16
+	VBSL V21.B16, V0.B16, V19.B16
+	WORD $0x4e74d4a5 // fadd v5.2d, v5.2d, v20.2d
+	WORD $0x4e73d4c6 // fadd v6.2d, v6.2d, v19.2d
+	FSTPQ (F5, F6), 23552(R12)
+	WORD $0x6e6adc63 // fmul v3.2d, v3.2d, v10.2d
+	WORD $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
+	FLDPQ 1664(R11), (F5, F6)
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6ee0e565 // fcmgt v5.2d, v11.2d, v0.2d
+	WORD $0x6ee0e586 // fcmgt v6.2d, v12.2d, v0.2d
+	VBSL V0.B16, V3.B16, V5.B16
+	VBSL V0.B16, V4.B16, V6.B16
+	FMOVQ 320(R0), F3
+	WORD $0x6eede464 // fcmgt v4.2d, v3.2d, v13.2d
+	WORD $0x6eeee463 // fcmgt v3.2d, v3.2d, v14.2d
+	VBSL V5.B16, V0.B16, V4.B16
+	VBSL V6.B16, V0.B16, V3.B16
+	FSTPQ (F4, F3), 24576(R12)
+	FLDPQ 14336(R12), (F3, F4)
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6ee7e403 // fcmgt v3.2d, v0.2d, v7.2d
-	WORD $0x6ee8e404 // fcmgt v4.2d, v0.2d, v8.2d
-	VBSL V1.B16, V23.B16, V3.B16
-	VBSL V2.B16, V24.B16, V4.B16
-	FLDPQ 0(R12), (F1, F2)
-	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	WORD $0x6ee0e563 // fcmgt v3.2d, v11.2d, v0.2d
-	WORD $0x6ee0e584 // fcmgt v4.2d, v12.2d, v0.2d
-	VBSL V1.B16, V0.B16, V3.B16
-	VBSL V2.B16, V0.B16, V4.B16
-	MOVD 96(R2), R14
-	ADD R5<<3, R14, R14
-	FSTPQ (F3, F4), 0(R14)
-	FLDPQ 29696(R13), (F1, F2)
-	FLDPQ 45056(R13), (F3, F4)
+	FLDPQ 31744(R12), (F3, F4)
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	FLDPQ 896(R11), (F3, F4)
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	FLDPQ 41984(R13), (F3, F4)
-	FLDPQ 36864(R13), (F5, F6)
-	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
-	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
-	WORD $0x6ee0e663 // fcmgt v3.2d, v19.2d, v0.2d
-	WORD $0x6ee0e684 // fcmgt v4.2d, v20.2d, v0.2d
-	VBSL V0.B16, V1.B16, V3.B16
-	VBSL V0.B16, V2.B16, V4.B16
-	WORD $0x6ee0e621 // fcmgt v1.2d, v17.2d, v0.2d
-	WORD $0x6ee0e642 // fcmgt v2.2d, v18.2d, v0.2d
-	VBSL V3.B16, V0.B16, V1.B16
+	FMOVQ 320(R0), F5
+	WORD $0x6eede4a6 // fcmgt v6.2d, v5.2d, v13.2d
+	WORD $0x6eeee4a5 // fcmgt v5.2d, v5.2d, v14.2d
+	VBSL V1.B16, V0.B16, V6.B16
+	VBSL V2.B16, V0.B16, V5.B16
+	FLDPQ 2048(R12), (F1, F2)
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	FMOVQ 320(R0), F3
+	WORD $0x6ef0e464 // fcmgt v4.2d, v3.2d, v16.2d
+	WORD $0x6eefe463 // fcmgt v3.2d, v3.2d, v15.2d
+	VBSL V1.B16, V0.B16, V4.B16
+	VBSL V2.B16, V0.B16, V3.B16
+	FMOVQ 320(R0), F1
+	WORD $0x6ef2e422 // fcmgt v2.2d, v1.2d, v18.2d
+	WORD $0x6ef1e421 // fcmgt v1.2d, v1.2d, v17.2d
 	VBSL V4.B16, V0.B16, V2.B16
-	FLDPQ 6144(R13), (F3, F4)
-	FLDPQ 7168(R13), (F5, F6)
-	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
-	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
-	FLDPQ 20480(R13), (F3, F4)
-	FLDPQ 16384(R13), (F5, F6)
-	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
-	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
-	WORD $0x6ee0e563 // fcmgt v3.2d, v11.2d, v0.2d
-	WORD $0x6ee0e584 // fcmgt v4.2d, v12.2d, v0.2d
-	VBSL V1.B16, V0.B16, V3.B16
-	VBSL V2.B16, V0.B16, V4.B16
-	MOVD 120(R2), R13
-	ADD R5<<3, R13, R13
-	FSTPQ (F3, F4), 0(R13)
+	VBSL V3.B16, V0.B16, V1.B16
+	WORD $0x4e62d4c2 // fadd v2.2d, v6.2d, v2.2d
+	WORD $0x4e61d4a1 // fadd v1.2d, v5.2d, v1.2d
+	FSTPQ (F2, F1), 45056(R12)
+	ADD $4, R9
+	ADD $32, R11
+	MOVD R9, R12
+	AND $15, R12
+	CMP $0, R12
+	BNE l29
+	ADD R4, R11
+	SUB $128, R11
+l29:
+	CMP R7, R9
+	BLT l28
+	MOVD R5, R9
+	MOVD 48(R2), R10
+	MOVD 72(R2), R11
+	MOVD R3, R12
+l30:
+	ADD R9<<3, R8, R13
+	FLDPQ 45056(R13), (F0, F1)
+	FMOVQ 0(R0), F2
+	WORD $0x4e621c03 // bic v3.16b, v0.16b, v2.16b
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	FLDPQ 9216(R13), (F4, F5)
+	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
+	WORD $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
+	FLDPQ 5120(R13), (F6, F7)
+	WORD $0x6e66dc06 // fmul v6.2d, v0.2d, v6.2d
+	WORD $0x6e67dc27 // fmul v7.2d, v1.2d, v7.2d
+	FLDPQ 512(R12), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	FMOVQ 320(R0), F10
+	WORD $0x6ee3e54b // fcmgt v11.2d, v10.2d, v3.2d
+	WORD $0x6ee2e54a // fcmgt v10.2d, v10.2d, v2.2d
+	FMOVQ 16(R0), F12
+	VBSL V6.B16, V12.B16, V11.B16
+	VBSL V7.B16, V12.B16, V10.B16
+	FLDPQ 24576(R13), (F6, F7)
+	WORD $0x4e6bd4c6 // fadd v6.2d, v6.2d, v11.2d
+	WORD $0x4e6ad4e7 // fadd v7.2d, v7.2d, v10.2d
+	FMOVQ 0(R0), F10
+	WORD $0x4e6a1ccb // bic v11.16b, v6.16b, v10.16b
+	WORD $0x4e6a1cea // bic v10.16b, v7.16b, v10.16b
+	FLDPQ 13312(R13), (F12, F13)
+	WORD $0x6e66dd86 // fmul v6.2d, v12.2d, v6.2d
+	WORD $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
+	FMOVQ 320(R0), F14
+	WORD $0x6eebe5cb // fcmgt v11.2d, v14.2d, v11.2d
+	WORD $0x6eeae5ca // fcmgt v10.2d, v14.2d, v10.2d
+	FMOVQ 16(R0), F14
+	VBSL V6.B16, V14.B16, V11.B16
+	VBSL V7.B16, V14.B16, V10.B16
+	FLDPQ 0(R13), (F6, F7)
+	FMOVQ 16(R0), F14
+	WORD $0x6ee6e5cf // fcmgt v15.2d, v14.2d, v6.2d
+	WORD $0x6ee7e5ce // fcmgt v14.2d, v14.2d, v7.2d
+	FMOVQ 16(R0), F16
+	VBSL V16.B16, V11.B16, V15.B16
+	VBSL V16.B16, V10.B16, V14.B16
+	FLDPQ 23552(R13), (F10, F11)
+	WORD $0x4e6fd54a // fadd v10.2d, v10.2d, v15.2d
+	WORD $0x4e6ed56b // fadd v11.2d, v11.2d, v14.2d
+	FLDPQ 31744(R13), (F14, F15)
+	FLDPQ 15360(R13), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	FLDPQ 896(R12), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	FLDPQ 33792(R13), (F18, F19)
+	FMOVQ 320(R0), F20
+	WORD $0x6ef2e695 // fcmgt v21.2d, v20.2d, v18.2d
+	WORD $0x6ef3e694 // fcmgt v20.2d, v20.2d, v19.2d
+	FMOVQ 16(R0), F22
+	VBSL V14.B16, V22.B16, V21.B16
+	VBSL V15.B16, V22.B16, V20.B16
+	FLDPQ 18432(R13), (F14, F15)
+	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
+	WORD $0x6e65dde5 // fmul v5.2d, v15.2d, v5.2d
+	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
+	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
+	FMOVQ 320(R0), F14
+	FLDPQ 19456(R13), (F15, F16)
+	WORD $0x6eefe5cf // fcmgt v15.2d, v14.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	FMOVQ 16(R0), F16
+	VBSL V4.B16, V16.B16, V15.B16
+	VBSL V5.B16, V16.B16, V14.B16
+	FMOVQ 320(R0), F4
+	FLDPQ 17408(R13), (F5, F16)
+	WORD $0x6ee5e485 // fcmgt v5.2d, v4.2d, v5.2d
+	WORD $0x6ef0e484 // fcmgt v4.2d, v4.2d, v16.2d
+	FMOVQ 16(R0), F16
+	VBSL V15.B16, V16.B16, V5.B16
+	VBSL V14.B16, V16.B16, V4.B16
+	WORD $0x4e65d6a5 // fadd v5.2d, v21.2d, v5.2d
+	WORD $0x4e64d684 // fadd v4.2d, v20.2d, v4.2d
+	FMOVQ 0(R0), F14
+	WORD $0x4e6e1caf // bic v15.16b, v5.16b, v14.16b
+	WORD $0x4e6e1c8e // bic v14.16b, v4.16b, v14.16b
+	FMOVQ 256(R0), F16
+	WORD $0x6e70dca5 // fmul v5.2d, v5.2d, v16.2d
+	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
+	FMOVQ 320(R0), F16
+	WORD $0x6eefe60f // fcmgt v15.2d, v16.2d, v15.2d
+	WORD $0x6eeee60e // fcmgt v14.2d, v16.2d, v14.2d
+	FMOVQ 16(R0), F16
+	VBSL V5.B16, V16.B16, V15.B16
+	VBSL V4.B16, V16.B16, V14.B16
+	WORD $0x4e6fd544 // fadd v4.2d, v10.2d, v15.2d
+	WORD $0x4e6ed565 // fadd v5.2d, v11.2d, v14.2d
+	FMOVQ 16(R0), F10
+	FLDPQ 40960(R13), (F11, F14)
+	WORD $0x6eebe54b // fcmgt v11.2d, v10.2d, v11.2d
+	WORD $0x6eeee54a // fcmgt v10.2d, v10.2d, v14.2d
+	FMOVQ 16(R0), F14
+	VBSL V4.B16, V14.B16, V11.B16
+	VBSL V5.B16, V14.B16, V10.B16
+	FLDPQ 41984(R13), (F4, F5)
+	FMOVQ 32(R0), F14
+	WORD $0x6eeee484 // fcmgt v4.2d, v4.2d, v14.2d
+	WORD $0x6eeee4a5 // fcmgt v5.2d, v5.2d, v14.2d
+	FMOVQ 16(R0), F14
+	VBSL V11.B16, V14.B16, V4.B16
+	VBSL V10.B16, V14.B16, V5.B16
+	FLDPQ 39936(R13), (F10, F11)
+	FMOVQ 16(R0), F14
+	WORD $0x6eeee54a // fcmgt v10.2d, v10.2d, v14.2d
+	WORD $0x6eeee56b // fcmgt v11.2d, v11.2d, v14.2d
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F14, F15)
+	VBSL V4.B16, V14.B16, V10.B16
+	VBSL V5.B16, V15.B16, V11.B16
+	FMOVQ 128(R0), F4
+	WORD $0x4e64d545 // fadd v5.2d, v10.2d, v4.2d
+	WORD $0x4e64d564 // fadd v4.2d, v11.2d, v4.2d
+	FMOVQ 128(R0), F10
+	WORD $0x4eead4a5 // fsub v5.2d, v5.2d, v10.2d
+	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
+	ADD R9<<3, R11, R14
+	FSTPQ (F5, F4), 0(R14)
+	FLDPQ 20480(R13), (F4, F5)
+	FLDPQ 1024(R13), (F10, F11)
+	WORD $0x6e64dd4a // fmul v10.2d, v10.2d, v4.2d
+	WORD $0x6e65dd6b // fmul v11.2d, v11.2d, v5.2d
+	FLDPQ 32768(R13), (F14, F15)
+	FLDPQ 51200(R13), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	FLDPQ 2048(R12), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	FLDPQ 35840(R13), (F20, F21)
+	FLDPQ 16384(R13), (F22, F23)
+	WORD $0x6ef6e694 // fcmgt v20.2d, v20.2d, v22.2d
+	WORD $0x6ef7e6b5 // fcmgt v21.2d, v21.2d, v23.2d
+	FMOVQ 16(R0), F22
+	VBSL V22.B16, V14.B16, V20.B16
+	VBSL V22.B16, V15.B16, V21.B16
+	FLDPQ 37888(R13), (F14, F15)
+	FMOVQ 32(R0), F22
+	WORD $0x6ef6e5ce // fcmgt v14.2d, v14.2d, v22.2d
+	WORD $0x6ef6e5ef // fcmgt v15.2d, v15.2d, v22.2d
+	FMOVQ 16(R0), F22
+	VBSL V20.B16, V22.B16, V14.B16
+	VBSL V21.B16, V22.B16, V15.B16
+	FLDPQ 1792(R12), (F20, F21)
+	WORD $0x4ef4cd4e // fmls v14.2d, v10.2d, v20.2d
+	WORD $0x4ef5cd6f // fmls v15.2d, v11.2d, v21.2d
+	FLDPQ 28672(R13), (F10, F11)
+	FMOVQ 16(R0), F20
+	WORD $0x6ef4e555 // fcmgt v21.2d, v10.2d, v20.2d
+	WORD $0x6ef4e574 // fcmgt v20.2d, v11.2d, v20.2d
+	FMOVQ 16(R0), F22
+	VBSL V22.B16, V14.B16, V21.B16
+	VBSL V22.B16, V15.B16, V20.B16
+	FLDPQ 27648(R13), (F14, F15)
+	FMOVQ 16(R0), F22
+	WORD $0x6ef6e5d7 // fcmgt v23.2d, v14.2d, v22.2d
+	WORD $0x6ef6e5f6 // fcmgt v22.2d, v15.2d, v22.2d
+	FMOVQ 16(R0), F24
+	VBSL V21.B16, V24.B16, V23.B16
+	VBSL V20.B16, V24.B16, V22.B16
+	FLDPQ 11264(R13), (F20, F21)
+	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
+	WORD $0x6e75ddad // fmul v13.2d, v13.2d, v21.2d
+	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	FMOVQ 320(R0), F16
+	WORD $0x6ef2e611 // fcmgt v17.2d, v16.2d, v18.2d
+	WORD $0x6ef3e610 // fcmgt v16.2d, v16.2d, v19.2d
+	FMOVQ 16(R0), F18
+	VBSL V12.B16, V18.B16, V17.B16
+	VBSL V13.B16, V18.B16, V16.B16
+	WORD $0x4e71d6ec // fadd v12.2d, v23.2d, v17.2d
+	WORD $0x4e70d6cd // fadd v13.2d, v22.2d, v16.2d
+	FLDPQ 4096(R13), (F16, F17)
+	WORD $0x6e60de10 // fmul v16.2d, v16.2d, v0.2d
+	WORD $0x6e61de31 // fmul v17.2d, v17.2d, v1.2d
+	WORD $0x6e68de08 // fmul v8.2d, v16.2d, v8.2d
+	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
+	FMOVQ 320(R0), F16
+	WORD $0x6ee3e611 // fcmgt v17.2d, v16.2d, v3.2d
+	WORD $0x6ee2e610 // fcmgt v16.2d, v16.2d, v2.2d
+	FMOVQ 16(R0), F18
+	VBSL V8.B16, V18.B16, V17.B16
+	VBSL V9.B16, V18.B16, V16.B16
+	WORD $0x4e71d588 // fadd v8.2d, v12.2d, v17.2d
+	WORD $0x4e70d5a9 // fadd v9.2d, v13.2d, v16.2d
+	FMOVQ 0(R0), F12
+	WORD $0x4e6c1d0d // bic v13.16b, v8.16b, v12.16b
+	WORD $0x4e6c1d2c // bic v12.16b, v9.16b, v12.16b
+	FMOVQ 320(R0), F16
+	WORD $0x6eede60d // fcmgt v13.2d, v16.2d, v13.2d
+	WORD $0x6eece60c // fcmgt v12.2d, v16.2d, v12.2d
+	FMOVQ 16(R0), F16
+	VBSL V8.B16, V16.B16, V13.B16
+	VBSL V9.B16, V16.B16, V12.B16
+	FMOVQ 16(R0), F8
+	WORD $0x6ee8e549 // fcmgt v9.2d, v10.2d, v8.2d
+	WORD $0x6ee8e568 // fcmgt v8.2d, v11.2d, v8.2d
+	FMOVQ 16(R0), F10
+	VBSL V10.B16, V4.B16, V9.B16
+	VBSL V10.B16, V5.B16, V8.B16
+	FMOVQ 16(R0), F4
+	WORD $0x6ee4e5c5 // fcmgt v5.2d, v14.2d, v4.2d
+	WORD $0x6ee4e5e4 // fcmgt v4.2d, v15.2d, v4.2d
+	FMOVQ 16(R0), F10
+	VBSL V9.B16, V10.B16, V5.B16
+	VBSL V8.B16, V10.B16, V4.B16
+	FMOVQ 320(R0), F8
+	WORD $0x6ee3e503 // fcmgt v3.2d, v8.2d, v3.2d
+	WORD $0x6ee2e502 // fcmgt v2.2d, v8.2d, v2.2d
+	FMOVQ 16(R0), F8
+	VBSL V0.B16, V8.B16, V3.B16
+	VBSL V1.B16, V8.B16, V2.B16
+	WORD $0x4e63d4a0 // fadd v0.2d, v5.2d, v3.2d
+	WORD $0x4e62d481 // fadd v1.2d, v4.2d, v2.2d
+	FMOVQ 0(R0), F2
+	WORD $0x4e621c03 // bic v3.16b, v0.16b, v2.16b
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	FLDPQ 768(R12), (F4, F5)
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	FMOVQ 320(R0), F4
+	WORD $0x6ee3e483 // fcmgt v3.2d, v4.2d, v3.2d
+	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
+	FMOVQ 16(R0), F4
+	VBSL V0.B16, V4.B16, V3.B16
+	VBSL V1.B16, V4.B16, V2.B16
+	FMOVQ 16(R0), F0
+	WORD $0x6ee6e401 // fcmgt v1.2d, v0.2d, v6.2d
+	WORD $0x6ee7e400 // fcmgt v0.2d, v0.2d, v7.2d
+	VBSL V3.B16, V13.B16, V1.B16
+	VBSL V2.B16, V12.B16, V0.B16
+	FSTPQ (F1, F0), 2048(R13)
+	ADD $4, R9
+	ADD $32, R12
+	MOVD R9, R13
+	AND $15, R13
+	CMP $0, R13
+	BNE l31
+	ADD R4, R12
+	SUB $128, R12
+l31:
+	CMP R7, R9
+	BLT l30
+	FMOVQ 16(R0), F0
+	FMOVQ 32(R0), F1
+	FMOVQ 320(R0), F2
+	FMOVQ 944(R0), F3
+	FMOVQ 0(R0), F4
+	FLDPQ 0(R1), (F5, F6)
+	FMOVQ 960(R0), F7
+	MOVD 96(R2), R9
+	MOVD 120(R2), R10
+	MOVD 144(R2), R11
+	MOVD R3, R12
+l32:
+	ADD R5<<3, R8, R13
+	FLDPQ 2048(R13), (F8, F9)
+	WORD $0x4e641d0a // bic v10.16b, v8.16b, v4.16b
+	WORD $0x4e641d2b // bic v11.16b, v9.16b, v4.16b
+	FLDPQ 0(R12), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	WORD $0x6eeae44a // fcmgt v10.2d, v2.2d, v10.2d
+	WORD $0x6eebe44b // fcmgt v11.2d, v2.2d, v11.2d
+	VBSL V8.B16, V0.B16, V10.B16
+	VBSL V9.B16, V0.B16, V11.B16
+	FLDPQ 40960(R13), (F8, F9)
+	WORD $0x6ee8e40c // fcmgt v12.2d, v0.2d, v8.2d
+	WORD $0x6ee9e40d // fcmgt v13.2d, v0.2d, v9.2d
+	VBSL V10.B16, V0.B16, V12.B16
+	VBSL V11.B16, V0.B16, V13.B16
+	FLDPQ 41984(R13), (F10, F11)
+	WORD $0x6ee1e54e // fcmgt v14.2d, v10.2d, v1.2d
+	WORD $0x6ee1e56f // fcmgt v15.2d, v11.2d, v1.2d
+	VBSL V12.B16, V0.B16, V14.B16
+	VBSL V13.B16, V0.B16, V15.B16
+	FLDPQ 39936(R13), (F12, F13)
+	WORD $0x6ee0e590 // fcmgt v16.2d, v12.2d, v0.2d
+	WORD $0x6ee0e5b1 // fcmgt v17.2d, v13.2d, v0.2d
+	VBSL V14.B16, V0.B16, V16.B16
+	VBSL V15.B16, V0.B16, V17.B16
+	ADD R5<<3, R9, R14
+	FSTPQ (F16, F17), 0(R14)
+	FLDPQ 48128(R13), (F14, F15)
+	FLDPQ 36864(R13), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	FLDPQ 37888(R13), (F16, F17)
+	WORD $0x6ee1e610 // fcmgt v16.2d, v16.2d, v1.2d
+	WORD $0x6ee1e631 // fcmgt v17.2d, v17.2d, v1.2d
+	VBSL V14.B16, V0.B16, V16.B16
+	VBSL V15.B16, V0.B16, V17.B16
+	FLDPQ 29696(R13), (F14, F15)
+	FLDPQ 43008(R13), (F18, F19)
+	WORD $0x4e72cdd0 // fmla v16.2d, v14.2d, v18.2d
+	WORD $0x4e73cdf1 // fmla v17.2d, v15.2d, v19.2d
+	FLDPQ 28672(R13), (F14, F15)
+	WORD $0x6ee0e5ce // fcmgt v14.2d, v14.2d, v0.2d
+	WORD $0x6ee0e5ef // fcmgt v15.2d, v15.2d, v0.2d
+	VBSL V0.B16, V16.B16, V14.B16
+	VBSL V0.B16, V17.B16, V15.B16
+	FLDPQ 27648(R13), (F16, F17)
+	WORD $0x6ee0e610 // fcmgt v16.2d, v16.2d, v0.2d
+	WORD $0x6ee0e631 // fcmgt v17.2d, v17.2d, v0.2d
+	VBSL V14.B16, V0.B16, V16.B16
+	VBSL V15.B16, V0.B16, V17.B16
+	FLDPQ 26624(R13), (F14, F15)
+	FLDPQ 16384(R13), (F18, F19)
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	FLDPQ 25600(R13), (F18, F19)
+	FLDPQ 7168(R13), (F20, F21)
+	WORD $0x4e74ce4e // fmla v14.2d, v18.2d, v20.2d
+	WORD $0x4e75ce6f // fmla v15.2d, v19.2d, v21.2d
+	FLDPQ 21504(R13), (F18, F19)
+	WORD $0x6ef2e452 // fcmgt v18.2d, v2.2d, v18.2d
+	WORD $0x6ef3e453 // fcmgt v19.2d, v2.2d, v19.2d
+	VBSL V14.B16, V0.B16, V18.B16
+	VBSL V15.B16, V0.B16, V19.B16
+	WORD $0x4e72d60e // fadd v14.2d, v16.2d, v18.2d
+	WORD $0x4e73d62f // fadd v15.2d, v17.2d, v19.2d
+	WORD $0x6ee8e408 // fcmgt v8.2d, v0.2d, v8.2d
+	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
+	VBSL V14.B16, V0.B16, V8.B16
+	VBSL V15.B16, V0.B16, V9.B16
+	WORD $0x6ee1e54a // fcmgt v10.2d, v10.2d, v1.2d
+	WORD $0x6ee1e56b // fcmgt v11.2d, v11.2d, v1.2d
+	VBSL V8.B16, V0.B16, V10.B16
+	VBSL V9.B16, V0.B16, V11.B16
+	WORD $0x6ee0e588 // fcmgt v8.2d, v12.2d, v0.2d
+	WORD $0x6ee0e5a9 // fcmgt v9.2d, v13.2d, v0.2d
+	VBSL V10.B16, V0.B16, V8.B16
+	VBSL V11.B16, V0.B16, V9.B16
+	ADD R5<<3, R10, R14
+	FSTPQ (F8, F9), 0(R14)
+	FLDPQ 38912(R13), (F8, F9)
+	WORD $0x6e68fca8 // fdiv v8.2d, v5.2d, v8.2d
+	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
+	WORD $0x4ee8f4e8 // fmin v8.2d, v7.2d, v8.2d
+	WORD $0x4ee9f4e9 // fmin v9.2d, v7.2d, v9.2d
+	WORD $0x6e68dd0a // fmul v10.2d, v8.2d, v8.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FLDPQ 30720(R13), (F14, F15)
+	WORD $0x4e6ed430 // fadd v16.2d, v1.2d, v14.2d
+	WORD $0x4e6fd431 // fadd v17.2d, v1.2d, v15.2d
+	WORD $0x4e6acd10 // fmla v16.2d, v8.2d, v10.2d
+	WORD $0x4e6bcd31 // fmla v17.2d, v9.2d, v11.2d
+	WORD $0x6eeee468 // fcmgt v8.2d, v3.2d, v14.2d
+	WORD $0x6eefe469 // fcmgt v9.2d, v3.2d, v15.2d
+	VBSL V3.B16, V16.B16, V8.B16
+	VBSL V3.B16, V17.B16, V9.B16
+	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
+	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
+	ADD R5<<3, R11, R13
+	FSTPQ (F8, F9), 0(R13)
 	ADD $4, R5
 	ADD $32, R12
 	MOVD R5, R13
 	AND $15, R13
 	CMP $0, R13
-	BNE l28
+	BNE l33
 	ADD R4, R12
 	SUB $128, R12
-l28:
+l33:
 	CMP R7, R5
-	BLT l27
+	BLT l32
 	MOVD R7, R5
 	MOVD R4, R7
 	LSL $3, R7
@@ -7607,7 +8079,7 @@ l3:
 	LSL $3, R9
 	SUB R9, R8
 	FMOVQ 32(R0), F0
-	FMOVQ 320(R0), F1
+	FMOVQ 336(R0), F1
 	FMOVQ 144(R0), F2
 	MOVD R5, R9
 	MOVD 24(R2), R10
@@ -8028,7 +8500,7 @@ l3:
 	LSL $3, R9
 	SUB R9, R8
 	FMOVQ 112(R0), F0
-	FMOVQ 320(R0), F1
+	FMOVQ 336(R0), F1
 	FMOVQ 144(R0), F2
 	MOVD R5, R9
 	MOVD 0(R2), R10
@@ -8379,7 +8851,7 @@ l3:
 	FLDPQ 0(R1), (F4, F5)
 	FMOVQ 256(R0), F6
 	FMOVQ 80(R0), F7
-	FMOVQ 320(R0), F8
+	FMOVQ 336(R0), F8
 	MOVD R5, R9
 	MOVD 0(R2), R10
 	MOVD 120(R2), R11
@@ -8568,7 +9040,7 @@ l6:
 	FMOVQ 112(R0), F3
 	FMOVQ 80(R0), F4
 	FMOVQ 0(R0), F5
-	FMOVQ 320(R0), F6
+	FMOVQ 336(R0), F6
 	FMOVQ 144(R0), F7
 	FMOVQ 160(R0), F8
 	FMOVQ 176(R0), F9
@@ -8720,7 +9192,7 @@ l8:
 	FMOVQ 16(R0), F4
 	FMOVQ 80(R0), F5
 	FMOVQ 0(R0), F6
-	FMOVQ 320(R0), F7
+	FMOVQ 336(R0), F7
 	FMOVQ 144(R0), F8
 	FMOVQ 160(R0), F9
 	FMOVQ 176(R0), F10
@@ -9025,7 +9497,7 @@ l5:
 	FLDPQ 0(R14), (F3, F4)
 	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
 	WORD $0x6e64dc44 // fmul v4.2d, v2.2d, v4.2d
-	FMOVQ 320(R0), F5
+	FMOVQ 336(R0), F5
 	WORD $0x4ee3f4a3 // fmin v3.2d, v5.2d, v3.2d
 	WORD $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
 	FMOVQ 144(R0), F5
@@ -9076,7 +9548,7 @@ l5:
 	FLDPQ 0(R14), (F13, F14)
 	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
 	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	FMOVQ 320(R0), F13
+	FMOVQ 336(R0), F13
 	WORD $0x4ee1f5a1 // fmin v1.2d, v13.2d, v1.2d
 	WORD $0x4ee2f5a2 // fmin v2.2d, v13.2d, v2.2d
 	FMOVQ 144(R0), F13
@@ -9168,9 +9640,9 @@ l5:
 	CMP R7, R9
 	BLT l5
 	FMOVQ 32(R0), F0
-	FMOVQ 352(R0), F1
-	FMOVQ 368(R0), F2
-	FMOVQ 384(R0), F3
+	FMOVQ 368(R0), F1
+	FMOVQ 384(R0), F2
+	FMOVQ 400(R0), F3
 	FMOVQ 16(R0), F4
 	MOVD R5, R9
 	MOVD 432(R2), R10
@@ -9241,7 +9713,7 @@ l7:
 	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
 	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
 	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
-	FMOVQ 400(R0), F5
+	FMOVQ 416(R0), F5
 	ADD R9<<3, R11, R14
 	FLDPQ 0(R14), (F6, F7)
 	WORD $0x6e66fca6 // fdiv v6.2d, v5.2d, v6.2d
@@ -9345,12 +9817,12 @@ l7:
 	FSTPQ (F3, F4), 22528(R13)
 	WORD $0x4ee3d583 // fsub v3.2d, v12.2d, v3.2d
 	WORD $0x4ee4d564 // fsub v4.2d, v11.2d, v4.2d
-	FMOVQ 704(R0), F5
+	FMOVQ 320(R0), F5
 	WORD $0x4e63f4a3 // fmax v3.2d, v5.2d, v3.2d
 	WORD $0x4e64f4a4 // fmax v4.2d, v5.2d, v4.2d
 	WORD $0x6ee0e4e5 // fcmgt v5.2d, v7.2d, v0.2d
 	WORD $0x6ee0e506 // fcmgt v6.2d, v8.2d, v0.2d
-	FMOVQ 704(R0), F7
+	FMOVQ 320(R0), F7
 	VBSL V7.B16, V3.B16, V5.B16
 	VBSL V7.B16, V4.B16, V6.B16
 	FSTPQ (F5, F6), 23552(R13)
@@ -9359,8 +9831,8 @@ l7:
 	BLT l7
 	FMOVQ 32(R0), F0
 	FMOVQ 16(R0), F1
-	FMOVQ 944(R0), F2
-	FMOVQ 416(R0), F3
+	FMOVQ 976(R0), F2
+	FMOVQ 432(R0), F3
 	FMOVQ 0(R0), F4
 	FMOVQ 256(R0), F5
 	MOVD R5, R9
@@ -9449,7 +9921,7 @@ l8:
 	CMP R7, R9
 	BLT l8
 	FMOVQ 16(R0), F0
-	FMOVQ 704(R0), F1
+	FMOVQ 320(R0), F1
 	FMOVQ 32(R0), F2
 	FMOVQ 0(R0), F3
 	FMOVQ 64(R0), F4
@@ -10074,7 +10546,7 @@ l13:
 	WORD $0x4e63cd04 // fmla v4.2d, v8.2d, v3.2d
 	FSTPQ (F5, F4), 38912(R13)
 	FLDPQ 27648(R13), (F2, F3)
-	FMOVQ 416(R0), F4
+	FMOVQ 432(R0), F4
 	WORD $0x6e64dc45 // fmul v5.2d, v2.2d, v4.2d
 	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
 	WORD $0x4ee6d526 // fsub v6.2d, v9.2d, v6.2d
@@ -10103,7 +10575,7 @@ l13:
 	WORD $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
 	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
 	FSTPQ (F2, F3), 40960(R13)
-	FMOVQ 416(R0), F4
+	FMOVQ 432(R0), F4
 	WORD $0x6e64dc45 // fmul v5.2d, v2.2d, v4.2d
 	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
 	FSTPQ (F5, F4), 41984(R13)
@@ -10145,7 +10617,7 @@ l14:
 	FLDPQ 0(R14), (F2, F3)
 	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
 	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
-	FMOVQ 320(R0), F4
+	FMOVQ 336(R0), F4
 	WORD $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
 	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
 	FMOVQ 144(R0), F4
@@ -10198,7 +10670,7 @@ l14:
 	FLDPQ 0(R14), (F12, F13)
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
 	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	FMOVQ 320(R0), F12
+	FMOVQ 336(R0), F12
 	WORD $0x4ee0f580 // fmin v0.2d, v12.2d, v0.2d
 	WORD $0x4ee1f581 // fmin v1.2d, v12.2d, v1.2d
 	FMOVQ 144(R0), F12
@@ -10289,9 +10761,9 @@ l14:
 	CMP R7, R9
 	BLT l14
 	FMOVQ 32(R0), F0
-	FMOVQ 352(R0), F1
-	FMOVQ 368(R0), F2
-	FMOVQ 384(R0), F3
+	FMOVQ 368(R0), F1
+	FMOVQ 384(R0), F2
+	FMOVQ 400(R0), F3
 	FMOVQ 16(R0), F4
 	MOVD R5, R9
 	MOVD 432(R2), R10
@@ -10614,7 +11086,7 @@ l18:
 	FLDPQ 34816(R13), (F17, F18)
 	WORD $0x4e67cdf1 // fmla v17.2d, v15.2d, v7.2d
 	WORD $0x4e68ce12 // fmla v18.2d, v16.2d, v8.2d
-	FMOVQ 960(R0), F7
+	FMOVQ 992(R0), F7
 	WORD $0x4ee7cc71 // fmls v17.2d, v3.2d, v7.2d
 	WORD $0x4ee7cc92 // fmls v18.2d, v4.2d, v7.2d
 	FSTPQ (F17, F18), 37888(R13)
@@ -10652,7 +11124,7 @@ l18:
 	WORD $0x4e64cd43 // fmla v3.2d, v10.2d, v4.2d
 	FSTPQ (F7, F3), 50176(R13)
 	FLDPQ 49152(R13), (F3, F4)
-	FMOVQ 416(R0), F7
+	FMOVQ 432(R0), F7
 	WORD $0x6e67dc68 // fmul v8.2d, v3.2d, v7.2d
 	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
 	FLDPQ 11264(R13), (F11, F12)
@@ -10704,7 +11176,7 @@ l18:
 	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
 	WORD $0x4ee4f424 // fmin v4.2d, v1.2d, v4.2d
 	FSTPQ (F3, F4), 51200(R13)
-	FMOVQ 416(R0), F7
+	FMOVQ 432(R0), F7
 	WORD $0x6e67dc68 // fmul v8.2d, v3.2d, v7.2d
 	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
 	FSTPQ (F8, F7), 52224(R13)
@@ -10747,7 +11219,7 @@ l19:
 	FLDPQ 0(R14), (F3, F4)
 	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
 	WORD $0x6e64dc44 // fmul v4.2d, v2.2d, v4.2d
-	FMOVQ 320(R0), F5
+	FMOVQ 336(R0), F5
 	WORD $0x4ee3f4a3 // fmin v3.2d, v5.2d, v3.2d
 	WORD $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
 	FMOVQ 144(R0), F5
@@ -10798,7 +11270,7 @@ l19:
 	FLDPQ 0(R14), (F13, F14)
 	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
 	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	FMOVQ 320(R0), F13
+	FMOVQ 336(R0), F13
 	WORD $0x4ee1f5a1 // fmin v1.2d, v13.2d, v1.2d
 	WORD $0x4ee2f5a2 // fmin v2.2d, v13.2d, v2.2d
 	FMOVQ 144(R0), F13
@@ -10890,9 +11362,9 @@ l19:
 	CMP R7, R9
 	BLT l19
 	FMOVQ 32(R0), F0
-	FMOVQ 352(R0), F1
-	FMOVQ 368(R0), F2
-	FMOVQ 384(R0), F3
+	FMOVQ 368(R0), F1
+	FMOVQ 384(R0), F2
+	FMOVQ 400(R0), F3
 	FMOVQ 16(R0), F4
 	MOVD R5, R9
 	MOVD 432(R2), R10
@@ -10959,7 +11431,7 @@ l20:
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 960(R0), F3
+	FMOVQ 992(R0), F3
 	FMOVQ 256(R0), F4
 	MOVD R5, R9
 	MOVD 168(R2), R10
@@ -11317,7 +11789,7 @@ l25:
 	VBSL V6.B16, V9.B16, V7.B16
 	VBSL V5.B16, V10.B16, V8.B16
 	FLDPQ 43008(R12), (F5, F6)
-	FMOVQ 416(R0), F9
+	FMOVQ 432(R0), F9
 	WORD $0x6e69dcaa // fmul v10.2d, v5.2d, v9.2d
 	WORD $0x6e69dcc9 // fmul v9.2d, v6.2d, v9.2d
 	FLDPQ 11264(R12), (F11, F12)
@@ -11503,12 +11975,12 @@ l3:
 	LSL $3, R9
 	SUB R9, R8
 	FMOVQ 16(R0), F0
-	FMOVQ 976(R0), F1
-	FMOVQ 992(R0), F2
+	FMOVQ 1008(R0), F1
+	FMOVQ 1024(R0), F2
 	FMOVQ 0(R0), F3
-	FMOVQ 1008(R0), F4
+	FMOVQ 1040(R0), F4
 	FMOVQ 32(R0), F5
-	FMOVQ 1024(R0), F6
+	FMOVQ 1056(R0), F6
 	FMOVQ 256(R0), F7
 	MOVD R5, R9
 	MOVD 0(R2), R10
@@ -11637,7 +12109,7 @@ l6:
 	VBSL V2.B16, V16.B16, V12.B16
 	WORD $0x4eebf463 // fmin v3.2d, v3.2d, v11.2d
 	WORD $0x4eecf484 // fmin v4.2d, v4.2d, v12.2d
-	FMOVQ 1040(R0), F11
+	FMOVQ 1072(R0), F11
 	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
 	WORD $0x6e6bdc42 // fmul v2.2d, v2.2d, v11.2d
 	WORD $0x4e61f461 // fmax v1.2d, v3.2d, v1.2d
@@ -11956,7 +12428,7 @@ l10:
 	WORD $0x6e64ddec // fmul v12.2d, v15.2d, v4.2d
 	ADD R5<<3, R10, R14
 	FLDPQ 0(R14), (F13, F14)
-	FMOVQ 1056(R0), F15
+	FMOVQ 1088(R0), F15
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6fcd70 // fmla v16.2d, v11.2d, v15.2d
 	VMOV V14.B16, V11.B16
@@ -12012,7 +12484,7 @@ l10:
 	WORD $0x4e6cd662 // fadd v2.2d, v19.2d, v12.2d
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	FMOVQ 1056(R0), F7
+	FMOVQ 1088(R0), F7
 	VMOV V5.B16, V8.B16
 	WORD $0x4e67cc28 // fmla v8.2d, v1.2d, v7.2d
 	VMOV V6.B16, V1.B16
@@ -12053,7 +12525,7 @@ l10:
 	MOVD 96(R2), R14
 	ADD R5<<3, R14, R14
 	FLDPQ 0(R14), (F6, F7)
-	FMOVQ 1056(R0), F9
+	FMOVQ 1088(R0), F9
 	VMOV V6.B16, V10.B16
 	WORD $0x4e69cc2a // fmla v10.2d, v1.2d, v9.2d
 	VMOV V7.B16, V1.B16
@@ -12116,7 +12588,7 @@ l11:
 l1:
 	RET
 
-TEXT ·memdiodeStepBackNEON(SB), 0, $76000-72
+TEXT ·memdiodeStepBackNEON(SB), 0, $80096-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -12143,10 +12615,10 @@ l3:
 	MOVD R5, R9
 	LSL $3, R9
 	SUB R9, R8
-	FMOVQ 976(R0), F0
-	FMOVQ 992(R0), F1
+	FMOVQ 1008(R0), F0
+	FMOVQ 1024(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 1008(R0), F3
+	FMOVQ 1040(R0), F3
 	FMOVQ 16(R0), F4
 	FMOVQ 32(R0), F5
 	MOVD R5, R9
@@ -12221,7 +12693,7 @@ l5:
 l6:
 	ADD R9<<3, R8, R14
 	FLDPQ 7168(R14), (F0, F1)
-	FMOVQ 1024(R0), F2
+	FMOVQ 1056(R0), F2
 	WORD $0x6e60fc43 // fdiv v3.2d, v2.2d, v0.2d
 	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
 	ADD R9<<3, R10, R15
@@ -12272,11 +12744,12 @@ l6:
 	VBSL V9.B16, V17.B16, V2.B16
 	WORD $0x4ee3f4c3 // fmin v3.2d, v6.2d, v3.2d
 	WORD $0x4ee2f4e2 // fmin v2.2d, v7.2d, v2.2d
-	FMOVQ 1040(R0), F6
+	FMOVQ 1072(R0), F6
 	WORD $0x6e66dd07 // fmul v7.2d, v8.2d, v6.2d
 	WORD $0x6e66dd26 // fmul v6.2d, v9.2d, v6.2d
 	WORD $0x4e67f463 // fmax v3.2d, v3.2d, v7.2d
 	WORD $0x4e66f442 // fmax v2.2d, v2.2d, v6.2d
+	FSTPQ (F3, F2), 8192(R14)
 	FLDPQ 0(R1), (F6, F7)
 	WORD $0x6ee3e4c3 // fcmgt v3.2d, v6.2d, v3.2d
 	WORD $0x6ee2e4e2 // fcmgt v2.2d, v7.2d, v2.2d
@@ -12284,23 +12757,23 @@ l6:
 	FMOVQ 16(R0), F7
 	VBSL V7.B16, V6.B16, V3.B16
 	VBSL V7.B16, V6.B16, V2.B16
-	FSTPQ (F3, F2), 8192(R14)
+	FSTPQ (F3, F2), 9216(R14)
 	FLDPQ 2048(R14), (F2, F3)
 	FLDPQ 1280(R13), (F6, F7)
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FSTPQ (F6, F7), 9216(R14)
+	FSTPQ (F6, F7), 10240(R14)
 	FLDPQ 1408(R13), (F8, F9)
 	WORD $0x4e68d4c8 // fadd v8.2d, v6.2d, v8.2d
 	WORD $0x4e69d4e9 // fadd v9.2d, v7.2d, v9.2d
-	FSTPQ (F8, F9), 10240(R14)
+	FSTPQ (F8, F9), 11264(R14)
 	ADD R9<<3, R11, R15
 	FLDPQ 0(R15), (F16, F17)
 	VMOV V6.B16, V18.B16
 	WORD $0x4ef0cd12 // fmls v18.2d, v8.2d, v16.2d
 	VMOV V7.B16, V19.B16
 	WORD $0x4ef1cd33 // fmls v19.2d, v9.2d, v17.2d
-	FSTPQ (F18, F19), 11264(R14)
+	FSTPQ (F18, F19), 12288(R14)
 	FLDPQ 0(R1), (F20, F21)
 	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
 	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
@@ -12309,12 +12782,12 @@ l6:
 	WORD $0x4e74ce55 // fmla v21.2d, v18.2d, v20.2d
 	VMOV V17.B16, V18.B16
 	WORD $0x4e74ce72 // fmla v18.2d, v19.2d, v20.2d
-	FSTPQ (F21, F18), 12288(R14)
+	FSTPQ (F21, F18), 13312(R14)
 	VMOV V6.B16, V19.B16
 	WORD $0x4ef5cd13 // fmls v19.2d, v8.2d, v21.2d
 	VMOV V7.B16, V20.B16
 	WORD $0x4ef2cd34 // fmls v20.2d, v9.2d, v18.2d
-	FSTPQ (F19, F20), 13312(R14)
+	FSTPQ (F19, F20), 14336(R14)
 	FLDPQ 0(R1), (F22, F23)
 	WORD $0x6e76de73 // fmul v19.2d, v19.2d, v22.2d
 	WORD $0x6e77de94 // fmul v20.2d, v20.2d, v23.2d
@@ -12323,24 +12796,24 @@ l6:
 	WORD $0x4e76ce77 // fmla v23.2d, v19.2d, v22.2d
 	VMOV V17.B16, V19.B16
 	WORD $0x4e76ce93 // fmla v19.2d, v20.2d, v22.2d
-	FSTPQ (F23, F19), 14336(R14)
+	FSTPQ (F23, F19), 15360(R14)
 	WORD $0x4ef7cd06 // fmls v6.2d, v8.2d, v23.2d
 	WORD $0x4ef3cd27 // fmls v7.2d, v9.2d, v19.2d
-	FSTPQ (F6, F7), 15360(R14)
+	FSTPQ (F6, F7), 16384(R14)
 	FLDPQ 0(R1), (F8, F9)
 	VMOV V16.B16, V19.B16
 	WORD $0x4e68ccd3 // fmla v19.2d, v6.2d, v8.2d
 	VMOV V17.B16, V6.B16
 	WORD $0x4e69cce6 // fmla v6.2d, v7.2d, v9.2d
-	FSTPQ (F19, F6), 16384(R14)
+	FSTPQ (F19, F6), 17408(R14)
 	FMOVQ 256(R0), F6
 	WORD $0x6e66ddc7 // fmul v7.2d, v14.2d, v6.2d
 	WORD $0x6e66dde6 // fmul v6.2d, v15.2d, v6.2d
-	FSTPQ (F7, F6), 17408(R14)
+	FSTPQ (F7, F6), 18432(R14)
 	FMOVQ 16(R0), F8
 	WORD $0x4e67f507 // fmax v7.2d, v8.2d, v7.2d
 	WORD $0x4e66f506 // fmax v6.2d, v8.2d, v6.2d
-	FSTPQ (F7, F6), 18432(R14)
+	FSTPQ (F7, F6), 19456(R14)
 	ADD R9<<3, R12, R15
 	FLDPQ 0(R15), (F8, F9)
 	WORD $0x6e67dd07 // fmul v7.2d, v8.2d, v7.2d
@@ -12348,14 +12821,14 @@ l6:
 	FMOVQ 32(R0), F14
 	WORD $0x4ee8d5cf // fsub v15.2d, v14.2d, v8.2d
 	WORD $0x4ee9d5ce // fsub v14.2d, v14.2d, v9.2d
-	FSTPQ (F15, F14), 19456(R14)
+	FSTPQ (F15, F14), 20480(R14)
 	WORD $0x4eead493 // fsub v19.2d, v4.2d, v10.2d
 	WORD $0x4eebd4b4 // fsub v20.2d, v5.2d, v11.2d
-	FSTPQ (F19, F20), 20480(R14)
+	FSTPQ (F19, F20), 21504(R14)
 	FMOVQ 16(R0), F22
 	WORD $0x4e73f6d3 // fmax v19.2d, v22.2d, v19.2d
 	WORD $0x4e74f6d4 // fmax v20.2d, v22.2d, v20.2d
-	FSTPQ (F19, F20), 21504(R14)
+	FSTPQ (F19, F20), 22528(R14)
 	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
 	WORD $0x6e74ddce // fmul v14.2d, v14.2d, v20.2d
 	FLDPQ 1024(R13), (F19, F20)
@@ -12364,10 +12837,10 @@ l6:
 	FLDPQ 1152(R13), (F22, F23)
 	WORD $0x4ef6ccef // fmls v15.2d, v7.2d, v22.2d
 	WORD $0x4ef7ccce // fmls v14.2d, v6.2d, v23.2d
-	FSTPQ (F15, F14), 22528(R14)
+	FSTPQ (F15, F14), 23552(R14)
 	WORD $0x6e6fde06 // fmul v6.2d, v16.2d, v15.2d
 	WORD $0x6e6ede27 // fmul v7.2d, v17.2d, v14.2d
-	FSTPQ (F6, F7), 23552(R14)
+	FSTPQ (F6, F7), 24576(R14)
 	FLDPQ 0(R1), (F14, F15)
 	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
 	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
@@ -12376,7 +12849,7 @@ l6:
 	WORD $0x4e6ecccf // fmla v15.2d, v6.2d, v14.2d
 	VMOV V9.B16, V6.B16
 	WORD $0x4e6ecce6 // fmla v6.2d, v7.2d, v14.2d
-	FSTPQ (F15, F6), 24576(R14)
+	FSTPQ (F15, F6), 25600(R14)
 	FLDPQ 0(R1), (F7, F14)
 	WORD $0x6e67dc00 // fmul v0.2d, v0.2d, v7.2d
 	WORD $0x6e6edc21 // fmul v1.2d, v1.2d, v14.2d
@@ -12385,47 +12858,47 @@ l6:
 	WORD $0x4e67cc0e // fmla v14.2d, v0.2d, v7.2d
 	VMOV V5.B16, V0.B16
 	WORD $0x4e67cc20 // fmla v0.2d, v1.2d, v7.2d
-	FSTPQ (F14, F0), 25600(R14)
+	FSTPQ (F14, F0), 26624(R14)
 	WORD $0x4e6ed581 // fadd v1.2d, v12.2d, v14.2d
 	WORD $0x4e60d5a7 // fadd v7.2d, v13.2d, v0.2d
 	FMOVQ 256(R0), F12
 	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
 	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
-	FSTPQ (F1, F7), 26624(R14)
+	FSTPQ (F1, F7), 27648(R14)
 	FMOVQ 16(R0), F12
 	WORD $0x4e61f581 // fmax v1.2d, v12.2d, v1.2d
 	WORD $0x4e67f587 // fmax v7.2d, v12.2d, v7.2d
-	FSTPQ (F1, F7), 27648(R14)
+	FSTPQ (F1, F7), 28672(R14)
 	WORD $0x6e61dde1 // fmul v1.2d, v15.2d, v1.2d
 	WORD $0x6e67dcc7 // fmul v7.2d, v6.2d, v7.2d
 	FMOVQ 32(R0), F12
 	WORD $0x4eefd58d // fsub v13.2d, v12.2d, v15.2d
 	WORD $0x4ee6d586 // fsub v6.2d, v12.2d, v6.2d
-	FSTPQ (F13, F6), 28672(R14)
+	FSTPQ (F13, F6), 29696(R14)
 	WORD $0x4eead5ca // fsub v10.2d, v14.2d, v10.2d
 	WORD $0x4eebd40b // fsub v11.2d, v0.2d, v11.2d
-	FSTPQ (F10, F11), 29696(R14)
+	FSTPQ (F10, F11), 30720(R14)
 	FMOVQ 16(R0), F12
 	WORD $0x4e6af58a // fmax v10.2d, v12.2d, v10.2d
 	WORD $0x4e6bf58b // fmax v11.2d, v12.2d, v11.2d
-	FSTPQ (F10, F11), 30720(R14)
+	FSTPQ (F10, F11), 31744(R14)
 	WORD $0x6e6addaa // fmul v10.2d, v13.2d, v10.2d
 	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
 	WORD $0x6e73dd4a // fmul v10.2d, v10.2d, v19.2d
 	WORD $0x6e74dcc6 // fmul v6.2d, v6.2d, v20.2d
 	WORD $0x4ef6cc2a // fmls v10.2d, v1.2d, v22.2d
 	WORD $0x4ef7cce6 // fmls v6.2d, v7.2d, v23.2d
-	FSTPQ (F10, F6), 31744(R14)
+	FSTPQ (F10, F6), 32768(R14)
 	WORD $0x6e6adea1 // fmul v1.2d, v21.2d, v10.2d
 	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
-	FSTPQ (F1, F6), 32768(R14)
+	FSTPQ (F1, F6), 33792(R14)
 	FLDPQ 0(R1), (F7, F10)
 	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
 	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
 	FMOVQ 48(R0), F7
 	WORD $0x4e67cc28 // fmla v8.2d, v1.2d, v7.2d
 	WORD $0x4e67ccc9 // fmla v9.2d, v6.2d, v7.2d
-	FSTPQ (F8, F9), 33792(R14)
+	FSTPQ (F8, F9), 34816(R14)
 	FMOVQ 16(R0), F1
 	WORD $0x6ee1e5c6 // fcmgt v6.2d, v14.2d, v1.2d
 	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
@@ -12433,17 +12906,17 @@ l6:
 	FLDPQ 640(R13), (F9, F10)
 	VBSL V9.B16, V7.B16, V6.B16
 	VBSL V10.B16, V8.B16, V1.B16
-	FSTPQ (F6, F1), 34816(R14)
+	FSTPQ (F6, F1), 35840(R14)
 	FLDPQ 256(R13), (F7, F8)
 	FMOVQ 32(R0), F9
 	VMOV V9.B16, V10.B16
 	WORD $0x4e67ceaa // fmla v10.2d, v21.2d, v7.2d
 	WORD $0x4e68ce49 // fmla v9.2d, v18.2d, v8.2d
-	FSTPQ (F10, F9), 35840(R14)
+	FSTPQ (F10, F9), 36864(R14)
 	FLDPQ 1024(R14), (F7, F8)
 	WORD $0x4eeecc47 // fmls v7.2d, v2.2d, v14.2d
 	WORD $0x4ee0cc68 // fmls v8.2d, v3.2d, v0.2d
-	FSTPQ (F7, F8), 36864(R14)
+	FSTPQ (F7, F8), 37888(R14)
 	WORD $0x6e67dd42 // fmul v2.2d, v10.2d, v7.2d
 	WORD $0x6e68dd23 // fmul v3.2d, v9.2d, v8.2d
 	FLDPQ 384(R13), (F7, F8)
@@ -12451,14 +12924,14 @@ l6:
 	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
 	WORD $0x4ee6cdc2 // fmls v2.2d, v14.2d, v6.2d
 	WORD $0x4ee1cc03 // fmls v3.2d, v0.2d, v1.2d
-	FSTPQ (F2, F3), 37888(R14)
+	FSTPQ (F2, F3), 38912(R14)
 	FLDPQ 0(R1), (F0, F1)
 	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	FMOVQ 48(R0), F2
 	WORD $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
 	WORD $0x4e62cc25 // fmla v5.2d, v1.2d, v2.2d
-	FSTPQ (F4, F5), 38912(R14)
+	FSTPQ (F4, F5), 39936(R14)
 	ADD $4, R9
 	ADD $32, R13
 	MOVD R9, R14
@@ -12470,148 +12943,88 @@ l6:
 l7:
 	CMP R7, R9
 	BLT l6
+	FMOVQ 16(R0), F0
+	FMOVQ 32(R0), F1
+	FLDPQ 0(R1), (F2, F3)
+	FMOVQ 256(R0), F4
 	MOVD R5, R9
 	MOVD 24(R2), R10
 	MOVD 48(R2), R11
 	MOVD R3, R12
 l8:
-	FLDPQ 896(R12), (F0, F1)
 	ADD R9<<3, R8, R13
-	FLDPQ 38912(R13), (F2, F3)
-	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
-	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
-	FMOVQ 256(R0), F6
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	FSTPQ (F4, F5), 3072(R13)
-	FMOVQ 16(R0), F6
-	WORD $0x4e64f4c4 // fmax v4.2d, v6.2d, v4.2d
-	WORD $0x4e65f4c5 // fmax v5.2d, v6.2d, v5.2d
-	FSTPQ (F4, F5), 39936(R13)
-	FLDPQ 33792(R13), (F6, F7)
-	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	FMOVQ 32(R0), F8
-	WORD $0x4ee6d506 // fsub v6.2d, v8.2d, v6.2d
-	WORD $0x4ee7d507 // fsub v7.2d, v8.2d, v7.2d
-	FSTPQ (F6, F7), 40960(R13)
-	FLDPQ 768(R12), (F8, F9)
-	WORD $0x4ee8d44a // fsub v10.2d, v2.2d, v8.2d
-	WORD $0x4ee9d46b // fsub v11.2d, v3.2d, v9.2d
-	FSTPQ (F10, F11), 41984(R13)
-	FMOVQ 16(R0), F12
-	WORD $0x4e6af58a // fmax v10.2d, v12.2d, v10.2d
-	WORD $0x4e6bf58b // fmax v11.2d, v12.2d, v11.2d
-	FSTPQ (F10, F11), 43008(R13)
-	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	FLDPQ 1024(R12), (F10, F11)
-	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	FLDPQ 1152(R12), (F12, F13)
-	WORD $0x4eeccc86 // fmls v6.2d, v4.2d, v12.2d
-	WORD $0x4eedcca7 // fmls v7.2d, v5.2d, v13.2d
-	FSTPQ (F6, F7), 44032(R13)
-	FLDPQ 14336(R13), (F4, F5)
-	WORD $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
-	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
-	FSTPQ (F6, F7), 45056(R13)
+	FLDPQ 39936(R13), (F5, F6)
+	FLDPQ 896(R12), (F7, F8)
+	WORD $0x4e65d4e7 // fadd v7.2d, v7.2d, v5.2d
+	WORD $0x4e66d508 // fadd v8.2d, v8.2d, v6.2d
+	WORD $0x6e64dce7 // fmul v7.2d, v7.2d, v4.2d
+	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
+	FSTPQ (F7, F8), 3072(R13)
+	WORD $0x4e67f407 // fmax v7.2d, v0.2d, v7.2d
+	WORD $0x4e68f408 // fmax v8.2d, v0.2d, v8.2d
+	FSTPQ (F7, F8), 40960(R13)
+	FLDPQ 34816(R13), (F9, F10)
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	WORD $0x4ee9d429 // fsub v9.2d, v1.2d, v9.2d
+	WORD $0x4eead42a // fsub v10.2d, v1.2d, v10.2d
+	FSTPQ (F9, F10), 41984(R13)
+	FLDPQ 768(R12), (F11, F12)
+	WORD $0x4eebd4ab // fsub v11.2d, v5.2d, v11.2d
+	WORD $0x4eecd4cc // fsub v12.2d, v6.2d, v12.2d
+	FSTPQ (F11, F12), 43008(R13)
+	WORD $0x4e6bf40b // fmax v11.2d, v0.2d, v11.2d
+	WORD $0x4e6cf40c // fmax v12.2d, v0.2d, v12.2d
+	FSTPQ (F11, F12), 44032(R13)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ 1024(R12), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ 1152(R12), (F11, F12)
+	WORD $0x4eebcce9 // fmls v9.2d, v7.2d, v11.2d
+	WORD $0x4eeccd0a // fmls v10.2d, v8.2d, v12.2d
+	FSTPQ (F9, F10), 45056(R13)
+	FLDPQ 15360(R13), (F7, F8)
+	WORD $0x6e69dce9 // fmul v9.2d, v7.2d, v9.2d
+	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
+	FSTPQ (F9, F10), 46080(R13)
 	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F14, F15)
-	FLDPQ 0(R1), (F16, F17)
-	VMOV V14.B16, V18.B16
-	WORD $0x4e70ccd2 // fmla v18.2d, v6.2d, v16.2d
-	VMOV V15.B16, V16.B16
-	WORD $0x4e71ccf0 // fmla v16.2d, v7.2d, v17.2d
-	FSTPQ (F18, F16), 46080(R13)
-	FMOVQ 16(R0), F17
-	WORD $0x6ef1e453 // fcmgt v19.2d, v2.2d, v17.2d
-	WORD $0x6ef1e471 // fcmgt v17.2d, v3.2d, v17.2d
-	FLDPQ 512(R12), (F20, F21)
-	FLDPQ 640(R12), (F22, F23)
-	VBSL V22.B16, V20.B16, V19.B16
-	VBSL V23.B16, V21.B16, V17.B16
-	FSTPQ (F19, F17), 47104(R13)
-	FLDPQ 256(R12), (F20, F21)
-	FMOVQ 32(R0), F22
-	VMOV V22.B16, V23.B16
-	WORD $0x4e74cc97 // fmla v23.2d, v4.2d, v20.2d
-	WORD $0x4e75ccb6 // fmla v22.2d, v5.2d, v21.2d
-	FSTPQ (F23, F22), 48128(R13)
-	FLDPQ 2048(R13), (F4, F5)
-	FLDPQ 1024(R13), (F20, F21)
-	WORD $0x4ee2cc94 // fmls v20.2d, v4.2d, v2.2d
-	WORD $0x4ee3ccb5 // fmls v21.2d, v5.2d, v3.2d
-	FSTPQ (F20, F21), 49152(R13)
-	WORD $0x6e74dee4 // fmul v4.2d, v23.2d, v20.2d
-	WORD $0x6e75dec5 // fmul v5.2d, v22.2d, v21.2d
-	FLDPQ 384(R12), (F20, F21)
-	WORD $0x6e74dc84 // fmul v4.2d, v4.2d, v20.2d
-	WORD $0x6e75dca5 // fmul v5.2d, v5.2d, v21.2d
-	WORD $0x4ef3cc44 // fmls v4.2d, v2.2d, v19.2d
-	WORD $0x4ef1cc65 // fmls v5.2d, v3.2d, v17.2d
-	FSTPQ (F4, F5), 50176(R13)
-	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 0(R14), (F11, F12)
+	WORD $0x4e62cd2b // fmla v11.2d, v9.2d, v2.2d
+	WORD $0x4e63cd4c // fmla v12.2d, v10.2d, v3.2d
+	FSTPQ (F11, F12), 47104(R13)
+	WORD $0x6ee0e4a9 // fcmgt v9.2d, v5.2d, v0.2d
+	WORD $0x6ee0e4ca // fcmgt v10.2d, v6.2d, v0.2d
+	FLDPQ 512(R12), (F11, F12)
+	FLDPQ 640(R12), (F13, F14)
+	VBSL V13.B16, V11.B16, V9.B16
+	VBSL V14.B16, V12.B16, V10.B16
+	FSTPQ (F9, F10), 48128(R13)
+	FLDPQ 256(R12), (F11, F12)
+	VMOV V1.B16, V13.B16
+	WORD $0x4e6bcced // fmla v13.2d, v7.2d, v11.2d
+	VMOV V1.B16, V7.B16
+	WORD $0x4e6ccd07 // fmla v7.2d, v8.2d, v12.2d
+	FSTPQ (F13, F7), 49152(R13)
+	FLDPQ 2048(R13), (F8, F11)
+	FLDPQ 1024(R13), (F12, F14)
+	WORD $0x4ee5cd0c // fmls v12.2d, v8.2d, v5.2d
+	WORD $0x4ee6cd6e // fmls v14.2d, v11.2d, v6.2d
+	FSTPQ (F12, F14), 50176(R13)
+	WORD $0x6e6cdda8 // fmul v8.2d, v13.2d, v12.2d
+	WORD $0x6e6edce7 // fmul v7.2d, v7.2d, v14.2d
+	FLDPQ 384(R12), (F11, F12)
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
+	WORD $0x4ee9cca8 // fmls v8.2d, v5.2d, v9.2d
+	WORD $0x4eeaccc7 // fmls v7.2d, v6.2d, v10.2d
+	FSTPQ (F8, F7), 51200(R13)
 	ADD R9<<3, R11, R14
-	FLDPQ 0(R14), (F17, F19)
-	WORD $0x4e62cc91 // fmla v17.2d, v4.2d, v2.2d
-	WORD $0x4e63ccb3 // fmla v19.2d, v5.2d, v3.2d
-	FSTPQ (F17, F19), 51200(R13)
-	WORD $0x4e71d400 // fadd v0.2d, v0.2d, v17.2d
-	WORD $0x4e73d421 // fadd v1.2d, v1.2d, v19.2d
-	FMOVQ 256(R0), F2
-	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	FSTPQ (F0, F1), 52224(R13)
-	FMOVQ 16(R0), F2
-	WORD $0x4e60f440 // fmax v0.2d, v2.2d, v0.2d
-	WORD $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
-	FSTPQ (F0, F1), 53248(R13)
-	WORD $0x6e60de40 // fmul v0.2d, v18.2d, v0.2d
-	WORD $0x6e61de01 // fmul v1.2d, v16.2d, v1.2d
-	FMOVQ 32(R0), F2
-	WORD $0x4ef2d443 // fsub v3.2d, v2.2d, v18.2d
-	WORD $0x4ef0d442 // fsub v2.2d, v2.2d, v16.2d
-	FSTPQ (F3, F2), 54272(R13)
-	WORD $0x4ee8d624 // fsub v4.2d, v17.2d, v8.2d
-	WORD $0x4ee9d665 // fsub v5.2d, v19.2d, v9.2d
-	FSTPQ (F4, F5), 55296(R13)
-	FMOVQ 16(R0), F8
-	WORD $0x4e64f504 // fmax v4.2d, v8.2d, v4.2d
-	WORD $0x4e65f505 // fmax v5.2d, v8.2d, v5.2d
-	FSTPQ (F4, F5), 56320(R13)
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
-	WORD $0x6e6adc63 // fmul v3.2d, v3.2d, v10.2d
-	WORD $0x6e6bdc42 // fmul v2.2d, v2.2d, v11.2d
-	WORD $0x4eeccc03 // fmls v3.2d, v0.2d, v12.2d
-	WORD $0x4eedcc22 // fmls v2.2d, v1.2d, v13.2d
-	FSTPQ (F3, F2), 57344(R13)
-	FLDPQ 32768(R13), (F0, F1)
-	FMOVQ 64(R0), F4
-	FLDPQ 23552(R13), (F5, F8)
-	WORD $0x4e64cc05 // fmla v5.2d, v0.2d, v4.2d
-	WORD $0x4e64cc28 // fmla v8.2d, v1.2d, v4.2d
-	FMOVQ 64(R0), F0
-	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x4e60cce8 // fmla v8.2d, v7.2d, v0.2d
-	FLDPQ 16384(R13), (F0, F1)
-	WORD $0x4e63cc05 // fmla v5.2d, v0.2d, v3.2d
-	WORD $0x4e62cc28 // fmla v8.2d, v1.2d, v2.2d
-	FSTPQ (F5, F8), 58368(R13)
-	FLDPQ 0(R1), (F0, F1)
-	WORD $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
-	WORD $0x6e61dd01 // fmul v1.2d, v8.2d, v1.2d
-	FMOVQ 1056(R0), F2
-	WORD $0x4e62cc0e // fmla v14.2d, v0.2d, v2.2d
-	WORD $0x4e62cc2f // fmla v15.2d, v1.2d, v2.2d
-	FMOVQ 128(R0), F0
-	WORD $0x4e60d5c1 // fadd v1.2d, v14.2d, v0.2d
-	WORD $0x4e60d5e0 // fadd v0.2d, v15.2d, v0.2d
-	FMOVQ 128(R0), F2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	FSTPQ (F1, F0), 59392(R13)
+	FLDPQ 0(R14), (F5, F6)
+	WORD $0x4e62cd05 // fmla v5.2d, v8.2d, v2.2d
+	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	FSTPQ (F5, F6), 52224(R13)
 	ADD $4, R9
 	ADD $32, R12
 	MOVD R9, R13
@@ -12623,97 +13036,151 @@ l8:
 l9:
 	CMP R7, R9
 	BLT l8
-	FMOVQ 16(R0), F0
-	FLDPQ 0(R1), (F1, F2)
-	FMOVQ 32(R0), F3
-	FMOVQ 272(R0), F4
-	FMOVQ 48(R0), F5
+	FLDPQ 0(R1), (F0, F1)
+	FMOVQ 16(R0), F2
+	FMOVQ 64(R0), F3
+	FMOVQ 128(R0), F4
+	FMOVQ 256(R0), F5
+	FMOVQ 32(R0), F6
+	FMOVQ 1088(R0), F7
+	FMOVQ 272(R0), F8
+	FMOVQ 48(R0), F9
 	MOVD R5, R9
-	MOVD 96(R2), R10
-	MOVD R3, R11
+	MOVD 24(R2), R10
+	MOVD 96(R2), R11
+	MOVD R3, R12
 l10:
-	ADD R9<<3, R8, R12
-	FLDPQ 59392(R12), (F6, F7)
-	WORD $0x4e66f408 // fmax v8.2d, v0.2d, v6.2d
-	WORD $0x4e67f409 // fmax v9.2d, v0.2d, v7.2d
-	WORD $0x6ee3e508 // fcmgt v8.2d, v8.2d, v3.2d
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F10, F11)
-	VBSL V10.B16, V0.B16, V8.B16
-	VBSL V11.B16, V0.B16, V9.B16
-	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
-	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
-	VBSL V8.B16, V0.B16, V6.B16
-	VBSL V9.B16, V0.B16, V7.B16
-	FSTPQ (F6, F7), 60416(R12)
-	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
-	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
-	FSTPQ (F6, F7), 61440(R12)
-	FLDPQ 16384(R12), (F8, F9)
-	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
-	WORD $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
-	FSTPQ (F8, F9), 62464(R12)
-	FLDPQ 53248(R12), (F10, F11)
-	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
-	FLDPQ 56320(R12), (F12, F13)
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
-	FLDPQ 1664(R11), (F12, F13)
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
-	FLDPQ 1536(R11), (F12, F13)
-	WORD $0x4e6ccd48 // fmla v8.2d, v10.2d, v12.2d
-	WORD $0x4e6dcd69 // fmla v9.2d, v11.2d, v13.2d
-	FSTPQ (F8, F9), 63488(R12)
-	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
-	WORD $0x6e64dce7 // fmul v7.2d, v7.2d, v4.2d
-	VMOV V6.B16, V10.B16
-	WORD $0x4ee1cd0a // fmls v10.2d, v8.2d, v1.2d
-	VMOV V7.B16, V8.B16
-	WORD $0x4ee2cd28 // fmls v8.2d, v9.2d, v2.2d
-	FSTPQ (F10, F8), 64512(R12)
-	FLDPQ 14336(R12), (F9, F11)
-	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
-	WORD $0x6e68dd68 // fmul v8.2d, v11.2d, v8.2d
-	FSTPQ (F9, F8), 65536(R12)
-	FLDPQ 39936(R12), (F10, F11)
-	WORD $0x6e6add2a // fmul v10.2d, v9.2d, v10.2d
-	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
-	FLDPQ 43008(R12), (F12, F13)
-	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
-	WORD $0x6e6ddd08 // fmul v8.2d, v8.2d, v13.2d
-	FLDPQ 1024(R11), (F12, F13)
-	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
-	WORD $0x6e6ddd08 // fmul v8.2d, v8.2d, v13.2d
-	FLDPQ 1152(R11), (F12, F13)
-	WORD $0x4e6ccd49 // fmla v9.2d, v10.2d, v12.2d
-	WORD $0x4e6dcd68 // fmla v8.2d, v11.2d, v13.2d
-	FSTPQ (F9, F8), 66560(R12)
-	WORD $0x6e61dd29 // fmul v9.2d, v9.2d, v1.2d
-	WORD $0x6e62dd08 // fmul v8.2d, v8.2d, v2.2d
-	WORD $0x4ee5cd26 // fmls v6.2d, v9.2d, v5.2d
-	WORD $0x4ee5cd07 // fmls v7.2d, v8.2d, v5.2d
-	FSTPQ (F6, F7), 67584(R12)
+	ADD R9<<3, R8, R13
+	FLDPQ 52224(R13), (F10, F11)
+	FLDPQ 896(R12), (F12, F13)
+	WORD $0x4e6ad58c // fadd v12.2d, v12.2d, v10.2d
+	WORD $0x4e6bd5ad // fadd v13.2d, v13.2d, v11.2d
+	WORD $0x6e65dd8c // fmul v12.2d, v12.2d, v5.2d
+	WORD $0x6e65ddad // fmul v13.2d, v13.2d, v5.2d
+	FSTPQ (F12, F13), 53248(R13)
+	WORD $0x4e6cf44c // fmax v12.2d, v2.2d, v12.2d
+	WORD $0x4e6df44d // fmax v13.2d, v2.2d, v13.2d
+	FLDPQ 47104(R13), (F14, F15)
+	WORD $0x6e6cddd0 // fmul v16.2d, v14.2d, v12.2d
+	WORD $0x6e6dddf1 // fmul v17.2d, v15.2d, v13.2d
+	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
+	WORD $0x4eefd4cf // fsub v15.2d, v6.2d, v15.2d
+	FSTPQ (F14, F15), 54272(R13)
+	FLDPQ 768(R12), (F18, F19)
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
+	FSTPQ (F10, F11), 55296(R13)
+	WORD $0x4e6af44a // fmax v10.2d, v2.2d, v10.2d
+	WORD $0x4e6bf44b // fmax v11.2d, v2.2d, v11.2d
+	WORD $0x6e6addce // fmul v14.2d, v14.2d, v10.2d
+	WORD $0x6e6bddef // fmul v15.2d, v15.2d, v11.2d
+	FLDPQ 1024(R12), (F18, F19)
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	FLDPQ 1152(R12), (F20, F21)
+	WORD $0x4ef4ce0e // fmls v14.2d, v16.2d, v20.2d
+	WORD $0x4ef5ce2f // fmls v15.2d, v17.2d, v21.2d
+	FSTPQ (F14, F15), 56320(R13)
+	FLDPQ 33792(R13), (F16, F17)
+	FLDPQ 24576(R13), (F22, F23)
+	WORD $0x4e63ce16 // fmla v22.2d, v16.2d, v3.2d
+	WORD $0x4e63ce37 // fmla v23.2d, v17.2d, v3.2d
+	FLDPQ 46080(R13), (F16, F17)
+	WORD $0x4e63ce16 // fmla v22.2d, v16.2d, v3.2d
+	WORD $0x4e63ce37 // fmla v23.2d, v17.2d, v3.2d
+	FLDPQ 17408(R13), (F16, F17)
+	WORD $0x4e6ece16 // fmla v22.2d, v16.2d, v14.2d
+	WORD $0x4e6fce37 // fmla v23.2d, v17.2d, v15.2d
+	FSTPQ (F22, F23), 57344(R13)
+	WORD $0x6e60dece // fmul v14.2d, v22.2d, v0.2d
+	WORD $0x6e61deef // fmul v15.2d, v23.2d, v1.2d
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F22, F23)
+	WORD $0x4e67cdd6 // fmla v22.2d, v14.2d, v7.2d
+	WORD $0x4e67cdf7 // fmla v23.2d, v15.2d, v7.2d
+	WORD $0x4e64d6ce // fadd v14.2d, v22.2d, v4.2d
+	WORD $0x4e64d6ef // fadd v15.2d, v23.2d, v4.2d
+	WORD $0x4ee4d5ce // fsub v14.2d, v14.2d, v4.2d
+	WORD $0x4ee4d5ef // fsub v15.2d, v15.2d, v4.2d
+	FSTPQ (F14, F15), 58368(R13)
+	WORD $0x4e6ef44e // fmax v14.2d, v2.2d, v14.2d
+	WORD $0x4e6ff44f // fmax v15.2d, v2.2d, v15.2d
+	FSTPQ (F14, F15), 59392(R13)
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F14, F15)
+	WORD $0x6e60ddce // fmul v14.2d, v14.2d, v0.2d
+	WORD $0x6e61ddef // fmul v15.2d, v15.2d, v1.2d
+	FSTPQ (F14, F15), 60416(R13)
+	WORD $0x6e6ede10 // fmul v16.2d, v16.2d, v14.2d
+	WORD $0x6e6fde31 // fmul v17.2d, v17.2d, v15.2d
+	FSTPQ (F16, F17), 61440(R13)
+	WORD $0x6e6cde0c // fmul v12.2d, v16.2d, v12.2d
+	WORD $0x6e6dde2d // fmul v13.2d, v17.2d, v13.2d
+	WORD $0x6e6ade0a // fmul v10.2d, v16.2d, v10.2d
+	WORD $0x6e6bde2b // fmul v11.2d, v17.2d, v11.2d
+	FLDPQ 1664(R12), (F16, F17)
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	FLDPQ 1536(R12), (F16, F17)
+	WORD $0x4e70cd8a // fmla v10.2d, v12.2d, v16.2d
+	WORD $0x4e71cdab // fmla v11.2d, v13.2d, v17.2d
+	FSTPQ (F10, F11), 62464(R13)
+	WORD $0x6e68ddcc // fmul v12.2d, v14.2d, v8.2d
+	WORD $0x6e68dded // fmul v13.2d, v15.2d, v8.2d
+	VMOV V12.B16, V14.B16
+	WORD $0x4ee0cd4e // fmls v14.2d, v10.2d, v0.2d
+	VMOV V13.B16, V10.B16
+	WORD $0x4ee1cd6a // fmls v10.2d, v11.2d, v1.2d
+	FSTPQ (F14, F10), 63488(R13)
+	FLDPQ 15360(R13), (F11, F15)
+	WORD $0x6e6edd6b // fmul v11.2d, v11.2d, v14.2d
+	WORD $0x6e6addea // fmul v10.2d, v15.2d, v10.2d
+	FSTPQ (F11, F10), 64512(R13)
+	FLDPQ 40960(R13), (F14, F15)
+	WORD $0x6e6edd6e // fmul v14.2d, v11.2d, v14.2d
+	WORD $0x6e6fdd4f // fmul v15.2d, v10.2d, v15.2d
+	FLDPQ 44032(R13), (F16, F17)
+	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
+	WORD $0x6e71dd4a // fmul v10.2d, v10.2d, v17.2d
+	WORD $0x6e72dd6b // fmul v11.2d, v11.2d, v18.2d
+	WORD $0x6e73dd4a // fmul v10.2d, v10.2d, v19.2d
+	WORD $0x4e74cdcb // fmla v11.2d, v14.2d, v20.2d
+	WORD $0x4e75cdea // fmla v10.2d, v15.2d, v21.2d
+	FSTPQ (F11, F10), 65536(R13)
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
+	WORD $0x4ee9cd6c // fmls v12.2d, v11.2d, v9.2d
+	WORD $0x4ee9cd4d // fmls v13.2d, v10.2d, v9.2d
+	FSTPQ (F12, F13), 66560(R13)
+	FLDPQ 13312(R13), (F10, F11)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FSTPQ (F10, F11), 67584(R13)
+	FLDPQ 28672(R13), (F12, F13)
+	WORD $0x6e6cdd4c // fmul v12.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6d // fmul v13.2d, v11.2d, v13.2d
+	FLDPQ 31744(R13), (F14, F15)
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
+	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
+	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
+	WORD $0x4e74cd8a // fmla v10.2d, v12.2d, v20.2d
+	WORD $0x4e75cdab // fmla v11.2d, v13.2d, v21.2d
+	FSTPQ (F10, F11), 68608(R13)
 	ADD $4, R9
-	ADD $32, R11
-	MOVD R9, R12
-	AND $15, R12
-	CMP $0, R12
+	ADD $32, R12
+	MOVD R9, R13
+	AND $15, R13
+	CMP $0, R13
 	BNE l11
-	ADD R4, R11
-	SUB $128, R11
+	ADD R4, R12
+	SUB $128, R12
 l11:
 	CMP R7, R9
 	BLT l10
 	FMOVQ 16(R0), F0
-	FMOVQ 128(R0), F1
-	FLDPQ 0(R1), (F2, F3)
-	FMOVQ 1056(R0), F4
-	FMOVQ 64(R0), F5
-	FMOVQ 32(R0), F6
-	FMOVQ 256(R0), F7
+	FMOVQ 32(R0), F1
+	FMOVQ 256(R0), F2
 	MOVD R5, R9
 	MOVD 72(R2), R10
 	MOVD 96(R2), R11
@@ -12721,144 +13188,231 @@ l11:
 	MOVD R3, R13
 l12:
 	ADD R9<<3, R8, R14
-	FLDPQ 12288(R14), (F8, F9)
-	FLDPQ 67584(R14), (F10, F11)
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	FSTPQ (F8, F9), 39936(R14)
-	FLDPQ 27648(R14), (F10, F11)
-	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
-	FLDPQ 30720(R14), (F12, F13)
-	WORD $0x6e6cdd0c // fmul v12.2d, v8.2d, v12.2d
-	WORD $0x6e6ddd2d // fmul v13.2d, v9.2d, v13.2d
-	FLDPQ 1024(R13), (F14, F15)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	FLDPQ 1152(R13), (F16, F17)
-	WORD $0x4e70cd4c // fmla v12.2d, v10.2d, v16.2d
-	WORD $0x4e71cd6d // fmla v13.2d, v11.2d, v17.2d
-	FSTPQ (F12, F13), 43008(R14)
-	WORD $0x6e62dd8a // fmul v10.2d, v12.2d, v2.2d
-	WORD $0x6e63ddab // fmul v11.2d, v13.2d, v3.2d
-	FLDPQ 61440(R14), (F18, F19)
-	WORD $0x6e64de52 // fmul v18.2d, v18.2d, v4.2d
-	WORD $0x6e64de73 // fmul v19.2d, v19.2d, v4.2d
-	FMOVQ 48(R0), F20
-	WORD $0x4ef4cd52 // fmls v18.2d, v10.2d, v20.2d
-	WORD $0x4ef4cd73 // fmls v19.2d, v11.2d, v20.2d
-	FSTPQ (F18, F19), 53248(R14)
+	FLDPQ 68608(R14), (F3, F4)
+	FLDPQ 0(R1), (F5, F6)
+	WORD $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
+	WORD $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
+	FLDPQ 60416(R14), (F7, F8)
+	FMOVQ 1088(R0), F9
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
+	FMOVQ 48(R0), F9
+	WORD $0x4ee9cca7 // fmls v7.2d, v5.2d, v9.2d
+	WORD $0x4ee9ccc8 // fmls v8.2d, v6.2d, v9.2d
+	FSTPQ (F7, F8), 28672(R14)
 	ADD R9<<3, R10, R15
-	FLDPQ 0(R15), (F10, F11)
-	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
-	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
-	FSTPQ (F10, F11), 56320(R14)
-	FLDPQ 21504(R14), (F18, F19)
-	WORD $0x6e72dd52 // fmul v18.2d, v10.2d, v18.2d
-	WORD $0x6e73dd73 // fmul v19.2d, v11.2d, v19.2d
-	FLDPQ 18432(R14), (F20, F21)
-	WORD $0x6e74dd4a // fmul v10.2d, v10.2d, v20.2d
-	WORD $0x6e75dd6b // fmul v11.2d, v11.2d, v21.2d
-	FLDPQ 60416(R14), (F20, F21)
-	FLDPQ 63488(R14), (F22, F23)
-	WORD $0x4ef6d694 // fsub v20.2d, v20.2d, v22.2d
-	WORD $0x4ef7d6b5 // fsub v21.2d, v21.2d, v23.2d
-	FLDPQ 66560(R14), (F22, F23)
-	WORD $0x4ef6d694 // fsub v20.2d, v20.2d, v22.2d
-	WORD $0x4ef7d6b5 // fsub v21.2d, v21.2d, v23.2d
-	WORD $0x4eecd68c // fsub v12.2d, v20.2d, v12.2d
-	WORD $0x4eedd6ad // fsub v13.2d, v21.2d, v13.2d
-	WORD $0x4ef0cd4c // fmls v12.2d, v10.2d, v16.2d
-	WORD $0x4ef1cd6d // fmls v13.2d, v11.2d, v17.2d
-	WORD $0x4eeece4c // fmls v12.2d, v18.2d, v14.2d
-	WORD $0x4eefce6d // fmls v13.2d, v19.2d, v15.2d
-	FLDPQ 8192(R14), (F10, F11)
-	WORD $0x6ee0e54a // fcmgt v10.2d, v10.2d, v0.2d
-	WORD $0x6ee0e56b // fcmgt v11.2d, v11.2d, v0.2d
+	FLDPQ 0(R15), (F5, F6)
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	FSTPQ (F5, F6), 31744(R14)
+	FLDPQ 22528(R14), (F7, F8)
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
+	FLDPQ 19456(R14), (F9, F10)
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
 	ADD R9<<3, R11, R15
-	FLDPQ 0(R15), (F16, F17)
-	VBSL V12.B16, V16.B16, V10.B16
-	VBSL V13.B16, V17.B16, V11.B16
-	WORD $0x4e61d54a // fadd v10.2d, v10.2d, v1.2d
-	WORD $0x4e61d56b // fadd v11.2d, v11.2d, v1.2d
-	WORD $0x4ee1d54a // fsub v10.2d, v10.2d, v1.2d
-	WORD $0x4ee1d56b // fsub v11.2d, v11.2d, v1.2d
-	FSTPQ (F10, F11), 59392(R14)
-	FLDPQ 37888(R14), (F10, F11)
-	FLDPQ 7168(R14), (F12, F13)
-	WORD $0x4e65cd4c // fmla v12.2d, v10.2d, v5.2d
-	WORD $0x4e65cd6d // fmla v13.2d, v11.2d, v5.2d
-	FLDPQ 50176(R14), (F10, F11)
-	WORD $0x4e65cd4c // fmla v12.2d, v10.2d, v5.2d
-	WORD $0x4e65cd6d // fmla v13.2d, v11.2d, v5.2d
-	FLDPQ 51200(R14), (F10, F11)
-	WORD $0x6ee0e550 // fcmgt v16.2d, v10.2d, v0.2d
-	WORD $0x6ee0e571 // fcmgt v17.2d, v11.2d, v0.2d
-	FLDPQ 512(R13), (F18, F19)
-	FLDPQ 640(R13), (F20, F21)
-	VBSL V20.B16, V18.B16, V16.B16
-	VBSL V21.B16, V19.B16, V17.B16
-	FSTPQ (F16, F17), 68608(R14)
-	FLDPQ 16384(R14), (F18, F19)
-	FLDPQ 256(R13), (F20, F21)
-	VMOV V6.B16, V22.B16
-	WORD $0x4e74ce56 // fmla v22.2d, v18.2d, v20.2d
-	VMOV V6.B16, V18.B16
-	WORD $0x4e75ce72 // fmla v18.2d, v19.2d, v21.2d
-	FSTPQ (F22, F18), 69632(R14)
-	FLDPQ 2048(R14), (F19, F20)
-	FLDPQ 1024(R14), (F21, F23)
-	WORD $0x4eeace75 // fmls v21.2d, v19.2d, v10.2d
-	WORD $0x4eebce97 // fmls v23.2d, v20.2d, v11.2d
-	FSTPQ (F21, F23), 70656(R14)
-	WORD $0x6e75ded3 // fmul v19.2d, v22.2d, v21.2d
-	WORD $0x6e77de52 // fmul v18.2d, v18.2d, v23.2d
-	FLDPQ 384(R13), (F20, F21)
-	WORD $0x6e74de73 // fmul v19.2d, v19.2d, v20.2d
-	WORD $0x6e75de52 // fmul v18.2d, v18.2d, v21.2d
-	WORD $0x4ef0cd53 // fmls v19.2d, v10.2d, v16.2d
-	WORD $0x4ef1cd72 // fmls v18.2d, v11.2d, v17.2d
-	WORD $0x4e73d58a // fadd v10.2d, v12.2d, v19.2d
-	WORD $0x4e72d5ab // fadd v11.2d, v13.2d, v18.2d
-	FSTPQ (F10, F11), 71680(R14)
-	WORD $0x6e62dd4a // fmul v10.2d, v10.2d, v2.2d
-	WORD $0x6e63dd6b // fmul v11.2d, v11.2d, v3.2d
+	FLDPQ 0(R15), (F9, F10)
+	FLDPQ 62464(R14), (F11, F12)
+	WORD $0x4eebd52b // fsub v11.2d, v9.2d, v11.2d
+	WORD $0x4eecd54c // fsub v12.2d, v10.2d, v12.2d
+	FLDPQ 65536(R14), (F13, F14)
+	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
+	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
+	WORD $0x4ee3d563 // fsub v3.2d, v11.2d, v3.2d
+	WORD $0x4ee4d584 // fsub v4.2d, v12.2d, v4.2d
+	FLDPQ 1152(R13), (F11, F12)
+	WORD $0x4eebcca3 // fmls v3.2d, v5.2d, v11.2d
+	WORD $0x4eecccc4 // fmls v4.2d, v6.2d, v12.2d
+	FLDPQ 1024(R13), (F5, F6)
+	WORD $0x4ee5cce3 // fmls v3.2d, v7.2d, v5.2d
+	WORD $0x4ee6cd04 // fmls v4.2d, v8.2d, v6.2d
+	FLDPQ 58368(R14), (F5, F6)
+	WORD $0x6ee5e407 // fcmgt v7.2d, v0.2d, v5.2d
+	WORD $0x6ee6e408 // fcmgt v8.2d, v0.2d, v6.2d
+	VBSL V3.B16, V0.B16, V7.B16
+	VBSL V4.B16, V0.B16, V8.B16
+	FLDPQ 59392(R14), (F3, F4)
+	WORD $0x6ee1e46b // fcmgt v11.2d, v3.2d, v1.2d
+	WORD $0x6ee1e48c // fcmgt v12.2d, v4.2d, v1.2d
+	VBSL V7.B16, V0.B16, V11.B16
+	VBSL V8.B16, V0.B16, V12.B16
+	FLDPQ 9216(R14), (F7, F8)
+	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
+	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
+	VBSL V11.B16, V9.B16, V7.B16
+	VBSL V12.B16, V10.B16, V8.B16
+	FMOVQ 128(R0), F9
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
+	FMOVQ 128(R0), F9
+	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	FSTPQ (F7, F8), 40960(R14)
+	FLDPQ 38912(R14), (F7, F8)
+	FMOVQ 64(R0), F9
+	FLDPQ 7168(R14), (F10, F11)
+	WORD $0x4e69ccea // fmla v10.2d, v7.2d, v9.2d
+	WORD $0x4e69cd0b // fmla v11.2d, v8.2d, v9.2d
+	FLDPQ 51200(R14), (F7, F8)
+	FMOVQ 64(R0), F9
+	WORD $0x4e69ccea // fmla v10.2d, v7.2d, v9.2d
+	WORD $0x4e69cd0b // fmla v11.2d, v8.2d, v9.2d
+	FLDPQ 52224(R14), (F7, F8)
+	WORD $0x6ee0e4e9 // fcmgt v9.2d, v7.2d, v0.2d
+	WORD $0x6ee0e50c // fcmgt v12.2d, v8.2d, v0.2d
+	FLDPQ 512(R13), (F13, F14)
+	FLDPQ 640(R13), (F15, F16)
+	VBSL V15.B16, V13.B16, V9.B16
+	VBSL V16.B16, V14.B16, V12.B16
+	FLDPQ 17408(R14), (F13, F14)
+	FLDPQ 256(R13), (F15, F16)
+	VMOV V1.B16, V17.B16
+	WORD $0x4e6fcdb1 // fmla v17.2d, v13.2d, v15.2d
+	VMOV V1.B16, V13.B16
+	WORD $0x4e70cdcd // fmla v13.2d, v14.2d, v16.2d
+	FLDPQ 2048(R14), (F14, F15)
+	FLDPQ 1024(R14), (F16, F18)
+	WORD $0x4ee7cdd0 // fmls v16.2d, v14.2d, v7.2d
+	WORD $0x4ee8cdf2 // fmls v18.2d, v15.2d, v8.2d
+	FSTPQ (F16, F18), 44032(R14)
+	WORD $0x6e70de30 // fmul v16.2d, v17.2d, v16.2d
+	WORD $0x6e72ddb2 // fmul v18.2d, v13.2d, v18.2d
+	FLDPQ 384(R13), (F19, F20)
+	WORD $0x6e73de10 // fmul v16.2d, v16.2d, v19.2d
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	WORD $0x4ee9ccf0 // fmls v16.2d, v7.2d, v9.2d
+	WORD $0x4eeccd12 // fmls v18.2d, v8.2d, v12.2d
+	WORD $0x4e70d547 // fadd v7.2d, v10.2d, v16.2d
+	WORD $0x4e72d568 // fadd v8.2d, v11.2d, v18.2d
+	FSTPQ (F7, F8), 69632(R14)
+	FLDPQ 0(R1), (F10, F11)
+	WORD $0x6e6adce7 // fmul v7.2d, v7.2d, v10.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	FMOVQ 1088(R0), F10
 	ADD R9<<3, R12, R15
-	FLDPQ 0(R15), (F12, F13)
-	WORD $0x4e64cd4c // fmla v12.2d, v10.2d, v4.2d
-	WORD $0x4e64cd6d // fmla v13.2d, v11.2d, v4.2d
-	WORD $0x4e61d58a // fadd v10.2d, v12.2d, v1.2d
-	WORD $0x4e61d5ab // fadd v11.2d, v13.2d, v1.2d
-	WORD $0x4ee1d54a // fsub v10.2d, v10.2d, v1.2d
-	WORD $0x4ee1d56b // fsub v11.2d, v11.2d, v1.2d
-	WORD $0x4e6af4ec // fmax v12.2d, v7.2d, v10.2d
-	WORD $0x4e6bf4ed // fmax v13.2d, v7.2d, v11.2d
+	FLDPQ 0(R15), (F11, F16)
+	WORD $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
+	WORD $0x4e6acd10 // fmla v16.2d, v8.2d, v10.2d
+	FMOVQ 128(R0), F7
+	WORD $0x4e67d568 // fadd v8.2d, v11.2d, v7.2d
+	WORD $0x4e67d607 // fadd v7.2d, v16.2d, v7.2d
+	FMOVQ 128(R0), F10
+	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
+	FSTPQ (F8, F7), 70656(R14)
+	WORD $0x4e68f44a // fmax v10.2d, v2.2d, v8.2d
+	WORD $0x4e67f44b // fmax v11.2d, v2.2d, v7.2d
+	FSTPQ (F10, F11), 71680(R14)
 	MOVD 120(R2), R15
-	WORD $0x6ee6e58c // fcmgt v12.2d, v12.2d, v6.2d
-	WORD $0x6ee6e5ad // fcmgt v13.2d, v13.2d, v6.2d
 	ADD R9<<3, R15, R15
-	FLDPQ 0(R15), (F16, F17)
-	VBSL V16.B16, V0.B16, V12.B16
-	VBSL V17.B16, V0.B16, V13.B16
-	WORD $0x6eeae4ea // fcmgt v10.2d, v7.2d, v10.2d
-	WORD $0x6eebe4eb // fcmgt v11.2d, v7.2d, v11.2d
-	VBSL V12.B16, V0.B16, V10.B16
-	VBSL V13.B16, V0.B16, V11.B16
-	FSTPQ (F10, F11), 72704(R14)
-	WORD $0x6e62dd4a // fmul v10.2d, v10.2d, v2.2d
-	WORD $0x6e63dd6b // fmul v11.2d, v11.2d, v3.2d
-	FSTPQ (F10, F11), 73728(R14)
-	FLDPQ 28672(R14), (F10, F11)
-	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
-	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
-	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
-	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
-	FLDPQ 29696(R14), (F10, F11)
-	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
-	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
-	VBSL V8.B16, V0.B16, V10.B16
-	VBSL V9.B16, V0.B16, V11.B16
-	FSTPQ (F10, F11), 74752(R14)
+	FLDPQ 0(R15), (F16, F18)
+	WORD $0x6ee8e453 // fcmgt v19.2d, v2.2d, v8.2d
+	WORD $0x6ee7e454 // fcmgt v20.2d, v2.2d, v7.2d
+	VBSL V16.B16, V0.B16, V19.B16
+	VBSL V18.B16, V0.B16, V20.B16
+	WORD $0x6ee1e555 // fcmgt v21.2d, v10.2d, v1.2d
+	WORD $0x6ee1e576 // fcmgt v22.2d, v11.2d, v1.2d
+	VBSL V19.B16, V0.B16, V21.B16
+	VBSL V20.B16, V0.B16, V22.B16
+	FLDPQ 0(R1), (F19, F20)
+	WORD $0x6e73de10 // fmul v16.2d, v16.2d, v19.2d
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	FSTPQ (F16, F18), 72704(R14)
+	WORD $0x6e69de09 // fmul v9.2d, v16.2d, v9.2d
+	WORD $0x6e6cde4c // fmul v12.2d, v18.2d, v12.2d
+	WORD $0x6e70de31 // fmul v17.2d, v17.2d, v16.2d
+	WORD $0x6e72ddad // fmul v13.2d, v13.2d, v18.2d
+	FSTPQ (F17, F13), 73728(R14)
+	WORD $0x6e71ddce // fmul v14.2d, v14.2d, v17.2d
+	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
+	FLDPQ 1792(R13), (F15, F17)
+	WORD $0x6e6fddce // fmul v14.2d, v14.2d, v15.2d
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	FMOVQ 1088(R0), F15
+	WORD $0x4e6fcd2e // fmla v14.2d, v9.2d, v15.2d
+	WORD $0x4e6fcd8d // fmla v13.2d, v12.2d, v15.2d
+	WORD $0x6e62ddc9 // fmul v9.2d, v14.2d, v2.2d
+	WORD $0x6e62ddac // fmul v12.2d, v13.2d, v2.2d
+	WORD $0x6ee8e44d // fcmgt v13.2d, v2.2d, v8.2d
+	WORD $0x6ee7e44e // fcmgt v14.2d, v2.2d, v7.2d
+	VBSL V9.B16, V0.B16, V13.B16
+	VBSL V12.B16, V0.B16, V14.B16
+	WORD $0x6ee1e549 // fcmgt v9.2d, v10.2d, v1.2d
+	WORD $0x6ee1e56c // fcmgt v12.2d, v11.2d, v1.2d
+	VBSL V13.B16, V0.B16, V9.B16
+	VBSL V14.B16, V0.B16, V12.B16
+	FLDPQ 61440(R14), (F13, F14)
+	FLDPQ 47104(R14), (F15, F17)
+	WORD $0x6e6dddef // fmul v15.2d, v15.2d, v13.2d
+	WORD $0x6e6ede31 // fmul v17.2d, v17.2d, v14.2d
+	FLDPQ 1536(R13), (F19, F20)
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	WORD $0x6e74de31 // fmul v17.2d, v17.2d, v20.2d
+	FLDPQ 53248(R14), (F19, F20)
+	WORD $0x6ef3e413 // fcmgt v19.2d, v0.2d, v19.2d
+	WORD $0x6ef4e414 // fcmgt v20.2d, v0.2d, v20.2d
+	VBSL V15.B16, V0.B16, V19.B16
+	VBSL V17.B16, V0.B16, V20.B16
+	FLDPQ 54272(R14), (F15, F17)
+	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
+	WORD $0x6e6ede2e // fmul v14.2d, v17.2d, v14.2d
+	FLDPQ 1664(R13), (F15, F17)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e71ddce // fmul v14.2d, v14.2d, v17.2d
+	FLDPQ 55296(R14), (F15, F17)
+	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
+	WORD $0x6ef1e411 // fcmgt v17.2d, v0.2d, v17.2d
+	VBSL V13.B16, V0.B16, V15.B16
+	VBSL V14.B16, V0.B16, V17.B16
+	WORD $0x4e6fd66d // fadd v13.2d, v19.2d, v15.2d
+	WORD $0x4e71d68e // fadd v14.2d, v20.2d, v17.2d
+	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
+	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
+	VBSL V13.B16, V0.B16, V5.B16
+	VBSL V14.B16, V0.B16, V6.B16
+	WORD $0x6ee1e463 // fcmgt v3.2d, v3.2d, v1.2d
+	WORD $0x6ee1e484 // fcmgt v4.2d, v4.2d, v1.2d
+	VBSL V5.B16, V0.B16, V3.B16
+	VBSL V6.B16, V0.B16, V4.B16
+	WORD $0x4e63d523 // fadd v3.2d, v9.2d, v3.2d
+	WORD $0x4e64d584 // fadd v4.2d, v12.2d, v4.2d
+	FSTPQ (F3, F4), 74752(R14)
+	FMOVQ 0(R0), F5
+	WORD $0x4e651c66 // bic v6.16b, v3.16b, v5.16b
+	WORD $0x4e651c85 // bic v5.16b, v4.16b, v5.16b
+	FSTPQ (F6, F5), 75776(R14)
+	FMOVQ 320(R0), F9
+	WORD $0x6ee6e52c // fcmgt v12.2d, v9.2d, v6.2d
+	WORD $0x6ee5e529 // fcmgt v9.2d, v9.2d, v5.2d
+	VBSL V3.B16, V0.B16, V12.B16
+	VBSL V4.B16, V0.B16, V9.B16
+	WORD $0x4e6cd6ac // fadd v12.2d, v21.2d, v12.2d
+	WORD $0x4e69d6c9 // fadd v9.2d, v22.2d, v9.2d
+	FSTPQ (F12, F9), 76800(R14)
+	FMOVQ 272(R0), F9
+	WORD $0x6e69de0c // fmul v12.2d, v16.2d, v9.2d
+	WORD $0x6e69de49 // fmul v9.2d, v18.2d, v9.2d
+	WORD $0x6ee8e448 // fcmgt v8.2d, v2.2d, v8.2d
+	WORD $0x6ee7e447 // fcmgt v7.2d, v2.2d, v7.2d
+	VBSL V12.B16, V0.B16, V8.B16
+	VBSL V9.B16, V0.B16, V7.B16
+	WORD $0x6ee1e549 // fcmgt v9.2d, v10.2d, v1.2d
+	WORD $0x6ee1e56a // fcmgt v10.2d, v11.2d, v1.2d
+	VBSL V8.B16, V0.B16, V9.B16
+	VBSL V7.B16, V0.B16, V10.B16
+	FSTPQ (F9, F10), 77824(R14)
+	FLDPQ 0(R1), (F7, F8)
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	FMOVQ 320(R0), F7
+	WORD $0x6ee6e4e6 // fcmgt v6.2d, v7.2d, v6.2d
+	WORD $0x6ee5e4e5 // fcmgt v5.2d, v7.2d, v5.2d
+	VBSL V3.B16, V0.B16, V6.B16
+	VBSL V4.B16, V0.B16, V5.B16
+	WORD $0x4e66d523 // fadd v3.2d, v9.2d, v6.2d
+	WORD $0x4e65d544 // fadd v4.2d, v10.2d, v5.2d
+	FSTPQ (F3, F4), 78848(R14)
 	ADD $4, R9
 	ADD $32, R13
 	MOVD R9, R14
@@ -12871,110 +13425,75 @@ l13:
 	CMP R7, R9
 	BLT l12
 	FMOVQ 16(R0), F0
-	FLDPQ 0(R1), (F1, F2)
-	FMOVQ 1056(R0), F3
-	FMOVQ 272(R0), F4
-	FMOVQ 48(R0), F5
+	FMOVQ 0(R0), F1
+	FMOVQ 256(R0), F2
+	FMOVQ 320(R0), F3
+	FMOVQ 32(R0), F4
 	MOVD R5, R9
 	MOVD R3, R10
 l14:
 	ADD R9<<3, R8, R11
-	FLDPQ 65536(R11), (F6, F7)
-	FLDPQ 40960(R11), (F8, F9)
-	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
-	WORD $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
-	FLDPQ 1024(R10), (F10, F11)
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	FLDPQ 78848(R11), (F5, F6)
+	WORD $0x4e611ca7 // bic v7.16b, v5.16b, v1.16b
+	WORD $0x4e611cc8 // bic v8.16b, v6.16b, v1.16b
+	FSTPQ (F7, F8), 19456(R11)
+	FLDPQ 49152(R11), (F9, F10)
+	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	FSTPQ (F9, F10), 22528(R11)
+	FLDPQ 2048(R11), (F11, F12)
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	FLDPQ 384(R10), (F11, F12)
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	FLDPQ 41984(R11), (F10, F11)
-	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
-	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
-	VBSL V8.B16, V0.B16, V10.B16
-	VBSL V9.B16, V0.B16, V11.B16
-	FLDPQ 62464(R11), (F8, F9)
-	FLDPQ 54272(R11), (F12, F13)
-	WORD $0x6e68dd8c // fmul v12.2d, v12.2d, v8.2d
-	WORD $0x6e69ddad // fmul v13.2d, v13.2d, v9.2d
-	FLDPQ 1664(R10), (F14, F15)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	FLDPQ 55296(R11), (F14, F15)
-	WORD $0x6eeee40e // fcmgt v14.2d, v0.2d, v14.2d
-	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
-	VBSL V12.B16, V0.B16, V14.B16
-	VBSL V13.B16, V0.B16, V15.B16
-	FLDPQ 73728(R11), (F12, F13)
-	FLDPQ 68608(R11), (F16, F17)
-	WORD $0x6e70dd90 // fmul v16.2d, v12.2d, v16.2d
-	WORD $0x6e71ddb1 // fmul v17.2d, v13.2d, v17.2d
-	FLDPQ 69632(R11), (F18, F19)
-	WORD $0x6e6cde52 // fmul v18.2d, v18.2d, v12.2d
-	WORD $0x6e6dde73 // fmul v19.2d, v19.2d, v13.2d
-	FSTPQ (F18, F19), 18432(R11)
-	FLDPQ 2048(R11), (F20, F21)
-	WORD $0x6e72de92 // fmul v18.2d, v20.2d, v18.2d
-	WORD $0x6e73deb3 // fmul v19.2d, v21.2d, v19.2d
-	FLDPQ 1792(R10), (F22, F23)
-	WORD $0x6e76de52 // fmul v18.2d, v18.2d, v22.2d
-	WORD $0x6e77de73 // fmul v19.2d, v19.2d, v23.2d
-	WORD $0x4e63ce12 // fmla v18.2d, v16.2d, v3.2d
-	WORD $0x4e63ce33 // fmla v19.2d, v17.2d, v3.2d
-	FLDPQ 46080(R11), (F16, F17)
-	WORD $0x6e68de08 // fmul v8.2d, v16.2d, v8.2d
-	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
-	FLDPQ 1920(R10), (F16, F17)
-	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
-	WORD $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
-	FLDPQ 52224(R11), (F16, F17)
-	WORD $0x6ef0e410 // fcmgt v16.2d, v0.2d, v16.2d
-	WORD $0x6ef1e411 // fcmgt v17.2d, v0.2d, v17.2d
-	VBSL V8.B16, V0.B16, V16.B16
-	VBSL V9.B16, V0.B16, V17.B16
-	WORD $0x4e70d648 // fadd v8.2d, v18.2d, v16.2d
-	WORD $0x4e71d669 // fadd v9.2d, v19.2d, v17.2d
-	WORD $0x4ee8d5c8 // fsub v8.2d, v14.2d, v8.2d
-	WORD $0x4ee9d5e9 // fsub v9.2d, v15.2d, v9.2d
-	FSTPQ (F8, F9), 21504(R11)
-	WORD $0x6e64dd8c // fmul v12.2d, v12.2d, v4.2d
-	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
-	VMOV V12.B16, V14.B16
-	WORD $0x4e61cd0e // fmla v14.2d, v8.2d, v1.2d
-	VMOV V13.B16, V8.B16
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	FSTPQ (F14, F8), 27648(R11)
-	FLDPQ 48128(R11), (F9, F15)
-	WORD $0x6e6edd29 // fmul v9.2d, v9.2d, v14.2d
-	WORD $0x6e68ddef // fmul v15.2d, v15.2d, v8.2d
-	FSTPQ (F9, F15), 28672(R11)
-	WORD $0x6e69de89 // fmul v9.2d, v20.2d, v9.2d
-	WORD $0x6e6fdeaf // fmul v15.2d, v21.2d, v15.2d
-	FLDPQ 384(R10), (F16, F17)
-	WORD $0x6e70dd29 // fmul v9.2d, v9.2d, v16.2d
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	FLDPQ 47104(R11), (F16, F17)
-	WORD $0x4e70cdc9 // fmla v9.2d, v14.2d, v16.2d
-	WORD $0x4e71cd0f // fmla v15.2d, v8.2d, v17.2d
-	FLDPQ 33792(R11), (F8, F14)
-	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	WORD $0x6e67ddc7 // fmul v7.2d, v14.2d, v7.2d
-	FLDPQ 2048(R10), (F8, F14)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e6edce7 // fmul v7.2d, v7.2d, v14.2d
-	FLDPQ 3072(R11), (F8, F14)
-	WORD $0x6ee8e408 // fcmgt v8.2d, v0.2d, v8.2d
-	WORD $0x6eeee40e // fcmgt v14.2d, v0.2d, v14.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ 48128(R11), (F11, F12)
+	WORD $0x4e6bcca9 // fmla v9.2d, v5.2d, v11.2d
+	WORD $0x4e6cccca // fmla v10.2d, v6.2d, v12.2d
+	WORD $0x6e62dd25 // fmul v5.2d, v9.2d, v2.2d
+	WORD $0x6e62dd46 // fmul v6.2d, v10.2d, v2.2d
+	WORD $0x6ee7e467 // fcmgt v7.2d, v3.2d, v7.2d
+	WORD $0x6ee8e468 // fcmgt v8.2d, v3.2d, v8.2d
+	VBSL V5.B16, V0.B16, V7.B16
 	VBSL V6.B16, V0.B16, V8.B16
-	VBSL V7.B16, V0.B16, V14.B16
-	WORD $0x4e68d526 // fadd v6.2d, v9.2d, v8.2d
-	WORD $0x4e6ed5e7 // fadd v7.2d, v15.2d, v14.2d
-	WORD $0x4ee6d546 // fsub v6.2d, v10.2d, v6.2d
-	WORD $0x4ee7d567 // fsub v7.2d, v11.2d, v7.2d
-	FSTPQ (F6, F7), 29696(R11)
-	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
-	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
-	WORD $0x4e65cccc // fmla v12.2d, v6.2d, v5.2d
-	WORD $0x4e65cced // fmla v13.2d, v7.2d, v5.2d
-	FSTPQ (F12, F13), 30720(R11)
+	FLDPQ 64512(R11), (F5, F6)
+	FLDPQ 34816(R11), (F9, F10)
+	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	FLDPQ 1152(R10), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ 3072(R11), (F11, F12)
+	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
+	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
+	VBSL V9.B16, V0.B16, V11.B16
+	VBSL V10.B16, V0.B16, V12.B16
+	FLDPQ 41984(R11), (F9, F10)
+	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
+	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
+	FLDPQ 1024(R10), (F9, F10)
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	FLDPQ 43008(R11), (F9, F10)
+	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
+	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
+	VBSL V5.B16, V0.B16, V9.B16
+	VBSL V6.B16, V0.B16, V10.B16
+	WORD $0x4e69d565 // fadd v5.2d, v11.2d, v9.2d
+	WORD $0x4e6ad586 // fadd v6.2d, v12.2d, v10.2d
+	FLDPQ 58368(R11), (F9, F10)
+	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
+	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
+	VBSL V5.B16, V0.B16, V9.B16
+	VBSL V6.B16, V0.B16, V10.B16
+	FLDPQ 59392(R11), (F5, F6)
+	WORD $0x6ee4e4a5 // fcmgt v5.2d, v5.2d, v4.2d
+	WORD $0x6ee4e4c6 // fcmgt v6.2d, v6.2d, v4.2d
+	VBSL V9.B16, V0.B16, V5.B16
+	VBSL V10.B16, V0.B16, V6.B16
+	WORD $0x4e65d4e5 // fadd v5.2d, v7.2d, v5.2d
+	WORD $0x4e66d506 // fadd v6.2d, v8.2d, v6.2d
+	FSTPQ (F5, F6), 47104(R11)
 	ADD $4, R9
 	ADD $32, R10
 	MOVD R9, R11
@@ -12987,382 +13506,2832 @@ l15:
 	CMP R7, R9
 	BLT l14
 	FMOVQ 16(R0), F0
-	FMOVQ 1056(R0), F1
-	FMOVQ 128(R0), F2
-	FLDPQ 0(R1), (F3, F4)
-	FMOVQ 64(R0), F5
+	FMOVQ 320(R0), F1
+	FMOVQ 0(R0), F2
+	FMOVQ 32(R0), F3
+	FLDPQ 0(R1), (F4, F5)
 	MOVD R5, R9
 	MOVD 24(R2), R10
-	MOVD 120(R2), R11
-	MOVD 72(R2), R12
-	MOVD R3, R13
+	MOVD R3, R11
 l16:
-	ADD R9<<3, R8, R14
-	FLDPQ 30720(R14), (F6, F7)
-	FLDPQ 35840(R14), (F8, F9)
-	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
-	WORD $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
-	FSTPQ (F8, F9), 3072(R14)
-	FLDPQ 2048(R14), (F10, F11)
-	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
-	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
-	FLDPQ 384(R13), (F12, F13)
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
-	FLDPQ 34816(R14), (F14, F15)
-	WORD $0x4e6eccc8 // fmla v8.2d, v6.2d, v14.2d
-	WORD $0x4e6fcce9 // fmla v9.2d, v7.2d, v15.2d
-	FLDPQ 24576(R14), (F6, F7)
-	FLDPQ 39936(R14), (F14, F15)
-	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
-	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
-	FLDPQ 2048(R13), (F14, F15)
-	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
-	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
-	FLDPQ 26624(R14), (F16, F17)
+	ADD R9<<3, R8, R12
+	FLDPQ 47104(R12), (F6, F7)
+	WORD $0x4e621cc8 // bic v8.16b, v6.16b, v2.16b
+	WORD $0x4e621ce9 // bic v9.16b, v7.16b, v2.16b
+	FSTPQ (F8, F9), 3072(R12)
+	WORD $0x6ee8e42a // fcmgt v10.2d, v1.2d, v8.2d
+	WORD $0x6ee9e42b // fcmgt v11.2d, v1.2d, v9.2d
+	VBSL V6.B16, V0.B16, V10.B16
+	VBSL V7.B16, V0.B16, V11.B16
+	FLDPQ 76800(R12), (F12, F13)
+	WORD $0x4e6ad58a // fadd v10.2d, v12.2d, v10.2d
+	WORD $0x4e6bd5ab // fadd v11.2d, v13.2d, v11.2d
+	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
+	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
+	FMOVQ 48(R0), F12
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
+	WORD $0x6ee8e428 // fcmgt v8.2d, v1.2d, v8.2d
+	WORD $0x6ee9e429 // fcmgt v9.2d, v1.2d, v9.2d
+	VBSL V6.B16, V0.B16, V8.B16
+	VBSL V7.B16, V0.B16, V9.B16
+	FLDPQ 77824(R12), (F6, F7)
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	FSTPQ (F6, F7), 34816(R12)
+	WORD $0x4e621cc8 // bic v8.16b, v6.16b, v2.16b
+	WORD $0x4e621ce9 // bic v9.16b, v7.16b, v2.16b
+	FSTPQ (F8, F9), 41984(R12)
+	FLDPQ 36864(R12), (F12, F13)
+	WORD $0x6e66dd8c // fmul v12.2d, v12.2d, v6.2d
+	WORD $0x6e67ddad // fmul v13.2d, v13.2d, v7.2d
+	FSTPQ (F12, F13), 43008(R12)
+	FLDPQ 2048(R12), (F14, F15)
+	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
+	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
+	FLDPQ 384(R11), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FLDPQ 35840(R12), (F14, F15)
+	WORD $0x4e6ecccc // fmla v12.2d, v6.2d, v14.2d
+	WORD $0x4e6fcced // fmla v13.2d, v7.2d, v15.2d
+	FMOVQ 256(R0), F6
+	WORD $0x6e66dd87 // fmul v7.2d, v12.2d, v6.2d
+	WORD $0x6e66dda6 // fmul v6.2d, v13.2d, v6.2d
+	WORD $0x6ee8e428 // fcmgt v8.2d, v1.2d, v8.2d
+	WORD $0x6ee9e429 // fcmgt v9.2d, v1.2d, v9.2d
+	VBSL V7.B16, V0.B16, V8.B16
+	VBSL V6.B16, V0.B16, V9.B16
+	FLDPQ 67584(R12), (F6, F7)
+	FLDPQ 25600(R12), (F12, F13)
+	WORD $0x6e66dd8c // fmul v12.2d, v12.2d, v6.2d
+	WORD $0x6e67ddad // fmul v13.2d, v13.2d, v7.2d
+	FLDPQ 1152(R11), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FLDPQ 27648(R12), (F16, F17)
 	WORD $0x6ef0e410 // fcmgt v16.2d, v0.2d, v16.2d
 	WORD $0x6ef1e411 // fcmgt v17.2d, v0.2d, v17.2d
-	VBSL V6.B16, V0.B16, V16.B16
-	VBSL V7.B16, V0.B16, V17.B16
-	WORD $0x4e70d506 // fadd v6.2d, v8.2d, v16.2d
-	WORD $0x4e71d527 // fadd v7.2d, v9.2d, v17.2d
-	FLDPQ 74752(R14), (F8, F9)
-	WORD $0x4ee6d506 // fsub v6.2d, v8.2d, v6.2d
-	WORD $0x4ee7d527 // fsub v7.2d, v9.2d, v7.2d
-	FSTPQ (F6, F7), 33792(R14)
-	WORD $0x6e63dcc8 // fmul v8.2d, v6.2d, v3.2d
-	WORD $0x6e64dce9 // fmul v9.2d, v7.2d, v4.2d
-	FMOVQ 48(R0), F16
-	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
-	WORD $0x6e70dd29 // fmul v9.2d, v9.2d, v16.2d
-	FLDPQ 73728(R14), (F16, F17)
-	WORD $0x4e61ce08 // fmla v8.2d, v16.2d, v1.2d
-	WORD $0x4e61ce29 // fmla v9.2d, v17.2d, v1.2d
-	FLDPQ 5120(R14), (F18, F19)
-	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
-	WORD $0x6e69de73 // fmul v19.2d, v19.2d, v9.2d
-	FSTPQ (F18, F19), 40960(R14)
-	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
-	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
-	FLDPQ 72704(R14), (F18, F19)
-	FLDPQ 21504(R14), (F20, F21)
-	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
-	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
-	FLDPQ 29696(R14), (F20, F21)
-	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
-	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
-	WORD $0x4e66d646 // fadd v6.2d, v18.2d, v6.2d
-	WORD $0x4e67d667 // fadd v7.2d, v19.2d, v7.2d
-	FLDPQ 56320(R14), (F18, F19)
-	FLDPQ 19456(R14), (F20, F21)
-	WORD $0x6e72de94 // fmul v20.2d, v20.2d, v18.2d
-	WORD $0x6e73deb5 // fmul v21.2d, v21.2d, v19.2d
-	FLDPQ 1024(R13), (F22, F23)
-	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
-	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
-	FLDPQ 20480(R14), (F22, F23)
-	WORD $0x6ef6e416 // fcmgt v22.2d, v0.2d, v22.2d
-	WORD $0x6ef7e417 // fcmgt v23.2d, v0.2d, v23.2d
-	VBSL V20.B16, V0.B16, V22.B16
-	VBSL V21.B16, V0.B16, V23.B16
-	WORD $0x4e76d4c6 // fadd v6.2d, v6.2d, v22.2d
-	WORD $0x4e77d4e7 // fadd v7.2d, v7.2d, v23.2d
-	ADD R9<<3, R10, R15
-	FLDPQ 0(R15), (F20, F21)
-	WORD $0x6e72de92 // fmul v18.2d, v20.2d, v18.2d
-	WORD $0x6e73deb3 // fmul v19.2d, v21.2d, v19.2d
-	WORD $0x6e6ede4e // fmul v14.2d, v18.2d, v14.2d
-	WORD $0x6e6fde6f // fmul v15.2d, v19.2d, v15.2d
-	FLDPQ 17408(R14), (F18, F19)
+	VBSL V12.B16, V0.B16, V16.B16
+	VBSL V13.B16, V0.B16, V17.B16
+	FLDPQ 29696(R12), (F12, F13)
+	WORD $0x6e66dd86 // fmul v6.2d, v12.2d, v6.2d
+	WORD $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
+	FLDPQ 1024(R11), (F12, F13)
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	FLDPQ 30720(R12), (F18, F19)
 	WORD $0x6ef2e412 // fcmgt v18.2d, v0.2d, v18.2d
 	WORD $0x6ef3e413 // fcmgt v19.2d, v0.2d, v19.2d
-	VBSL V14.B16, V0.B16, V18.B16
-	VBSL V15.B16, V0.B16, V19.B16
-	WORD $0x4ef2d4c6 // fsub v6.2d, v6.2d, v18.2d
-	WORD $0x4ef3d4e7 // fsub v7.2d, v7.2d, v19.2d
-	FLDPQ 4096(R14), (F14, F15)
-	WORD $0x4eeecd06 // fmls v6.2d, v8.2d, v14.2d
-	WORD $0x4eefcd27 // fmls v7.2d, v9.2d, v15.2d
-	WORD $0x4eeccd46 // fmls v6.2d, v10.2d, v12.2d
-	WORD $0x4eedcd67 // fmls v7.2d, v11.2d, v13.2d
-	FLDPQ 8192(R14), (F10, F11)
-	WORD $0x6ee0e54a // fcmgt v10.2d, v10.2d, v0.2d
-	WORD $0x6ee0e56b // fcmgt v11.2d, v11.2d, v0.2d
-	ADD R9<<3, R11, R15
-	FLDPQ 0(R15), (F12, F13)
-	VBSL V6.B16, V12.B16, V10.B16
-	VBSL V7.B16, V13.B16, V11.B16
-	WORD $0x4e62d546 // fadd v6.2d, v10.2d, v2.2d
-	WORD $0x4e62d567 // fadd v7.2d, v11.2d, v2.2d
-	WORD $0x4ee2d4c6 // fsub v6.2d, v6.2d, v2.2d
-	WORD $0x4ee2d4e7 // fsub v7.2d, v7.2d, v2.2d
-	FSTPQ (F6, F7), 41984(R14)
-	FLDPQ 6144(R14), (F6, F7)
-	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
-	FSTPQ (F6, F7), 46080(R14)
-	FLDPQ 61440(R14), (F6, F7)
-	FLDPQ 57344(R14), (F8, F9)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	FLDPQ 13312(R14), (F8, F9)
-	FLDPQ 11264(R14), (F10, F11)
-	WORD $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
-	WORD $0x4e65cd2b // fmla v11.2d, v9.2d, v5.2d
-	FLDPQ 15360(R14), (F8, F9)
-	WORD $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
-	WORD $0x4e65cd2b // fmla v11.2d, v9.2d, v5.2d
-	FLDPQ 10240(R14), (F8, F9)
-	FLDPQ 16384(R14), (F12, F13)
-	FLDPQ 9216(R14), (F14, F15)
-	WORD $0x4eeccd0e // fmls v14.2d, v8.2d, v12.2d
-	WORD $0x4eedcd2f // fmls v15.2d, v9.2d, v13.2d
-	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
-	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
-	FSTPQ (F10, F11), 47104(R14)
-	WORD $0x6e63dd4a // fmul v10.2d, v10.2d, v3.2d
-	WORD $0x6e64dd6b // fmul v11.2d, v11.2d, v4.2d
-	ADD R9<<3, R12, R15
-	FLDPQ 0(R15), (F12, F13)
-	WORD $0x4e61cd4c // fmla v12.2d, v10.2d, v1.2d
-	WORD $0x4e61cd6d // fmla v13.2d, v11.2d, v1.2d
-	WORD $0x4e62d58a // fadd v10.2d, v12.2d, v2.2d
-	WORD $0x4e62d5ab // fadd v11.2d, v13.2d, v2.2d
-	WORD $0x4ee2d54a // fsub v10.2d, v10.2d, v2.2d
-	WORD $0x4ee2d56b // fsub v11.2d, v11.2d, v2.2d
-	WORD $0x4e6af40c // fmax v12.2d, v0.2d, v10.2d
-	WORD $0x4e6bf40d // fmax v13.2d, v0.2d, v11.2d
-	MOVD 144(R2), R15
-	FMOVQ 32(R0), F14
-	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
-	WORD $0x6eeee5ad // fcmgt v13.2d, v13.2d, v14.2d
-	ADD R9<<3, R15, R15
-	FLDPQ 0(R15), (F14, F15)
-	VBSL V14.B16, V0.B16, V12.B16
-	VBSL V15.B16, V0.B16, V13.B16
-	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
-	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
-	VBSL V12.B16, V0.B16, V10.B16
-	VBSL V13.B16, V0.B16, V11.B16
-	FSTPQ (F10, F11), 48128(R14)
-	WORD $0x6e63dd4a // fmul v10.2d, v10.2d, v3.2d
-	WORD $0x6e64dd6b // fmul v11.2d, v11.2d, v4.2d
-	FSTPQ (F10, F11), 52224(R14)
+	VBSL V6.B16, V0.B16, V18.B16
+	VBSL V7.B16, V0.B16, V19.B16
+	WORD $0x4e72d606 // fadd v6.2d, v16.2d, v18.2d
+	WORD $0x4e73d627 // fadd v7.2d, v17.2d, v19.2d
+	FLDPQ 58368(R12), (F16, F17)
+	WORD $0x6ef0e412 // fcmgt v18.2d, v0.2d, v16.2d
+	WORD $0x6ef1e413 // fcmgt v19.2d, v0.2d, v17.2d
+	VBSL V6.B16, V0.B16, V18.B16
+	VBSL V7.B16, V0.B16, V19.B16
+	FLDPQ 59392(R12), (F6, F7)
+	WORD $0x6ee3e4d4 // fcmgt v20.2d, v6.2d, v3.2d
+	WORD $0x6ee3e4f5 // fcmgt v21.2d, v7.2d, v3.2d
+	VBSL V18.B16, V0.B16, V20.B16
+	VBSL V19.B16, V0.B16, V21.B16
+	WORD $0x4e74d508 // fadd v8.2d, v8.2d, v20.2d
+	WORD $0x4e75d529 // fadd v9.2d, v9.2d, v21.2d
+	FSTPQ (F8, F9), 48128(R12)
+	WORD $0x4e621d12 // bic v18.16b, v8.16b, v2.16b
+	WORD $0x4e621d33 // bic v19.16b, v9.16b, v2.16b
+	FSTPQ (F18, F19), 49152(R12)
+	WORD $0x6ef2e434 // fcmgt v20.2d, v1.2d, v18.2d
+	WORD $0x6ef3e435 // fcmgt v21.2d, v1.2d, v19.2d
+	VBSL V8.B16, V0.B16, V20.B16
+	VBSL V9.B16, V0.B16, V21.B16
+	WORD $0x4e74d54a // fadd v10.2d, v10.2d, v20.2d
+	WORD $0x4e75d56b // fadd v11.2d, v11.2d, v21.2d
+	FLDPQ 31744(R12), (F20, F21)
+	FLDPQ 20480(R12), (F22, F23)
+	WORD $0x6e74ded6 // fmul v22.2d, v22.2d, v20.2d
+	WORD $0x6e75def7 // fmul v23.2d, v23.2d, v21.2d
+	WORD $0x6e6cdecc // fmul v12.2d, v22.2d, v12.2d
+	WORD $0x6e6ddeed // fmul v13.2d, v23.2d, v13.2d
+	FLDPQ 21504(R12), (F22, F23)
+	WORD $0x6ef6e416 // fcmgt v22.2d, v0.2d, v22.2d
+	WORD $0x6ef7e417 // fcmgt v23.2d, v0.2d, v23.2d
+	VBSL V12.B16, V0.B16, V22.B16
+	VBSL V13.B16, V0.B16, V23.B16
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F12, F13)
+	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
+	WORD $0x6e75ddad // fmul v13.2d, v13.2d, v21.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FLDPQ 18432(R12), (F14, F15)
+	WORD $0x6eeee40e // fcmgt v14.2d, v0.2d, v14.2d
+	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
+	VBSL V12.B16, V0.B16, V14.B16
+	VBSL V13.B16, V0.B16, V15.B16
+	WORD $0x4e6ed6cc // fadd v12.2d, v22.2d, v14.2d
+	WORD $0x4e6fd6ed // fadd v13.2d, v23.2d, v15.2d
+	WORD $0x6ef0e40e // fcmgt v14.2d, v0.2d, v16.2d
+	WORD $0x6ef1e40f // fcmgt v15.2d, v0.2d, v17.2d
+	VBSL V12.B16, V0.B16, V14.B16
+	VBSL V13.B16, V0.B16, V15.B16
+	WORD $0x6ee3e4c6 // fcmgt v6.2d, v6.2d, v3.2d
+	WORD $0x6ee3e4e7 // fcmgt v7.2d, v7.2d, v3.2d
+	VBSL V14.B16, V0.B16, V6.B16
+	VBSL V15.B16, V0.B16, V7.B16
+	WORD $0x4e66d546 // fadd v6.2d, v10.2d, v6.2d
+	WORD $0x4e67d567 // fadd v7.2d, v11.2d, v7.2d
+	FSTPQ (F6, F7), 53248(R12)
+	FLDPQ 72704(R12), (F6, F7)
+	FMOVQ 1088(R0), F10
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6adce7 // fmul v7.2d, v7.2d, v10.2d
+	FMOVQ 256(R0), F10
+	FLDPQ 70656(R12), (F11, F12)
+	WORD $0x6eebe54b // fcmgt v11.2d, v10.2d, v11.2d
+	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
+	VBSL V6.B16, V0.B16, V11.B16
+	VBSL V7.B16, V0.B16, V10.B16
+	FLDPQ 71680(R12), (F6, F7)
+	WORD $0x6ee3e4c6 // fcmgt v6.2d, v6.2d, v3.2d
+	WORD $0x6ee3e4e7 // fcmgt v7.2d, v7.2d, v3.2d
+	VBSL V11.B16, V0.B16, V6.B16
+	VBSL V10.B16, V0.B16, V7.B16
+	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
+	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
+	FMOVQ 48(R0), F10
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	FLDPQ 70656(R14), (F10, F11)
-	WORD $0x6e6ade0a // fmul v10.2d, v16.2d, v10.2d
-	WORD $0x6e6bde2b // fmul v11.2d, v17.2d, v11.2d
-	FLDPQ 2176(R13), (F12, F13)
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x4ee1cd0a // fmls v10.2d, v8.2d, v1.2d
-	WORD $0x4ee1cd2b // fmls v11.2d, v9.2d, v1.2d
-	WORD $0x4e61ccca // fmla v10.2d, v6.2d, v1.2d
-	WORD $0x4e61cceb // fmla v11.2d, v7.2d, v1.2d
-	FSTPQ (F10, F11), 54272(R14)
+	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
+	WORD $0x6ef2e42a // fcmgt v10.2d, v1.2d, v18.2d
+	WORD $0x6ef3e42b // fcmgt v11.2d, v1.2d, v19.2d
+	VBSL V8.B16, V0.B16, V10.B16
+	VBSL V9.B16, V0.B16, V11.B16
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	FSTPQ (F6, F7), 54272(R12)
 	ADD $4, R9
-	ADD $32, R13
-	MOVD R9, R14
-	AND $15, R14
-	CMP $0, R14
+	ADD $32, R11
+	MOVD R9, R12
+	AND $15, R12
+	CMP $0, R12
 	BNE l17
-	ADD R4, R13
-	SUB $128, R13
+	ADD R4, R11
+	SUB $128, R11
 l17:
 	CMP R7, R9
 	BLT l16
-	FLDPQ 0(R1), (F0, F1)
-	FMOVQ 272(R0), F2
-	FMOVQ 48(R0), F3
+	FMOVQ 128(R0), F0
+	FMOVQ 16(R0), F1
+	FMOVQ 64(R0), F2
+	FMOVQ 0(R0), F3
+	FMOVQ 256(R0), F4
+	FMOVQ 320(R0), F5
+	FLDPQ 0(R1), (F6, F7)
+	FMOVQ 1088(R0), F8
+	MOVD R5, R9
+	MOVD 120(R2), R10
+	MOVD 72(R2), R11
+	MOVD R3, R12
+l18:
+	ADD R9<<3, R8, R13
+	FLDPQ 54272(R13), (F9, F10)
+	WORD $0x4e631d2b // bic v11.16b, v9.16b, v3.16b
+	WORD $0x4e631d4c // bic v12.16b, v10.16b, v3.16b
+	FSTPQ (F11, F12), 18432(R13)
+	FLDPQ 5120(R13), (F13, F14)
+	WORD $0x6e69ddad // fmul v13.2d, v13.2d, v9.2d
+	WORD $0x6e6addce // fmul v14.2d, v14.2d, v10.2d
+	FSTPQ (F13, F14), 20480(R13)
+	FLDPQ 2048(R13), (F15, F16)
+	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
+	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
+	FLDPQ 384(R12), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	FLDPQ 4096(R13), (F15, F16)
+	WORD $0x4e6fcd2d // fmla v13.2d, v9.2d, v15.2d
+	WORD $0x4e70cd4e // fmla v14.2d, v10.2d, v16.2d
+	WORD $0x6e64dda9 // fmul v9.2d, v13.2d, v4.2d
+	WORD $0x6e64ddca // fmul v10.2d, v14.2d, v4.2d
+	WORD $0x6eebe4ab // fcmgt v11.2d, v5.2d, v11.2d
+	WORD $0x6eece4ac // fcmgt v12.2d, v5.2d, v12.2d
+	VBSL V9.B16, V1.B16, V11.B16
+	VBSL V10.B16, V1.B16, V12.B16
+	FLDPQ 53248(R13), (F9, F10)
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	FLDPQ 9216(R13), (F11, F12)
+	WORD $0x6ee1e56b // fcmgt v11.2d, v11.2d, v1.2d
+	WORD $0x6ee1e58c // fcmgt v12.2d, v12.2d, v1.2d
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F13, F14)
+	VBSL V9.B16, V13.B16, V11.B16
+	VBSL V10.B16, V14.B16, V12.B16
+	WORD $0x4e60d569 // fadd v9.2d, v11.2d, v0.2d
+	WORD $0x4e60d58a // fadd v10.2d, v12.2d, v0.2d
+	WORD $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
+	WORD $0x4ee0d54a // fsub v10.2d, v10.2d, v0.2d
+	FSTPQ (F9, F10), 21504(R13)
+	FLDPQ 14336(R13), (F9, F10)
+	FLDPQ 12288(R13), (F11, F12)
+	WORD $0x4e62cd2b // fmla v11.2d, v9.2d, v2.2d
+	WORD $0x4e62cd4c // fmla v12.2d, v10.2d, v2.2d
+	FLDPQ 16384(R13), (F9, F10)
+	WORD $0x4e62cd2b // fmla v11.2d, v9.2d, v2.2d
+	WORD $0x4e62cd4c // fmla v12.2d, v10.2d, v2.2d
+	FLDPQ 11264(R13), (F9, F10)
+	FLDPQ 17408(R13), (F13, F14)
+	FLDPQ 10240(R13), (F15, F16)
+	WORD $0x4eedcd2f // fmls v15.2d, v9.2d, v13.2d
+	WORD $0x4eeecd50 // fmls v16.2d, v10.2d, v14.2d
+	WORD $0x4e6fd569 // fadd v9.2d, v11.2d, v15.2d
+	WORD $0x4e70d58a // fadd v10.2d, v12.2d, v16.2d
+	FSTPQ (F9, F10), 25600(R13)
+	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
+	WORD $0x6e67dd4a // fmul v10.2d, v10.2d, v7.2d
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F11, F12)
+	WORD $0x4e68cd2b // fmla v11.2d, v9.2d, v8.2d
+	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
+	WORD $0x4e60d569 // fadd v9.2d, v11.2d, v0.2d
+	WORD $0x4e60d58a // fadd v10.2d, v12.2d, v0.2d
+	WORD $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
+	WORD $0x4ee0d54a // fsub v10.2d, v10.2d, v0.2d
+	FSTPQ (F9, F10), 27648(R13)
+	ADD $4, R9
+	ADD $32, R12
+	MOVD R9, R13
+	AND $15, R13
+	CMP $0, R13
+	BNE l19
+	ADD R4, R12
+	SUB $128, R12
+l19:
+	CMP R7, R9
+	BLT l18
+	FMOVQ 16(R0), F0
+	FMOVQ 32(R0), F1
+	FMOVQ 320(R0), F2
+	MOVD R5, R9
+	MOVD 144(R2), R10
+	MOVD R3, R11
+l20:
+	ADD R9<<3, R8, R12
+	FLDPQ 27648(R12), (F3, F4)
+	WORD $0x4e63f405 // fmax v5.2d, v0.2d, v3.2d
+	WORD $0x4e64f406 // fmax v6.2d, v0.2d, v4.2d
+	FSTPQ (F5, F6), 2048(R12)
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F7, F8)
+	WORD $0x6ee3e409 // fcmgt v9.2d, v0.2d, v3.2d
+	WORD $0x6ee4e40a // fcmgt v10.2d, v0.2d, v4.2d
+	VBSL V7.B16, V0.B16, V9.B16
+	VBSL V8.B16, V0.B16, V10.B16
+	WORD $0x6ee1e4ab // fcmgt v11.2d, v5.2d, v1.2d
+	WORD $0x6ee1e4cc // fcmgt v12.2d, v6.2d, v1.2d
+	VBSL V9.B16, V0.B16, V11.B16
+	VBSL V10.B16, V0.B16, V12.B16
+	FLDPQ 0(R1), (F9, F10)
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	FSTPQ (F7, F8), 4096(R12)
+	FLDPQ 11264(R12), (F9, F10)
+	WORD $0x6e67dd2d // fmul v13.2d, v9.2d, v7.2d
+	WORD $0x6e68dd4e // fmul v14.2d, v10.2d, v8.2d
+	FMOVQ 1104(R0), F15
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e6fddce // fmul v14.2d, v14.2d, v15.2d
+	WORD $0x6ee3e40f // fcmgt v15.2d, v0.2d, v3.2d
+	WORD $0x6ee4e410 // fcmgt v16.2d, v0.2d, v4.2d
+	VBSL V13.B16, V0.B16, V15.B16
+	VBSL V14.B16, V0.B16, V16.B16
+	WORD $0x6ee1e4ad // fcmgt v13.2d, v5.2d, v1.2d
+	WORD $0x6ee1e4ce // fcmgt v14.2d, v6.2d, v1.2d
+	VBSL V15.B16, V0.B16, V13.B16
+	VBSL V16.B16, V0.B16, V14.B16
+	FLDPQ 72704(R12), (F15, F16)
+	FLDPQ 44032(R12), (F17, F18)
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	FLDPQ 1920(R11), (F17, F18)
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	FMOVQ 256(R0), F17
+	FLDPQ 70656(R12), (F18, F19)
+	WORD $0x6ef2e632 // fcmgt v18.2d, v17.2d, v18.2d
+	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
+	VBSL V15.B16, V0.B16, V18.B16
+	VBSL V16.B16, V0.B16, V17.B16
+	FLDPQ 71680(R12), (F15, F16)
+	WORD $0x6ee1e5ef // fcmgt v15.2d, v15.2d, v1.2d
+	WORD $0x6ee1e610 // fcmgt v16.2d, v16.2d, v1.2d
+	VBSL V18.B16, V0.B16, V15.B16
+	VBSL V17.B16, V0.B16, V16.B16
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	FLDPQ 60416(R12), (F15, F16)
+	FLDPQ 56320(R12), (F17, F18)
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	FMOVQ 1088(R0), F17
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e71de10 // fmul v16.2d, v16.2d, v17.2d
+	FLDPQ 58368(R12), (F17, F18)
+	WORD $0x6ef1e413 // fcmgt v19.2d, v0.2d, v17.2d
+	WORD $0x6ef2e414 // fcmgt v20.2d, v0.2d, v18.2d
+	VBSL V15.B16, V0.B16, V19.B16
+	VBSL V16.B16, V0.B16, V20.B16
+	FLDPQ 59392(R12), (F15, F16)
+	WORD $0x6ee1e5f5 // fcmgt v21.2d, v15.2d, v1.2d
+	WORD $0x6ee1e616 // fcmgt v22.2d, v16.2d, v1.2d
+	VBSL V19.B16, V0.B16, V21.B16
+	VBSL V20.B16, V0.B16, V22.B16
+	WORD $0x4e75d5ad // fadd v13.2d, v13.2d, v21.2d
+	WORD $0x4e76d5ce // fadd v14.2d, v14.2d, v22.2d
+	FSTPQ (F13, F14), 5120(R12)
+	FMOVQ 0(R0), F19
+	WORD $0x4e731db4 // bic v20.16b, v13.16b, v19.16b
+	WORD $0x4e731dd3 // bic v19.16b, v14.16b, v19.16b
+	FSTPQ (F20, F19), 10240(R12)
+	WORD $0x6ef4e455 // fcmgt v21.2d, v2.2d, v20.2d
+	WORD $0x6ef3e456 // fcmgt v22.2d, v2.2d, v19.2d
+	VBSL V13.B16, V0.B16, V21.B16
+	VBSL V14.B16, V0.B16, V22.B16
+	WORD $0x4e75d56b // fadd v11.2d, v11.2d, v21.2d
+	WORD $0x4e76d58c // fadd v12.2d, v12.2d, v22.2d
+	FSTPQ (F11, F12), 29696(R12)
+	FLDPQ 78848(R12), (F11, F12)
+	FLDPQ 50176(R12), (F21, F22)
+	WORD $0x6e75dd6b // fmul v11.2d, v11.2d, v21.2d
+	WORD $0x6e76dd8c // fmul v12.2d, v12.2d, v22.2d
+	FLDPQ 2048(R11), (F21, F22)
+	WORD $0x6e75dd6b // fmul v11.2d, v11.2d, v21.2d
+	WORD $0x6e76dd8c // fmul v12.2d, v12.2d, v22.2d
+	FLDPQ 19456(R12), (F21, F22)
+	WORD $0x6ef5e455 // fcmgt v21.2d, v2.2d, v21.2d
+	WORD $0x6ef6e456 // fcmgt v22.2d, v2.2d, v22.2d
+	VBSL V11.B16, V0.B16, V21.B16
+	VBSL V12.B16, V0.B16, V22.B16
+	FMOVQ 272(R0), F11
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	WORD $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
+	WORD $0x6ee4e404 // fcmgt v4.2d, v0.2d, v4.2d
+	VBSL V7.B16, V0.B16, V3.B16
+	VBSL V8.B16, V0.B16, V4.B16
+	WORD $0x6ee1e4a5 // fcmgt v5.2d, v5.2d, v1.2d
+	WORD $0x6ee1e4c6 // fcmgt v6.2d, v6.2d, v1.2d
+	VBSL V3.B16, V0.B16, V5.B16
+	VBSL V4.B16, V0.B16, V6.B16
+	FSTPQ (F5, F6), 30720(R12)
+	FLDPQ 0(R1), (F3, F4)
+	WORD $0x6e63dda3 // fmul v3.2d, v13.2d, v3.2d
+	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
+	WORD $0x6ef4e447 // fcmgt v7.2d, v2.2d, v20.2d
+	WORD $0x6ef3e448 // fcmgt v8.2d, v2.2d, v19.2d
+	VBSL V3.B16, V0.B16, V7.B16
+	VBSL V4.B16, V0.B16, V8.B16
+	WORD $0x4e67d4a3 // fadd v3.2d, v5.2d, v7.2d
+	WORD $0x4e68d4c4 // fadd v4.2d, v6.2d, v8.2d
+	FSTPQ (F3, F4), 31744(R12)
+	FMOVQ 0(R0), F5
+	WORD $0x4e651c66 // bic v6.16b, v3.16b, v5.16b
+	WORD $0x4e651c85 // bic v5.16b, v4.16b, v5.16b
+	FSTPQ (F6, F5), 35840(R12)
+	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
+	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
+	FMOVQ 256(R0), F7
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
+	WORD $0x6ee6e446 // fcmgt v6.2d, v2.2d, v6.2d
+	WORD $0x6ee5e445 // fcmgt v5.2d, v2.2d, v5.2d
+	VBSL V3.B16, V0.B16, V6.B16
+	VBSL V4.B16, V0.B16, V5.B16
+	WORD $0x4e66d6a3 // fadd v3.2d, v21.2d, v6.2d
+	WORD $0x4e65d6c4 // fadd v4.2d, v22.2d, v5.2d
+	FLDPQ 63488(R12), (F5, F6)
+	FLDPQ 45056(R12), (F7, F8)
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6ef1e407 // fcmgt v7.2d, v0.2d, v17.2d
+	WORD $0x6ef2e408 // fcmgt v8.2d, v0.2d, v18.2d
+	VBSL V5.B16, V0.B16, V7.B16
+	VBSL V6.B16, V0.B16, V8.B16
+	WORD $0x6ee1e5e5 // fcmgt v5.2d, v15.2d, v1.2d
+	WORD $0x6ee1e606 // fcmgt v6.2d, v16.2d, v1.2d
+	VBSL V7.B16, V0.B16, V5.B16
+	VBSL V8.B16, V0.B16, V6.B16
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	FSTPQ (F3, F4), 36864(R12)
+	ADD $4, R9
+	ADD $32, R11
+	MOVD R9, R12
+	AND $15, R12
+	CMP $0, R12
+	BNE l21
+	ADD R4, R11
+	SUB $128, R11
+l21:
+	CMP R7, R9
+	BLT l20
+	FMOVQ 16(R0), F0
+	FMOVQ 320(R0), F1
+	FMOVQ 0(R0), F2
+	FLDPQ 0(R1), (F3, F4)
+	FMOVQ 48(R0), F5
+	FMOVQ 256(R0), F6
+	FMOVQ 32(R0), F7
+	FMOVQ 1088(R0), F8
 	MOVD R5, R9
 	MOVD R3, R10
-l18:
+l22:
 	ADD R9<<3, R8, R11
-	FLDPQ 52224(R11), (F4, F5)
-	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
-	FLDPQ 54272(R11), (F6, F7)
-	VMOV V4.B16, V8.B16
-	WORD $0x4e60ccc8 // fmla v8.2d, v6.2d, v0.2d
-	VMOV V5.B16, V6.B16
-	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	FSTPQ (F8, F6), 2048(R11)
-	FLDPQ 27648(R11), (F7, F9)
-	FLDPQ 49152(R11), (F10, F11)
-	WORD $0x6e6adce7 // fmul v7.2d, v7.2d, v10.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	FLDPQ 2304(R10), (F10, F11)
-	WORD $0x6e6adce7 // fmul v7.2d, v7.2d, v10.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	FLDPQ 10240(R11), (F10, F11)
-	WORD $0x4ee8cd47 // fmls v7.2d, v10.2d, v8.2d
-	WORD $0x4ee6cd69 // fmls v9.2d, v11.2d, v6.2d
-	FLDPQ 64512(R11), (F6, F8)
-	FLDPQ 44032(R11), (F10, F11)
-	WORD $0x4e6accc7 // fmla v7.2d, v6.2d, v10.2d
-	WORD $0x4e6bcd09 // fmla v9.2d, v8.2d, v11.2d
-	FSTPQ (F7, F9), 4096(R11)
-	WORD $0x6e60dce6 // fmul v6.2d, v7.2d, v0.2d
-	WORD $0x6e61dd27 // fmul v7.2d, v9.2d, v1.2d
-	WORD $0x4e63ccc4 // fmla v4.2d, v6.2d, v3.2d
-	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
-	FSTPQ (F4, F5), 5120(R11)
+	FLDPQ 36864(R11), (F9, F10)
+	WORD $0x4e621d2b // bic v11.16b, v9.16b, v2.16b
+	WORD $0x4e621d4c // bic v12.16b, v10.16b, v2.16b
+	FSTPQ (F11, F12), 44032(R11)
+	WORD $0x6eebe42d // fcmgt v13.2d, v1.2d, v11.2d
+	WORD $0x6eece42e // fcmgt v14.2d, v1.2d, v12.2d
+	VBSL V9.B16, V0.B16, V13.B16
+	VBSL V10.B16, V0.B16, V14.B16
+	FLDPQ 29696(R11), (F15, F16)
+	WORD $0x4e6dd5ed // fadd v13.2d, v15.2d, v13.2d
+	WORD $0x4e6ed60e // fadd v14.2d, v16.2d, v14.2d
+	FLDPQ 34816(R11), (F15, F16)
+	FLDPQ 37888(R11), (F17, F18)
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	FLDPQ 2048(R10), (F17, F18)
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	FLDPQ 41984(R11), (F17, F18)
+	WORD $0x6ef1e431 // fcmgt v17.2d, v1.2d, v17.2d
+	WORD $0x6ef2e432 // fcmgt v18.2d, v1.2d, v18.2d
+	VBSL V15.B16, V0.B16, V17.B16
+	VBSL V16.B16, V0.B16, V18.B16
+	WORD $0x6e63dd29 // fmul v9.2d, v9.2d, v3.2d
+	WORD $0x6e64dd4a // fmul v10.2d, v10.2d, v4.2d
+	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
+	WORD $0x6e65dd4a // fmul v10.2d, v10.2d, v5.2d
+	WORD $0x6eebe42b // fcmgt v11.2d, v1.2d, v11.2d
+	WORD $0x6eece42c // fcmgt v12.2d, v1.2d, v12.2d
+	VBSL V9.B16, V0.B16, V11.B16
+	VBSL V10.B16, V0.B16, V12.B16
+	FLDPQ 30720(R11), (F9, F10)
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	FSTPQ (F9, F10), 45056(R11)
+	WORD $0x4e621d2b // bic v11.16b, v9.16b, v2.16b
+	WORD $0x4e621d4c // bic v12.16b, v10.16b, v2.16b
+	FSTPQ (F11, F12), 50176(R11)
+	FLDPQ 11264(R11), (F15, F16)
+	WORD $0x6e69dde9 // fmul v9.2d, v15.2d, v9.2d
+	WORD $0x6e6ade0a // fmul v10.2d, v16.2d, v10.2d
+	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	WORD $0x6eebe42b // fcmgt v11.2d, v1.2d, v11.2d
+	WORD $0x6eece42c // fcmgt v12.2d, v1.2d, v12.2d
+	VBSL V9.B16, V0.B16, V11.B16
+	VBSL V10.B16, V0.B16, V12.B16
+	WORD $0x4e6bd629 // fadd v9.2d, v17.2d, v11.2d
+	WORD $0x4e6cd64a // fadd v10.2d, v18.2d, v12.2d
+	FLDPQ 66560(R11), (F11, F12)
+	FLDPQ 32768(R11), (F17, F18)
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	FLDPQ 58368(R11), (F17, F18)
+	WORD $0x6ef1e411 // fcmgt v17.2d, v0.2d, v17.2d
+	WORD $0x6ef2e412 // fcmgt v18.2d, v0.2d, v18.2d
+	VBSL V11.B16, V0.B16, V17.B16
+	VBSL V12.B16, V0.B16, V18.B16
+	FLDPQ 59392(R11), (F11, F12)
+	WORD $0x6ee7e56b // fcmgt v11.2d, v11.2d, v7.2d
+	WORD $0x6ee7e58c // fcmgt v12.2d, v12.2d, v7.2d
+	VBSL V17.B16, V0.B16, V11.B16
+	VBSL V18.B16, V0.B16, V12.B16
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	FSTPQ (F9, F10), 53248(R11)
+	WORD $0x4e621d2b // bic v11.16b, v9.16b, v2.16b
+	WORD $0x4e621d4c // bic v12.16b, v10.16b, v2.16b
+	FSTPQ (F11, F12), 55296(R11)
+	WORD $0x6eebe431 // fcmgt v17.2d, v1.2d, v11.2d
+	WORD $0x6eece432 // fcmgt v18.2d, v1.2d, v12.2d
+	VBSL V9.B16, V0.B16, V17.B16
+	VBSL V10.B16, V0.B16, V18.B16
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
+	FLDPQ 4096(R11), (F17, F18)
+	WORD $0x6e68de31 // fmul v17.2d, v17.2d, v8.2d
+	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
+	FLDPQ 27648(R11), (F19, F20)
+	WORD $0x6ef3e413 // fcmgt v19.2d, v0.2d, v19.2d
+	WORD $0x6ef4e414 // fcmgt v20.2d, v0.2d, v20.2d
+	VBSL V17.B16, V0.B16, V19.B16
+	VBSL V18.B16, V0.B16, V20.B16
+	FLDPQ 2048(R11), (F17, F18)
+	WORD $0x6ee7e631 // fcmgt v17.2d, v17.2d, v7.2d
+	WORD $0x6ee7e652 // fcmgt v18.2d, v18.2d, v7.2d
+	VBSL V19.B16, V0.B16, V17.B16
+	VBSL V20.B16, V0.B16, V18.B16
+	FSTPQ (F17, F18), 56320(R11)
+	WORD $0x6e63dd29 // fmul v9.2d, v9.2d, v3.2d
+	WORD $0x6e64dd4a // fmul v10.2d, v10.2d, v4.2d
+	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
+	WORD $0x6e65dd4a // fmul v10.2d, v10.2d, v5.2d
+	WORD $0x6eebe42b // fcmgt v11.2d, v1.2d, v11.2d
+	WORD $0x6eece42c // fcmgt v12.2d, v1.2d, v12.2d
+	VBSL V9.B16, V0.B16, V11.B16
+	VBSL V10.B16, V0.B16, V12.B16
+	WORD $0x4e6bd629 // fadd v9.2d, v17.2d, v11.2d
+	WORD $0x4e6cd64a // fadd v10.2d, v18.2d, v12.2d
+	FSTPQ (F9, F10), 60416(R11)
+	WORD $0x4e621d2b // bic v11.16b, v9.16b, v2.16b
+	WORD $0x4e621d4c // bic v12.16b, v10.16b, v2.16b
+	FSTPQ (F11, F12), 61440(R11)
+	WORD $0x6e69dde9 // fmul v9.2d, v15.2d, v9.2d
+	WORD $0x6e6ade0a // fmul v10.2d, v16.2d, v10.2d
+	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	WORD $0x6eebe42b // fcmgt v11.2d, v1.2d, v11.2d
+	WORD $0x6eece42c // fcmgt v12.2d, v1.2d, v12.2d
+	VBSL V9.B16, V0.B16, V11.B16
+	VBSL V10.B16, V0.B16, V12.B16
+	WORD $0x4e6bd5a9 // fadd v9.2d, v13.2d, v11.2d
+	WORD $0x4e6cd5ca // fadd v10.2d, v14.2d, v12.2d
+	FSTPQ (F9, F10), 63488(R11)
 	ADD $4, R9
 	ADD $32, R10
 	MOVD R9, R11
 	AND $15, R11
 	CMP $0, R11
-	BNE l19
+	BNE l23
 	ADD R4, R10
 	SUB $128, R10
+l23:
+	CMP R7, R9
+	BLT l22
+	FMOVQ 16(R0), F0
+	MOVD R5, R9
+	MOVD 144(R2), R10
+	MOVD 72(R2), R11
+	MOVD R3, R12
+l24:
+	ADD R9<<3, R8, R13
+	FLDPQ 28672(R13), (F1, F2)
+	FLDPQ 23552(R13), (F3, F4)
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	FLDPQ 58368(R13), (F3, F4)
+	WORD $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
+	WORD $0x6ee4e404 // fcmgt v4.2d, v0.2d, v4.2d
+	VBSL V1.B16, V0.B16, V3.B16
+	VBSL V2.B16, V0.B16, V4.B16
+	FLDPQ 59392(R13), (F1, F2)
+	FMOVQ 32(R0), F5
+	WORD $0x6ee5e421 // fcmgt v1.2d, v1.2d, v5.2d
+	WORD $0x6ee5e442 // fcmgt v2.2d, v2.2d, v5.2d
+	VBSL V3.B16, V0.B16, V1.B16
+	VBSL V4.B16, V0.B16, V2.B16
+	FLDPQ 63488(R13), (F3, F4)
+	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
+	WORD $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
+	FLDPQ 54272(R13), (F3, F4)
+	FLDPQ 6144(R13), (F5, F6)
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	FLDPQ 2048(R12), (F5, F6)
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	FLDPQ 18432(R13), (F5, F6)
+	FMOVQ 320(R0), F7
+	WORD $0x6ee5e4e8 // fcmgt v8.2d, v7.2d, v5.2d
+	WORD $0x6ee6e4e7 // fcmgt v7.2d, v7.2d, v6.2d
+	VBSL V3.B16, V0.B16, V8.B16
+	VBSL V4.B16, V0.B16, V7.B16
+	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
+	FLDPQ 9216(R13), (F3, F4)
+	WORD $0x6ee0e463 // fcmgt v3.2d, v3.2d, v0.2d
+	WORD $0x6ee0e484 // fcmgt v4.2d, v4.2d, v0.2d
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F7, F8)
+	VBSL V1.B16, V7.B16, V3.B16
+	VBSL V2.B16, V8.B16, V4.B16
+	FMOVQ 128(R0), F1
+	WORD $0x4e61d462 // fadd v2.2d, v3.2d, v1.2d
+	WORD $0x4e61d481 // fadd v1.2d, v4.2d, v1.2d
+	FMOVQ 128(R0), F3
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	FSTPQ (F2, F1), 11264(R13)
+	FLDPQ 73728(R13), (F1, F2)
+	FLDPQ 1792(R12), (F3, F4)
+	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
+	WORD $0x6e64dc44 // fmul v4.2d, v2.2d, v4.2d
+	FLDPQ 70656(R13), (F7, F8)
+	FMOVQ 256(R0), F9
+	WORD $0x6ee7e52a // fcmgt v10.2d, v9.2d, v7.2d
+	WORD $0x6ee8e529 // fcmgt v9.2d, v9.2d, v8.2d
+	VBSL V3.B16, V0.B16, V10.B16
+	VBSL V4.B16, V0.B16, V9.B16
+	FLDPQ 71680(R13), (F3, F4)
+	FMOVQ 32(R0), F11
+	WORD $0x6eebe46c // fcmgt v12.2d, v3.2d, v11.2d
+	WORD $0x6eebe48b // fcmgt v11.2d, v4.2d, v11.2d
+	VBSL V10.B16, V0.B16, V12.B16
+	VBSL V9.B16, V0.B16, V11.B16
+	FLDPQ 22528(R13), (F9, F10)
+	FLDPQ 384(R12), (F13, F14)
+	WORD $0x6e6ddd2f // fmul v15.2d, v9.2d, v13.2d
+	WORD $0x6e6edd50 // fmul v16.2d, v10.2d, v14.2d
+	FLDPQ 19456(R13), (F17, F18)
+	FMOVQ 320(R0), F19
+	WORD $0x6ef1e674 // fcmgt v20.2d, v19.2d, v17.2d
+	WORD $0x6ef2e673 // fcmgt v19.2d, v19.2d, v18.2d
+	VBSL V15.B16, V0.B16, V20.B16
+	VBSL V16.B16, V0.B16, V19.B16
+	WORD $0x4e74d58c // fadd v12.2d, v12.2d, v20.2d
+	WORD $0x4e73d56b // fadd v11.2d, v11.2d, v19.2d
+	FLDPQ 43008(R13), (F15, F16)
+	WORD $0x6e6dddf3 // fmul v19.2d, v15.2d, v13.2d
+	WORD $0x6e6ede14 // fmul v20.2d, v16.2d, v14.2d
+	FLDPQ 41984(R13), (F21, F22)
+	FMOVQ 320(R0), F23
+	WORD $0x6ef5e6f8 // fcmgt v24.2d, v23.2d, v21.2d
+	WORD $0x6ef6e6f7 // fcmgt v23.2d, v23.2d, v22.2d
+	VBSL V19.B16, V0.B16, V24.B16
+	VBSL V20.B16, V0.B16, V23.B16
+	WORD $0x4e78d58c // fadd v12.2d, v12.2d, v24.2d
+	WORD $0x4e77d56b // fadd v11.2d, v11.2d, v23.2d
+	FLDPQ 20480(R13), (F19, F20)
+	WORD $0x6e6dde6d // fmul v13.2d, v19.2d, v13.2d
+	WORD $0x6e6ede8e // fmul v14.2d, v20.2d, v14.2d
+	FMOVQ 320(R0), F19
+	WORD $0x6ee5e665 // fcmgt v5.2d, v19.2d, v5.2d
+	WORD $0x6ee6e666 // fcmgt v6.2d, v19.2d, v6.2d
+	VBSL V13.B16, V0.B16, V5.B16
+	VBSL V14.B16, V0.B16, V6.B16
+	WORD $0x4e65d585 // fadd v5.2d, v12.2d, v5.2d
+	WORD $0x4e66d566 // fadd v6.2d, v11.2d, v6.2d
+	FSTPQ (F5, F6), 29696(R13)
+	FLDPQ 52224(R13), (F5, F6)
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	FLDPQ 2176(R12), (F5, F6)
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	FMOVQ 256(R0), F5
+	WORD $0x6ee7e4a6 // fcmgt v6.2d, v5.2d, v7.2d
+	WORD $0x6ee8e4a5 // fcmgt v5.2d, v5.2d, v8.2d
+	VBSL V1.B16, V0.B16, V6.B16
+	VBSL V2.B16, V0.B16, V5.B16
+	FMOVQ 32(R0), F1
+	WORD $0x6ee1e462 // fcmgt v2.2d, v3.2d, v1.2d
+	WORD $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
+	VBSL V6.B16, V0.B16, V2.B16
+	VBSL V5.B16, V0.B16, V1.B16
+	FLDPQ 39936(R13), (F3, F4)
+	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
+	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
+	FLDPQ 2304(R12), (F5, F6)
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	FMOVQ 320(R0), F7
+	WORD $0x6ef1e4e8 // fcmgt v8.2d, v7.2d, v17.2d
+	WORD $0x6ef2e4e7 // fcmgt v7.2d, v7.2d, v18.2d
+	VBSL V3.B16, V0.B16, V8.B16
+	VBSL V4.B16, V0.B16, V7.B16
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
+	FLDPQ 26624(R13), (F3, F4)
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
+	WORD $0x6e64de04 // fmul v4.2d, v16.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	FMOVQ 320(R0), F5
+	WORD $0x6ef5e4a6 // fcmgt v6.2d, v5.2d, v21.2d
+	WORD $0x6ef6e4a5 // fcmgt v5.2d, v5.2d, v22.2d
+	VBSL V3.B16, V0.B16, V6.B16
+	VBSL V4.B16, V0.B16, V5.B16
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	FLDPQ 35840(R13), (F3, F4)
+	FLDPQ 31744(R13), (F5, F6)
+	FMOVQ 320(R0), F7
+	WORD $0x6ee3e4e8 // fcmgt v8.2d, v7.2d, v3.2d
+	WORD $0x6ee4e4e7 // fcmgt v7.2d, v7.2d, v4.2d
+	VBSL V5.B16, V0.B16, V8.B16
+	VBSL V6.B16, V0.B16, V7.B16
+	FLDPQ 56320(R13), (F9, F10)
+	WORD $0x4e68d528 // fadd v8.2d, v9.2d, v8.2d
+	WORD $0x4e67d547 // fadd v7.2d, v10.2d, v7.2d
+	FLDPQ 50176(R13), (F9, F10)
+	FLDPQ 45056(R13), (F11, F12)
+	FMOVQ 320(R0), F13
+	WORD $0x6ee9e5ae // fcmgt v14.2d, v13.2d, v9.2d
+	WORD $0x6eeae5ad // fcmgt v13.2d, v13.2d, v10.2d
+	VBSL V11.B16, V0.B16, V14.B16
+	VBSL V12.B16, V0.B16, V13.B16
+	WORD $0x4e6ed508 // fadd v8.2d, v8.2d, v14.2d
+	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
+	FLDPQ 61440(R13), (F13, F14)
+	FLDPQ 60416(R13), (F15, F16)
+	FMOVQ 320(R0), F17
+	WORD $0x6eede632 // fcmgt v18.2d, v17.2d, v13.2d
+	WORD $0x6eeee631 // fcmgt v17.2d, v17.2d, v14.2d
+	VBSL V15.B16, V0.B16, V18.B16
+	VBSL V16.B16, V0.B16, V17.B16
+	WORD $0x4e72d508 // fadd v8.2d, v8.2d, v18.2d
+	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
+	FLDPQ 4096(R13), (F17, F18)
+	FLDPQ 17408(R13), (F19, F20)
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	FMOVQ 1104(R0), F19
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	WORD $0x6e73de52 // fmul v18.2d, v18.2d, v19.2d
+	FLDPQ 27648(R13), (F19, F20)
+	WORD $0x6ef3e413 // fcmgt v19.2d, v0.2d, v19.2d
+	WORD $0x6ef4e414 // fcmgt v20.2d, v0.2d, v20.2d
+	VBSL V17.B16, V0.B16, V19.B16
+	VBSL V18.B16, V0.B16, V20.B16
+	FLDPQ 2048(R13), (F17, F18)
+	FMOVQ 32(R0), F21
+	WORD $0x6ef5e631 // fcmgt v17.2d, v17.2d, v21.2d
+	WORD $0x6ef5e652 // fcmgt v18.2d, v18.2d, v21.2d
+	VBSL V19.B16, V0.B16, V17.B16
+	VBSL V20.B16, V0.B16, V18.B16
+	FLDPQ 15360(R13), (F19, F20)
+	WORD $0x6e73dca5 // fmul v5.2d, v5.2d, v19.2d
+	WORD $0x6e74dcc6 // fmul v6.2d, v6.2d, v20.2d
+	FMOVQ 256(R0), F19
+	WORD $0x6e73dca5 // fmul v5.2d, v5.2d, v19.2d
+	WORD $0x6e73dcc6 // fmul v6.2d, v6.2d, v19.2d
+	FMOVQ 320(R0), F19
+	WORD $0x6ee3e663 // fcmgt v3.2d, v19.2d, v3.2d
+	WORD $0x6ee4e664 // fcmgt v4.2d, v19.2d, v4.2d
+	VBSL V5.B16, V0.B16, V3.B16
+	VBSL V6.B16, V0.B16, V4.B16
+	WORD $0x4e63d623 // fadd v3.2d, v17.2d, v3.2d
+	WORD $0x4e64d644 // fadd v4.2d, v18.2d, v4.2d
+	FLDPQ 13312(R13), (F5, F6)
+	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
+	WORD $0x6e66dd86 // fmul v6.2d, v12.2d, v6.2d
+	FMOVQ 256(R0), F11
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
+	FMOVQ 320(R0), F11
+	WORD $0x6ee9e569 // fcmgt v9.2d, v11.2d, v9.2d
+	WORD $0x6eeae56a // fcmgt v10.2d, v11.2d, v10.2d
+	VBSL V5.B16, V0.B16, V9.B16
+	VBSL V6.B16, V0.B16, V10.B16
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F5, F6)
+	WORD $0x6e65dde5 // fmul v5.2d, v15.2d, v5.2d
+	WORD $0x6e66de06 // fmul v6.2d, v16.2d, v6.2d
+	FMOVQ 256(R0), F9
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e69dcc6 // fmul v6.2d, v6.2d, v9.2d
+	FMOVQ 320(R0), F9
+	WORD $0x6eede52a // fcmgt v10.2d, v9.2d, v13.2d
+	WORD $0x6eeee529 // fcmgt v9.2d, v9.2d, v14.2d
+	VBSL V5.B16, V0.B16, V10.B16
+	VBSL V6.B16, V0.B16, V9.B16
+	WORD $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
+	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
+	FMOVQ 0(R0), F5
+	WORD $0x4e651c66 // bic v6.16b, v3.16b, v5.16b
+	WORD $0x4e651c85 // bic v5.16b, v4.16b, v5.16b
+	FMOVQ 320(R0), F9
+	WORD $0x6ee6e526 // fcmgt v6.2d, v9.2d, v6.2d
+	WORD $0x6ee5e525 // fcmgt v5.2d, v9.2d, v5.2d
+	VBSL V3.B16, V0.B16, V6.B16
+	VBSL V4.B16, V0.B16, V5.B16
+	WORD $0x4e66d503 // fadd v3.2d, v8.2d, v6.2d
+	WORD $0x4e65d4e4 // fadd v4.2d, v7.2d, v5.2d
+	FMOVQ 0(R0), F5
+	WORD $0x4e651c66 // bic v6.16b, v3.16b, v5.16b
+	WORD $0x4e651c85 // bic v5.16b, v4.16b, v5.16b
+	FLDPQ 1280(R12), (F7, F8)
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	FMOVQ 320(R0), F7
+	WORD $0x6ee6e4e6 // fcmgt v6.2d, v7.2d, v6.2d
+	WORD $0x6ee5e4e5 // fcmgt v5.2d, v7.2d, v5.2d
+	VBSL V3.B16, V0.B16, V6.B16
+	VBSL V4.B16, V0.B16, V5.B16
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	FSTPQ (F2, F1), 30720(R13)
+	ADD $4, R9
+	ADD $32, R12
+	MOVD R9, R13
+	AND $15, R13
+	CMP $0, R13
+	BNE l25
+	ADD R4, R12
+	SUB $128, R12
+l25:
+	CMP R7, R9
+	BLT l24
+	FMOVQ 16(R0), F0
+	FMOVQ 320(R0), F1
+	FMOVQ 48(R0), F2
+	FMOVQ 32(R0), F3
+	FMOVQ 1088(R0), F4
+	FMOVQ 0(R0), F5
+	FMOVQ 256(R0), F6
+	FMOVQ 1008(R0), F7
+	FMOVQ 1024(R0), F8
+	MOVD 48(R2), R9
+	MOVD 0(R2), R10
+	MOVD 144(R2), R11
+	MOVD R3, R12
+l26:
+	ADD R5<<3, R8, R13
+	FLDPQ 20480(R13), (F9, F10)
+	ADD R5<<3, R9, R14
+	FLDPQ 0(R14), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ 2304(R12), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ 18432(R13), (F11, F12)
+	WORD $0x6eebe42b // fcmgt v11.2d, v1.2d, v11.2d
+	WORD $0x6eece42c // fcmgt v12.2d, v1.2d, v12.2d
+	VBSL V9.B16, V0.B16, V11.B16
+	VBSL V10.B16, V0.B16, V12.B16
+	FLDPQ 30720(R13), (F9, F10)
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e651d2b // bic v11.16b, v9.16b, v5.16b
+	WORD $0x4e651d4c // bic v12.16b, v10.16b, v5.16b
+	WORD $0x6e66dd2d // fmul v13.2d, v9.2d, v6.2d
+	WORD $0x6e66dd4e // fmul v14.2d, v10.2d, v6.2d
+	FLDPQ 1024(R13), (F15, F16)
+	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
+	WORD $0x6ef0e410 // fcmgt v16.2d, v0.2d, v16.2d
+	VBSL V9.B16, V13.B16, V15.B16
+	VBSL V10.B16, V14.B16, V16.B16
+	WORD $0x6eebe429 // fcmgt v9.2d, v1.2d, v11.2d
+	WORD $0x6eece42a // fcmgt v10.2d, v1.2d, v12.2d
+	VBSL V15.B16, V0.B16, V9.B16
+	VBSL V16.B16, V0.B16, V10.B16
+	FLDPQ 29696(R13), (F11, F12)
+	WORD $0x4e69d569 // fadd v9.2d, v11.2d, v9.2d
+	WORD $0x4e6ad58a // fadd v10.2d, v12.2d, v10.2d
+	WORD $0x4e651d2b // bic v11.16b, v9.16b, v5.16b
+	WORD $0x4e651d4c // bic v12.16b, v10.16b, v5.16b
+	ADD R5<<3, R10, R14
+	FLDPQ 0(R14), (F13, F14)
+	WORD $0x6eede4ed // fcmgt v13.2d, v7.2d, v13.2d
+	WORD $0x6eeee4ee // fcmgt v14.2d, v7.2d, v14.2d
+	VBSL V9.B16, V0.B16, V13.B16
+	VBSL V10.B16, V0.B16, V14.B16
+	FLDPQ 0(R13), (F9, F10)
+	WORD $0x6ee8e529 // fcmgt v9.2d, v9.2d, v8.2d
+	WORD $0x6ee8e54a // fcmgt v10.2d, v10.2d, v8.2d
+	VBSL V13.B16, V0.B16, V9.B16
+	VBSL V14.B16, V0.B16, V10.B16
+	WORD $0x6eebe42b // fcmgt v11.2d, v1.2d, v11.2d
+	WORD $0x6eece42c // fcmgt v12.2d, v1.2d, v12.2d
+	VBSL V9.B16, V0.B16, V11.B16
+	VBSL V10.B16, V0.B16, V12.B16
+	FLDPQ 9216(R13), (F9, F10)
+	WORD $0x6ee0e52d // fcmgt v13.2d, v9.2d, v0.2d
+	WORD $0x6ee0e54e // fcmgt v14.2d, v10.2d, v0.2d
+	VBSL V11.B16, V0.B16, V13.B16
+	VBSL V12.B16, V0.B16, V14.B16
+	FLDPQ 25600(R13), (F11, F12)
+	ADD R5<<3, R11, R14
+	FLDPQ 0(R14), (F15, F16)
+	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
+	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
+	WORD $0x6e64dd6b // fmul v11.2d, v11.2d, v4.2d
+	WORD $0x6e64dd8c // fmul v12.2d, v12.2d, v4.2d
+	FLDPQ 27648(R13), (F15, F16)
+	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
+	WORD $0x6ef0e410 // fcmgt v16.2d, v0.2d, v16.2d
+	VBSL V11.B16, V0.B16, V15.B16
+	VBSL V12.B16, V0.B16, V16.B16
+	FLDPQ 2048(R13), (F11, F12)
+	WORD $0x6ee3e56b // fcmgt v11.2d, v11.2d, v3.2d
+	WORD $0x6ee3e58c // fcmgt v12.2d, v12.2d, v3.2d
+	VBSL V15.B16, V0.B16, V11.B16
+	VBSL V16.B16, V0.B16, V12.B16
+	MOVD 120(R2), R14
+	FLDPQ 69632(R13), (F15, F16)
+	ADD R5<<3, R14, R14
+	FLDPQ 0(R14), (F17, F18)
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e64ddef // fmul v15.2d, v15.2d, v4.2d
+	WORD $0x6e64de10 // fmul v16.2d, v16.2d, v4.2d
+	FLDPQ 70656(R13), (F17, F18)
+	WORD $0x6ef1e4d1 // fcmgt v17.2d, v6.2d, v17.2d
+	WORD $0x6ef2e4d2 // fcmgt v18.2d, v6.2d, v18.2d
+	VBSL V15.B16, V0.B16, V17.B16
+	VBSL V16.B16, V0.B16, V18.B16
+	FLDPQ 71680(R13), (F15, F16)
+	WORD $0x6ee3e5ef // fcmgt v15.2d, v15.2d, v3.2d
+	WORD $0x6ee3e610 // fcmgt v16.2d, v16.2d, v3.2d
+	VBSL V17.B16, V0.B16, V15.B16
+	VBSL V18.B16, V0.B16, V16.B16
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	FLDPQ 24576(R13), (F15, F16)
+	FLDPQ 68608(R13), (F17, F18)
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	FLDPQ 33792(R13), (F17, F18)
+	FLDPQ 65536(R13), (F19, F20)
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	MOVD 96(R2), R14
+	FLDPQ 57344(R13), (F19, F20)
+	ADD R5<<3, R14, R14
+	FLDPQ 0(R14), (F21, F22)
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
+	MOVD 240(R2), R14
+	ADD R5<<3, R14, R14
+	FSTPQ (F13, F14), 0(R14)
+	MOVD 216(R2), R14
+	FLDPQ 11264(R13), (F13, F14)
+	ADD R5<<3, R14, R14
+	FSTPQ (F13, F14), 0(R14)
+	MOVD 192(R2), R14
+	FLDPQ 21504(R13), (F13, F14)
+	ADD R5<<3, R14, R14
+	FSTPQ (F13, F14), 0(R14)
+	MOVD 168(R2), R14
+	FLDPQ 40960(R13), (F13, F14)
+	ADD R5<<3, R14, R14
+	FSTPQ (F13, F14), 0(R14)
+	WORD $0x6e64de6d // fmul v13.2d, v19.2d, v4.2d
+	WORD $0x6e64de8e // fmul v14.2d, v20.2d, v4.2d
+	FLDPQ 46080(R13), (F19, F20)
+	FLDPQ 62464(R13), (F21, F22)
+	WORD $0x4ef5ce6d // fmls v13.2d, v19.2d, v21.2d
+	WORD $0x4ef6ce8e // fmls v14.2d, v20.2d, v22.2d
+	WORD $0x4ee2ce2d // fmls v13.2d, v17.2d, v2.2d
+	WORD $0x4ee2ce4e // fmls v14.2d, v18.2d, v2.2d
+	WORD $0x4ee2cded // fmls v13.2d, v15.2d, v2.2d
+	WORD $0x4ee2ce0e // fmls v14.2d, v16.2d, v2.2d
+	FLDPQ 58368(R13), (F15, F16)
+	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
+	WORD $0x6ef0e410 // fcmgt v16.2d, v0.2d, v16.2d
+	VBSL V13.B16, V0.B16, V15.B16
+	VBSL V14.B16, V0.B16, V16.B16
+	FLDPQ 59392(R13), (F13, F14)
+	WORD $0x6ee3e5ad // fcmgt v13.2d, v13.2d, v3.2d
+	WORD $0x6ee3e5ce // fcmgt v14.2d, v14.2d, v3.2d
+	VBSL V15.B16, V0.B16, V13.B16
+	VBSL V16.B16, V0.B16, V14.B16
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	FLDPQ 51200(R13), (F13, F14)
+	FLDPQ 74752(R13), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	FLDPQ 75776(R13), (F15, F16)
+	WORD $0x6eefe42f // fcmgt v15.2d, v1.2d, v15.2d
+	WORD $0x6ef0e430 // fcmgt v16.2d, v1.2d, v16.2d
+	VBSL V13.B16, V0.B16, V15.B16
+	VBSL V14.B16, V0.B16, V16.B16
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	FLDPQ 16384(R13), (F13, F14)
+	FLDPQ 5120(R13), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	FLDPQ 10240(R13), (F15, F16)
+	WORD $0x6eefe42f // fcmgt v15.2d, v1.2d, v15.2d
+	WORD $0x6ef0e430 // fcmgt v16.2d, v1.2d, v16.2d
+	VBSL V13.B16, V0.B16, V15.B16
+	VBSL V14.B16, V0.B16, V16.B16
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	FLDPQ 38912(R13), (F13, F14)
+	FLDPQ 47104(R13), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e62ddad // fmul v13.2d, v13.2d, v2.2d
+	WORD $0x6e62ddce // fmul v14.2d, v14.2d, v2.2d
+	FLDPQ 3072(R13), (F15, F16)
+	WORD $0x6eefe42f // fcmgt v15.2d, v1.2d, v15.2d
+	WORD $0x6ef0e430 // fcmgt v16.2d, v1.2d, v16.2d
+	VBSL V13.B16, V0.B16, V15.B16
+	VBSL V14.B16, V0.B16, V16.B16
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	FLDPQ 14336(R13), (F13, F14)
+	FLDPQ 36864(R13), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e62ddad // fmul v13.2d, v13.2d, v2.2d
+	WORD $0x6e62ddce // fmul v14.2d, v14.2d, v2.2d
+	FLDPQ 44032(R13), (F15, F16)
+	WORD $0x6eefe42f // fcmgt v15.2d, v1.2d, v15.2d
+	WORD $0x6ef0e430 // fcmgt v16.2d, v1.2d, v16.2d
+	VBSL V13.B16, V0.B16, V15.B16
+	VBSL V14.B16, V0.B16, V16.B16
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	FLDPQ 7168(R13), (F13, F14)
+	FLDPQ 48128(R13), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e62ddad // fmul v13.2d, v13.2d, v2.2d
+	WORD $0x6e62ddce // fmul v14.2d, v14.2d, v2.2d
+	FLDPQ 49152(R13), (F15, F16)
+	WORD $0x6eefe42f // fcmgt v15.2d, v1.2d, v15.2d
+	WORD $0x6ef0e430 // fcmgt v16.2d, v1.2d, v16.2d
+	VBSL V13.B16, V0.B16, V15.B16
+	VBSL V14.B16, V0.B16, V16.B16
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	FLDPQ 12288(R13), (F13, F14)
+	FLDPQ 53248(R13), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e62ddad // fmul v13.2d, v13.2d, v2.2d
+	WORD $0x6e62ddce // fmul v14.2d, v14.2d, v2.2d
+	FLDPQ 55296(R13), (F15, F16)
+	WORD $0x6eefe42f // fcmgt v15.2d, v1.2d, v15.2d
+	WORD $0x6ef0e430 // fcmgt v16.2d, v1.2d, v16.2d
+	VBSL V13.B16, V0.B16, V15.B16
+	VBSL V14.B16, V0.B16, V16.B16
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x6ee0e52d // fcmgt v13.2d, v9.2d, v0.2d
+	WORD $0x6ee0e54e // fcmgt v14.2d, v10.2d, v0.2d
+	VBSL V11.B16, V0.B16, V13.B16
+	VBSL V12.B16, V0.B16, V14.B16
+	MOVD 264(R2), R14
+	ADD R5<<3, R14, R14
+	FSTPQ (F13, F14), 0(R14)
+	FLDPQ 0(R1), (F11, F12)
+	FLDPQ 8192(R13), (F13, F14)
+	WORD $0x6e6dfd6b // fdiv v11.2d, v11.2d, v13.2d
+	WORD $0x6e6efd8c // fdiv v12.2d, v12.2d, v14.2d
+	FMOVQ 960(R0), F13
+	WORD $0x4eebf5ab // fmin v11.2d, v13.2d, v11.2d
+	WORD $0x4eecf5ac // fmin v12.2d, v13.2d, v12.2d
+	WORD $0x6e6bdd6d // fmul v13.2d, v11.2d, v11.2d
+	WORD $0x6e6cdd8e // fmul v14.2d, v12.2d, v12.2d
+	VMOV V3.B16, V15.B16
+	WORD $0x4e6dcd6f // fmla v15.2d, v11.2d, v13.2d
+	VMOV V3.B16, V11.B16
+	WORD $0x4e6ecd8b // fmla v11.2d, v12.2d, v14.2d
+	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
+	WORD $0x6e6bdd4a // fmul v10.2d, v10.2d, v11.2d
+	MOVD 288(R2), R13
+	ADD R5<<3, R13, R13
+	FSTPQ (F9, F10), 0(R13)
+	ADD $4, R5
+	ADD $32, R12
+	MOVD R5, R13
+	AND $15, R13
+	CMP $0, R13
+	BNE l27
+	ADD R4, R12
+	SUB $128, R12
+l27:
+	CMP R7, R5
+	BLT l26
+	MOVD R7, R5
+	MOVD R4, R7
+	LSL $3, R7
+	ADD R7, R3
+	CMP R6, R5
+	BLT l2
+l1:
+	RET
+
+TEXT ·memdiodeSubstepBackNEON(SB), 0, $95456-72
+	MOVD $constantsNEON<>(SB), R0
+	ADD $72, RSP, R1
+	AND $-64, R1
+	MOVD columns_base+32(FP), R2
+	MOVD values_base+0(FP), R3
+	MOVD stride+24(FP), R4
+	LSL $3, R4
+	FMOVD dt+64(FP), F0
+	VDUP V0.D[0], V0.D2
+	FSTPQ (F0, F0), 0(R1)
+	MOVD $0, R5
+	MOVD n+56(FP), R6
+	CMP R6, R5
+	BGE l1
+l2:
+	MOVD R6, R7
+	MOVD R5, R7
+	ADD $128, R7
+	CMP R6, R7
+	BLE l3
+	MOVD R6, R7
+l3:
+	ADD $32, R1, R8
+	MOVD R5, R9
+	LSL $3, R9
+	SUB R9, R8
+	FMOVQ 1008(R0), F0
+	FMOVQ 1024(R0), F1
+	FMOVQ 0(R0), F2
+	FMOVQ 1040(R0), F3
+	FMOVQ 16(R0), F4
+	FMOVQ 32(R0), F5
+	FMOVQ 1056(R0), F6
+	MOVD R5, R9
+	MOVD 120(R2), R10
+	MOVD 72(R2), R11
+	MOVD 96(R2), R12
+	MOVD R3, R13
+l4:
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F7, F8)
+	WORD $0x4e67f407 // fmax v7.2d, v0.2d, v7.2d
+	WORD $0x4e68f408 // fmax v8.2d, v0.2d, v8.2d
+	ADD R9<<3, R8, R14
+	FSTPQ (F7, F8), 0(R14)
+	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
+	WORD $0x4ee8f428 // fmin v8.2d, v1.2d, v8.2d
+	FSTPQ (F7, F8), 1024(R14)
+	WORD $0x4e621ce9 // bic v9.16b, v7.16b, v2.16b
+	WORD $0x4e621d0a // bic v10.16b, v8.16b, v2.16b
+	FSTPQ (F9, F10), 2048(R14)
+	FLDPQ 0(R13), (F11, F12)
+	FLDPQ 128(R13), (F13, F14)
+	WORD $0x4e6bcd2d // fmla v13.2d, v9.2d, v11.2d
+	WORD $0x4e6ccd4e // fmla v14.2d, v10.2d, v12.2d
+	FSTPQ (F13, F14), 3072(R14)
+	WORD $0x6e6dfc6b // fdiv v11.2d, v3.2d, v13.2d
+	WORD $0x6e6efc6c // fdiv v12.2d, v3.2d, v14.2d
+	FSTPQ (F11, F12), 4096(R14)
+	ADD R9<<3, R11, R15
+	FLDPQ 0(R15), (F11, F12)
+	WORD $0x6ee4e56d // fcmgt v13.2d, v11.2d, v4.2d
+	WORD $0x6ee4e58e // fcmgt v14.2d, v12.2d, v4.2d
+	FLDPQ 512(R13), (F15, F16)
+	FLDPQ 640(R13), (F17, F18)
+	VBSL V17.B16, V15.B16, V13.B16
+	VBSL V18.B16, V16.B16, V14.B16
+	FSTPQ (F13, F14), 5120(R14)
+	ADD R9<<3, R12, R15
+	FLDPQ 0(R15), (F15, F16)
+	FLDPQ 256(R13), (F17, F18)
+	VMOV V5.B16, V19.B16
+	WORD $0x4e71cdf3 // fmla v19.2d, v15.2d, v17.2d
+	VMOV V5.B16, V15.B16
+	WORD $0x4e72ce0f // fmla v15.2d, v16.2d, v18.2d
+	FSTPQ (F19, F15), 6144(R14)
+	WORD $0x4eebcd27 // fmls v7.2d, v9.2d, v11.2d
+	WORD $0x4eeccd48 // fmls v8.2d, v10.2d, v12.2d
+	FSTPQ (F7, F8), 7168(R14)
+	WORD $0x6e67de67 // fmul v7.2d, v19.2d, v7.2d
+	WORD $0x6e68dde8 // fmul v8.2d, v15.2d, v8.2d
+	FLDPQ 384(R13), (F9, F10)
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x4eedcd67 // fmls v7.2d, v11.2d, v13.2d
+	WORD $0x4eeecd88 // fmls v8.2d, v12.2d, v14.2d
+	FSTPQ (F7, F8), 8192(R14)
+	WORD $0x6e67fcc7 // fdiv v7.2d, v6.2d, v7.2d
+	WORD $0x6e68fcc8 // fdiv v8.2d, v6.2d, v8.2d
+	FSTPQ (F7, F8), 9216(R14)
+	ADD $4, R9
+	ADD $32, R13
+	MOVD R9, R14
+	AND $15, R14
+	CMP $0, R14
+	BNE l5
+	ADD R4, R13
+	SUB $128, R13
+l5:
+	CMP R7, R9
+	BLT l4
+	FMOVQ 16(R0), F0
+	FMOVQ 256(R0), F1
+	FMOVQ 1072(R0), F2
+	FMOVQ 48(R0), F3
+	MOVD R5, R9
+	MOVD 72(R2), R10
+	MOVD 0(R2), R11
+	MOVD 24(R2), R12
+	MOVD R3, R13
+l6:
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F4, F5)
+	ADD R9<<3, R8, R14
+	FLDPQ 9216(R14), (F6, F7)
+	WORD $0x6e66dc88 // fmul v8.2d, v4.2d, v6.2d
+	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
+	WORD $0x6e61dd08 // fmul v8.2d, v8.2d, v1.2d
+	WORD $0x6e61dd29 // fmul v9.2d, v9.2d, v1.2d
+	FSTPQ (F8, F9), 10240(R14)
+	FLDPQ 4096(R14), (F10, F11)
+	WORD $0x4eeaf50c // fmin v12.2d, v8.2d, v10.2d
+	WORD $0x4eebf52d // fmin v13.2d, v9.2d, v11.2d
+	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
+	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
+	VBSL V10.B16, V12.B16, V8.B16
+	VBSL V11.B16, V13.B16, V9.B16
+	FSTPQ (F8, F9), 11264(R14)
+	WORD $0x4ee8f548 // fmin v8.2d, v10.2d, v8.2d
+	WORD $0x4ee9f569 // fmin v9.2d, v11.2d, v9.2d
+	FSTPQ (F8, F9), 12288(R14)
+	FLDPQ 768(R13), (F12, F13)
+	WORD $0x4ee4d58c // fsub v12.2d, v12.2d, v4.2d
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FSTPQ (F12, F13), 13312(R14)
+	WORD $0x6e66dd8c // fmul v12.2d, v12.2d, v6.2d
+	WORD $0x6e67ddad // fmul v13.2d, v13.2d, v7.2d
+	FSTPQ (F12, F13), 14336(R14)
+	WORD $0x4eeaf58e // fmin v14.2d, v12.2d, v10.2d
+	WORD $0x4eebf5af // fmin v15.2d, v13.2d, v11.2d
+	WORD $0x6ee0e58c // fcmgt v12.2d, v12.2d, v0.2d
+	WORD $0x6ee0e5ad // fcmgt v13.2d, v13.2d, v0.2d
+	VBSL V10.B16, V14.B16, V12.B16
+	VBSL V11.B16, V15.B16, V13.B16
+	FSTPQ (F12, F13), 15360(R14)
+	WORD $0x4eecf508 // fmin v8.2d, v8.2d, v12.2d
+	WORD $0x4eedf529 // fmin v9.2d, v9.2d, v13.2d
+	FSTPQ (F8, F9), 16384(R14)
+	FLDPQ 896(R13), (F12, F13)
+	WORD $0x4e64d584 // fadd v4.2d, v12.2d, v4.2d
+	WORD $0x4e65d5a5 // fadd v5.2d, v13.2d, v5.2d
+	FSTPQ (F4, F5), 17408(R14)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
+	FSTPQ (F4, F5), 18432(R14)
+	WORD $0x4eeaf486 // fmin v6.2d, v4.2d, v10.2d
+	WORD $0x4eebf4a7 // fmin v7.2d, v5.2d, v11.2d
+	WORD $0x6ee0e484 // fcmgt v4.2d, v4.2d, v0.2d
+	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
+	VBSL V10.B16, V6.B16, V4.B16
+	VBSL V11.B16, V7.B16, V5.B16
+	FSTPQ (F4, F5), 19456(R14)
+	WORD $0x4ee4f504 // fmin v4.2d, v8.2d, v4.2d
+	WORD $0x4ee5f525 // fmin v5.2d, v9.2d, v5.2d
+	FSTPQ (F4, F5), 20480(R14)
+	WORD $0x6e62dd46 // fmul v6.2d, v10.2d, v2.2d
+	WORD $0x6e62dd67 // fmul v7.2d, v11.2d, v2.2d
+	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
+	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
+	FSTPQ (F4, F5), 21504(R14)
+	ADD R9<<3, R11, R15
+	FLDPQ 0(R15), (F6, F7)
+	ADD R9<<3, R12, R15
+	FLDPQ 0(R15), (F8, F9)
+	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
+	WORD $0x4ee9f4e7 // fmin v7.2d, v7.2d, v9.2d
+	FSTPQ (F6, F7), 22528(R14)
+	FLDPQ 2048(R14), (F8, F9)
+	FLDPQ 1280(R13), (F10, F11)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	FSTPQ (F8, F9), 23552(R14)
+	FLDPQ 1408(R13), (F10, F11)
+	WORD $0x4e6ad50a // fadd v10.2d, v8.2d, v10.2d
+	WORD $0x4e6bd52b // fadd v11.2d, v9.2d, v11.2d
+	FSTPQ (F10, F11), 24576(R14)
+	MOVD 96(R2), R15
+	ADD R9<<3, R15, R15
+	FLDPQ 0(R15), (F12, F13)
+	WORD $0x4eeccd48 // fmls v8.2d, v10.2d, v12.2d
+	WORD $0x4eedcd69 // fmls v9.2d, v11.2d, v13.2d
+	FSTPQ (F8, F9), 25600(R14)
+	WORD $0x4ee4f4c4 // fmin v4.2d, v6.2d, v4.2d
+	WORD $0x4ee5f4e5 // fmin v5.2d, v7.2d, v5.2d
+	FSTPQ (F4, F5), 26624(R14)
+	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
+	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
+	WORD $0x4e63ccad // fmla v13.2d, v5.2d, v3.2d
+	FSTPQ (F12, F13), 27648(R14)
+	ADD $4, R9
+	ADD $32, R13
+	MOVD R9, R14
+	AND $15, R14
+	CMP $0, R14
+	BNE l7
+	ADD R4, R13
+	SUB $128, R13
+l7:
+	CMP R7, R9
+	BLT l6
+	MOVD R5, R9
+	MOVD 96(R2), R10
+	MOVD 240(R2), R11
+	MOVD 72(R2), R12
+	MOVD R3, R13
+l8:
+	ADD R9<<3, R8, R14
+	FLDPQ 24576(R14), (F0, F1)
+	FLDPQ 27648(R14), (F2, F3)
+	FLDPQ 23552(R14), (F4, F5)
+	VMOV V4.B16, V6.B16
+	WORD $0x4ee2cc06 // fmls v6.2d, v0.2d, v2.2d
+	VMOV V5.B16, V7.B16
+	WORD $0x4ee3cc27 // fmls v7.2d, v1.2d, v3.2d
+	FSTPQ (F6, F7), 28672(R14)
+	FLDPQ 26624(R14), (F8, F9)
+	WORD $0x6e68dcca // fmul v10.2d, v6.2d, v8.2d
+	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
+	ADD R9<<3, R10, R15
+	FLDPQ 0(R15), (F12, F13)
+	FMOVQ 48(R0), F14
+	VMOV V12.B16, V15.B16
+	WORD $0x4e6ecd4f // fmla v15.2d, v10.2d, v14.2d
+	VMOV V13.B16, V10.B16
+	WORD $0x4e6ecd6a // fmla v10.2d, v11.2d, v14.2d
+	FSTPQ (F15, F10), 29696(R14)
+	VMOV V4.B16, V11.B16
+	WORD $0x4eefcc0b // fmls v11.2d, v0.2d, v15.2d
+	VMOV V5.B16, V14.B16
+	WORD $0x4eeacc2e // fmls v14.2d, v1.2d, v10.2d
+	FSTPQ (F11, F14), 30720(R14)
+	FMOVQ 64(R0), F16
+	FLDPQ 25600(R14), (F17, F18)
+	WORD $0x4e70ccd1 // fmla v17.2d, v6.2d, v16.2d
+	WORD $0x4e70ccf2 // fmla v18.2d, v7.2d, v16.2d
+	FMOVQ 64(R0), F6
+	WORD $0x4e66cd71 // fmla v17.2d, v11.2d, v6.2d
+	WORD $0x4e66cdd2 // fmla v18.2d, v14.2d, v6.2d
+	VMOV V12.B16, V6.B16
+	WORD $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
+	VMOV V13.B16, V7.B16
+	WORD $0x4e69cdc7 // fmla v7.2d, v14.2d, v9.2d
+	FSTPQ (F6, F7), 31744(R14)
+	WORD $0x4ee6cc04 // fmls v4.2d, v0.2d, v6.2d
+	WORD $0x4ee7cc25 // fmls v5.2d, v1.2d, v7.2d
+	WORD $0x4e64d620 // fadd v0.2d, v17.2d, v4.2d
+	WORD $0x4e65d641 // fadd v1.2d, v18.2d, v5.2d
+	WORD $0x6e68dc04 // fmul v4.2d, v0.2d, v8.2d
+	WORD $0x6e69dc25 // fmul v5.2d, v1.2d, v9.2d
+	FMOVQ 1088(R0), F6
+	WORD $0x4e66cc8c // fmla v12.2d, v4.2d, v6.2d
+	WORD $0x4e66ccad // fmla v13.2d, v5.2d, v6.2d
+	FMOVQ 128(R0), F4
+	WORD $0x4e64d585 // fadd v5.2d, v12.2d, v4.2d
+	WORD $0x4e64d5a4 // fadd v4.2d, v13.2d, v4.2d
+	FMOVQ 128(R0), F6
+	WORD $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	FSTPQ (F5, F4), 32768(R14)
+	FMOVQ 16(R0), F6
+	WORD $0x4e65f4c7 // fmax v7.2d, v6.2d, v5.2d
+	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
+	FSTPQ (F7, F6), 33792(R14)
+	ADD R9<<3, R11, R15
+	FLDPQ 0(R15), (F11, F12)
+	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
+	FMOVQ 1088(R0), F11
+	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
+	FMOVQ 16(R0), F11
+	WORD $0x6ee5e565 // fcmgt v5.2d, v11.2d, v5.2d
+	WORD $0x6ee4e564 // fcmgt v4.2d, v11.2d, v4.2d
+	FMOVQ 16(R0), F11
+	VBSL V0.B16, V11.B16, V5.B16
+	VBSL V1.B16, V11.B16, V4.B16
+	FMOVQ 32(R0), F0
+	WORD $0x6ee0e4e1 // fcmgt v1.2d, v7.2d, v0.2d
+	WORD $0x6ee0e4c0 // fcmgt v0.2d, v6.2d, v0.2d
+	FMOVQ 16(R0), F6
+	VBSL V5.B16, V6.B16, V1.B16
+	VBSL V4.B16, V6.B16, V0.B16
+	FSTPQ (F1, F0), 34816(R14)
+	FLDPQ 8192(R14), (F0, F1)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	ADD R9<<3, R12, R15
+	FLDPQ 0(R15), (F4, F5)
+	FMOVQ 48(R0), F6
+	VMOV V4.B16, V7.B16
+	WORD $0x4e66cc07 // fmla v7.2d, v0.2d, v6.2d
+	VMOV V5.B16, V0.B16
+	WORD $0x4e66cc20 // fmla v0.2d, v1.2d, v6.2d
+	FSTPQ (F7, F0), 35840(R14)
+	FLDPQ 512(R13), (F1, F6)
+	FLDPQ 640(R13), (F11, F12)
+	FMOVQ 16(R0), F13
+	WORD $0x6eede4ee // fcmgt v14.2d, v7.2d, v13.2d
+	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
+	VBSL V11.B16, V1.B16, V14.B16
+	VBSL V12.B16, V6.B16, V13.B16
+	FSTPQ (F14, F13), 36864(R14)
+	FLDPQ 256(R13), (F16, F17)
+	FMOVQ 32(R0), F18
+	VMOV V18.B16, V19.B16
+	WORD $0x4e70cc53 // fmla v19.2d, v2.2d, v16.2d
+	WORD $0x4e71cc72 // fmla v18.2d, v3.2d, v17.2d
+	FSTPQ (F19, F18), 37888(R14)
+	FLDPQ 2048(R14), (F2, F3)
+	FLDPQ 1024(R14), (F20, F21)
+	VMOV V20.B16, V22.B16
+	WORD $0x4ee7cc56 // fmls v22.2d, v2.2d, v7.2d
+	VMOV V21.B16, V23.B16
+	WORD $0x4ee0cc77 // fmls v23.2d, v3.2d, v0.2d
+	FSTPQ (F22, F23), 38912(R14)
+	WORD $0x6e76de73 // fmul v19.2d, v19.2d, v22.2d
+	WORD $0x6e77de52 // fmul v18.2d, v18.2d, v23.2d
+	FLDPQ 384(R13), (F22, F23)
+	WORD $0x6e76de73 // fmul v19.2d, v19.2d, v22.2d
+	WORD $0x6e77de52 // fmul v18.2d, v18.2d, v23.2d
+	WORD $0x4eeeccf3 // fmls v19.2d, v7.2d, v14.2d
+	WORD $0x4eedcc12 // fmls v18.2d, v0.2d, v13.2d
+	FSTPQ (F19, F18), 39936(R14)
+	WORD $0x6e68de60 // fmul v0.2d, v19.2d, v8.2d
+	WORD $0x6e69de47 // fmul v7.2d, v18.2d, v9.2d
+	FMOVQ 48(R0), F8
+	WORD $0x4e68cc04 // fmla v4.2d, v0.2d, v8.2d
+	WORD $0x4e68cce5 // fmla v5.2d, v7.2d, v8.2d
+	FSTPQ (F4, F5), 40960(R14)
+	FMOVQ 16(R0), F0
+	WORD $0x6ee0e487 // fcmgt v7.2d, v4.2d, v0.2d
+	WORD $0x6ee0e4a0 // fcmgt v0.2d, v5.2d, v0.2d
+	VBSL V11.B16, V1.B16, V7.B16
+	VBSL V12.B16, V6.B16, V0.B16
+	FSTPQ (F7, F0), 41984(R14)
+	FMOVQ 32(R0), F1
+	VMOV V1.B16, V6.B16
+	WORD $0x4e70cde6 // fmla v6.2d, v15.2d, v16.2d
+	WORD $0x4e71cd41 // fmla v1.2d, v10.2d, v17.2d
+	FSTPQ (F6, F1), 43008(R14)
+	WORD $0x4ee4cc54 // fmls v20.2d, v2.2d, v4.2d
+	WORD $0x4ee5cc75 // fmls v21.2d, v3.2d, v5.2d
+	FSTPQ (F20, F21), 44032(R14)
+	WORD $0x6e74dcc2 // fmul v2.2d, v6.2d, v20.2d
+	WORD $0x6e75dc21 // fmul v1.2d, v1.2d, v21.2d
+	WORD $0x6e76dc42 // fmul v2.2d, v2.2d, v22.2d
+	WORD $0x6e77dc21 // fmul v1.2d, v1.2d, v23.2d
+	WORD $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
+	WORD $0x4ee0cca1 // fmls v1.2d, v5.2d, v0.2d
+	FSTPQ (F2, F1), 45056(R14)
+	ADD $4, R9
+	ADD $32, R13
+	MOVD R9, R14
+	AND $15, R14
+	CMP $0, R14
+	BNE l9
+	ADD R4, R13
+	SUB $128, R13
+l9:
+	CMP R7, R9
+	BLT l8
+	FMOVQ 16(R0), F0
+	FMOVQ 32(R0), F1
+	FMOVQ 256(R0), F2
+	FMOVQ 64(R0), F3
+	FMOVQ 1088(R0), F4
+	MOVD R5, R9
+	MOVD 72(R2), R10
+	MOVD 216(R2), R11
+	MOVD 48(R2), R12
+	MOVD R3, R13
+l10:
+	ADD R9<<3, R8, R14
+	FLDPQ 39936(R14), (F5, F6)
+	FLDPQ 8192(R14), (F7, F8)
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	WORD $0x4e63ccc8 // fmla v8.2d, v6.2d, v3.2d
+	FLDPQ 45056(R14), (F5, F6)
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	WORD $0x4e63ccc8 // fmla v8.2d, v6.2d, v3.2d
+	FLDPQ 26624(R14), (F9, F10)
+	ADD R9<<3, R10, R15
+	FLDPQ 0(R15), (F11, F12)
+	VMOV V11.B16, V13.B16
+	WORD $0x4e69ccad // fmla v13.2d, v5.2d, v9.2d
+	VMOV V12.B16, V5.B16
+	WORD $0x4e6accc5 // fmla v5.2d, v6.2d, v10.2d
+	FSTPQ (F13, F5), 23552(R14)
+	WORD $0x6ee0e5a6 // fcmgt v6.2d, v13.2d, v0.2d
+	WORD $0x6ee0e4ae // fcmgt v14.2d, v5.2d, v0.2d
+	FLDPQ 512(R13), (F15, F16)
+	FLDPQ 640(R13), (F17, F18)
+	VBSL V17.B16, V15.B16, V6.B16
+	VBSL V18.B16, V16.B16, V14.B16
+	FSTPQ (F6, F14), 46080(R14)
+	FLDPQ 31744(R14), (F15, F16)
+	FLDPQ 256(R13), (F17, F18)
+	VMOV V1.B16, V19.B16
+	WORD $0x4e71cdf3 // fmla v19.2d, v15.2d, v17.2d
+	VMOV V1.B16, V15.B16
+	WORD $0x4e72ce0f // fmla v15.2d, v16.2d, v18.2d
+	FSTPQ (F19, F15), 47104(R14)
+	FLDPQ 2048(R14), (F16, F17)
+	FLDPQ 1024(R14), (F18, F20)
+	WORD $0x4eedce12 // fmls v18.2d, v16.2d, v13.2d
+	WORD $0x4ee5ce34 // fmls v20.2d, v17.2d, v5.2d
+	FSTPQ (F18, F20), 48128(R14)
+	WORD $0x6e72de70 // fmul v16.2d, v19.2d, v18.2d
+	WORD $0x6e74ddef // fmul v15.2d, v15.2d, v20.2d
+	FLDPQ 384(R13), (F17, F18)
+	WORD $0x6e71de10 // fmul v16.2d, v16.2d, v17.2d
+	WORD $0x6e72ddef // fmul v15.2d, v15.2d, v18.2d
+	WORD $0x4ee6cdb0 // fmls v16.2d, v13.2d, v6.2d
+	WORD $0x4eeeccaf // fmls v15.2d, v5.2d, v14.2d
+	WORD $0x4e70d4e5 // fadd v5.2d, v7.2d, v16.2d
+	WORD $0x4e6fd506 // fadd v6.2d, v8.2d, v15.2d
+	WORD $0x6e69dca7 // fmul v7.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc8 // fmul v8.2d, v6.2d, v10.2d
+	VMOV V11.B16, V13.B16
+	WORD $0x4e64cced // fmla v13.2d, v7.2d, v4.2d
+	VMOV V12.B16, V7.B16
+	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
+	FMOVQ 128(R0), F8
+	WORD $0x4e68d5ad // fadd v13.2d, v13.2d, v8.2d
+	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
+	FMOVQ 128(R0), F8
+	WORD $0x4ee8d5ad // fsub v13.2d, v13.2d, v8.2d
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	FSTPQ (F13, F7), 49152(R14)
+	WORD $0x4e6df448 // fmax v8.2d, v2.2d, v13.2d
+	WORD $0x4e67f44e // fmax v14.2d, v2.2d, v7.2d
+	FSTPQ (F8, F14), 50176(R14)
+	ADD R9<<3, R11, R15
+	FLDPQ 0(R15), (F15, F16)
+	WORD $0x6e6fdca5 // fmul v5.2d, v5.2d, v15.2d
+	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
+	WORD $0x6eede44d // fcmgt v13.2d, v2.2d, v13.2d
+	WORD $0x6ee7e447 // fcmgt v7.2d, v2.2d, v7.2d
+	VBSL V5.B16, V0.B16, V13.B16
+	VBSL V6.B16, V0.B16, V7.B16
+	WORD $0x6ee1e505 // fcmgt v5.2d, v8.2d, v1.2d
+	WORD $0x6ee1e5c6 // fcmgt v6.2d, v14.2d, v1.2d
+	VBSL V13.B16, V0.B16, V5.B16
+	VBSL V7.B16, V0.B16, V6.B16
+	FLDPQ 34816(R14), (F7, F8)
+	WORD $0x4e65d4e5 // fadd v5.2d, v7.2d, v5.2d
+	WORD $0x4e66d506 // fadd v6.2d, v8.2d, v6.2d
+	FSTPQ (F5, F6), 51200(R14)
+	FLDPQ 17408(R14), (F5, F6)
+	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
+	WORD $0x6e62dcc6 // fmul v6.2d, v6.2d, v2.2d
+	FSTPQ (F5, F6), 52224(R14)
+	WORD $0x4e65f405 // fmax v5.2d, v0.2d, v5.2d
+	WORD $0x4e66f406 // fmax v6.2d, v0.2d, v6.2d
+	FSTPQ (F5, F6), 53248(R14)
+	ADD R9<<3, R12, R15
+	FLDPQ 0(R15), (F7, F8)
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x4ee7d42d // fsub v13.2d, v1.2d, v7.2d
+	WORD $0x4ee8d42e // fsub v14.2d, v1.2d, v8.2d
+	FSTPQ (F13, F14), 54272(R14)
+	FLDPQ 768(R13), (F15, F16)
+	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
+	WORD $0x4ef0d58c // fsub v12.2d, v12.2d, v16.2d
+	FSTPQ (F11, F12), 55296(R14)
+	WORD $0x4e6bf40b // fmax v11.2d, v0.2d, v11.2d
+	WORD $0x4e6cf40c // fmax v12.2d, v0.2d, v12.2d
+	FSTPQ (F11, F12), 56320(R14)
+	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
+	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
+	FLDPQ 1024(R13), (F13, F14)
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	FLDPQ 1152(R13), (F17, F18)
+	WORD $0x4ef1ccab // fmls v11.2d, v5.2d, v17.2d
+	WORD $0x4ef2cccc // fmls v12.2d, v6.2d, v18.2d
+	FSTPQ (F11, F12), 57344(R14)
+	MOVD 96(R2), R15
+	ADD R9<<3, R15, R15
+	FLDPQ 0(R15), (F5, F6)
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	FSTPQ (F5, F6), 58368(R14)
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	FMOVQ 48(R0), F11
+	VMOV V7.B16, V12.B16
+	WORD $0x4e6bccac // fmla v12.2d, v5.2d, v11.2d
+	VMOV V8.B16, V5.B16
+	WORD $0x4e6bccc5 // fmla v5.2d, v6.2d, v11.2d
+	FSTPQ (F12, F5), 59392(R14)
+	FLDPQ 896(R13), (F6, F11)
+	FLDPQ 35840(R14), (F19, F20)
+	WORD $0x4e73d4d5 // fadd v21.2d, v6.2d, v19.2d
+	WORD $0x4e74d576 // fadd v22.2d, v11.2d, v20.2d
+	WORD $0x6e62deb5 // fmul v21.2d, v21.2d, v2.2d
+	WORD $0x6e62ded6 // fmul v22.2d, v22.2d, v2.2d
+	FSTPQ (F21, F22), 60416(R14)
+	WORD $0x4e75f415 // fmax v21.2d, v0.2d, v21.2d
+	WORD $0x4e76f416 // fmax v22.2d, v0.2d, v22.2d
+	FSTPQ (F21, F22), 61440(R14)
+	WORD $0x6e75dd95 // fmul v21.2d, v12.2d, v21.2d
+	WORD $0x6e76dcb6 // fmul v22.2d, v5.2d, v22.2d
+	WORD $0x4eecd42c // fsub v12.2d, v1.2d, v12.2d
+	WORD $0x4ee5d425 // fsub v5.2d, v1.2d, v5.2d
+	FSTPQ (F12, F5), 62464(R14)
+	WORD $0x4eefd673 // fsub v19.2d, v19.2d, v15.2d
+	WORD $0x4ef0d694 // fsub v20.2d, v20.2d, v16.2d
+	FSTPQ (F19, F20), 63488(R14)
+	WORD $0x4e73f413 // fmax v19.2d, v0.2d, v19.2d
+	WORD $0x4e74f414 // fmax v20.2d, v0.2d, v20.2d
+	FSTPQ (F19, F20), 64512(R14)
+	WORD $0x6e73dd8c // fmul v12.2d, v12.2d, v19.2d
+	WORD $0x6e74dca5 // fmul v5.2d, v5.2d, v20.2d
+	WORD $0x6e6ddd8c // fmul v12.2d, v12.2d, v13.2d
+	WORD $0x6e6edca5 // fmul v5.2d, v5.2d, v14.2d
+	WORD $0x4ef1ceac // fmls v12.2d, v21.2d, v17.2d
+	WORD $0x4ef2cec5 // fmls v5.2d, v22.2d, v18.2d
+	FSTPQ (F12, F5), 65536(R14)
+	FLDPQ 27648(R14), (F13, F14)
+	WORD $0x6e6cddac // fmul v12.2d, v13.2d, v12.2d
+	WORD $0x6e65ddc5 // fmul v5.2d, v14.2d, v5.2d
+	FSTPQ (F12, F5), 66560(R14)
+	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
+	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
+	FMOVQ 48(R0), F10
+	WORD $0x4e6acd27 // fmla v7.2d, v9.2d, v10.2d
+	WORD $0x4e6acca8 // fmla v8.2d, v5.2d, v10.2d
+	FSTPQ (F7, F8), 67584(R14)
+	FLDPQ 40960(R14), (F5, F9)
+	WORD $0x4e65d4c6 // fadd v6.2d, v6.2d, v5.2d
+	WORD $0x4e69d56a // fadd v10.2d, v11.2d, v9.2d
+	WORD $0x6e62dcc6 // fmul v6.2d, v6.2d, v2.2d
+	WORD $0x6e62dd4a // fmul v10.2d, v10.2d, v2.2d
+	FSTPQ (F6, F10), 68608(R14)
+	WORD $0x4e66f406 // fmax v6.2d, v0.2d, v6.2d
+	WORD $0x4e6af40a // fmax v10.2d, v0.2d, v10.2d
+	FSTPQ (F6, F10), 69632(R14)
+	WORD $0x6e66dce6 // fmul v6.2d, v7.2d, v6.2d
+	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
+	FSTPQ (F6, F10), 70656(R14)
+	WORD $0x4ee7d426 // fsub v6.2d, v1.2d, v7.2d
+	WORD $0x4ee8d427 // fsub v7.2d, v1.2d, v8.2d
+	FSTPQ (F6, F7), 71680(R14)
+	WORD $0x4eefd4a5 // fsub v5.2d, v5.2d, v15.2d
+	WORD $0x4ef0d526 // fsub v6.2d, v9.2d, v16.2d
+	FSTPQ (F5, F6), 72704(R14)
+	ADD $4, R9
+	ADD $32, R13
+	MOVD R9, R14
+	AND $15, R14
+	CMP $0, R14
+	BNE l11
+	ADD R4, R13
+	SUB $128, R13
+l11:
+	CMP R7, R9
+	BLT l10
+	MOVD R5, R9
+	MOVD 48(R2), R10
+	MOVD 192(R2), R11
+	MOVD R3, R12
+l12:
+	FMOVQ 16(R0), F0
+	ADD R9<<3, R8, R13
+	FLDPQ 72704(R13), (F1, F2)
+	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
+	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
+	FLDPQ 71680(R13), (F2, F3)
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	FLDPQ 1024(R12), (F4, F5)
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	FLDPQ 1152(R12), (F6, F7)
+	FLDPQ 70656(R13), (F8, F9)
+	WORD $0x4ee6cd02 // fmls v2.2d, v8.2d, v6.2d
+	WORD $0x4ee7cd23 // fmls v3.2d, v9.2d, v7.2d
+	FSTPQ (F2, F3), 34816(R13)
+	FLDPQ 29696(R13), (F8, F9)
+	WORD $0x6e62dd02 // fmul v2.2d, v8.2d, v2.2d
+	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
+	FSTPQ (F2, F3), 73728(R13)
+	FLDPQ 26624(R13), (F10, F11)
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F12, F13)
+	VMOV V12.B16, V14.B16
+	WORD $0x4e6acc4e // fmla v14.2d, v2.2d, v10.2d
+	VMOV V13.B16, V15.B16
+	WORD $0x4e6bcc6f // fmla v15.2d, v3.2d, v11.2d
+	FSTPQ (F14, F15), 74752(R13)
+	FLDPQ 23552(R13), (F16, F17)
+	FLDPQ 896(R12), (F18, F19)
+	WORD $0x4e70d652 // fadd v18.2d, v18.2d, v16.2d
+	WORD $0x4e71d673 // fadd v19.2d, v19.2d, v17.2d
+	FMOVQ 256(R0), F20
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	WORD $0x6e74de73 // fmul v19.2d, v19.2d, v20.2d
+	FSTPQ (F18, F19), 75776(R13)
+	FMOVQ 16(R0), F20
+	WORD $0x4e72f692 // fmax v18.2d, v20.2d, v18.2d
+	WORD $0x4e73f693 // fmax v19.2d, v20.2d, v19.2d
+	WORD $0x6e72ddd4 // fmul v20.2d, v14.2d, v18.2d
+	WORD $0x6e73ddf5 // fmul v21.2d, v15.2d, v19.2d
+	FMOVQ 32(R0), F22
+	WORD $0x4eeed6ce // fsub v14.2d, v22.2d, v14.2d
+	WORD $0x4eefd6cf // fsub v15.2d, v22.2d, v15.2d
+	FSTPQ (F14, F15), 76800(R13)
+	FLDPQ 768(R12), (F22, F23)
+	WORD $0x4ef6d610 // fsub v16.2d, v16.2d, v22.2d
+	WORD $0x4ef7d631 // fsub v17.2d, v17.2d, v23.2d
+	FSTPQ (F16, F17), 77824(R13)
+	FMOVQ 16(R0), F22
+	WORD $0x4e70f6d0 // fmax v16.2d, v22.2d, v16.2d
+	WORD $0x4e71f6d1 // fmax v17.2d, v22.2d, v17.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e64ddce // fmul v14.2d, v14.2d, v4.2d
+	WORD $0x6e65ddef // fmul v15.2d, v15.2d, v5.2d
+	WORD $0x4ee6ce8e // fmls v14.2d, v20.2d, v6.2d
+	WORD $0x4ee7ceaf // fmls v15.2d, v21.2d, v7.2d
+	FSTPQ (F14, F15), 78848(R13)
+	FLDPQ 66560(R13), (F20, F21)
+	FMOVQ 64(R0), F22
+	FLDPQ 58368(R13), (F23, F24)
+	WORD $0x4e76ce97 // fmla v23.2d, v20.2d, v22.2d
+	WORD $0x4e76ceb8 // fmla v24.2d, v21.2d, v22.2d
+	FMOVQ 64(R0), F20
+	WORD $0x4e74cc57 // fmla v23.2d, v2.2d, v20.2d
+	WORD $0x4e74cc78 // fmla v24.2d, v3.2d, v20.2d
+	FLDPQ 31744(R13), (F2, F3)
+	WORD $0x4e6ecc57 // fmla v23.2d, v2.2d, v14.2d
+	WORD $0x4e6fcc78 // fmla v24.2d, v3.2d, v15.2d
+	FSTPQ (F23, F24), 79872(R13)
+	WORD $0x6e6adeee // fmul v14.2d, v23.2d, v10.2d
+	WORD $0x6e6bdf0f // fmul v15.2d, v24.2d, v11.2d
+	FMOVQ 1088(R0), F20
+	WORD $0x4e74cdcc // fmla v12.2d, v14.2d, v20.2d
+	WORD $0x4e74cded // fmla v13.2d, v15.2d, v20.2d
+	FMOVQ 128(R0), F14
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ed5ad // fadd v13.2d, v13.2d, v14.2d
+	FMOVQ 128(R0), F14
+	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
+	WORD $0x4eeed5ad // fsub v13.2d, v13.2d, v14.2d
+	FSTPQ (F12, F13), 80896(R13)
+	FMOVQ 16(R0), F14
+	WORD $0x4e6cf5cc // fmax v12.2d, v14.2d, v12.2d
+	WORD $0x4e6df5cd // fmax v13.2d, v14.2d, v13.2d
+	FSTPQ (F12, F13), 81920(R13)
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F12, F13)
+	WORD $0x6e6add8c // fmul v12.2d, v12.2d, v10.2d
+	WORD $0x6e6bddad // fmul v13.2d, v13.2d, v11.2d
+	FSTPQ (F12, F13), 82944(R13)
+	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FSTPQ (F2, F3), 83968(R13)
+	WORD $0x6e72dc4e // fmul v14.2d, v2.2d, v18.2d
+	WORD $0x6e73dc6f // fmul v15.2d, v3.2d, v19.2d
+	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
+	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
+	FLDPQ 1664(R12), (F16, F17)
+	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
+	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
+	FLDPQ 1536(R12), (F16, F17)
+	WORD $0x4e70cdc2 // fmla v2.2d, v14.2d, v16.2d
+	WORD $0x4e71cde3 // fmla v3.2d, v15.2d, v17.2d
+	FSTPQ (F2, F3), 84992(R13)
+	FMOVQ 272(R0), F14
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6eddad // fmul v13.2d, v13.2d, v14.2d
+	VMOV V12.B16, V14.B16
+	WORD $0x4eeacc4e // fmls v14.2d, v2.2d, v10.2d
+	VMOV V13.B16, V2.B16
+	WORD $0x4eebcc62 // fmls v2.2d, v3.2d, v11.2d
+	FSTPQ (F14, F2), 86016(R13)
+	WORD $0x6e6edd03 // fmul v3.2d, v8.2d, v14.2d
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	FSTPQ (F3, F2), 87040(R13)
+	FLDPQ 69632(R13), (F8, F9)
+	WORD $0x6e68dc68 // fmul v8.2d, v3.2d, v8.2d
+	WORD $0x6e69dc49 // fmul v9.2d, v2.2d, v9.2d
+	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
+	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x4e66cd01 // fmla v1.2d, v8.2d, v6.2d
+	WORD $0x4e67cd20 // fmla v0.2d, v9.2d, v7.2d
+	FSTPQ (F1, F0), 88064(R13)
+	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
+	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	FMOVQ 48(R0), F2
+	WORD $0x4ee2cc2c // fmls v12.2d, v1.2d, v2.2d
+	WORD $0x4ee2cc0d // fmls v13.2d, v0.2d, v2.2d
+	FSTPQ (F12, F13), 89088(R13)
+	FLDPQ 27648(R13), (F0, F1)
+	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	FSTPQ (F0, F1), 90112(R13)
+	FLDPQ 61440(R13), (F2, F3)
+	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
+	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
+	FLDPQ 64512(R13), (F8, F9)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x4e66cc40 // fmla v0.2d, v2.2d, v6.2d
+	WORD $0x4e67cc61 // fmla v1.2d, v3.2d, v7.2d
+	FSTPQ (F0, F1), 91136(R13)
+	ADD $4, R9
+	ADD $32, R12
+	MOVD R9, R13
+	AND $15, R13
+	CMP $0, R13
+	BNE l13
+	ADD R4, R12
+	SUB $128, R12
+l13:
+	CMP R7, R9
+	BLT l12
+	FMOVQ 16(R0), F0
+	MOVD R5, R9
+	MOVD 192(R2), R10
+	MOVD 216(R2), R11
+	MOVD 240(R2), R12
+	MOVD R3, R13
+l14:
+	ADD R9<<3, R8, R14
+	FLDPQ 58368(R14), (F1, F2)
+	FLDPQ 91136(R14), (F3, F4)
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	FLDPQ 66560(R14), (F3, F4)
+	FLDPQ 88064(R14), (F5, F6)
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	FLDPQ 79872(R14), (F5, F6)
+	ADD R9<<3, R10, R15
+	FLDPQ 0(R15), (F7, F8)
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	FMOVQ 1088(R0), F7
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
+	FLDPQ 73728(R14), (F7, F8)
+	FLDPQ 84992(R14), (F9, F10)
+	WORD $0x4ee9cce5 // fmls v5.2d, v7.2d, v9.2d
+	WORD $0x4eeacd06 // fmls v6.2d, v8.2d, v10.2d
+	FMOVQ 48(R0), F7
+	WORD $0x4ee7cc65 // fmls v5.2d, v3.2d, v7.2d
+	WORD $0x4ee7cc86 // fmls v6.2d, v4.2d, v7.2d
+	FMOVQ 48(R0), F3
+	WORD $0x4ee3cc25 // fmls v5.2d, v1.2d, v3.2d
+	WORD $0x4ee3cc46 // fmls v6.2d, v2.2d, v3.2d
+	FLDPQ 80896(R14), (F1, F2)
+	WORD $0x6ee1e403 // fcmgt v3.2d, v0.2d, v1.2d
+	WORD $0x6ee2e404 // fcmgt v4.2d, v0.2d, v2.2d
+	VBSL V5.B16, V0.B16, V3.B16
+	VBSL V6.B16, V0.B16, V4.B16
+	FLDPQ 81920(R14), (F5, F6)
+	FMOVQ 32(R0), F7
+	WORD $0x6ee7e4a8 // fcmgt v8.2d, v5.2d, v7.2d
+	WORD $0x6ee7e4c7 // fcmgt v7.2d, v6.2d, v7.2d
+	VBSL V3.B16, V0.B16, V8.B16
+	VBSL V4.B16, V0.B16, V7.B16
+	FLDPQ 51200(R14), (F3, F4)
+	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
+	FLDPQ 26624(R14), (F7, F8)
+	ADD R9<<3, R11, R15
+	FLDPQ 0(R15), (F9, F10)
+	WORD $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
+	WORD $0x6e68dd4a // fmul v10.2d, v10.2d, v8.2d
+	FSTPQ (F9, F10), 61440(R14)
+	FLDPQ 46080(R14), (F11, F12)
+	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4c // fmul v12.2d, v10.2d, v12.2d
+	FLDPQ 47104(R14), (F13, F14)
+	WORD $0x6e69ddad // fmul v13.2d, v13.2d, v9.2d
+	WORD $0x6e6addce // fmul v14.2d, v14.2d, v10.2d
+	FSTPQ (F13, F14), 64512(R14)
+	FLDPQ 2048(R14), (F15, F16)
+	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
+	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
+	FLDPQ 1792(R13), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	FMOVQ 1088(R0), F15
+	WORD $0x4e6fcd6d // fmla v13.2d, v11.2d, v15.2d
+	WORD $0x4e6fcd8e // fmla v14.2d, v12.2d, v15.2d
+	FMOVQ 256(R0), F11
+	WORD $0x6e6bddac // fmul v12.2d, v13.2d, v11.2d
+	WORD $0x6e6bddcb // fmul v11.2d, v14.2d, v11.2d
+	FLDPQ 49152(R14), (F13, F14)
+	FMOVQ 256(R0), F15
+	WORD $0x6eede5f0 // fcmgt v16.2d, v15.2d, v13.2d
+	WORD $0x6eeee5ef // fcmgt v15.2d, v15.2d, v14.2d
+	VBSL V12.B16, V0.B16, V16.B16
+	VBSL V11.B16, V0.B16, V15.B16
+	FLDPQ 50176(R14), (F11, F12)
+	FMOVQ 32(R0), F17
+	WORD $0x6ef1e572 // fcmgt v18.2d, v11.2d, v17.2d
+	WORD $0x6ef1e591 // fcmgt v17.2d, v12.2d, v17.2d
+	VBSL V16.B16, V0.B16, V18.B16
+	VBSL V15.B16, V0.B16, V17.B16
+	FLDPQ 83968(R14), (F15, F16)
+	FLDPQ 74752(R14), (F19, F20)
+	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
+	WORD $0x6e70de94 // fmul v20.2d, v20.2d, v16.2d
+	FLDPQ 1536(R13), (F21, F22)
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
+	FLDPQ 75776(R14), (F21, F22)
+	WORD $0x6ef5e415 // fcmgt v21.2d, v0.2d, v21.2d
+	WORD $0x6ef6e416 // fcmgt v22.2d, v0.2d, v22.2d
+	VBSL V19.B16, V0.B16, V21.B16
+	VBSL V20.B16, V0.B16, V22.B16
+	FLDPQ 76800(R14), (F19, F20)
+	WORD $0x6e6fde6f // fmul v15.2d, v19.2d, v15.2d
+	WORD $0x6e70de90 // fmul v16.2d, v20.2d, v16.2d
+	FLDPQ 1664(R13), (F19, F20)
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	WORD $0x6e74de10 // fmul v16.2d, v16.2d, v20.2d
+	FLDPQ 77824(R14), (F19, F20)
+	WORD $0x6ef3e413 // fcmgt v19.2d, v0.2d, v19.2d
+	WORD $0x6ef4e414 // fcmgt v20.2d, v0.2d, v20.2d
+	VBSL V15.B16, V0.B16, V19.B16
+	VBSL V16.B16, V0.B16, V20.B16
+	WORD $0x4e73d6af // fadd v15.2d, v21.2d, v19.2d
+	WORD $0x4e74d6d0 // fadd v16.2d, v22.2d, v20.2d
+	WORD $0x6ee1e413 // fcmgt v19.2d, v0.2d, v1.2d
+	WORD $0x6ee2e414 // fcmgt v20.2d, v0.2d, v2.2d
+	VBSL V15.B16, V0.B16, V19.B16
+	VBSL V16.B16, V0.B16, V20.B16
+	FMOVQ 32(R0), F15
+	WORD $0x6eefe4b0 // fcmgt v16.2d, v5.2d, v15.2d
+	WORD $0x6eefe4cf // fcmgt v15.2d, v6.2d, v15.2d
+	VBSL V19.B16, V0.B16, V16.B16
+	VBSL V20.B16, V0.B16, V15.B16
+	WORD $0x4e70d650 // fadd v16.2d, v18.2d, v16.2d
+	WORD $0x4e6fd62f // fadd v15.2d, v17.2d, v15.2d
+	FSTPQ (F16, F15), 69632(R14)
+	FMOVQ 0(R0), F17
+	WORD $0x4e711e12 // bic v18.16b, v16.16b, v17.16b
+	WORD $0x4e711df1 // bic v17.16b, v15.16b, v17.16b
+	FSTPQ (F18, F17), 70656(R14)
+	FLDPQ 45056(R14), (F19, F20)
+	WORD $0x6e70de70 // fmul v16.2d, v19.2d, v16.2d
+	WORD $0x6e6fde8f // fmul v15.2d, v20.2d, v15.2d
+	FMOVQ 320(R0), F19
+	WORD $0x6ef2e672 // fcmgt v18.2d, v19.2d, v18.2d
+	WORD $0x6ef1e671 // fcmgt v17.2d, v19.2d, v17.2d
+	VBSL V16.B16, V0.B16, V18.B16
+	VBSL V15.B16, V0.B16, V17.B16
+	WORD $0x4e72d463 // fadd v3.2d, v3.2d, v18.2d
+	WORD $0x4e71d484 // fadd v4.2d, v4.2d, v17.2d
+	FSTPQ (F3, F4), 92160(R14)
+	ADD R9<<3, R12, R15
+	FLDPQ 0(R15), (F3, F4)
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	FSTPQ (F3, F4), 93184(R14)
+	FLDPQ 24576(R14), (F7, F8)
+	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
+	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	FMOVQ 1104(R0), F7
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
+	FLDPQ 32768(R14), (F7, F8)
+	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
+	WORD $0x6ee8e408 // fcmgt v8.2d, v0.2d, v8.2d
+	VBSL V3.B16, V0.B16, V7.B16
+	VBSL V4.B16, V0.B16, V8.B16
+	FLDPQ 33792(R14), (F3, F4)
+	FMOVQ 32(R0), F15
+	WORD $0x6eefe463 // fcmgt v3.2d, v3.2d, v15.2d
+	WORD $0x6eefe484 // fcmgt v4.2d, v4.2d, v15.2d
+	VBSL V7.B16, V0.B16, V3.B16
+	VBSL V8.B16, V0.B16, V4.B16
+	FLDPQ 48128(R14), (F7, F8)
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	FLDPQ 1920(R13), (F9, F10)
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	FMOVQ 256(R0), F9
+	WORD $0x6eede52a // fcmgt v10.2d, v9.2d, v13.2d
+	WORD $0x6eeee529 // fcmgt v9.2d, v9.2d, v14.2d
+	VBSL V7.B16, V0.B16, V10.B16
+	VBSL V8.B16, V0.B16, V9.B16
+	FMOVQ 32(R0), F7
+	WORD $0x6ee7e568 // fcmgt v8.2d, v11.2d, v7.2d
+	WORD $0x6ee7e587 // fcmgt v7.2d, v12.2d, v7.2d
+	VBSL V10.B16, V0.B16, V8.B16
+	VBSL V9.B16, V0.B16, V7.B16
+	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
+	FLDPQ 82944(R14), (F7, F8)
+	FLDPQ 78848(R14), (F9, F10)
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	FMOVQ 1088(R0), F9
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
+	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
+	WORD $0x6ee2e402 // fcmgt v2.2d, v0.2d, v2.2d
+	VBSL V7.B16, V0.B16, V1.B16
+	VBSL V8.B16, V0.B16, V2.B16
+	FMOVQ 32(R0), F7
+	WORD $0x6ee7e4a5 // fcmgt v5.2d, v5.2d, v7.2d
+	WORD $0x6ee7e4c6 // fcmgt v6.2d, v6.2d, v7.2d
+	VBSL V1.B16, V0.B16, V5.B16
+	VBSL V2.B16, V0.B16, V6.B16
+	WORD $0x4e65d461 // fadd v1.2d, v3.2d, v5.2d
+	WORD $0x4e66d482 // fadd v2.2d, v4.2d, v6.2d
+	FSTPQ (F1, F2), 94208(R14)
+	ADD $4, R9
+	ADD $32, R13
+	MOVD R9, R14
+	AND $15, R14
+	CMP $0, R14
+	BNE l15
+	ADD R4, R13
+	SUB $128, R13
+l15:
+	CMP R7, R9
+	BLT l14
+	MOVD R5, R9
+	MOVD R3, R10
+l16:
+	ADD R9<<3, R8, R11
+	FLDPQ 94208(R11), (F0, F1)
+	FMOVQ 0(R0), F2
+	WORD $0x4e621c03 // bic v3.16b, v0.16b, v2.16b
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	FSTPQ (F3, F2), 45056(R11)
+	FLDPQ 30720(R11), (F4, F5)
+	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
+	FMOVQ 320(R0), F6
+	WORD $0x6ee3e4c7 // fcmgt v7.2d, v6.2d, v3.2d
+	WORD $0x6ee2e4c6 // fcmgt v6.2d, v6.2d, v2.2d
+	FMOVQ 16(R0), F8
+	VBSL V4.B16, V8.B16, V7.B16
+	VBSL V5.B16, V8.B16, V6.B16
+	FLDPQ 92160(R11), (F4, F5)
+	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
+	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
+	FLDPQ 61440(R11), (F6, F7)
+	FMOVQ 272(R0), F8
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	FMOVQ 256(R0), F8
+	FLDPQ 49152(R11), (F9, F10)
+	WORD $0x6ee9e509 // fcmgt v9.2d, v8.2d, v9.2d
+	WORD $0x6eeae508 // fcmgt v8.2d, v8.2d, v10.2d
+	FMOVQ 16(R0), F10
+	VBSL V6.B16, V10.B16, V9.B16
+	VBSL V7.B16, V10.B16, V8.B16
+	FLDPQ 50176(R11), (F6, F7)
+	FMOVQ 32(R0), F10
+	WORD $0x6eeae4c6 // fcmgt v6.2d, v6.2d, v10.2d
+	WORD $0x6eeae4e7 // fcmgt v7.2d, v7.2d, v10.2d
+	FMOVQ 16(R0), F10
+	VBSL V9.B16, V10.B16, V6.B16
+	VBSL V8.B16, V10.B16, V7.B16
+	FLDPQ 26624(R11), (F8, F9)
+	FLDPQ 69632(R11), (F10, F11)
+	WORD $0x6e68dd4a // fmul v10.2d, v10.2d, v8.2d
+	WORD $0x6e69dd6b // fmul v11.2d, v11.2d, v9.2d
+	FMOVQ 320(R0), F12
+	FLDPQ 70656(R11), (F13, F14)
+	WORD $0x6eede58d // fcmgt v13.2d, v12.2d, v13.2d
+	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
+	FMOVQ 16(R0), F14
+	VBSL V10.B16, V14.B16, V13.B16
+	VBSL V11.B16, V14.B16, V12.B16
+	WORD $0x4e6dd4ca // fadd v10.2d, v6.2d, v13.2d
+	WORD $0x4e6cd4eb // fadd v11.2d, v7.2d, v12.2d
+	FMOVQ 0(R0), F12
+	WORD $0x4e6c1d4d // bic v13.16b, v10.16b, v12.16b
+	WORD $0x4e6c1d6c // bic v12.16b, v11.16b, v12.16b
+	FSTPQ (F13, F12), 46080(R11)
+	FLDPQ 43008(R11), (F14, F15)
+	WORD $0x6e6addce // fmul v14.2d, v14.2d, v10.2d
+	WORD $0x6e6bddef // fmul v15.2d, v15.2d, v11.2d
+	FSTPQ (F14, F15), 47104(R11)
+	FLDPQ 2048(R11), (F16, F17)
+	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
+	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
+	FLDPQ 384(R10), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	FLDPQ 41984(R11), (F16, F17)
+	WORD $0x4e70cd4e // fmla v14.2d, v10.2d, v16.2d
+	WORD $0x4e71cd6f // fmla v15.2d, v11.2d, v17.2d
+	FMOVQ 256(R0), F16
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
+	FMOVQ 320(R0), F16
+	WORD $0x6eede611 // fcmgt v17.2d, v16.2d, v13.2d
+	WORD $0x6eece610 // fcmgt v16.2d, v16.2d, v12.2d
+	FMOVQ 16(R0), F18
+	VBSL V14.B16, V18.B16, V17.B16
+	VBSL V15.B16, V18.B16, V16.B16
+	FLDPQ 87040(R11), (F14, F15)
+	FLDPQ 67584(R11), (F18, F19)
+	WORD $0x6e6ede52 // fmul v18.2d, v18.2d, v14.2d
+	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
+	FLDPQ 1152(R10), (F20, F21)
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	FMOVQ 16(R0), F20
+	FLDPQ 68608(R11), (F21, F22)
+	WORD $0x6ef5e695 // fcmgt v21.2d, v20.2d, v21.2d
+	WORD $0x6ef6e694 // fcmgt v20.2d, v20.2d, v22.2d
+	FMOVQ 16(R0), F22
+	VBSL V18.B16, V22.B16, V21.B16
+	VBSL V19.B16, V22.B16, V20.B16
+	FLDPQ 71680(R11), (F18, F19)
+	WORD $0x6e6ede4e // fmul v14.2d, v18.2d, v14.2d
+	WORD $0x6e6fde6f // fmul v15.2d, v19.2d, v15.2d
+	FLDPQ 1024(R10), (F18, F19)
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	FMOVQ 16(R0), F18
+	FLDPQ 72704(R11), (F19, F22)
+	WORD $0x6ef3e653 // fcmgt v19.2d, v18.2d, v19.2d
+	WORD $0x6ef6e652 // fcmgt v18.2d, v18.2d, v22.2d
+	FMOVQ 16(R0), F22
+	VBSL V14.B16, V22.B16, V19.B16
+	VBSL V15.B16, V22.B16, V18.B16
+	WORD $0x4e73d6ae // fadd v14.2d, v21.2d, v19.2d
+	WORD $0x4e72d68f // fadd v15.2d, v20.2d, v18.2d
+	FLDPQ 80896(R11), (F18, F19)
+	FMOVQ 16(R0), F20
+	WORD $0x6ef2e695 // fcmgt v21.2d, v20.2d, v18.2d
+	WORD $0x6ef3e694 // fcmgt v20.2d, v20.2d, v19.2d
+	FMOVQ 16(R0), F22
+	VBSL V14.B16, V22.B16, V21.B16
+	VBSL V15.B16, V22.B16, V20.B16
+	FLDPQ 81920(R11), (F14, F15)
+	FMOVQ 32(R0), F22
+	WORD $0x6ef6e5d7 // fcmgt v23.2d, v14.2d, v22.2d
+	WORD $0x6ef6e5f6 // fcmgt v22.2d, v15.2d, v22.2d
+	FMOVQ 16(R0), F24
+	VBSL V21.B16, V24.B16, V23.B16
+	VBSL V20.B16, V24.B16, V22.B16
+	WORD $0x4e77d631 // fadd v17.2d, v17.2d, v23.2d
+	WORD $0x4e76d610 // fadd v16.2d, v16.2d, v22.2d
+	FSTPQ (F17, F16), 48128(R11)
+	FMOVQ 0(R0), F20
+	WORD $0x4e741e35 // bic v21.16b, v17.16b, v20.16b
+	WORD $0x4e741e14 // bic v20.16b, v16.16b, v20.16b
+	FSTPQ (F21, F20), 51200(R11)
+	FLDPQ 39936(R11), (F22, F23)
+	WORD $0x6e71ded6 // fmul v22.2d, v22.2d, v17.2d
+	WORD $0x6e70def7 // fmul v23.2d, v23.2d, v16.2d
+	FMOVQ 48(R0), F24
+	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
+	WORD $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
+	FMOVQ 320(R0), F24
+	WORD $0x6ef5e719 // fcmgt v25.2d, v24.2d, v21.2d
+	WORD $0x6ef4e718 // fcmgt v24.2d, v24.2d, v20.2d
+	FMOVQ 16(R0), F26
+	VBSL V22.B16, V26.B16, V25.B16
+	VBSL V23.B16, V26.B16, V24.B16
+	WORD $0x4e79d484 // fadd v4.2d, v4.2d, v25.2d
+	WORD $0x4e78d4a5 // fadd v5.2d, v5.2d, v24.2d
+	FLDPQ 44032(R11), (F22, F23)
+	WORD $0x6e76dd4a // fmul v10.2d, v10.2d, v22.2d
+	WORD $0x6e77dd6b // fmul v11.2d, v11.2d, v23.2d
+	FLDPQ 2048(R10), (F22, F23)
+	WORD $0x6e76dd4a // fmul v10.2d, v10.2d, v22.2d
+	WORD $0x6e77dd6b // fmul v11.2d, v11.2d, v23.2d
+	FMOVQ 320(R0), F22
+	WORD $0x6eede6cd // fcmgt v13.2d, v22.2d, v13.2d
+	WORD $0x6eece6cc // fcmgt v12.2d, v22.2d, v12.2d
+	FMOVQ 16(R0), F22
+	VBSL V10.B16, V22.B16, V13.B16
+	VBSL V11.B16, V22.B16, V12.B16
+	FLDPQ 93184(R11), (F10, F11)
+	FMOVQ 272(R0), F22
+	WORD $0x6e76dd4a // fmul v10.2d, v10.2d, v22.2d
+	WORD $0x6e76dd6b // fmul v11.2d, v11.2d, v22.2d
+	FMOVQ 16(R0), F22
+	FLDPQ 32768(R11), (F23, F24)
+	WORD $0x6ef7e6d7 // fcmgt v23.2d, v22.2d, v23.2d
+	WORD $0x6ef8e6d6 // fcmgt v22.2d, v22.2d, v24.2d
+	FMOVQ 16(R0), F24
+	VBSL V10.B16, V24.B16, V23.B16
+	VBSL V11.B16, V24.B16, V22.B16
+	FLDPQ 33792(R11), (F10, F11)
+	FMOVQ 32(R0), F24
+	WORD $0x6ef8e54a // fcmgt v10.2d, v10.2d, v24.2d
+	WORD $0x6ef8e56b // fcmgt v11.2d, v11.2d, v24.2d
+	FMOVQ 16(R0), F24
+	VBSL V23.B16, V24.B16, V10.B16
+	VBSL V22.B16, V24.B16, V11.B16
+	FSTPQ (F10, F11), 58368(R11)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	FMOVQ 320(R0), F22
+	WORD $0x6ee3e6c3 // fcmgt v3.2d, v22.2d, v3.2d
+	WORD $0x6ee2e6c2 // fcmgt v2.2d, v22.2d, v2.2d
+	FMOVQ 16(R0), F22
+	VBSL V0.B16, V22.B16, V3.B16
+	VBSL V1.B16, V22.B16, V2.B16
+	WORD $0x4e63d540 // fadd v0.2d, v10.2d, v3.2d
+	WORD $0x4e62d561 // fadd v1.2d, v11.2d, v2.2d
+	FSTPQ (F0, F1), 66560(R11)
+	FMOVQ 0(R0), F2
+	WORD $0x4e621c03 // bic v3.16b, v0.16b, v2.16b
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	FSTPQ (F3, F2), 73728(R11)
+	FLDPQ 24576(R11), (F10, F11)
+	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
+	WORD $0x6e61dd61 // fmul v1.2d, v11.2d, v1.2d
+	FMOVQ 256(R0), F10
+	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
+	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
+	FMOVQ 320(R0), F10
+	WORD $0x6ee3e543 // fcmgt v3.2d, v10.2d, v3.2d
+	WORD $0x6ee2e542 // fcmgt v2.2d, v10.2d, v2.2d
+	FMOVQ 16(R0), F10
+	VBSL V0.B16, V10.B16, V3.B16
+	VBSL V1.B16, V10.B16, V2.B16
+	WORD $0x4e63d5a0 // fadd v0.2d, v13.2d, v3.2d
+	WORD $0x4e62d581 // fadd v1.2d, v12.2d, v2.2d
+	FLDPQ 86016(R11), (F2, F3)
+	FLDPQ 34816(R11), (F10, F11)
+	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	FMOVQ 16(R0), F10
+	WORD $0x6ef2e54b // fcmgt v11.2d, v10.2d, v18.2d
+	WORD $0x6ef3e54a // fcmgt v10.2d, v10.2d, v19.2d
+	FMOVQ 16(R0), F12
+	VBSL V2.B16, V12.B16, V11.B16
+	VBSL V3.B16, V12.B16, V10.B16
+	FMOVQ 32(R0), F2
+	WORD $0x6ee2e5c3 // fcmgt v3.2d, v14.2d, v2.2d
+	WORD $0x6ee2e5e2 // fcmgt v2.2d, v15.2d, v2.2d
+	FMOVQ 16(R0), F12
+	VBSL V11.B16, V12.B16, V3.B16
+	VBSL V10.B16, V12.B16, V2.B16
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FSTPQ (F0, F1), 74752(R11)
+	FMOVQ 0(R0), F2
+	WORD $0x4e621c03 // bic v3.16b, v0.16b, v2.16b
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	FSTPQ (F3, F2), 75776(R11)
+	FLDPQ 28672(R11), (F10, F11)
+	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
+	WORD $0x6e61dd61 // fmul v1.2d, v11.2d, v1.2d
+	FMOVQ 48(R0), F10
+	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
+	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
+	FMOVQ 320(R0), F10
+	WORD $0x6ee3e543 // fcmgt v3.2d, v10.2d, v3.2d
+	WORD $0x6ee2e542 // fcmgt v2.2d, v10.2d, v2.2d
+	FMOVQ 16(R0), F10
+	VBSL V0.B16, V10.B16, V3.B16
+	VBSL V1.B16, V10.B16, V2.B16
+	WORD $0x4e63d480 // fadd v0.2d, v4.2d, v3.2d
+	WORD $0x4e62d4a1 // fadd v1.2d, v5.2d, v2.2d
+	FSTPQ (F0, F1), 76800(R11)
+	WORD $0x6e68de20 // fmul v0.2d, v17.2d, v8.2d
+	WORD $0x6e69de01 // fmul v1.2d, v16.2d, v9.2d
+	FMOVQ 48(R0), F2
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	FMOVQ 320(R0), F2
+	WORD $0x6ef5e443 // fcmgt v3.2d, v2.2d, v21.2d
+	WORD $0x6ef4e442 // fcmgt v2.2d, v2.2d, v20.2d
+	FMOVQ 16(R0), F4
+	VBSL V0.B16, V4.B16, V3.B16
+	VBSL V1.B16, V4.B16, V2.B16
+	WORD $0x4e63d4c0 // fadd v0.2d, v6.2d, v3.2d
+	WORD $0x4e62d4e1 // fadd v1.2d, v7.2d, v2.2d
+	FSTPQ (F0, F1), 77824(R11)
+	ADD $4, R9
+	ADD $32, R10
+	MOVD R9, R11
+	AND $15, R11
+	CMP $0, R11
+	BNE l17
+	ADD R4, R10
+	SUB $128, R10
+l17:
+	CMP R7, R9
+	BLT l16
+	FMOVQ 16(R0), F0
+	FMOVQ 320(R0), F1
+	FMOVQ 0(R0), F2
+	FMOVQ 48(R0), F3
+	FMOVQ 256(R0), F4
+	FMOVQ 32(R0), F5
+	MOVD R5, R9
+	MOVD 144(R2), R10
+	MOVD 0(R2), R11
+	MOVD 168(R2), R12
+	MOVD R3, R13
+l18:
+	ADD R9<<3, R8, R14
+	FLDPQ 77824(R14), (F6, F7)
+	WORD $0x4e621cc8 // bic v8.16b, v6.16b, v2.16b
+	WORD $0x4e621ce9 // bic v9.16b, v7.16b, v2.16b
+	FSTPQ (F8, F9), 28672(R14)
+	FLDPQ 37888(R14), (F10, F11)
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	WORD $0x6e67dd6b // fmul v11.2d, v11.2d, v7.2d
+	FSTPQ (F10, F11), 30720(R14)
+	FLDPQ 2048(R14), (F12, F13)
+	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
+	FLDPQ 384(R13), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 36864(R14), (F12, F13)
+	WORD $0x4e6cccca // fmla v10.2d, v6.2d, v12.2d
+	WORD $0x4e6dcceb // fmla v11.2d, v7.2d, v13.2d
+	WORD $0x6e64dd4a // fmul v10.2d, v10.2d, v4.2d
+	WORD $0x6e64dd6b // fmul v11.2d, v11.2d, v4.2d
+	WORD $0x6ee8e42c // fcmgt v12.2d, v1.2d, v8.2d
+	WORD $0x6ee9e42d // fcmgt v13.2d, v1.2d, v9.2d
+	VBSL V10.B16, V0.B16, V12.B16
+	VBSL V11.B16, V0.B16, V13.B16
+	FLDPQ 90112(R14), (F10, F11)
+	FLDPQ 59392(R14), (F14, F15)
+	WORD $0x6e6addce // fmul v14.2d, v14.2d, v10.2d
+	WORD $0x6e6bddef // fmul v15.2d, v15.2d, v11.2d
+	FLDPQ 1152(R13), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	FLDPQ 60416(R14), (F16, F17)
+	WORD $0x6ef0e410 // fcmgt v16.2d, v0.2d, v16.2d
+	WORD $0x6ef1e411 // fcmgt v17.2d, v0.2d, v17.2d
+	VBSL V14.B16, V0.B16, V16.B16
+	VBSL V15.B16, V0.B16, V17.B16
+	FLDPQ 62464(R14), (F14, F15)
+	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
+	WORD $0x6e6bddeb // fmul v11.2d, v15.2d, v11.2d
+	FLDPQ 1024(R13), (F14, F15)
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
+	FLDPQ 63488(R14), (F14, F15)
+	WORD $0x6eeee40e // fcmgt v14.2d, v0.2d, v14.2d
+	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
+	VBSL V10.B16, V0.B16, V14.B16
+	VBSL V11.B16, V0.B16, V15.B16
+	WORD $0x4e6ed60a // fadd v10.2d, v16.2d, v14.2d
+	WORD $0x4e6fd62b // fadd v11.2d, v17.2d, v15.2d
+	FLDPQ 80896(R14), (F14, F15)
+	WORD $0x6eeee410 // fcmgt v16.2d, v0.2d, v14.2d
+	WORD $0x6eefe411 // fcmgt v17.2d, v0.2d, v15.2d
+	VBSL V10.B16, V0.B16, V16.B16
+	VBSL V11.B16, V0.B16, V17.B16
+	FLDPQ 81920(R14), (F10, F11)
+	WORD $0x6ee5e552 // fcmgt v18.2d, v10.2d, v5.2d
+	WORD $0x6ee5e573 // fcmgt v19.2d, v11.2d, v5.2d
+	VBSL V16.B16, V0.B16, V18.B16
+	VBSL V17.B16, V0.B16, V19.B16
+	WORD $0x4e72d58c // fadd v12.2d, v12.2d, v18.2d
+	WORD $0x4e73d5ad // fadd v13.2d, v13.2d, v19.2d
+	FSTPQ (F12, F13), 34816(R14)
+	WORD $0x4e621d90 // bic v16.16b, v12.16b, v2.16b
+	WORD $0x4e621db1 // bic v17.16b, v13.16b, v2.16b
+	FSTPQ (F16, F17), 39936(R14)
+	FLDPQ 8192(R14), (F18, F19)
+	WORD $0x6e6cde4c // fmul v12.2d, v18.2d, v12.2d
+	WORD $0x6e6dde6d // fmul v13.2d, v19.2d, v13.2d
+	WORD $0x6e63dd8c // fmul v12.2d, v12.2d, v3.2d
+	WORD $0x6e63ddad // fmul v13.2d, v13.2d, v3.2d
+	WORD $0x6ef0e430 // fcmgt v16.2d, v1.2d, v16.2d
+	WORD $0x6ef1e431 // fcmgt v17.2d, v1.2d, v17.2d
+	VBSL V12.B16, V0.B16, V16.B16
+	VBSL V13.B16, V0.B16, V17.B16
+	FLDPQ 76800(R14), (F12, F13)
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	FLDPQ 38912(R14), (F16, F17)
+	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
+	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
+	FLDPQ 2048(R13), (F16, F17)
+	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
+	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
+	WORD $0x6ee8e428 // fcmgt v8.2d, v1.2d, v8.2d
+	WORD $0x6ee9e429 // fcmgt v9.2d, v1.2d, v9.2d
+	VBSL V6.B16, V0.B16, V8.B16
+	VBSL V7.B16, V0.B16, V9.B16
+	FLDPQ 74752(R14), (F6, F7)
+	FLDPQ 26624(R14), (F16, F17)
+	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
+	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
+	WORD $0x6e63dcc6 // fmul v6.2d, v6.2d, v3.2d
+	WORD $0x6e63dce7 // fmul v7.2d, v7.2d, v3.2d
+	FLDPQ 75776(R14), (F16, F17)
+	WORD $0x6ef0e430 // fcmgt v16.2d, v1.2d, v16.2d
+	WORD $0x6ef1e431 // fcmgt v17.2d, v1.2d, v17.2d
+	VBSL V6.B16, V0.B16, V16.B16
+	VBSL V7.B16, V0.B16, V17.B16
+	FLDPQ 58368(R14), (F6, F7)
+	WORD $0x4e70d4c6 // fadd v6.2d, v6.2d, v16.2d
+	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
+	FSTPQ (F6, F7), 41984(R14)
+	WORD $0x4e621cd0 // bic v16.16b, v6.16b, v2.16b
+	WORD $0x4e621cf1 // bic v17.16b, v7.16b, v2.16b
+	FSTPQ (F16, F17), 43008(R14)
+	FLDPQ 24576(R14), (F18, F19)
+	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
+	WORD $0x6e67de67 // fmul v7.2d, v19.2d, v7.2d
+	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
+	WORD $0x6e64dce7 // fmul v7.2d, v7.2d, v4.2d
+	WORD $0x6ef0e430 // fcmgt v16.2d, v1.2d, v16.2d
+	WORD $0x6ef1e431 // fcmgt v17.2d, v1.2d, v17.2d
+	VBSL V6.B16, V0.B16, V16.B16
+	VBSL V7.B16, V0.B16, V17.B16
+	WORD $0x4e70d506 // fadd v6.2d, v8.2d, v16.2d
+	WORD $0x4e71d527 // fadd v7.2d, v9.2d, v17.2d
+	FLDPQ 89088(R14), (F8, F9)
+	FLDPQ 65536(R14), (F16, F17)
+	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
+	WORD $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
+	WORD $0x6eeee40e // fcmgt v14.2d, v0.2d, v14.2d
+	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
+	VBSL V8.B16, V0.B16, V14.B16
+	VBSL V9.B16, V0.B16, V15.B16
+	WORD $0x6ee5e548 // fcmgt v8.2d, v10.2d, v5.2d
+	WORD $0x6ee5e569 // fcmgt v9.2d, v11.2d, v5.2d
+	VBSL V14.B16, V0.B16, V8.B16
+	VBSL V15.B16, V0.B16, V9.B16
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	FSTPQ (F6, F7), 44032(R14)
+	WORD $0x4e621cc8 // bic v8.16b, v6.16b, v2.16b
+	WORD $0x4e621ce9 // bic v9.16b, v7.16b, v2.16b
+	FSTPQ (F8, F9), 67584(R14)
+	FLDPQ 25600(R14), (F10, F11)
+	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
+	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
+	WORD $0x6e63dcc6 // fmul v6.2d, v6.2d, v3.2d
+	WORD $0x6e63dce7 // fmul v7.2d, v7.2d, v3.2d
+	WORD $0x6ee8e428 // fcmgt v8.2d, v1.2d, v8.2d
+	WORD $0x6ee9e429 // fcmgt v9.2d, v1.2d, v9.2d
+	VBSL V6.B16, V0.B16, V8.B16
+	VBSL V7.B16, V0.B16, V9.B16
+	WORD $0x4e68d586 // fadd v6.2d, v12.2d, v8.2d
+	WORD $0x4e69d5a7 // fadd v7.2d, v13.2d, v9.2d
+	ADD R9<<3, R10, R15
+	FLDPQ 0(R15), (F8, F9)
+	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
+	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	ADD R9<<3, R11, R15
+	FLDPQ 0(R15), (F8, F9)
+	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
+	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
+	VBSL V0.B16, V6.B16, V8.B16
+	VBSL V0.B16, V7.B16, V9.B16
+	ADD R9<<3, R12, R15
+	FLDPQ 0(R15), (F6, F7)
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	FSTPQ (F6, F7), 68608(R14)
+	ADD $4, R9
+	ADD $32, R13
+	MOVD R9, R14
+	AND $15, R14
+	CMP $0, R14
+	BNE l19
+	ADD R4, R13
+	SUB $128, R13
 l19:
 	CMP R7, R9
 	BLT l18
 	MOVD R5, R9
-	MOVD 144(R2), R10
-	MOVD 48(R2), R11
-	MOVD 72(R2), R12
+	MOVD 24(R2), R10
+	MOVD 0(R2), R11
+	MOVD 144(R2), R12
 	MOVD R3, R13
 l20:
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F0, F1)
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F2, F3)
 	ADD R9<<3, R8, R14
-	FLDPQ 30720(R14), (F0, F1)
-	FLDPQ 36864(R14), (F2, F3)
-	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
-	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
-	FLDPQ 2304(R13), (F2, F3)
-	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
-	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
-	FLDPQ 10240(R14), (F4, F5)
-	FLDPQ 5120(R14), (F6, F7)
-	WORD $0x4ee6cc80 // fmls v0.2d, v4.2d, v6.2d
-	WORD $0x4ee7cca1 // fmls v1.2d, v5.2d, v7.2d
-	FLDPQ 67584(R14), (F8, F9)
-	FLDPQ 31744(R14), (F10, F11)
-	WORD $0x4e6acd00 // fmla v0.2d, v8.2d, v10.2d
-	WORD $0x4e6bcd21 // fmla v1.2d, v9.2d, v11.2d
-	FSTPQ (F0, F1), 6144(R14)
-	FLDPQ 0(R1), (F8, F9)
-	WORD $0x6e68dc08 // fmul v8.2d, v0.2d, v8.2d
-	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
-	FLDPQ 52224(R14), (F10, F11)
-	FMOVQ 1056(R0), F12
-	WORD $0x6e6cdd4d // fmul v13.2d, v10.2d, v12.2d
-	WORD $0x6e6cdd6c // fmul v12.2d, v11.2d, v12.2d
-	FMOVQ 48(R0), F14
-	VMOV V13.B16, V15.B16
-	WORD $0x4e6ecd0f // fmla v15.2d, v8.2d, v14.2d
-	VMOV V12.B16, V8.B16
-	WORD $0x4e6ecd28 // fmla v8.2d, v9.2d, v14.2d
-	FLDPQ 48128(R14), (F9, F14)
-	FLDPQ 54272(R14), (F16, F17)
-	WORD $0x4e70d529 // fadd v9.2d, v9.2d, v16.2d
-	WORD $0x4e71d5ce // fadd v14.2d, v14.2d, v17.2d
-	FLDPQ 4096(R14), (F16, F17)
-	WORD $0x4e70d529 // fadd v9.2d, v9.2d, v16.2d
-	WORD $0x4e71d5ce // fadd v14.2d, v14.2d, v17.2d
-	WORD $0x4e60d520 // fadd v0.2d, v9.2d, v0.2d
-	WORD $0x4e61d5c1 // fadd v1.2d, v14.2d, v1.2d
-	WORD $0x4eefcc80 // fmls v0.2d, v4.2d, v15.2d
-	WORD $0x4ee8cca1 // fmls v1.2d, v5.2d, v8.2d
-	FLDPQ 53248(R14), (F4, F5)
-	FLDPQ 22528(R14), (F9, F14)
-	WORD $0x4e69cc80 // fmla v0.2d, v4.2d, v9.2d
-	WORD $0x4e6ecca1 // fmla v1.2d, v5.2d, v14.2d
-	FLDPQ 46080(R14), (F4, F5)
-	WORD $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
-	WORD $0x4e63cca1 // fmla v1.2d, v5.2d, v3.2d
-	FLDPQ 8192(R14), (F2, F3)
-	FMOVQ 16(R0), F4
-	WORD $0x6ee4e442 // fcmgt v2.2d, v2.2d, v4.2d
-	WORD $0x6ee4e463 // fcmgt v3.2d, v3.2d, v4.2d
-	ADD R9<<3, R10, R15
-	FLDPQ 0(R15), (F4, F5)
-	VBSL V0.B16, V4.B16, V2.B16
-	VBSL V1.B16, V5.B16, V3.B16
-	FMOVQ 128(R0), F0
-	WORD $0x4e60d441 // fadd v1.2d, v2.2d, v0.2d
-	WORD $0x4e60d460 // fadd v0.2d, v3.2d, v0.2d
-	FMOVQ 128(R0), F2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	FSTPQ (F1, F0), 9216(R14)
-	FLDPQ 28672(R14), (F0, F1)
-	FLDPQ 384(R13), (F2, F3)
-	WORD $0x6e62dc04 // fmul v4.2d, v0.2d, v2.2d
-	WORD $0x6e63dc25 // fmul v5.2d, v1.2d, v3.2d
-	FLDPQ 18432(R14), (F9, F14)
-	FLDPQ 1792(R13), (F16, F17)
-	WORD $0x4e70cd24 // fmla v4.2d, v9.2d, v16.2d
-	WORD $0x4e71cdc5 // fmla v5.2d, v14.2d, v17.2d
-	FLDPQ 3072(R14), (F18, F19)
-	WORD $0x4e62ce44 // fmla v4.2d, v18.2d, v2.2d
-	WORD $0x4e63ce65 // fmla v5.2d, v19.2d, v3.2d
-	FLDPQ 40960(R14), (F20, F21)
-	WORD $0x4e62ce84 // fmla v4.2d, v20.2d, v2.2d
-	WORD $0x4e63cea5 // fmla v5.2d, v21.2d, v3.2d
-	FSTPQ (F4, F5), 17408(R14)
-	ADD R9<<3, R11, R15
-	FLDPQ 0(R15), (F4, F5)
-	WORD $0x6e64de84 // fmul v4.2d, v20.2d, v4.2d
-	WORD $0x6e65dea5 // fmul v5.2d, v21.2d, v5.2d
-	FLDPQ 2048(R14), (F20, F21)
-	WORD $0x4e74d5ad // fadd v13.2d, v13.2d, v20.2d
-	WORD $0x4e75d58c // fadd v12.2d, v12.2d, v21.2d
-	WORD $0x4e66d5ad // fadd v13.2d, v13.2d, v6.2d
-	WORD $0x4e67d58c // fadd v12.2d, v12.2d, v7.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	WORD $0x4e68d58c // fadd v12.2d, v12.2d, v8.2d
-	FLDPQ 16384(R14), (F22, F23)
-	WORD $0x6e76dd4a // fmul v10.2d, v10.2d, v22.2d
-	WORD $0x6e77dd6b // fmul v11.2d, v11.2d, v23.2d
-	FLDPQ 14336(R14), (F22, F23)
-	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
-	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
-	FMOVQ 1056(R0), F22
-	WORD $0x4e76cd54 // fmla v20.2d, v10.2d, v22.2d
-	WORD $0x4e76cd75 // fmla v21.2d, v11.2d, v22.2d
-	FLDPQ 12288(R14), (F10, F11)
-	WORD $0x4e6accd4 // fmla v20.2d, v6.2d, v10.2d
-	WORD $0x4e6bccf5 // fmla v21.2d, v7.2d, v11.2d
+	FLDPQ 68608(R14), (F4, F5)
+	WORD $0x6ee0e446 // fcmgt v6.2d, v2.2d, v0.2d
+	WORD $0x6ee1e467 // fcmgt v7.2d, v3.2d, v1.2d
+	FMOVQ 16(R0), F8
+	VBSL V4.B16, V8.B16, V6.B16
+	VBSL V5.B16, V8.B16, V7.B16
+	FLDPQ 21504(R14), (F8, F9)
+	FLDPQ 22528(R14), (F10, F11)
+	WORD $0x6ee8e54c // fcmgt v12.2d, v10.2d, v8.2d
+	WORD $0x6ee9e56d // fcmgt v13.2d, v11.2d, v9.2d
+	FMOVQ 16(R0), F14
+	VBSL V6.B16, V14.B16, V12.B16
+	VBSL V7.B16, V14.B16, V13.B16
 	ADD R9<<3, R12, R15
 	FLDPQ 0(R15), (F6, F7)
-	WORD $0x4e66cdf4 // fmla v20.2d, v15.2d, v6.2d
-	WORD $0x4e67cd15 // fmla v21.2d, v8.2d, v7.2d
-	WORD $0x4ef4d5a6 // fsub v6.2d, v13.2d, v20.2d
-	WORD $0x4ef5d587 // fsub v7.2d, v12.2d, v21.2d
-	FLDPQ 1280(R13), (F8, F10)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e6adce7 // fmul v7.2d, v7.2d, v10.2d
-	FLDPQ 25600(R14), (F8, F10)
-	WORD $0x6e68de48 // fmul v8.2d, v18.2d, v8.2d
-	WORD $0x6e6ade6a // fmul v10.2d, v19.2d, v10.2d
-	FLDPQ 51200(R14), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cddcb // fmul v11.2d, v14.2d, v12.2d
-	FLDPQ 38912(R14), (F12, F13)
-	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
-	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
-	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
-	WORD $0x4e70cd20 // fmla v0.2d, v9.2d, v16.2d
-	WORD $0x4e71cd61 // fmla v1.2d, v11.2d, v17.2d
-	WORD $0x4e62cd00 // fmla v0.2d, v8.2d, v2.2d
-	WORD $0x4e63cd41 // fmla v1.2d, v10.2d, v3.2d
-	WORD $0x4ee0d4c0 // fsub v0.2d, v6.2d, v0.2d
-	WORD $0x4ee1d4e1 // fsub v1.2d, v7.2d, v1.2d
-	WORD $0x4ee2cc80 // fmls v0.2d, v4.2d, v2.2d
-	WORD $0x4ee3cca1 // fmls v1.2d, v5.2d, v3.2d
-	FMOVQ 256(R0), F2
-	WORD $0x6e62dc03 // fmul v3.2d, v0.2d, v2.2d
-	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
+	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
+	FSTPQ (F6, F7), 25600(R14)
+	WORD $0x6ee0e440 // fcmgt v0.2d, v2.2d, v0.2d
+	WORD $0x6ee1e461 // fcmgt v1.2d, v3.2d, v1.2d
+	FMOVQ 16(R0), F6
+	VBSL V6.B16, V4.B16, V0.B16
+	VBSL V6.B16, V5.B16, V1.B16
+	WORD $0x6ee8e546 // fcmgt v6.2d, v10.2d, v8.2d
+	WORD $0x6ee9e567 // fcmgt v7.2d, v11.2d, v9.2d
+	FMOVQ 16(R0), F12
+	VBSL V0.B16, V12.B16, V6.B16
+	VBSL V1.B16, V12.B16, V7.B16
+	FSTPQ (F6, F7), 36864(R14)
+	FLDPQ 91136(R14), (F0, F1)
+	FLDPQ 26624(R14), (F6, F7)
+	WORD $0x6e66dc06 // fmul v6.2d, v0.2d, v6.2d
+	WORD $0x6e67dc27 // fmul v7.2d, v1.2d, v7.2d
+	FLDPQ 82944(R14), (F12, F13)
+	FMOVQ 1088(R0), F14
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6eddad // fmul v13.2d, v13.2d, v14.2d
+	FMOVQ 48(R0), F14
+	WORD $0x4eeecccc // fmls v12.2d, v6.2d, v14.2d
+	WORD $0x4eeecced // fmls v13.2d, v7.2d, v14.2d
+	FSTPQ (F12, F13), 37888(R14)
+	MOVD 96(R2), R15
+	ADD R9<<3, R15, R15
+	FLDPQ 0(R15), (F6, F7)
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	FLDPQ 56320(R14), (F12, F13)
+	WORD $0x6e6cdccc // fmul v12.2d, v6.2d, v12.2d
+	WORD $0x6e6ddced // fmul v13.2d, v7.2d, v13.2d
+	FLDPQ 53248(R14), (F14, F15)
+	WORD $0x6e6edcce // fmul v14.2d, v6.2d, v14.2d
+	WORD $0x6e6fdcef // fmul v15.2d, v7.2d, v15.2d
+	MOVD 192(R2), R15
+	ADD R9<<3, R15, R15
+	FLDPQ 0(R15), (F16, F17)
+	FLDPQ 84992(R14), (F18, F19)
+	WORD $0x4ef2d612 // fsub v18.2d, v16.2d, v18.2d
+	WORD $0x4ef3d633 // fsub v19.2d, v17.2d, v19.2d
+	FLDPQ 88064(R14), (F20, F21)
+	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
+	WORD $0x4ef5d673 // fsub v19.2d, v19.2d, v21.2d
+	WORD $0x4ee0d640 // fsub v0.2d, v18.2d, v0.2d
+	WORD $0x4ee1d661 // fsub v1.2d, v19.2d, v1.2d
+	FLDPQ 1152(R13), (F18, F19)
+	WORD $0x4ef2cdc0 // fmls v0.2d, v14.2d, v18.2d
+	WORD $0x4ef3cde1 // fmls v1.2d, v15.2d, v19.2d
+	FLDPQ 1024(R13), (F14, F15)
+	WORD $0x4eeecd80 // fmls v0.2d, v12.2d, v14.2d
+	WORD $0x4eefcda1 // fmls v1.2d, v13.2d, v15.2d
+	FLDPQ 80896(R14), (F12, F13)
+	FMOVQ 16(R0), F18
+	WORD $0x6eece653 // fcmgt v19.2d, v18.2d, v12.2d
+	WORD $0x6eede652 // fcmgt v18.2d, v18.2d, v13.2d
+	FMOVQ 16(R0), F20
+	VBSL V0.B16, V20.B16, V19.B16
+	VBSL V1.B16, V20.B16, V18.B16
+	FLDPQ 81920(R14), (F0, F1)
+	FMOVQ 32(R0), F20
+	WORD $0x6ef4e415 // fcmgt v21.2d, v0.2d, v20.2d
+	WORD $0x6ef4e434 // fcmgt v20.2d, v1.2d, v20.2d
+	FMOVQ 16(R0), F22
+	VBSL V19.B16, V22.B16, V21.B16
+	VBSL V18.B16, V22.B16, V20.B16
+	FMOVQ 16(R0), F18
+	WORD $0x6ef2e453 // fcmgt v19.2d, v2.2d, v18.2d
+	WORD $0x6ef2e472 // fcmgt v18.2d, v3.2d, v18.2d
+	VBSL V16.B16, V21.B16, V19.B16
+	VBSL V17.B16, V20.B16, V18.B16
+	FSTPQ (F19, F18), 38912(R14)
+	MOVD 216(R2), R15
+	ADD R9<<3, R15, R15
+	FLDPQ 0(R15), (F16, F17)
+	FMOVQ 256(R0), F18
+	FLDPQ 49152(R14), (F19, F20)
+	WORD $0x6ef3e653 // fcmgt v19.2d, v18.2d, v19.2d
+	WORD $0x6ef4e652 // fcmgt v18.2d, v18.2d, v20.2d
+	FMOVQ 16(R0), F20
+	VBSL V16.B16, V20.B16, V19.B16
+	VBSL V17.B16, V20.B16, V18.B16
+	FLDPQ 50176(R14), (F20, F21)
+	FMOVQ 32(R0), F22
+	WORD $0x6ef6e694 // fcmgt v20.2d, v20.2d, v22.2d
+	WORD $0x6ef6e6b5 // fcmgt v21.2d, v21.2d, v22.2d
+	FMOVQ 16(R0), F22
+	VBSL V19.B16, V22.B16, V20.B16
+	VBSL V18.B16, V22.B16, V21.B16
+	FMOVQ 320(R0), F18
+	FLDPQ 70656(R14), (F19, F22)
+	WORD $0x6ef3e653 // fcmgt v19.2d, v18.2d, v19.2d
+	WORD $0x6ef6e652 // fcmgt v18.2d, v18.2d, v22.2d
+	FMOVQ 16(R0), F22
+	FLDPQ 69632(R14), (F23, F24)
+	VBSL V23.B16, V22.B16, V19.B16
+	VBSL V24.B16, V22.B16, V18.B16
+	WORD $0x4e73d693 // fadd v19.2d, v20.2d, v19.2d
+	WORD $0x4e72d6b2 // fadd v18.2d, v21.2d, v18.2d
+	FMOVQ 320(R0), F20
+	FLDPQ 51200(R14), (F21, F22)
+	WORD $0x6ef5e695 // fcmgt v21.2d, v20.2d, v21.2d
+	WORD $0x6ef6e694 // fcmgt v20.2d, v20.2d, v22.2d
+	FMOVQ 16(R0), F22
+	FLDPQ 48128(R14), (F23, F24)
+	VBSL V23.B16, V22.B16, V21.B16
+	VBSL V24.B16, V22.B16, V20.B16
+	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
+	FMOVQ 320(R0), F20
+	FLDPQ 39936(R14), (F21, F22)
+	WORD $0x6ef5e695 // fcmgt v21.2d, v20.2d, v21.2d
+	WORD $0x6ef6e694 // fcmgt v20.2d, v20.2d, v22.2d
+	FMOVQ 16(R0), F22
+	FLDPQ 34816(R14), (F23, F24)
+	VBSL V23.B16, V22.B16, V21.B16
+	VBSL V24.B16, V22.B16, V20.B16
+	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
+	FLDPQ 54272(R14), (F20, F21)
+	WORD $0x6e66de94 // fmul v20.2d, v20.2d, v6.2d
+	WORD $0x6e67deb5 // fmul v21.2d, v21.2d, v7.2d
+	WORD $0x6e6ede8e // fmul v14.2d, v20.2d, v14.2d
+	WORD $0x6e6fdeaf // fmul v15.2d, v21.2d, v15.2d
+	FMOVQ 16(R0), F20
+	FLDPQ 55296(R14), (F21, F22)
+	WORD $0x6ef5e695 // fcmgt v21.2d, v20.2d, v21.2d
+	WORD $0x6ef6e694 // fcmgt v20.2d, v20.2d, v22.2d
+	FMOVQ 16(R0), F22
+	VBSL V14.B16, V22.B16, V21.B16
+	VBSL V15.B16, V22.B16, V20.B16
+	FMOVQ 16(R0), F14
+	WORD $0x6eece5cf // fcmgt v15.2d, v14.2d, v12.2d
+	WORD $0x6eede5ce // fcmgt v14.2d, v14.2d, v13.2d
+	FMOVQ 16(R0), F22
+	VBSL V21.B16, V22.B16, V15.B16
+	VBSL V20.B16, V22.B16, V14.B16
+	FMOVQ 32(R0), F20
+	WORD $0x6ef4e415 // fcmgt v21.2d, v0.2d, v20.2d
+	WORD $0x6ef4e434 // fcmgt v20.2d, v1.2d, v20.2d
+	FMOVQ 16(R0), F22
+	VBSL V15.B16, V22.B16, V21.B16
+	VBSL V14.B16, V22.B16, V20.B16
+	WORD $0x4e75d66e // fadd v14.2d, v19.2d, v21.2d
+	WORD $0x4e74d64f // fadd v15.2d, v18.2d, v20.2d
+	FMOVQ 16(R0), F18
+	WORD $0x6ef2e453 // fcmgt v19.2d, v2.2d, v18.2d
+	WORD $0x6ef2e472 // fcmgt v18.2d, v3.2d, v18.2d
+	VBSL V16.B16, V14.B16, V19.B16
+	VBSL V17.B16, V15.B16, V18.B16
+	MOVD 48(R2), R15
+	ADD R9<<3, R15, R15
+	FLDPQ 0(R15), (F14, F15)
+	WORD $0x6e66ddc6 // fmul v6.2d, v14.2d, v6.2d
+	WORD $0x6e67dde7 // fmul v7.2d, v15.2d, v7.2d
+	FLDPQ 3328(R13), (F14, F15)
+	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
+	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
+	FMOVQ 16(R0), F14
+	FLDPQ 52224(R14), (F15, F16)
+	WORD $0x6eefe5cf // fcmgt v15.2d, v14.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	FMOVQ 16(R0), F16
+	VBSL V6.B16, V16.B16, V15.B16
+	VBSL V7.B16, V16.B16, V14.B16
+	FMOVQ 16(R0), F6
+	WORD $0x6eece4c7 // fcmgt v7.2d, v6.2d, v12.2d
+	WORD $0x6eede4c6 // fcmgt v6.2d, v6.2d, v13.2d
+	FMOVQ 16(R0), F12
+	VBSL V15.B16, V12.B16, V7.B16
+	VBSL V14.B16, V12.B16, V6.B16
+	FMOVQ 32(R0), F12
+	WORD $0x6eece400 // fcmgt v0.2d, v0.2d, v12.2d
+	WORD $0x6eece421 // fcmgt v1.2d, v1.2d, v12.2d
+	FMOVQ 16(R0), F12
+	VBSL V7.B16, V12.B16, V0.B16
+	VBSL V6.B16, V12.B16, V1.B16
+	FMOVQ 16(R0), F6
+	WORD $0x6ee6e442 // fcmgt v2.2d, v2.2d, v6.2d
+	WORD $0x6ee6e463 // fcmgt v3.2d, v3.2d, v6.2d
+	FMOVQ 16(R0), F6
+	VBSL V6.B16, V0.B16, V2.B16
+	VBSL V6.B16, V1.B16, V3.B16
+	FLDPQ 4096(R14), (F0, F1)
+	FMOVQ 1120(R0), F6
+	WORD $0x6e66fc07 // fdiv v7.2d, v0.2d, v6.2d
+	WORD $0x6e66fc26 // fdiv v6.2d, v1.2d, v6.2d
+	FSTPQ (F7, F6), 58368(R14)
+	FLDPQ 9216(R14), (F12, F13)
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	FLDPQ 18432(R14), (F12, F13)
+	WORD $0x6ee0e58e // fcmgt v14.2d, v12.2d, v0.2d
+	WORD $0x6ee1e5af // fcmgt v15.2d, v13.2d, v1.2d
+	FMOVQ 16(R0), F16
+	VBSL V4.B16, V16.B16, V14.B16
+	VBSL V5.B16, V16.B16, V15.B16
+	FMOVQ 16(R0), F16
+	WORD $0x6ef0e58c // fcmgt v12.2d, v12.2d, v16.2d
+	WORD $0x6ef0e5ad // fcmgt v13.2d, v13.2d, v16.2d
+	FMOVQ 16(R0), F16
+	VBSL V16.B16, V14.B16, V12.B16
+	VBSL V16.B16, V15.B16, V13.B16
+	FLDPQ 19456(R14), (F14, F15)
+	FLDPQ 16384(R14), (F16, F17)
+	WORD $0x6eeee614 // fcmgt v20.2d, v16.2d, v14.2d
+	WORD $0x6eefe635 // fcmgt v21.2d, v17.2d, v15.2d
+	FMOVQ 16(R0), F22
+	VBSL V22.B16, V12.B16, V20.B16
+	VBSL V22.B16, V13.B16, V21.B16
+	FLDPQ 20480(R14), (F12, F13)
+	WORD $0x6eece4f6 // fcmgt v22.2d, v7.2d, v12.2d
+	WORD $0x6eede4d7 // fcmgt v23.2d, v6.2d, v13.2d
+	FMOVQ 16(R0), F24
+	VBSL V20.B16, V24.B16, V22.B16
+	VBSL V21.B16, V24.B16, V23.B16
+	WORD $0x6ee8e554 // fcmgt v20.2d, v10.2d, v8.2d
+	WORD $0x6ee9e575 // fcmgt v21.2d, v11.2d, v9.2d
+	FMOVQ 16(R0), F24
+	VBSL V24.B16, V22.B16, V20.B16
+	VBSL V24.B16, V23.B16, V21.B16
+	WORD $0x4e74d442 // fadd v2.2d, v2.2d, v20.2d
+	WORD $0x4e75d463 // fadd v3.2d, v3.2d, v21.2d
+	FMOVQ 0(R0), F20
+	WORD $0x4e741c55 // bic v21.16b, v2.16b, v20.16b
+	WORD $0x4e741c74 // bic v20.16b, v3.16b, v20.16b
+	FMOVQ 256(R0), F22
+	WORD $0x6e76dc42 // fmul v2.2d, v2.2d, v22.2d
+	WORD $0x6e76dc63 // fmul v3.2d, v3.2d, v22.2d
+	FMOVQ 320(R0), F22
+	WORD $0x6ef5e6d5 // fcmgt v21.2d, v22.2d, v21.2d
+	WORD $0x6ef4e6d4 // fcmgt v20.2d, v22.2d, v20.2d
+	FMOVQ 16(R0), F22
+	VBSL V2.B16, V22.B16, V21.B16
+	VBSL V3.B16, V22.B16, V20.B16
+	WORD $0x4e75d662 // fadd v2.2d, v19.2d, v21.2d
+	WORD $0x4e74d643 // fadd v3.2d, v18.2d, v20.2d
+	FMOVQ 256(R0), F18
+	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
+	WORD $0x6e72dca5 // fmul v5.2d, v5.2d, v18.2d
+	FLDPQ 14336(R14), (F18, F19)
+	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
+	WORD $0x6ee1e675 // fcmgt v21.2d, v19.2d, v1.2d
+	FMOVQ 16(R0), F22
+	VBSL V4.B16, V22.B16, V20.B16
+	VBSL V5.B16, V22.B16, V21.B16
+	FMOVQ 16(R0), F22
+	WORD $0x6ef6e652 // fcmgt v18.2d, v18.2d, v22.2d
+	WORD $0x6ef6e673 // fcmgt v19.2d, v19.2d, v22.2d
+	FMOVQ 16(R0), F22
+	VBSL V22.B16, V20.B16, V18.B16
+	VBSL V22.B16, V21.B16, V19.B16
+	FLDPQ 10240(R14), (F20, F21)
+	WORD $0x6ee0e696 // fcmgt v22.2d, v20.2d, v0.2d
+	WORD $0x6ee1e6b7 // fcmgt v23.2d, v21.2d, v1.2d
+	FMOVQ 16(R0), F24
+	VBSL V4.B16, V24.B16, V22.B16
+	VBSL V5.B16, V24.B16, V23.B16
 	FMOVQ 16(R0), F4
-	FLDPQ 1024(R14), (F5, F6)
-	WORD $0x6ee5e485 // fcmgt v5.2d, v4.2d, v5.2d
-	WORD $0x6ee6e484 // fcmgt v4.2d, v4.2d, v6.2d
-	VBSL V0.B16, V3.B16, V5.B16
-	VBSL V1.B16, V2.B16, V4.B16
-	FSTPQ (F5, F4), 19456(R14)
+	WORD $0x6ee4e685 // fcmgt v5.2d, v20.2d, v4.2d
+	WORD $0x6ee4e6a4 // fcmgt v4.2d, v21.2d, v4.2d
+	FMOVQ 16(R0), F20
+	VBSL V20.B16, V22.B16, V5.B16
+	VBSL V20.B16, V23.B16, V4.B16
+	FLDPQ 11264(R14), (F20, F21)
+	WORD $0x6ef4e400 // fcmgt v0.2d, v0.2d, v20.2d
+	WORD $0x6ef5e421 // fcmgt v1.2d, v1.2d, v21.2d
+	FMOVQ 16(R0), F20
+	VBSL V20.B16, V5.B16, V0.B16
+	VBSL V20.B16, V4.B16, V1.B16
+	FLDPQ 12288(R14), (F4, F5)
+	FLDPQ 15360(R14), (F20, F21)
+	WORD $0x6ef4e484 // fcmgt v4.2d, v4.2d, v20.2d
+	WORD $0x6ef5e4a5 // fcmgt v5.2d, v5.2d, v21.2d
+	VBSL V0.B16, V18.B16, V4.B16
+	VBSL V1.B16, V19.B16, V5.B16
+	WORD $0x6eeee600 // fcmgt v0.2d, v16.2d, v14.2d
+	WORD $0x6eefe621 // fcmgt v1.2d, v17.2d, v15.2d
+	FMOVQ 16(R0), F14
+	VBSL V4.B16, V14.B16, V0.B16
+	VBSL V5.B16, V14.B16, V1.B16
+	WORD $0x6eece4e4 // fcmgt v4.2d, v7.2d, v12.2d
+	WORD $0x6eede4c5 // fcmgt v5.2d, v6.2d, v13.2d
+	FMOVQ 16(R0), F6
+	VBSL V0.B16, V6.B16, V4.B16
+	VBSL V1.B16, V6.B16, V5.B16
+	WORD $0x6ee8e540 // fcmgt v0.2d, v10.2d, v8.2d
+	WORD $0x6ee9e561 // fcmgt v1.2d, v11.2d, v9.2d
+	FMOVQ 16(R0), F6
+	VBSL V6.B16, V4.B16, V0.B16
+	VBSL V6.B16, V5.B16, V1.B16
+	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
+	FSTPQ (F0, F1), 59392(R14)
 	ADD $4, R9
 	ADD $32, R13
 	MOVD R9, R14
@@ -13374,137 +16343,744 @@ l20:
 l21:
 	CMP R7, R9
 	BLT l20
-	FMOVQ 48(R0), F0
-	FMOVQ 16(R0), F1
-	FMOVQ 992(R0), F2
-	FMOVQ 976(R0), F3
-	FMOVQ 1056(R0), F4
+	FMOVQ 16(R0), F0
+	FMOVQ 256(R0), F1
+	FMOVQ 32(R0), F2
+	FMOVQ 320(R0), F3
+	FMOVQ 1088(R0), F4
+	FMOVQ 48(R0), F5
+	FMOVQ 0(R0), F6
 	MOVD R5, R9
 	MOVD 0(R2), R10
-	MOVD 288(R2), R11
-	MOVD 216(R2), R12
+	MOVD 72(R2), R11
 l22:
-	ADD R9<<3, R8, R13
-	FLDPQ 17408(R13), (F5, F6)
-	FLDPQ 19456(R13), (F7, F8)
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
-	FLDPQ 0(R13), (F7, F8)
+	ADD R9<<3, R8, R12
+	FLDPQ 61440(R12), (F7, F8)
+	WORD $0x6e64dce7 // fmul v7.2d, v7.2d, v4.2d
+	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
+	FLDPQ 49152(R12), (F9, F10)
+	WORD $0x6ee9e429 // fcmgt v9.2d, v1.2d, v9.2d
+	WORD $0x6eeae42a // fcmgt v10.2d, v1.2d, v10.2d
+	VBSL V7.B16, V0.B16, V9.B16
+	VBSL V8.B16, V0.B16, V10.B16
+	FLDPQ 50176(R12), (F7, F8)
 	WORD $0x6ee2e4e7 // fcmgt v7.2d, v7.2d, v2.2d
 	WORD $0x6ee2e508 // fcmgt v8.2d, v8.2d, v2.2d
-	VBSL V5.B16, V1.B16, V7.B16
-	VBSL V6.B16, V1.B16, V8.B16
-	ADD R9<<3, R10, R14
-	FLDPQ 0(R14), (F5, F6)
-	WORD $0x6ee5e465 // fcmgt v5.2d, v3.2d, v5.2d
-	WORD $0x6ee6e466 // fcmgt v6.2d, v3.2d, v6.2d
-	VBSL V7.B16, V1.B16, V5.B16
-	VBSL V8.B16, V1.B16, V6.B16
-	FLDPQ 8192(R13), (F7, F8)
-	ADD R9<<3, R11, R14
-	FSTPQ (F7, F8), 0(R14)
-	FLDPQ 9216(R13), (F9, F10)
-	ADD R9<<3, R12, R14
-	FSTPQ (F9, F10), 0(R14)
-	MOVD 192(R2), R14
-	FLDPQ 41984(R13), (F9, F10)
-	ADD R9<<3, R14, R14
-	FSTPQ (F9, F10), 0(R14)
-	MOVD 168(R2), R14
-	FLDPQ 59392(R13), (F9, F10)
-	ADD R9<<3, R14, R14
-	FSTPQ (F9, F10), 0(R14)
-	WORD $0x6ee1e4e7 // fcmgt v7.2d, v7.2d, v1.2d
-	WORD $0x6ee1e508 // fcmgt v8.2d, v8.2d, v1.2d
-	VBSL V5.B16, V1.B16, V7.B16
-	VBSL V6.B16, V1.B16, V8.B16
-	MOVD 240(R2), R14
-	ADD R9<<3, R14, R14
-	FSTPQ (F7, F8), 0(R14)
-	FLDPQ 11264(R13), (F5, F6)
-	FLDPQ 6144(R13), (F7, F8)
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	FSTPQ (F5, F6), 1024(R13)
-	FLDPQ 23552(R13), (F5, F6)
-	FLDPQ 43008(R13), (F7, F8)
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	FLDPQ 7168(R13), (F7, F8)
-	FLDPQ 33792(R13), (F9, F10)
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	FLDPQ 13312(R13), (F9, F10)
-	FLDPQ 4096(R13), (F11, F12)
+	VBSL V9.B16, V0.B16, V7.B16
+	VBSL V10.B16, V0.B16, V8.B16
+	FLDPQ 34816(R12), (F9, F10)
+	FLDPQ 26624(R12), (F11, F12)
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FLDPQ 32768(R13), (F11, F12)
-	FLDPQ 66560(R13), (F13, F14)
+	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
+	WORD $0x6e65dd4a // fmul v10.2d, v10.2d, v5.2d
+	FLDPQ 39936(R12), (F11, F12)
+	WORD $0x6eebe46b // fcmgt v11.2d, v3.2d, v11.2d
+	WORD $0x6eece46c // fcmgt v12.2d, v3.2d, v12.2d
+	VBSL V9.B16, V0.B16, V11.B16
+	VBSL V10.B16, V0.B16, V12.B16
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F9, F10)
+	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
+	WORD $0x6ee0e54a // fcmgt v10.2d, v10.2d, v0.2d
+	VBSL V0.B16, V7.B16, V9.B16
+	VBSL V0.B16, V8.B16, V10.B16
+	FLDPQ 68608(R12), (F7, F8)
+	FLDPQ 17408(R12), (F11, F12)
+	WORD $0x6e67dd6b // fmul v11.2d, v11.2d, v7.2d
+	WORD $0x6e68dd8c // fmul v12.2d, v12.2d, v8.2d
+	WORD $0x6e61dd6b // fmul v11.2d, v11.2d, v1.2d
+	WORD $0x6e61dd8c // fmul v12.2d, v12.2d, v1.2d
+	FLDPQ 4096(R12), (F13, F14)
+	FLDPQ 18432(R12), (F15, F16)
+	WORD $0x6eede5f1 // fcmgt v17.2d, v15.2d, v13.2d
+	WORD $0x6eeee612 // fcmgt v18.2d, v16.2d, v14.2d
+	VBSL V11.B16, V0.B16, V17.B16
+	VBSL V12.B16, V0.B16, V18.B16
+	WORD $0x6ee0e5eb // fcmgt v11.2d, v15.2d, v0.2d
+	WORD $0x6ee0e60c // fcmgt v12.2d, v16.2d, v0.2d
+	VBSL V0.B16, V17.B16, V11.B16
+	VBSL V0.B16, V18.B16, V12.B16
+	FLDPQ 13312(R12), (F15, F16)
+	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
+	WORD $0x6e68de10 // fmul v16.2d, v16.2d, v8.2d
+	FLDPQ 14336(R12), (F17, F18)
+	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
+	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
+	VBSL V15.B16, V0.B16, V19.B16
+	VBSL V16.B16, V0.B16, V20.B16
+	WORD $0x6ee0e62f // fcmgt v15.2d, v17.2d, v0.2d
+	WORD $0x6ee0e650 // fcmgt v16.2d, v18.2d, v0.2d
+	VBSL V0.B16, V19.B16, V15.B16
+	VBSL V0.B16, V20.B16, V16.B16
+	ADD R9<<3, R11, R13
+	FLDPQ 0(R13), (F17, F18)
+	WORD $0x6e67de27 // fmul v7.2d, v17.2d, v7.2d
+	WORD $0x6e68de48 // fmul v8.2d, v18.2d, v8.2d
+	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
+	WORD $0x6e61dd08 // fmul v8.2d, v8.2d, v1.2d
+	FLDPQ 10240(R12), (F17, F18)
+	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
+	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
+	VBSL V7.B16, V0.B16, V19.B16
+	VBSL V8.B16, V0.B16, V20.B16
+	WORD $0x6ee0e627 // fcmgt v7.2d, v17.2d, v0.2d
+	WORD $0x6ee0e648 // fcmgt v8.2d, v18.2d, v0.2d
+	VBSL V0.B16, V19.B16, V7.B16
+	VBSL V0.B16, V20.B16, V8.B16
+	FLDPQ 11264(R12), (F17, F18)
+	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
+	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
+	VBSL V0.B16, V7.B16, V13.B16
+	VBSL V0.B16, V8.B16, V14.B16
+	FLDPQ 12288(R12), (F7, F8)
+	FLDPQ 15360(R12), (F17, F18)
+	WORD $0x6ef1e4e7 // fcmgt v7.2d, v7.2d, v17.2d
+	WORD $0x6ef2e508 // fcmgt v8.2d, v8.2d, v18.2d
+	VBSL V13.B16, V15.B16, V7.B16
+	VBSL V14.B16, V16.B16, V8.B16
+	FLDPQ 16384(R12), (F13, F14)
+	FLDPQ 19456(R12), (F15, F16)
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	VBSL V7.B16, V11.B16, V13.B16
+	VBSL V8.B16, V12.B16, V14.B16
+	WORD $0x4e661da7 // bic v7.16b, v13.16b, v6.16b
+	WORD $0x4e661dc8 // bic v8.16b, v14.16b, v6.16b
+	FLDPQ 9216(R12), (F11, F12)
 	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
 	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	FLDPQ 37888(R13), (F13, F14)
-	FLDPQ 29696(R13), (F15, F16)
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	FLDPQ 71680(R13), (F15, F16)
-	FLDPQ 72704(R13), (F17, F18)
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
-	FLDPQ 47104(R13), (F17, F18)
-	FLDPQ 48128(R13), (F19, F20)
-	WORD $0x4e73ce2f // fmla v15.2d, v17.2d, v19.2d
-	WORD $0x4e74ce50 // fmla v16.2d, v18.2d, v20.2d
-	FLDPQ 58368(R13), (F17, F18)
-	FLDPQ 60416(R13), (F19, F20)
-	WORD $0x4e73ce2f // fmla v15.2d, v17.2d, v19.2d
-	WORD $0x4e74ce50 // fmla v16.2d, v18.2d, v20.2d
-	FLDPQ 50176(R13), (F17, F18)
-	FLDPQ 21504(R13), (F19, F20)
-	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
-	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
-	WORD $0x4e64cdf1 // fmla v17.2d, v15.2d, v4.2d
-	WORD $0x4e64ce12 // fmla v18.2d, v16.2d, v4.2d
-	FLDPQ 45056(R13), (F15, F16)
-	FLDPQ 63488(R13), (F19, F20)
-	WORD $0x4ef3cdf1 // fmls v17.2d, v15.2d, v19.2d
-	WORD $0x4ef4ce12 // fmls v18.2d, v16.2d, v20.2d
-	FLDPQ 15360(R13), (F15, F16)
-	FLDPQ 54272(R13), (F19, F20)
-	WORD $0x4e73cdf1 // fmla v17.2d, v15.2d, v19.2d
-	WORD $0x4e74ce12 // fmla v18.2d, v16.2d, v20.2d
-	WORD $0x4e60cdb1 // fmla v17.2d, v13.2d, v0.2d
-	WORD $0x4e60cdd2 // fmla v18.2d, v14.2d, v0.2d
-	WORD $0x4ee0cd71 // fmls v17.2d, v11.2d, v0.2d
-	WORD $0x4ee0cd92 // fmls v18.2d, v12.2d, v0.2d
-	WORD $0x4e60cd31 // fmla v17.2d, v9.2d, v0.2d
-	WORD $0x4e60cd52 // fmla v18.2d, v10.2d, v0.2d
-	WORD $0x4e60ccf1 // fmla v17.2d, v7.2d, v0.2d
-	WORD $0x4e60cd12 // fmla v18.2d, v8.2d, v0.2d
-	WORD $0x4ee0ccb1 // fmls v17.2d, v5.2d, v0.2d
-	WORD $0x4ee0ccd2 // fmls v18.2d, v6.2d, v0.2d
-	FSTPQ (F17, F18), 2048(R13)
+	FLDPQ 8192(R12), (F13, F14)
+	WORD $0x6e6dfc4d // fdiv v13.2d, v2.2d, v13.2d
+	WORD $0x6e6efc4e // fdiv v14.2d, v2.2d, v14.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e61dd6b // fmul v11.2d, v11.2d, v1.2d
+	WORD $0x6e61dd8c // fmul v12.2d, v12.2d, v1.2d
+	WORD $0x6ee7e467 // fcmgt v7.2d, v3.2d, v7.2d
+	WORD $0x6ee8e468 // fcmgt v8.2d, v3.2d, v8.2d
+	VBSL V11.B16, V0.B16, V7.B16
+	VBSL V12.B16, V0.B16, V8.B16
+	FLDPQ 58368(R12), (F11, F12)
+	FLDPQ 20480(R12), (F13, F14)
+	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
+	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
+	VBSL V7.B16, V0.B16, V11.B16
+	VBSL V8.B16, V0.B16, V12.B16
+	FLDPQ 22528(R12), (F7, F8)
+	FLDPQ 21504(R12), (F13, F14)
+	WORD $0x6eede4e7 // fcmgt v7.2d, v7.2d, v13.2d
+	WORD $0x6eeee508 // fcmgt v8.2d, v8.2d, v14.2d
+	VBSL V0.B16, V11.B16, V7.B16
+	VBSL V0.B16, V12.B16, V8.B16
+	WORD $0x4e67d527 // fadd v7.2d, v9.2d, v7.2d
+	WORD $0x4e68d548 // fadd v8.2d, v10.2d, v8.2d
+	FSTPQ (F7, F8), 48128(R12)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l22
-	FMOVQ 16(R0), F0
-	FMOVQ 48(R0), F1
-	MOVD 264(R2), R9
+	MOVD R5, R9
+	MOVD 240(R2), R10
+	MOVD 0(R2), R11
+	MOVD R3, R12
 l23:
-	ADD R5<<3, R8, R10
-	FLDPQ 1024(R10), (F2, F3)
-	FLDPQ 2048(R10), (F4, F5)
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	FLDPQ 8192(R10), (F2, F3)
-	WORD $0x6ee0e442 // fcmgt v2.2d, v2.2d, v0.2d
-	WORD $0x6ee0e463 // fcmgt v3.2d, v3.2d, v0.2d
-	VBSL V4.B16, V0.B16, V2.B16
-	VBSL V5.B16, V0.B16, V3.B16
-	ADD R5<<3, R9, R10
-	FSTPQ (F2, F3), 0(R10)
+	ADD R9<<3, R8, R13
+	FLDPQ 48128(R13), (F0, F1)
+	FMOVQ 0(R0), F2
+	WORD $0x4e621c03 // bic v3.16b, v0.16b, v2.16b
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	FSTPQ (F3, F2), 8192(R13)
+	FLDPQ 6144(R13), (F4, F5)
+	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
+	FSTPQ (F4, F5), 9216(R13)
+	FLDPQ 2048(R13), (F6, F7)
+	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
+	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
+	FLDPQ 384(R12), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	FLDPQ 5120(R13), (F10, F11)
+	WORD $0x4e6acc06 // fmla v6.2d, v0.2d, v10.2d
+	WORD $0x4e6bcc27 // fmla v7.2d, v1.2d, v11.2d
+	FMOVQ 256(R0), F10
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6adce7 // fmul v7.2d, v7.2d, v10.2d
+	FMOVQ 320(R0), F10
+	WORD $0x6ee3e54b // fcmgt v11.2d, v10.2d, v3.2d
+	WORD $0x6ee2e54a // fcmgt v10.2d, v10.2d, v2.2d
+	FMOVQ 16(R0), F12
+	VBSL V6.B16, V12.B16, V11.B16
+	VBSL V7.B16, V12.B16, V10.B16
+	FLDPQ 59392(R13), (F6, F7)
+	WORD $0x4e6bd4c6 // fadd v6.2d, v6.2d, v11.2d
+	WORD $0x4e6ad4e7 // fadd v7.2d, v7.2d, v10.2d
+	FSTPQ (F6, F7), 13312(R13)
+	FLDPQ 32768(R13), (F6, F7)
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F10, F11)
+	FMOVQ 16(R0), F12
+	WORD $0x6ee6e58d // fcmgt v13.2d, v12.2d, v6.2d
+	WORD $0x6ee7e58c // fcmgt v12.2d, v12.2d, v7.2d
+	FMOVQ 16(R0), F14
+	VBSL V10.B16, V14.B16, V13.B16
+	VBSL V11.B16, V14.B16, V12.B16
+	FLDPQ 33792(R13), (F14, F15)
+	FMOVQ 32(R0), F16
+	WORD $0x6ef0e5d1 // fcmgt v17.2d, v14.2d, v16.2d
+	WORD $0x6ef0e5f0 // fcmgt v16.2d, v15.2d, v16.2d
+	FMOVQ 16(R0), F18
+	VBSL V13.B16, V18.B16, V17.B16
+	VBSL V12.B16, V18.B16, V16.B16
+	FMOVQ 320(R0), F12
+	FLDPQ 45056(R13), (F13, F18)
+	WORD $0x6eede58d // fcmgt v13.2d, v12.2d, v13.2d
+	WORD $0x6ef2e58c // fcmgt v12.2d, v12.2d, v18.2d
+	FMOVQ 16(R0), F18
+	FLDPQ 94208(R13), (F19, F20)
+	VBSL V19.B16, V18.B16, V13.B16
+	VBSL V20.B16, V18.B16, V12.B16
+	WORD $0x4e6dd62d // fadd v13.2d, v17.2d, v13.2d
+	WORD $0x4e6cd60c // fadd v12.2d, v16.2d, v12.2d
+	FMOVQ 320(R0), F16
+	FLDPQ 75776(R13), (F17, F18)
+	WORD $0x6ef1e611 // fcmgt v17.2d, v16.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	FMOVQ 16(R0), F18
+	FLDPQ 74752(R13), (F19, F20)
+	VBSL V19.B16, V18.B16, V17.B16
+	VBSL V20.B16, V18.B16, V16.B16
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	FLDPQ 67584(R13), (F16, F17)
+	FLDPQ 44032(R13), (F18, F19)
+	FMOVQ 320(R0), F20
+	WORD $0x6ef0e695 // fcmgt v21.2d, v20.2d, v16.2d
+	WORD $0x6ef1e694 // fcmgt v20.2d, v20.2d, v17.2d
+	FMOVQ 16(R0), F22
+	VBSL V18.B16, V22.B16, V21.B16
+	VBSL V19.B16, V22.B16, V20.B16
+	WORD $0x4e75d5ad // fadd v13.2d, v13.2d, v21.2d
+	WORD $0x4e74d58c // fadd v12.2d, v12.2d, v20.2d
+	FLDPQ 93184(R13), (F20, F21)
+	FMOVQ 1088(R0), F22
+	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
+	WORD $0x6e76deb5 // fmul v21.2d, v21.2d, v22.2d
+	FMOVQ 16(R0), F22
+	WORD $0x6ee6e6c6 // fcmgt v6.2d, v22.2d, v6.2d
+	WORD $0x6ee7e6c7 // fcmgt v7.2d, v22.2d, v7.2d
+	FMOVQ 16(R0), F22
+	VBSL V20.B16, V22.B16, V6.B16
+	VBSL V21.B16, V22.B16, V7.B16
+	FMOVQ 32(R0), F20
+	WORD $0x6ef4e5ce // fcmgt v14.2d, v14.2d, v20.2d
+	WORD $0x6ef4e5ef // fcmgt v15.2d, v15.2d, v20.2d
+	FMOVQ 16(R0), F20
+	VBSL V6.B16, V20.B16, V14.B16
+	VBSL V7.B16, V20.B16, V15.B16
+	FSTPQ (F14, F15), 17408(R13)
+	FLDPQ 26624(R13), (F6, F7)
+	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
+	WORD $0x6e67de67 // fmul v7.2d, v19.2d, v7.2d
+	FMOVQ 48(R0), F18
+	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
+	WORD $0x6e72dce7 // fmul v7.2d, v7.2d, v18.2d
+	FMOVQ 320(R0), F18
+	WORD $0x6ef0e650 // fcmgt v16.2d, v18.2d, v16.2d
+	WORD $0x6ef1e651 // fcmgt v17.2d, v18.2d, v17.2d
+	FMOVQ 16(R0), F18
+	VBSL V6.B16, V18.B16, V16.B16
+	VBSL V7.B16, V18.B16, V17.B16
+	WORD $0x4e70d5c6 // fadd v6.2d, v14.2d, v16.2d
+	WORD $0x4e71d5e7 // fadd v7.2d, v15.2d, v17.2d
+	FSTPQ (F6, F7), 34816(R13)
+	FMOVQ 0(R0), F14
+	WORD $0x4e6e1ccf // bic v15.16b, v6.16b, v14.16b
+	WORD $0x4e6e1cee // bic v14.16b, v7.16b, v14.16b
+	FSTPQ (F15, F14), 39936(R13)
+	FLDPQ 24576(R13), (F16, F17)
+	WORD $0x6e66de06 // fmul v6.2d, v16.2d, v6.2d
+	WORD $0x6e67de27 // fmul v7.2d, v17.2d, v7.2d
+	FMOVQ 256(R0), F16
+	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
+	WORD $0x6e70dce7 // fmul v7.2d, v7.2d, v16.2d
+	FMOVQ 320(R0), F16
+	WORD $0x6eefe60f // fcmgt v15.2d, v16.2d, v15.2d
+	WORD $0x6eeee60e // fcmgt v14.2d, v16.2d, v14.2d
+	FMOVQ 16(R0), F16
+	VBSL V6.B16, V16.B16, V15.B16
+	VBSL V7.B16, V16.B16, V14.B16
+	WORD $0x4e6fd5a6 // fadd v6.2d, v13.2d, v15.2d
+	WORD $0x4e6ed587 // fadd v7.2d, v12.2d, v14.2d
+	FLDPQ 37888(R13), (F12, F13)
+	FLDPQ 57344(R13), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FMOVQ 16(R0), F14
+	FLDPQ 80896(R13), (F15, F16)
+	WORD $0x6eefe5cf // fcmgt v15.2d, v14.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	FMOVQ 16(R0), F16
+	VBSL V12.B16, V16.B16, V15.B16
+	VBSL V13.B16, V16.B16, V14.B16
+	FLDPQ 81920(R13), (F12, F13)
+	FMOVQ 32(R0), F16
+	WORD $0x6ef0e58c // fcmgt v12.2d, v12.2d, v16.2d
+	WORD $0x6ef0e5ad // fcmgt v13.2d, v13.2d, v16.2d
+	FMOVQ 16(R0), F16
+	VBSL V15.B16, V16.B16, V12.B16
+	VBSL V14.B16, V16.B16, V13.B16
+	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
+	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F12, F13)
+	FMOVQ 16(R0), F14
+	WORD $0x6eeee58f // fcmgt v15.2d, v12.2d, v14.2d
+	WORD $0x6eeee5ae // fcmgt v14.2d, v13.2d, v14.2d
+	VBSL V10.B16, V6.B16, V15.B16
+	VBSL V11.B16, V7.B16, V14.B16
+	FLDPQ 7168(R13), (F6, F7)
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	FLDPQ 2048(R12), (F6, F7)
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	FMOVQ 320(R0), F6
+	WORD $0x6ee3e4c7 // fcmgt v7.2d, v6.2d, v3.2d
+	WORD $0x6ee2e4c6 // fcmgt v6.2d, v6.2d, v2.2d
+	FMOVQ 16(R0), F10
+	VBSL V0.B16, V10.B16, V7.B16
+	VBSL V1.B16, V10.B16, V6.B16
+	WORD $0x4e67d5e0 // fadd v0.2d, v15.2d, v7.2d
+	WORD $0x4e66d5c1 // fadd v1.2d, v14.2d, v6.2d
+	FSTPQ (F0, F1), 51200(R13)
+	FLDPQ 64512(R13), (F0, F1)
+	FLDPQ 1792(R12), (F6, F7)
+	WORD $0x6e66dc06 // fmul v6.2d, v0.2d, v6.2d
+	WORD $0x6e67dc27 // fmul v7.2d, v1.2d, v7.2d
+	FLDPQ 49152(R13), (F10, F11)
+	FMOVQ 256(R0), F14
+	WORD $0x6eeae5cf // fcmgt v15.2d, v14.2d, v10.2d
+	WORD $0x6eebe5ce // fcmgt v14.2d, v14.2d, v11.2d
+	FMOVQ 16(R0), F16
+	VBSL V6.B16, V16.B16, V15.B16
+	VBSL V7.B16, V16.B16, V14.B16
+	FLDPQ 50176(R13), (F6, F7)
+	FMOVQ 32(R0), F16
+	WORD $0x6ef0e4d1 // fcmgt v17.2d, v6.2d, v16.2d
+	WORD $0x6ef0e4f0 // fcmgt v16.2d, v7.2d, v16.2d
+	FMOVQ 16(R0), F18
+	VBSL V15.B16, V18.B16, V17.B16
+	VBSL V14.B16, V18.B16, V16.B16
+	FLDPQ 47104(R13), (F14, F15)
+	WORD $0x6e68ddd2 // fmul v18.2d, v14.2d, v8.2d
+	WORD $0x6e69ddf3 // fmul v19.2d, v15.2d, v9.2d
+	FLDPQ 46080(R13), (F20, F21)
+	FMOVQ 320(R0), F22
+	WORD $0x6ef4e6d7 // fcmgt v23.2d, v22.2d, v20.2d
+	WORD $0x6ef5e6d6 // fcmgt v22.2d, v22.2d, v21.2d
+	FMOVQ 16(R0), F24
+	VBSL V18.B16, V24.B16, V23.B16
+	VBSL V19.B16, V24.B16, V22.B16
+	WORD $0x4e77d631 // fadd v17.2d, v17.2d, v23.2d
+	WORD $0x4e76d610 // fadd v16.2d, v16.2d, v22.2d
+	FLDPQ 30720(R13), (F18, F19)
+	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
+	WORD $0x6e69de73 // fmul v19.2d, v19.2d, v9.2d
+	FMOVQ 320(R0), F22
+	FLDPQ 28672(R13), (F23, F24)
+	WORD $0x6ef7e6d7 // fcmgt v23.2d, v22.2d, v23.2d
+	WORD $0x6ef8e6d6 // fcmgt v22.2d, v22.2d, v24.2d
+	FMOVQ 16(R0), F24
+	VBSL V18.B16, V24.B16, V23.B16
+	VBSL V19.B16, V24.B16, V22.B16
+	WORD $0x4e77d631 // fadd v17.2d, v17.2d, v23.2d
+	WORD $0x4e76d610 // fadd v16.2d, v16.2d, v22.2d
+	FMOVQ 16(R0), F18
+	WORD $0x6ef2e58c // fcmgt v12.2d, v12.2d, v18.2d
+	WORD $0x6ef2e5ad // fcmgt v13.2d, v13.2d, v18.2d
+	FMOVQ 16(R0), F18
+	VBSL V18.B16, V17.B16, V12.B16
+	VBSL V18.B16, V16.B16, V13.B16
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	FMOVQ 320(R0), F8
+	WORD $0x6ee3e503 // fcmgt v3.2d, v8.2d, v3.2d
+	WORD $0x6ee2e502 // fcmgt v2.2d, v8.2d, v2.2d
+	FMOVQ 16(R0), F8
+	VBSL V4.B16, V8.B16, V3.B16
+	VBSL V5.B16, V8.B16, V2.B16
+	WORD $0x4e63d583 // fadd v3.2d, v12.2d, v3.2d
+	WORD $0x4e62d5a2 // fadd v2.2d, v13.2d, v2.2d
+	FSTPQ (F3, F2), 52224(R13)
+	FLDPQ 23552(R13), (F2, F3)
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	FLDPQ 2176(R12), (F2, F3)
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	FMOVQ 256(R0), F2
+	WORD $0x6eeae443 // fcmgt v3.2d, v2.2d, v10.2d
+	WORD $0x6eebe442 // fcmgt v2.2d, v2.2d, v11.2d
+	FMOVQ 16(R0), F4
+	VBSL V0.B16, V4.B16, V3.B16
+	VBSL V1.B16, V4.B16, V2.B16
+	FMOVQ 32(R0), F0
+	WORD $0x6ee0e4c1 // fcmgt v1.2d, v6.2d, v0.2d
+	WORD $0x6ee0e4e0 // fcmgt v0.2d, v7.2d, v0.2d
+	FMOVQ 16(R0), F4
+	VBSL V3.B16, V4.B16, V1.B16
+	VBSL V2.B16, V4.B16, V0.B16
+	FLDPQ 40960(R13), (F2, F3)
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
+	FLDPQ 2304(R12), (F4, F5)
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	FMOVQ 320(R0), F4
+	WORD $0x6ef4e485 // fcmgt v5.2d, v4.2d, v20.2d
+	WORD $0x6ef5e484 // fcmgt v4.2d, v4.2d, v21.2d
+	FMOVQ 16(R0), F6
+	VBSL V2.B16, V6.B16, V5.B16
+	VBSL V3.B16, V6.B16, V4.B16
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	FSTPQ (F1, F0), 53248(R13)
+	ADD $4, R9
+	ADD $32, R12
+	MOVD R9, R13
+	AND $15, R13
+	CMP $0, R13
+	BNE l24
+	ADD R4, R12
+	SUB $128, R12
+l24:
+	CMP R7, R9
+	BLT l23
+	FMOVQ 16(R0), F0
+	MOVD R5, R9
+	MOVD 96(R2), R10
+	MOVD 0(R2), R11
+	MOVD 72(R2), R12
+	MOVD R3, R13
+l25:
+	ADD R9<<3, R8, R14
+	FLDPQ 30720(R14), (F1, F2)
+	FLDPQ 35840(R14), (F3, F4)
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	FLDPQ 2304(R13), (F3, F4)
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	FMOVQ 320(R0), F5
+	FLDPQ 28672(R14), (F6, F7)
+	WORD $0x6ee6e4a6 // fcmgt v6.2d, v5.2d, v6.2d
+	WORD $0x6ee7e4a5 // fcmgt v5.2d, v5.2d, v7.2d
+	VBSL V1.B16, V0.B16, V6.B16
+	VBSL V2.B16, V0.B16, V5.B16
+	FLDPQ 53248(R14), (F1, F2)
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	FLDPQ 73728(R14), (F5, F6)
+	FLDPQ 66560(R14), (F7, F8)
+	FMOVQ 320(R0), F9
+	WORD $0x6ee5e52a // fcmgt v10.2d, v9.2d, v5.2d
+	WORD $0x6ee6e529 // fcmgt v9.2d, v9.2d, v6.2d
+	VBSL V7.B16, V0.B16, V10.B16
+	VBSL V8.B16, V0.B16, V9.B16
+	FLDPQ 17408(R14), (F11, F12)
+	WORD $0x4e6ad56a // fadd v10.2d, v11.2d, v10.2d
+	WORD $0x4e69d589 // fadd v9.2d, v12.2d, v9.2d
+	FLDPQ 43008(R14), (F11, F12)
+	FLDPQ 41984(R14), (F13, F14)
+	FMOVQ 320(R0), F15
+	WORD $0x6eebe5f0 // fcmgt v16.2d, v15.2d, v11.2d
+	WORD $0x6eece5ef // fcmgt v15.2d, v15.2d, v12.2d
+	VBSL V13.B16, V0.B16, V16.B16
+	VBSL V14.B16, V0.B16, V15.B16
+	WORD $0x4e70d54a // fadd v10.2d, v10.2d, v16.2d
+	WORD $0x4e6fd529 // fadd v9.2d, v9.2d, v15.2d
+	FLDPQ 39936(R14), (F15, F16)
+	FLDPQ 34816(R14), (F17, F18)
+	FMOVQ 320(R0), F19
+	WORD $0x6eefe674 // fcmgt v20.2d, v19.2d, v15.2d
+	WORD $0x6ef0e673 // fcmgt v19.2d, v19.2d, v16.2d
+	VBSL V17.B16, V0.B16, V20.B16
+	VBSL V18.B16, V0.B16, V19.B16
+	WORD $0x4e74d54a // fadd v10.2d, v10.2d, v20.2d
+	WORD $0x4e73d529 // fadd v9.2d, v9.2d, v19.2d
+	FLDPQ 93184(R14), (F19, F20)
+	FLDPQ 31744(R14), (F21, F22)
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
+	FMOVQ 1104(R0), F21
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	WORD $0x6e75de94 // fmul v20.2d, v20.2d, v21.2d
+	FLDPQ 32768(R14), (F21, F22)
+	WORD $0x6ef5e415 // fcmgt v21.2d, v0.2d, v21.2d
+	WORD $0x6ef6e416 // fcmgt v22.2d, v0.2d, v22.2d
+	VBSL V19.B16, V0.B16, V21.B16
+	VBSL V20.B16, V0.B16, V22.B16
+	FLDPQ 33792(R14), (F19, F20)
+	FMOVQ 32(R0), F23
+	WORD $0x6ef7e673 // fcmgt v19.2d, v19.2d, v23.2d
+	WORD $0x6ef7e694 // fcmgt v20.2d, v20.2d, v23.2d
+	VBSL V21.B16, V0.B16, V19.B16
+	VBSL V22.B16, V0.B16, V20.B16
+	FLDPQ 29696(R14), (F21, F22)
+	WORD $0x6e75dce7 // fmul v7.2d, v7.2d, v21.2d
+	WORD $0x6e76dd08 // fmul v8.2d, v8.2d, v22.2d
+	FMOVQ 256(R0), F21
+	WORD $0x6e75dce7 // fmul v7.2d, v7.2d, v21.2d
+	WORD $0x6e75dd08 // fmul v8.2d, v8.2d, v21.2d
+	FMOVQ 320(R0), F21
+	WORD $0x6ee5e6a5 // fcmgt v5.2d, v21.2d, v5.2d
+	WORD $0x6ee6e6a6 // fcmgt v6.2d, v21.2d, v6.2d
+	VBSL V7.B16, V0.B16, V5.B16
+	VBSL V8.B16, V0.B16, V6.B16
+	WORD $0x4e65d665 // fadd v5.2d, v19.2d, v5.2d
+	WORD $0x4e66d686 // fadd v6.2d, v20.2d, v6.2d
+	FLDPQ 27648(R14), (F7, F8)
+	WORD $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
+	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
+	FMOVQ 256(R0), F13
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	WORD $0x6e6ddd08 // fmul v8.2d, v8.2d, v13.2d
+	FMOVQ 320(R0), F13
+	WORD $0x6eebe5ab // fcmgt v11.2d, v13.2d, v11.2d
+	WORD $0x6eece5ac // fcmgt v12.2d, v13.2d, v12.2d
+	VBSL V7.B16, V0.B16, V11.B16
+	VBSL V8.B16, V0.B16, V12.B16
+	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
+	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
+	ADD R9<<3, R10, R15
+	FLDPQ 0(R15), (F7, F8)
+	WORD $0x6e67de27 // fmul v7.2d, v17.2d, v7.2d
+	WORD $0x6e68de48 // fmul v8.2d, v18.2d, v8.2d
+	FMOVQ 256(R0), F11
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	FMOVQ 320(R0), F11
+	WORD $0x6eefe56c // fcmgt v12.2d, v11.2d, v15.2d
+	WORD $0x6ef0e56b // fcmgt v11.2d, v11.2d, v16.2d
+	VBSL V7.B16, V0.B16, V12.B16
+	VBSL V8.B16, V0.B16, V11.B16
+	WORD $0x4e6cd4a5 // fadd v5.2d, v5.2d, v12.2d
+	WORD $0x4e6bd4c6 // fadd v6.2d, v6.2d, v11.2d
+	FMOVQ 0(R0), F7
+	WORD $0x4e671ca8 // bic v8.16b, v5.16b, v7.16b
+	WORD $0x4e671cc7 // bic v7.16b, v6.16b, v7.16b
+	FMOVQ 320(R0), F11
+	WORD $0x6ee8e568 // fcmgt v8.2d, v11.2d, v8.2d
+	WORD $0x6ee7e567 // fcmgt v7.2d, v11.2d, v7.2d
+	VBSL V5.B16, V0.B16, V8.B16
+	VBSL V6.B16, V0.B16, V7.B16
+	WORD $0x4e68d545 // fadd v5.2d, v10.2d, v8.2d
+	WORD $0x4e67d526 // fadd v6.2d, v9.2d, v7.2d
+	FMOVQ 0(R0), F7
+	WORD $0x4e671ca8 // bic v8.16b, v5.16b, v7.16b
+	WORD $0x4e671cc7 // bic v7.16b, v6.16b, v7.16b
+	FLDPQ 1280(R13), (F9, F10)
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	FMOVQ 320(R0), F9
+	WORD $0x6ee8e528 // fcmgt v8.2d, v9.2d, v8.2d
+	WORD $0x6ee7e527 // fcmgt v7.2d, v9.2d, v7.2d
+	VBSL V5.B16, V0.B16, V8.B16
+	VBSL V6.B16, V0.B16, V7.B16
+	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
+	ADD R9<<3, R11, R15
+	FLDPQ 0(R15), (F5, F6)
+	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	VBSL V0.B16, V1.B16, V5.B16
+	VBSL V0.B16, V2.B16, V6.B16
+	FLDPQ 9216(R14), (F1, F2)
+	ADD R9<<3, R12, R15
+	FLDPQ 0(R15), (F7, F8)
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	FMOVQ 320(R0), F3
+	FLDPQ 8192(R14), (F4, F7)
+	WORD $0x6ee4e464 // fcmgt v4.2d, v3.2d, v4.2d
+	WORD $0x6ee7e463 // fcmgt v3.2d, v3.2d, v7.2d
+	VBSL V1.B16, V0.B16, V4.B16
+	VBSL V2.B16, V0.B16, V3.B16
+	WORD $0x4e64d4a1 // fadd v1.2d, v5.2d, v4.2d
+	WORD $0x4e63d4c2 // fadd v2.2d, v6.2d, v3.2d
+	FLDPQ 68608(R14), (F3, F4)
+	FMOVQ 1072(R0), F5
+	WORD $0x6e65dc66 // fmul v6.2d, v3.2d, v5.2d
+	WORD $0x6e65dc85 // fmul v5.2d, v4.2d, v5.2d
+	FLDPQ 4096(R14), (F7, F8)
+	FLDPQ 18432(R14), (F9, F10)
+	WORD $0x6ee7e52b // fcmgt v11.2d, v9.2d, v7.2d
+	WORD $0x6ee8e54c // fcmgt v12.2d, v10.2d, v8.2d
+	VBSL V0.B16, V3.B16, V11.B16
+	VBSL V0.B16, V4.B16, V12.B16
+	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
+	WORD $0x6ee0e54a // fcmgt v10.2d, v10.2d, v0.2d
+	VBSL V3.B16, V11.B16, V9.B16
+	VBSL V4.B16, V12.B16, V10.B16
+	FLDPQ 14336(R14), (F11, F12)
+	WORD $0x6ee7e56d // fcmgt v13.2d, v11.2d, v7.2d
+	WORD $0x6ee8e58e // fcmgt v14.2d, v12.2d, v8.2d
+	VBSL V0.B16, V3.B16, V13.B16
+	VBSL V0.B16, V4.B16, V14.B16
+	WORD $0x6ee0e56b // fcmgt v11.2d, v11.2d, v0.2d
+	WORD $0x6ee0e58c // fcmgt v12.2d, v12.2d, v0.2d
+	VBSL V3.B16, V13.B16, V11.B16
+	VBSL V4.B16, V14.B16, V12.B16
+	FLDPQ 10240(R14), (F13, F14)
+	WORD $0x6ee7e5af // fcmgt v15.2d, v13.2d, v7.2d
+	WORD $0x6ee8e5d0 // fcmgt v16.2d, v14.2d, v8.2d
+	VBSL V0.B16, V3.B16, V15.B16
+	VBSL V0.B16, V4.B16, V16.B16
+	WORD $0x6ee0e5ad // fcmgt v13.2d, v13.2d, v0.2d
+	WORD $0x6ee0e5ce // fcmgt v14.2d, v14.2d, v0.2d
+	VBSL V3.B16, V15.B16, V13.B16
+	VBSL V4.B16, V16.B16, V14.B16
+	FLDPQ 11264(R14), (F15, F16)
+	WORD $0x6eefe4ef // fcmgt v15.2d, v7.2d, v15.2d
+	WORD $0x6ef0e510 // fcmgt v16.2d, v8.2d, v16.2d
+	VBSL V3.B16, V13.B16, V15.B16
+	VBSL V4.B16, V14.B16, V16.B16
+	FLDPQ 12288(R14), (F3, F4)
+	FLDPQ 15360(R14), (F13, F14)
+	WORD $0x6eede463 // fcmgt v3.2d, v3.2d, v13.2d
+	WORD $0x6eeee484 // fcmgt v4.2d, v4.2d, v14.2d
+	VBSL V15.B16, V11.B16, V3.B16
+	VBSL V16.B16, V12.B16, V4.B16
+	FLDPQ 16384(R14), (F11, F12)
+	FLDPQ 19456(R14), (F13, F14)
+	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
+	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
+	VBSL V3.B16, V9.B16, V11.B16
+	VBSL V4.B16, V10.B16, V12.B16
+	FLDPQ 58368(R14), (F3, F4)
+	FLDPQ 20480(R14), (F9, F10)
+	WORD $0x6ee9e463 // fcmgt v3.2d, v3.2d, v9.2d
+	WORD $0x6eeae484 // fcmgt v4.2d, v4.2d, v10.2d
+	VBSL V11.B16, V6.B16, V3.B16
+	VBSL V12.B16, V5.B16, V4.B16
+	FMOVQ 0(R0), F5
+	WORD $0x4e651c66 // bic v6.16b, v3.16b, v5.16b
+	WORD $0x4e651c85 // bic v5.16b, v4.16b, v5.16b
+	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
+	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	FMOVQ 32(R0), F7
+	FLDPQ 3072(R14), (F8, F9)
+	WORD $0x6e68fce8 // fdiv v8.2d, v7.2d, v8.2d
+	WORD $0x6e69fce7 // fdiv v7.2d, v7.2d, v9.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
+	FLDPQ 3456(R13), (F7, F8)
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	FMOVQ 320(R0), F7
+	WORD $0x6ee6e4e6 // fcmgt v6.2d, v7.2d, v6.2d
+	WORD $0x6ee5e4e5 // fcmgt v5.2d, v7.2d, v5.2d
+	VBSL V3.B16, V0.B16, V6.B16
+	VBSL V4.B16, V0.B16, V5.B16
+	FLDPQ 22528(R14), (F3, F4)
+	FLDPQ 21504(R14), (F7, F8)
+	WORD $0x6ee7e463 // fcmgt v3.2d, v3.2d, v7.2d
+	WORD $0x6ee8e484 // fcmgt v4.2d, v4.2d, v8.2d
+	VBSL V0.B16, V6.B16, V3.B16
+	VBSL V0.B16, V5.B16, V4.B16
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	FSTPQ (F1, F2), 2048(R14)
+	ADD $4, R9
+	ADD $32, R13
+	MOVD R9, R14
+	AND $15, R14
+	CMP $0, R14
+	BNE l26
+	ADD R4, R13
+	SUB $128, R13
+l26:
+	CMP R7, R9
+	BLT l25
+	FMOVQ 16(R0), F0
+	FMOVQ 0(R0), F1
+	FMOVQ 320(R0), F2
+	FMOVQ 256(R0), F3
+	FMOVQ 1008(R0), F4
+	FMOVQ 1024(R0), F5
+	MOVD 120(R2), R9
+	MOVD 264(R2), R10
+	MOVD 408(R2), R11
+l27:
+	ADD R5<<3, R8, R12
+	FLDPQ 2048(R12), (F6, F7)
+	WORD $0x4e611cc8 // bic v8.16b, v6.16b, v1.16b
+	WORD $0x4e611ce9 // bic v9.16b, v7.16b, v1.16b
+	WORD $0x6e63dcca // fmul v10.2d, v6.2d, v3.2d
+	WORD $0x6e63dceb // fmul v11.2d, v7.2d, v3.2d
+	FLDPQ 1024(R12), (F12, F13)
+	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
+	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
+	VBSL V6.B16, V10.B16, V12.B16
+	VBSL V7.B16, V11.B16, V13.B16
+	WORD $0x6ee8e446 // fcmgt v6.2d, v2.2d, v8.2d
+	WORD $0x6ee9e447 // fcmgt v7.2d, v2.2d, v9.2d
+	VBSL V12.B16, V0.B16, V6.B16
+	VBSL V13.B16, V0.B16, V7.B16
+	FLDPQ 52224(R12), (F8, F9)
+	WORD $0x4e66d506 // fadd v6.2d, v8.2d, v6.2d
+	WORD $0x4e67d527 // fadd v7.2d, v9.2d, v7.2d
+	WORD $0x4e611cc8 // bic v8.16b, v6.16b, v1.16b
+	WORD $0x4e611ce9 // bic v9.16b, v7.16b, v1.16b
+	ADD R5<<3, R9, R13
+	FLDPQ 0(R13), (F10, F11)
+	WORD $0x6eeae48a // fcmgt v10.2d, v4.2d, v10.2d
+	WORD $0x6eebe48b // fcmgt v11.2d, v4.2d, v11.2d
+	VBSL V6.B16, V0.B16, V10.B16
+	VBSL V7.B16, V0.B16, V11.B16
+	FLDPQ 0(R12), (F6, F7)
+	WORD $0x6ee5e4c6 // fcmgt v6.2d, v6.2d, v5.2d
+	WORD $0x6ee5e4e7 // fcmgt v7.2d, v7.2d, v5.2d
+	VBSL V10.B16, V0.B16, V6.B16
+	VBSL V11.B16, V0.B16, V7.B16
+	WORD $0x6ee8e448 // fcmgt v8.2d, v2.2d, v8.2d
+	WORD $0x6ee9e449 // fcmgt v9.2d, v2.2d, v9.2d
+	VBSL V6.B16, V0.B16, V8.B16
+	VBSL V7.B16, V0.B16, V9.B16
+	ADD R5<<3, R10, R13
+	FLDPQ 0(R13), (F6, F7)
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	ADD R5<<3, R11, R13
+	FSTPQ (F6, F7), 0(R13)
+	MOVD 384(R2), R13
+	FLDPQ 51200(R12), (F6, F7)
+	ADD R5<<3, R13, R13
+	FSTPQ (F6, F7), 0(R13)
+	MOVD 360(R2), R13
+	FLDPQ 13312(R12), (F6, F7)
+	ADD R5<<3, R13, R13
+	FSTPQ (F6, F7), 0(R13)
+	MOVD 336(R2), R13
+	FLDPQ 38912(R12), (F6, F7)
+	ADD R5<<3, R13, R13
+	FSTPQ (F6, F7), 0(R13)
+	MOVD 312(R2), R13
+	FLDPQ 36864(R12), (F6, F7)
+	ADD R5<<3, R13, R13
+	FSTPQ (F6, F7), 0(R13)
+	MOVD 288(R2), R13
+	FLDPQ 25600(R12), (F6, F7)
+	ADD R5<<3, R13, R12
+	FSTPQ (F6, F7), 0(R12)
 	ADD $4, R5
 	CMP R7, R5
-	BLT l23
+	BLT l27
 	MOVD R7, R5
 	MOVD R4, R7
 	LSL $3, R7
@@ -13856,7 +17432,7 @@ l6:
 l1:
 	RET
 
-TEXT ·rateBalanceFittedStepBackNEON(SB), 0, $8416-72
+TEXT ·rateBalanceFittedStepBackNEON(SB), 0, $15584-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -13891,7 +17467,7 @@ l3:
 	FMOVQ 224(R0), F5
 	FMOVQ 0(R0), F6
 	FMOVQ 144(R0), F7
-	FMOVQ 320(R0), F8
+	FMOVQ 336(R0), F8
 	MOVD R5, R9
 	MOVD 0(R2), R10
 	MOVD R3, R11
@@ -13994,33 +17570,92 @@ l5:
 	CMP R7, R9
 	BLT l4
 	FLDPQ 0(R1), (F0, F1)
+	FMOVQ 112(R0), F2
+	FMOVQ 80(R0), F3
+	FMOVQ 96(R0), F4
+	FMOVQ 144(R0), F5
+	FMOVQ 160(R0), F6
+	FMOVQ 176(R0), F7
+	FMOVQ 192(R0), F8
+	FMOVQ 208(R0), F9
+	FMOVQ 224(R0), F10
+	FMOVQ 32(R0), F11
+	FMOVQ 240(R0), F12
 	MOVD R5, R9
 	MOVD 24(R2), R10
 	MOVD R3, R11
 l6:
 	ADD R9<<3, R8, R12
-	FLDPQ 2048(R12), (F2, F3)
-	FLDPQ 128(R11), (F4, F5)
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	FLDPQ 1024(R12), (F4, F5)
-	FLDPQ 384(R11), (F6, F7)
-	VMOV V2.B16, V8.B16
-	WORD $0x4e66cc88 // fmla v8.2d, v4.2d, v6.2d
-	VMOV V3.B16, V4.B16
-	WORD $0x4e67cca4 // fmla v4.2d, v5.2d, v7.2d
-	FSTPQ (F8, F4), 3072(R12)
+	FLDPQ 2048(R12), (F13, F14)
+	FLDPQ 128(R11), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	FLDPQ 1024(R12), (F15, F16)
+	FLDPQ 384(R11), (F17, F18)
+	VMOV V13.B16, V19.B16
+	WORD $0x4e71cdf3 // fmla v19.2d, v15.2d, v17.2d
+	VMOV V14.B16, V15.B16
+	WORD $0x4e72ce0f // fmla v15.2d, v16.2d, v18.2d
+	FSTPQ (F19, F15), 3072(R12)
 	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F5, F6)
-	WORD $0x4ee5cd02 // fmls v2.2d, v8.2d, v5.2d
-	WORD $0x4ee6cc83 // fmls v3.2d, v4.2d, v6.2d
-	FSTPQ (F2, F3), 4096(R12)
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
-	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
-	FSTPQ (F2, F3), 5120(R12)
-	WORD $0x6e60dd02 // fmul v2.2d, v8.2d, v0.2d
-	WORD $0x6e61dc83 // fmul v3.2d, v4.2d, v1.2d
-	FSTPQ (F2, F3), 6144(R12)
+	FLDPQ 0(R13), (F16, F17)
+	WORD $0x4ef0ce6d // fmls v13.2d, v19.2d, v16.2d
+	WORD $0x4ef1cdee // fmls v14.2d, v15.2d, v17.2d
+	FSTPQ (F13, F14), 4096(R12)
+	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
+	WORD $0x6e61ddce // fmul v14.2d, v14.2d, v1.2d
+	FSTPQ (F13, F14), 5120(R12)
+	WORD $0x6e60de6d // fmul v13.2d, v19.2d, v0.2d
+	WORD $0x6e61ddee // fmul v14.2d, v15.2d, v1.2d
+	FSTPQ (F13, F14), 6144(R12)
+	WORD $0x6e63ddad // fmul v13.2d, v13.2d, v3.2d
+	WORD $0x6e63ddce // fmul v14.2d, v14.2d, v3.2d
+	WORD $0x4eedf48d // fmin v13.2d, v4.2d, v13.2d
+	WORD $0x4eeef48e // fmin v14.2d, v4.2d, v14.2d
+	WORD $0x4e6df4af // fmax v15.2d, v5.2d, v13.2d
+	WORD $0x4e6ef4b0 // fmax v16.2d, v5.2d, v14.2d
+	WORD $0x4e62d5f1 // fadd v17.2d, v15.2d, v2.2d
+	WORD $0x4e62d612 // fadd v18.2d, v16.2d, v2.2d
+	WORD $0x4ee2d633 // fsub v19.2d, v17.2d, v2.2d
+	WORD $0x4ee2d654 // fsub v20.2d, v18.2d, v2.2d
+	WORD $0x4ef3d5ef // fsub v15.2d, v15.2d, v19.2d
+	WORD $0x4ef4d610 // fsub v16.2d, v16.2d, v20.2d
+	VSHL $52, V17.D2, V17.D2
+	VSHL $52, V18.D2, V18.D2
+	WORD $0x6e6fddf3 // fmul v19.2d, v15.2d, v15.2d
+	WORD $0x6e70de14 // fmul v20.2d, v16.2d, v16.2d
+	WORD $0x4e66d675 // fadd v21.2d, v19.2d, v6.2d
+	WORD $0x4e66d696 // fadd v22.2d, v20.2d, v6.2d
+	VMOV V7.B16, V23.B16
+	WORD $0x4e73ceb7 // fmla v23.2d, v21.2d, v19.2d
+	VMOV V7.B16, V21.B16
+	WORD $0x4e74ced5 // fmla v21.2d, v22.2d, v20.2d
+	WORD $0x6e6fdeef // fmul v15.2d, v23.2d, v15.2d
+	WORD $0x6e70deb0 // fmul v16.2d, v21.2d, v16.2d
+	VMOV V9.B16, V21.B16
+	WORD $0x4e73cd15 // fmla v21.2d, v8.2d, v19.2d
+	VMOV V9.B16, V22.B16
+	WORD $0x4e74cd16 // fmla v22.2d, v8.2d, v20.2d
+	VMOV V10.B16, V23.B16
+	WORD $0x4e73ceb7 // fmla v23.2d, v21.2d, v19.2d
+	VMOV V10.B16, V19.B16
+	WORD $0x4e74ced3 // fmla v19.2d, v22.2d, v20.2d
+	WORD $0x4eebd634 // fsub v20.2d, v17.2d, v11.2d
+	WORD $0x4eebd655 // fsub v21.2d, v18.2d, v11.2d
+	VMOV V15.B16, V22.B16
+	WORD $0x4e6fce36 // fmla v22.2d, v17.2d, v15.2d
+	VMOV V16.B16, V17.B16
+	WORD $0x4e70ce51 // fmla v17.2d, v18.2d, v16.2d
+	WORD $0x4e77ce96 // fmla v22.2d, v20.2d, v23.2d
+	WORD $0x4e73ceb1 // fmla v17.2d, v21.2d, v19.2d
+	FSTPQ (F22, F17), 7168(R12)
+	WORD $0x4eefd6ef // fsub v15.2d, v23.2d, v15.2d
+	WORD $0x4ef0d670 // fsub v16.2d, v19.2d, v16.2d
+	WORD $0x6e6cddad // fmul v13.2d, v13.2d, v12.2d
+	WORD $0x6e6cddce // fmul v14.2d, v14.2d, v12.2d
+	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
+	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
+	FSTPQ (F13, F14), 8192(R12)
 	ADD $4, R9
 	ADD $32, R11
 	MOVD R9, R12
@@ -14032,255 +17667,272 @@ l6:
 l7:
 	CMP R7, R9
 	BLT l6
-	FMOVQ 112(R0), F0
-	FMOVQ 80(R0), F1
-	FMOVQ 96(R0), F2
-	FMOVQ 144(R0), F3
-	FMOVQ 160(R0), F4
-	FMOVQ 176(R0), F5
-	FMOVQ 192(R0), F6
-	FMOVQ 208(R0), F7
-	FMOVQ 224(R0), F8
-	FMOVQ 32(R0), F9
-	FMOVQ 240(R0), F10
+	FMOVQ 16(R0), F0
+	FMOVQ 128(R0), F1
+	FMOVQ 256(R0), F2
+	FLDPQ 0(R1), (F3, F4)
+	FMOVQ 32(R0), F5
+	FMOVQ 0(R0), F6
+	FMOVQ 272(R0), F7
+	FMOVQ 48(R0), F8
+	FMOVQ 288(R0), F9
+	FMOVQ 304(R0), F10
 	MOVD R5, R9
+	MOVD 24(R2), R10
+	MOVD 48(R2), R11
 l8:
-	ADD R9<<3, R8, R10
-	FLDPQ 6144(R10), (F11, F12)
-	WORD $0x6e61dd6b // fmul v11.2d, v11.2d, v1.2d
-	WORD $0x6e61dd8c // fmul v12.2d, v12.2d, v1.2d
-	WORD $0x4eebf44b // fmin v11.2d, v2.2d, v11.2d
-	WORD $0x4eecf44c // fmin v12.2d, v2.2d, v12.2d
-	WORD $0x4e6bf46d // fmax v13.2d, v3.2d, v11.2d
-	WORD $0x4e6cf46e // fmax v14.2d, v3.2d, v12.2d
-	WORD $0x4e60d5af // fadd v15.2d, v13.2d, v0.2d
-	WORD $0x4e60d5d0 // fadd v16.2d, v14.2d, v0.2d
-	WORD $0x4ee0d5f1 // fsub v17.2d, v15.2d, v0.2d
-	WORD $0x4ee0d612 // fsub v18.2d, v16.2d, v0.2d
-	WORD $0x4ef1d5ad // fsub v13.2d, v13.2d, v17.2d
-	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
-	VSHL $52, V15.D2, V15.D2
-	VSHL $52, V16.D2, V16.D2
-	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
-	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
-	WORD $0x4e64d633 // fadd v19.2d, v17.2d, v4.2d
-	WORD $0x4e64d654 // fadd v20.2d, v18.2d, v4.2d
-	VMOV V5.B16, V21.B16
-	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
-	VMOV V5.B16, V19.B16
-	WORD $0x4e72ce93 // fmla v19.2d, v20.2d, v18.2d
-	WORD $0x6e6ddead // fmul v13.2d, v21.2d, v13.2d
-	WORD $0x6e6ede6e // fmul v14.2d, v19.2d, v14.2d
-	VMOV V7.B16, V19.B16
-	WORD $0x4e71ccd3 // fmla v19.2d, v6.2d, v17.2d
-	VMOV V7.B16, V20.B16
-	WORD $0x4e72ccd4 // fmla v20.2d, v6.2d, v18.2d
-	VMOV V8.B16, V21.B16
-	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
+	ADD R9<<3, R8, R12
+	FLDPQ 7168(R12), (F11, F12)
+	FLDPQ 8192(R12), (F13, F14)
+	WORD $0x6e6dfd6b // fdiv v11.2d, v11.2d, v13.2d
+	WORD $0x6e6efd8c // fdiv v12.2d, v12.2d, v14.2d
+	FLDPQ 5120(R12), (F13, F14)
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F15, F16)
+	WORD $0x4e6bcdaf // fmla v15.2d, v13.2d, v11.2d
+	WORD $0x4e6ccdd0 // fmla v16.2d, v14.2d, v12.2d
+	WORD $0x4e61d5ed // fadd v13.2d, v15.2d, v1.2d
+	WORD $0x4e61d60e // fadd v14.2d, v16.2d, v1.2d
+	WORD $0x4ee1d5ad // fsub v13.2d, v13.2d, v1.2d
+	WORD $0x4ee1d5ce // fsub v14.2d, v14.2d, v1.2d
+	FSTPQ (F13, F14), 9216(R12)
+	WORD $0x4e6df40f // fmax v15.2d, v0.2d, v13.2d
+	WORD $0x4e6ef410 // fmax v16.2d, v0.2d, v14.2d
+	FSTPQ (F15, F16), 10240(R12)
+	ADD R9<<3, R11, R13
+	FLDPQ 0(R13), (F17, F18)
+	WORD $0x6e6bde33 // fmul v19.2d, v17.2d, v11.2d
+	WORD $0x6e6cde54 // fmul v20.2d, v18.2d, v12.2d
+	FSTPQ (F19, F20), 11264(R12)
+	WORD $0x6e63de73 // fmul v19.2d, v19.2d, v3.2d
+	WORD $0x6e64de94 // fmul v20.2d, v20.2d, v4.2d
+	FSTPQ (F19, F20), 12288(R12)
+	FLDPQ 3072(R12), (F21, F22)
+	WORD $0x4ef3ceb1 // fmls v17.2d, v21.2d, v19.2d
+	WORD $0x4ef4ced2 // fmls v18.2d, v22.2d, v20.2d
+	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
+	WORD $0x6eeee40e // fcmgt v14.2d, v0.2d, v14.2d
+	VBSL V17.B16, V0.B16, V13.B16
+	VBSL V18.B16, V0.B16, V14.B16
+	WORD $0x6ee5e5ef // fcmgt v15.2d, v15.2d, v5.2d
+	WORD $0x6ee5e610 // fcmgt v16.2d, v16.2d, v5.2d
+	VBSL V13.B16, V0.B16, V15.B16
+	VBSL V14.B16, V0.B16, V16.B16
+	WORD $0x4e61d5ed // fadd v13.2d, v15.2d, v1.2d
+	WORD $0x4e61d60e // fadd v14.2d, v16.2d, v1.2d
+	WORD $0x4ee1d5ad // fsub v13.2d, v13.2d, v1.2d
+	WORD $0x4ee1d5ce // fsub v14.2d, v14.2d, v1.2d
+	FSTPQ (F13, F14), 13312(R12)
+	FLDPQ 6144(R12), (F13, F14)
+	WORD $0x6e62ddaf // fmul v15.2d, v13.2d, v2.2d
+	WORD $0x6e62ddd0 // fmul v16.2d, v14.2d, v2.2d
+	WORD $0x4e661def // bic v15.16b, v15.16b, v6.16b
+	WORD $0x4e661e10 // bic v16.16b, v16.16b, v6.16b
 	VMOV V8.B16, V17.B16
-	WORD $0x4e72ce91 // fmla v17.2d, v20.2d, v18.2d
-	WORD $0x4ee9d5f2 // fsub v18.2d, v15.2d, v9.2d
-	WORD $0x4ee9d613 // fsub v19.2d, v16.2d, v9.2d
-	VMOV V13.B16, V20.B16
-	WORD $0x4e6dcdf4 // fmla v20.2d, v15.2d, v13.2d
-	VMOV V14.B16, V15.B16
-	WORD $0x4e6ece0f // fmla v15.2d, v16.2d, v14.2d
-	WORD $0x4e75ce54 // fmla v20.2d, v18.2d, v21.2d
-	WORD $0x4e71ce6f // fmla v15.2d, v19.2d, v17.2d
-	WORD $0x4eedd6ad // fsub v13.2d, v21.2d, v13.2d
-	WORD $0x4eeed62e // fsub v14.2d, v17.2d, v14.2d
-	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
-	WORD $0x6e6add8c // fmul v12.2d, v12.2d, v10.2d
-	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
-	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
-	WORD $0x6e6bfe8b // fdiv v11.2d, v20.2d, v11.2d
-	WORD $0x6e6cfdec // fdiv v12.2d, v15.2d, v12.2d
-	FSTPQ (F11, F12), 7168(R10)
+	WORD $0x4ee7cdb1 // fmls v17.2d, v13.2d, v7.2d
+	VMOV V8.B16, V18.B16
+	WORD $0x4ee7cdd2 // fmls v18.2d, v14.2d, v7.2d
+	VMOV V9.B16, V19.B16
+	WORD $0x4eebcdb3 // fmls v19.2d, v13.2d, v11.2d
+	VMOV V9.B16, V20.B16
+	WORD $0x4eeccdd4 // fmls v20.2d, v14.2d, v12.2d
+	WORD $0x4e73f413 // fmax v19.2d, v0.2d, v19.2d
+	WORD $0x4e74f414 // fmax v20.2d, v0.2d, v20.2d
+	WORD $0x4eebd66b // fsub v11.2d, v19.2d, v11.2d
+	WORD $0x4eecd68c // fsub v12.2d, v20.2d, v12.2d
+	WORD $0x6e6dfd6b // fdiv v11.2d, v11.2d, v13.2d
+	WORD $0x6e6efd8c // fdiv v12.2d, v12.2d, v14.2d
+	WORD $0x6e62dd6b // fmul v11.2d, v11.2d, v2.2d
+	WORD $0x6e62dd8c // fmul v12.2d, v12.2d, v2.2d
+	WORD $0x6eefe54d // fcmgt v13.2d, v10.2d, v15.2d
+	WORD $0x6ef0e54e // fcmgt v14.2d, v10.2d, v16.2d
+	VBSL V11.B16, V17.B16, V13.B16
+	VBSL V12.B16, V18.B16, V14.B16
+	FSTPQ (F13, F14), 14336(R12)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l8
-	MOVD 24(R2), R9
-	MOVD 48(R2), R10
+	FMOVQ 16(R0), F0
+	MOVD 48(R2), R9
+	MOVD 24(R2), R10
 	MOVD 120(R2), R11
 	MOVD R3, R12
 l9:
 	ADD R5<<3, R8, R13
-	FLDPQ 5120(R13), (F0, F1)
-	FLDPQ 7168(R13), (F2, F3)
+	FLDPQ 5120(R13), (F1, F2)
 	ADD R5<<3, R9, R14
-	FLDPQ 0(R14), (F4, F5)
-	VMOV V4.B16, V6.B16
-	WORD $0x4e62cc06 // fmla v6.2d, v0.2d, v2.2d
-	VMOV V5.B16, V7.B16
-	WORD $0x4e63cc27 // fmla v7.2d, v1.2d, v3.2d
-	FMOVQ 128(R0), F8
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
-	FMOVQ 128(R0), F8
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
-	FMOVQ 16(R0), F8
-	WORD $0x4e66f509 // fmax v9.2d, v8.2d, v6.2d
-	WORD $0x4e67f508 // fmax v8.2d, v8.2d, v7.2d
-	FMOVQ 32(R0), F10
-	WORD $0x6eeae529 // fcmgt v9.2d, v9.2d, v10.2d
-	WORD $0x6eeae508 // fcmgt v8.2d, v8.2d, v10.2d
-	FMOVQ 16(R0), F10
+	FLDPQ 0(R14), (F3, F4)
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	FLDPQ 14336(R13), (F3, F4)
+	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
+	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	FLDPQ 12288(R13), (F3, F4)
 	ADD R5<<3, R10, R14
-	FLDPQ 0(R14), (F11, F12)
-	VBSL V11.B16, V10.B16, V9.B16
-	VBSL V12.B16, V10.B16, V8.B16
-	FMOVQ 16(R0), F10
-	WORD $0x6ee6e546 // fcmgt v6.2d, v10.2d, v6.2d
-	WORD $0x6ee7e547 // fcmgt v7.2d, v10.2d, v7.2d
-	FMOVQ 16(R0), F10
-	VBSL V9.B16, V10.B16, V6.B16
-	VBSL V8.B16, V10.B16, V7.B16
-	WORD $0x6e62dcc8 // fmul v8.2d, v6.2d, v2.2d
-	WORD $0x6e63dce9 // fmul v9.2d, v7.2d, v3.2d
-	FLDPQ 0(R1), (F10, F11)
-	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
-	FLDPQ 3072(R13), (F12, F13)
-	VMOV V6.B16, V14.B16
-	WORD $0x4eeacd8e // fmls v14.2d, v12.2d, v10.2d
-	VMOV V7.B16, V15.B16
-	WORD $0x4eebcdaf // fmls v15.2d, v13.2d, v11.2d
-	FMOVQ 128(R0), F16
-	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
-	WORD $0x4e70d5ef // fadd v15.2d, v15.2d, v16.2d
-	FMOVQ 128(R0), F16
-	WORD $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
-	WORD $0x4ef0d5ef // fsub v15.2d, v15.2d, v16.2d
-	FLDPQ 6144(R13), (F16, F17)
-	FMOVQ 256(R0), F18
-	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
-	WORD $0x6e72de32 // fmul v18.2d, v17.2d, v18.2d
-	FMOVQ 0(R0), F20
-	WORD $0x4e741e73 // bic v19.16b, v19.16b, v20.16b
-	WORD $0x4e741e52 // bic v18.16b, v18.16b, v20.16b
-	FMOVQ 272(R0), F20
-	FMOVQ 48(R0), F21
-	VMOV V21.B16, V22.B16
-	WORD $0x4ef4ce16 // fmls v22.2d, v16.2d, v20.2d
-	WORD $0x4ef4ce35 // fmls v21.2d, v17.2d, v20.2d
-	FMOVQ 288(R0), F20
-	VMOV V20.B16, V23.B16
-	WORD $0x4ee2ce17 // fmls v23.2d, v16.2d, v2.2d
-	WORD $0x4ee3ce34 // fmls v20.2d, v17.2d, v3.2d
-	FMOVQ 16(R0), F24
-	WORD $0x4e77f717 // fmax v23.2d, v24.2d, v23.2d
-	WORD $0x4e74f714 // fmax v20.2d, v24.2d, v20.2d
-	WORD $0x4ee2d6e2 // fsub v2.2d, v23.2d, v2.2d
-	WORD $0x4ee3d683 // fsub v3.2d, v20.2d, v3.2d
-	WORD $0x6e70fc42 // fdiv v2.2d, v2.2d, v16.2d
-	WORD $0x6e71fc63 // fdiv v3.2d, v3.2d, v17.2d
-	FMOVQ 256(R0), F16
-	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
-	WORD $0x6e70dc63 // fmul v3.2d, v3.2d, v16.2d
-	FMOVQ 304(R0), F16
-	WORD $0x6ef3e611 // fcmgt v17.2d, v16.2d, v19.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	VBSL V2.B16, V22.B16, V17.B16
-	VBSL V3.B16, V21.B16, V16.B16
-	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
-	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
-	WORD $0x6e60de20 // fmul v0.2d, v17.2d, v0.2d
-	WORD $0x6e61de01 // fmul v1.2d, v16.2d, v1.2d
-	WORD $0x6e64dd42 // fmul v2.2d, v10.2d, v4.2d
-	WORD $0x6e65dd63 // fmul v3.2d, v11.2d, v5.2d
-	FLDPQ 0(R1), (F4, F5)
-	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
-	WORD $0x4e65cc23 // fmla v3.2d, v1.2d, v5.2d
-	WORD $0x4ee2d544 // fsub v4.2d, v10.2d, v2.2d
-	WORD $0x4ee3d565 // fsub v5.2d, v11.2d, v3.2d
-	FLDPQ 2048(R13), (F6, F7)
+	FLDPQ 0(R14), (F5, F6)
+	WORD $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
+	WORD $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
+	FLDPQ 0(R1), (F7, F8)
+	WORD $0x4e67cc25 // fmla v5.2d, v1.2d, v7.2d
+	WORD $0x4e68cc46 // fmla v6.2d, v2.2d, v8.2d
+	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	FLDPQ 2048(R13), (F7, F8)
+	WORD $0x6e67dc69 // fmul v9.2d, v3.2d, v7.2d
+	WORD $0x6e68dc8a // fmul v10.2d, v4.2d, v8.2d
+	FLDPQ 9216(R13), (F11, F12)
+	WORD $0x6eebe40d // fcmgt v13.2d, v0.2d, v11.2d
+	WORD $0x6eece40e // fcmgt v14.2d, v0.2d, v12.2d
+	VBSL V9.B16, V0.B16, V13.B16
+	VBSL V10.B16, V0.B16, V14.B16
+	FLDPQ 10240(R13), (F9, F10)
+	FMOVQ 32(R0), F15
+	WORD $0x6eefe530 // fcmgt v16.2d, v9.2d, v15.2d
+	WORD $0x6eefe54f // fcmgt v15.2d, v10.2d, v15.2d
+	VBSL V13.B16, V0.B16, V16.B16
+	VBSL V14.B16, V0.B16, V15.B16
 	ADD R5<<3, R11, R14
-	FLDPQ 0(R14), (F10, F11)
-	WORD $0x4e66cc8a // fmla v10.2d, v4.2d, v6.2d
-	WORD $0x4e67ccab // fmla v11.2d, v5.2d, v7.2d
-	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	FLDPQ 0(R13), (F6, F7)
-	WORD $0x6e66dc90 // fmul v16.2d, v4.2d, v6.2d
-	WORD $0x6e67dcb1 // fmul v17.2d, v5.2d, v7.2d
+	FLDPQ 0(R14), (F13, F14)
+	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
+	WORD $0x4e6fd5ce // fadd v14.2d, v14.2d, v15.2d
+	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
+	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	FLDPQ 0(R13), (F7, F8)
+	WORD $0x6e67dc6f // fmul v15.2d, v3.2d, v7.2d
+	WORD $0x6e68dc90 // fmul v16.2d, v4.2d, v8.2d
+	FLDPQ 128(R12), (F17, F18)
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6eebe411 // fcmgt v17.2d, v0.2d, v11.2d
+	WORD $0x6eece412 // fcmgt v18.2d, v0.2d, v12.2d
+	VBSL V15.B16, V0.B16, V17.B16
+	VBSL V16.B16, V0.B16, V18.B16
+	FMOVQ 32(R0), F15
+	WORD $0x6eefe530 // fcmgt v16.2d, v9.2d, v15.2d
+	WORD $0x6eefe54f // fcmgt v15.2d, v10.2d, v15.2d
+	VBSL V17.B16, V0.B16, V16.B16
+	VBSL V18.B16, V0.B16, V15.B16
 	MOVD 144(R2), R14
-	FLDPQ 128(R12), (F18, F19)
 	ADD R5<<3, R14, R14
-	FLDPQ 0(R14), (F20, F21)
-	WORD $0x4e72ce14 // fmla v20.2d, v16.2d, v18.2d
-	WORD $0x4e73ce35 // fmla v21.2d, v17.2d, v19.2d
-	FLDPQ 1024(R13), (F16, F17)
+	FLDPQ 0(R14), (F17, F18)
+	WORD $0x4e70d630 // fadd v16.2d, v17.2d, v16.2d
+	WORD $0x4e6fd64f // fadd v15.2d, v18.2d, v15.2d
+	FLDPQ 1024(R13), (F17, F18)
+	WORD $0x6e71dcb3 // fmul v19.2d, v5.2d, v17.2d
+	WORD $0x6e72dcd4 // fmul v20.2d, v6.2d, v18.2d
+	FMOVQ 256(R0), F21
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	WORD $0x6e75de94 // fmul v20.2d, v20.2d, v21.2d
+	WORD $0x6eebe415 // fcmgt v21.2d, v0.2d, v11.2d
+	WORD $0x6eece416 // fcmgt v22.2d, v0.2d, v12.2d
+	VBSL V19.B16, V0.B16, V21.B16
+	VBSL V20.B16, V0.B16, V22.B16
+	FMOVQ 32(R0), F19
+	WORD $0x6ef3e534 // fcmgt v20.2d, v9.2d, v19.2d
+	WORD $0x6ef3e553 // fcmgt v19.2d, v10.2d, v19.2d
+	VBSL V21.B16, V0.B16, V20.B16
+	VBSL V22.B16, V0.B16, V19.B16
 	MOVD 168(R2), R14
 	ADD R5<<3, R14, R14
-	FLDPQ 0(R14), (F18, F19)
-	WORD $0x4ef0cc52 // fmls v18.2d, v2.2d, v16.2d
-	WORD $0x4ef1cc73 // fmls v19.2d, v3.2d, v17.2d
-	WORD $0x6e62de02 // fmul v2.2d, v16.2d, v2.2d
-	WORD $0x6e63de23 // fmul v3.2d, v17.2d, v3.2d
-	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
-	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
+	FLDPQ 0(R14), (F21, F22)
+	WORD $0x4e74d6b4 // fadd v20.2d, v21.2d, v20.2d
+	WORD $0x4e73d6d3 // fadd v19.2d, v22.2d, v19.2d
+	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
+	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
+	FLDPQ 384(R12), (F17, F18)
+	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
+	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
+	WORD $0x6eebe411 // fcmgt v17.2d, v0.2d, v11.2d
+	WORD $0x6eece412 // fcmgt v18.2d, v0.2d, v12.2d
+	VBSL V7.B16, V0.B16, V17.B16
+	VBSL V8.B16, V0.B16, V18.B16
+	FMOVQ 32(R0), F7
+	WORD $0x6ee7e528 // fcmgt v8.2d, v9.2d, v7.2d
+	WORD $0x6ee7e547 // fcmgt v7.2d, v10.2d, v7.2d
+	VBSL V17.B16, V0.B16, V8.B16
+	VBSL V18.B16, V0.B16, V7.B16
 	MOVD 192(R2), R14
-	FLDPQ 384(R12), (F16, F17)
 	ADD R5<<3, R14, R14
-	FLDPQ 0(R14), (F22, F23)
-	WORD $0x4e70ccd6 // fmla v22.2d, v6.2d, v16.2d
-	WORD $0x4e71ccf7 // fmla v23.2d, v7.2d, v17.2d
-	FLDPQ 640(R12), (F6, F7)
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	FLDPQ 512(R12), (F6, F7)
-	WORD $0x4e66cc44 // fmla v4.2d, v2.2d, v6.2d
-	WORD $0x4e67cc65 // fmla v5.2d, v3.2d, v7.2d
-	FMOVQ 256(R0), F2
-	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
-	WORD $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
+	FLDPQ 0(R14), (F17, F18)
+	WORD $0x4e68d628 // fadd v8.2d, v17.2d, v8.2d
+	WORD $0x4e67d647 // fadd v7.2d, v18.2d, v7.2d
+	FLDPQ 640(R12), (F17, F18)
+	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
+	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
+	FLDPQ 512(R12), (F17, F18)
+	WORD $0x4e71cca3 // fmla v3.2d, v5.2d, v17.2d
+	WORD $0x4e72ccc4 // fmla v4.2d, v6.2d, v18.2d
+	FMOVQ 256(R0), F5
+	WORD $0x6e65dc66 // fmul v6.2d, v3.2d, v5.2d
+	WORD $0x6e65dc85 // fmul v5.2d, v4.2d, v5.2d
 	MOVD 0(R2), R14
-	FMOVQ 16(R0), F6
 	ADD R5<<3, R14, R14
-	FLDPQ 0(R14), (F7, F16)
-	WORD $0x6ee7e4c7 // fcmgt v7.2d, v6.2d, v7.2d
-	WORD $0x6ef0e4c6 // fcmgt v6.2d, v6.2d, v16.2d
-	VBSL V4.B16, V3.B16, V7.B16
-	VBSL V5.B16, V2.B16, V6.B16
-	FLDPQ 4096(R13), (F2, F3)
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
-	WORD $0x4ee0cd82 // fmls v2.2d, v12.2d, v0.2d
-	WORD $0x4ee1cda3 // fmls v3.2d, v13.2d, v1.2d
-	MOVD 72(R2), R13
-	ADD R5<<3, R13, R13
-	FLDPQ 0(R13), (F0, F1)
-	MOVD 96(R2), R13
-	ADD R5<<3, R13, R13
-	FLDPQ 0(R13), (F4, F5)
-	MOVD 408(R2), R13
-	ADD R5<<3, R13, R13
-	FSTPQ (F2, F3), 0(R13)
-	MOVD 384(R2), R13
-	ADD R5<<3, R13, R13
-	FSTPQ (F7, F6), 0(R13)
-	MOVD 360(R2), R13
-	ADD R5<<3, R13, R13
-	FSTPQ (F22, F23), 0(R13)
-	MOVD 336(R2), R13
-	ADD R5<<3, R13, R13
-	FSTPQ (F18, F19), 0(R13)
-	MOVD 312(R2), R13
-	ADD R5<<3, R13, R13
-	FSTPQ (F20, F21), 0(R13)
-	MOVD 288(R2), R13
-	ADD R5<<3, R13, R13
-	FSTPQ (F10, F11), 0(R13)
-	MOVD 264(R2), R13
-	ADD R5<<3, R13, R13
-	FSTPQ (F4, F5), 0(R13)
-	MOVD 240(R2), R13
-	ADD R5<<3, R13, R13
-	FSTPQ (F0, F1), 0(R13)
-	MOVD 216(R2), R13
-	ADD R5<<3, R13, R13
-	FSTPQ (F14, F15), 0(R13)
+	FLDPQ 0(R14), (F17, F18)
+	WORD $0x6ef1e411 // fcmgt v17.2d, v0.2d, v17.2d
+	WORD $0x6ef2e412 // fcmgt v18.2d, v0.2d, v18.2d
+	VBSL V3.B16, V6.B16, V17.B16
+	VBSL V4.B16, V5.B16, V18.B16
+	WORD $0x6eebe403 // fcmgt v3.2d, v0.2d, v11.2d
+	WORD $0x6eece404 // fcmgt v4.2d, v0.2d, v12.2d
+	VBSL V17.B16, V0.B16, V3.B16
+	VBSL V18.B16, V0.B16, V4.B16
+	FMOVQ 32(R0), F5
+	WORD $0x6ee5e526 // fcmgt v6.2d, v9.2d, v5.2d
+	WORD $0x6ee5e545 // fcmgt v5.2d, v10.2d, v5.2d
+	VBSL V3.B16, V0.B16, V6.B16
+	VBSL V4.B16, V0.B16, V5.B16
+	FLDPQ 4096(R13), (F3, F4)
+	FLDPQ 11264(R13), (F17, F18)
+	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
+	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
+	FLDPQ 3072(R13), (F17, F18)
+	WORD $0x4ee1ce23 // fmls v3.2d, v17.2d, v1.2d
+	WORD $0x4ee2ce44 // fmls v4.2d, v18.2d, v2.2d
+	WORD $0x6eebe401 // fcmgt v1.2d, v0.2d, v11.2d
+	WORD $0x6eece402 // fcmgt v2.2d, v0.2d, v12.2d
+	VBSL V3.B16, V0.B16, V1.B16
+	VBSL V4.B16, V0.B16, V2.B16
+	FMOVQ 32(R0), F3
+	WORD $0x6ee3e524 // fcmgt v4.2d, v9.2d, v3.2d
+	WORD $0x6ee3e543 // fcmgt v3.2d, v10.2d, v3.2d
+	VBSL V1.B16, V0.B16, V4.B16
+	VBSL V2.B16, V0.B16, V3.B16
+	MOVD 72(R2), R14
+	ADD R5<<3, R14, R14
+	FLDPQ 0(R14), (F1, F2)
+	MOVD 96(R2), R14
+	ADD R5<<3, R14, R14
+	FLDPQ 0(R14), (F9, F10)
+	MOVD 408(R2), R14
+	ADD R5<<3, R14, R14
+	FSTPQ (F4, F3), 0(R14)
+	MOVD 384(R2), R14
+	ADD R5<<3, R14, R14
+	FSTPQ (F6, F5), 0(R14)
+	MOVD 360(R2), R14
+	ADD R5<<3, R14, R14
+	FSTPQ (F8, F7), 0(R14)
+	MOVD 336(R2), R14
+	ADD R5<<3, R14, R14
+	FSTPQ (F20, F19), 0(R14)
+	MOVD 312(R2), R14
+	ADD R5<<3, R14, R14
+	FSTPQ (F16, F15), 0(R14)
+	MOVD 288(R2), R14
+	ADD R5<<3, R14, R14
+	FSTPQ (F13, F14), 0(R14)
+	MOVD 264(R2), R14
+	ADD R5<<3, R14, R14
+	FSTPQ (F9, F10), 0(R14)
+	MOVD 240(R2), R14
+	ADD R5<<3, R14, R14
+	FSTPQ (F1, F2), 0(R14)
+	MOVD 216(R2), R14
+	FLDPQ 13312(R13), (F1, F2)
+	ADD R5<<3, R14, R13
+	FSTPQ (F1, F2), 0(R13)
 	ADD $4, R5
 	ADD $32, R12
 	MOVD R5, R13
@@ -14433,7 +18085,7 @@ l4:
 	FLDPQ 32(R11), (F7, F8)
 	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
 	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	FMOVQ 320(R0), F7
+	FMOVQ 336(R0), F7
 	WORD $0x4ee4f4e4 // fmin v4.2d, v7.2d, v4.2d
 	WORD $0x4ee5f4e5 // fmin v5.2d, v7.2d, v5.2d
 	WORD $0x4ee6f4e6 // fmin v6.2d, v7.2d, v6.2d
@@ -14735,7 +18387,7 @@ l8:
 l1:
 	RET
 
-TEXT ·rateBalanceStepBackNEON(SB), 0, $7392-72
+TEXT ·rateBalanceStepBackNEON(SB), 0, $14560-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -14770,14 +18422,14 @@ l3:
 	FMOVQ 224(R0), F5
 	FMOVQ 0(R0), F6
 	FMOVQ 144(R0), F7
-	FMOVQ 320(R0), F8
+	FMOVQ 336(R0), F8
 	MOVD R5, R9
 	MOVD 0(R2), R10
 	MOVD R3, R11
 l4:
 	ADD R9<<3, R10, R12
 	PRFM 1024(R12), PLDL1KEEP
-	MOVD 72(R2), R13
+	MOVD 96(R2), R13
 	ADD R9<<3, R13, R13
 	PRFM 1024(R13), PLDL1KEEP
 	FLDPQ 0(R12), (F9, F10)
@@ -14876,6 +18528,17 @@ l5:
 	CMP R7, R9
 	BLT l4
 	FLDPQ 0(R1), (F0, F1)
+	FMOVQ 112(R0), F2
+	FMOVQ 80(R0), F3
+	FMOVQ 96(R0), F4
+	FMOVQ 144(R0), F5
+	FMOVQ 160(R0), F6
+	FMOVQ 176(R0), F7
+	FMOVQ 192(R0), F8
+	FMOVQ 208(R0), F9
+	FMOVQ 224(R0), F10
+	FMOVQ 32(R0), F11
+	FMOVQ 240(R0), F12
 	MOVD R5, R9
 	MOVD 24(R2), R10
 	MOVD R3, R11
@@ -14886,27 +18549,75 @@ l6:
 	ADD R9<<3, R13, R13
 	PRFM 1024(R13), PLDL1KEEP
 	ADD R9<<3, R8, R13
-	FLDPQ 1024(R13), (F2, F3)
-	FLDPQ 128(R11), (F4, F5)
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	FLDPQ 0(R13), (F4, F5)
-	FLDPQ 384(R11), (F6, F7)
-	VMOV V2.B16, V8.B16
-	WORD $0x4e66cc88 // fmla v8.2d, v4.2d, v6.2d
-	VMOV V3.B16, V4.B16
-	WORD $0x4e67cca4 // fmla v4.2d, v5.2d, v7.2d
-	FSTPQ (F8, F4), 2048(R13)
-	FLDPQ 0(R12), (F5, F6)
-	WORD $0x4ee5cd02 // fmls v2.2d, v8.2d, v5.2d
-	WORD $0x4ee6cc83 // fmls v3.2d, v4.2d, v6.2d
-	FSTPQ (F2, F3), 3072(R13)
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
-	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
-	FSTPQ (F2, F3), 4096(R13)
-	WORD $0x6e60dd02 // fmul v2.2d, v8.2d, v0.2d
-	WORD $0x6e61dc83 // fmul v3.2d, v4.2d, v1.2d
-	FSTPQ (F2, F3), 5120(R13)
+	FLDPQ 1024(R13), (F13, F14)
+	FLDPQ 128(R11), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	FLDPQ 0(R13), (F15, F16)
+	FLDPQ 384(R11), (F17, F18)
+	VMOV V13.B16, V19.B16
+	WORD $0x4e71cdf3 // fmla v19.2d, v15.2d, v17.2d
+	VMOV V14.B16, V15.B16
+	WORD $0x4e72ce0f // fmla v15.2d, v16.2d, v18.2d
+	FSTPQ (F19, F15), 2048(R13)
+	FLDPQ 0(R12), (F16, F17)
+	WORD $0x4ef0ce6d // fmls v13.2d, v19.2d, v16.2d
+	WORD $0x4ef1cdee // fmls v14.2d, v15.2d, v17.2d
+	FSTPQ (F13, F14), 3072(R13)
+	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
+	WORD $0x6e61ddce // fmul v14.2d, v14.2d, v1.2d
+	FSTPQ (F13, F14), 4096(R13)
+	WORD $0x6e60de6d // fmul v13.2d, v19.2d, v0.2d
+	WORD $0x6e61ddee // fmul v14.2d, v15.2d, v1.2d
+	FSTPQ (F13, F14), 5120(R13)
+	WORD $0x6e63ddad // fmul v13.2d, v13.2d, v3.2d
+	WORD $0x6e63ddce // fmul v14.2d, v14.2d, v3.2d
+	WORD $0x4eedf48d // fmin v13.2d, v4.2d, v13.2d
+	WORD $0x4eeef48e // fmin v14.2d, v4.2d, v14.2d
+	WORD $0x4e6df4af // fmax v15.2d, v5.2d, v13.2d
+	WORD $0x4e6ef4b0 // fmax v16.2d, v5.2d, v14.2d
+	WORD $0x4e62d5f1 // fadd v17.2d, v15.2d, v2.2d
+	WORD $0x4e62d612 // fadd v18.2d, v16.2d, v2.2d
+	WORD $0x4ee2d633 // fsub v19.2d, v17.2d, v2.2d
+	WORD $0x4ee2d654 // fsub v20.2d, v18.2d, v2.2d
+	WORD $0x4ef3d5ef // fsub v15.2d, v15.2d, v19.2d
+	WORD $0x4ef4d610 // fsub v16.2d, v16.2d, v20.2d
+	VSHL $52, V17.D2, V17.D2
+	VSHL $52, V18.D2, V18.D2
+	WORD $0x6e6fddf3 // fmul v19.2d, v15.2d, v15.2d
+	WORD $0x6e70de14 // fmul v20.2d, v16.2d, v16.2d
+	WORD $0x4e66d675 // fadd v21.2d, v19.2d, v6.2d
+	WORD $0x4e66d696 // fadd v22.2d, v20.2d, v6.2d
+	VMOV V7.B16, V23.B16
+	WORD $0x4e73ceb7 // fmla v23.2d, v21.2d, v19.2d
+	VMOV V7.B16, V21.B16
+	WORD $0x4e74ced5 // fmla v21.2d, v22.2d, v20.2d
+	WORD $0x6e6fdeef // fmul v15.2d, v23.2d, v15.2d
+	WORD $0x6e70deb0 // fmul v16.2d, v21.2d, v16.2d
+	VMOV V9.B16, V21.B16
+	WORD $0x4e73cd15 // fmla v21.2d, v8.2d, v19.2d
+	VMOV V9.B16, V22.B16
+	WORD $0x4e74cd16 // fmla v22.2d, v8.2d, v20.2d
+	VMOV V10.B16, V23.B16
+	WORD $0x4e73ceb7 // fmla v23.2d, v21.2d, v19.2d
+	VMOV V10.B16, V19.B16
+	WORD $0x4e74ced3 // fmla v19.2d, v22.2d, v20.2d
+	WORD $0x4eebd634 // fsub v20.2d, v17.2d, v11.2d
+	WORD $0x4eebd655 // fsub v21.2d, v18.2d, v11.2d
+	VMOV V15.B16, V22.B16
+	WORD $0x4e6fce36 // fmla v22.2d, v17.2d, v15.2d
+	VMOV V16.B16, V17.B16
+	WORD $0x4e70ce51 // fmla v17.2d, v18.2d, v16.2d
+	WORD $0x4e77ce96 // fmla v22.2d, v20.2d, v23.2d
+	WORD $0x4e73ceb1 // fmla v17.2d, v21.2d, v19.2d
+	FSTPQ (F22, F17), 6144(R13)
+	WORD $0x4eefd6ef // fsub v15.2d, v23.2d, v15.2d
+	WORD $0x4ef0d670 // fsub v16.2d, v19.2d, v16.2d
+	WORD $0x6e6cddad // fmul v13.2d, v13.2d, v12.2d
+	WORD $0x6e6cddce // fmul v14.2d, v14.2d, v12.2d
+	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
+	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
+	FSTPQ (F13, F14), 7168(R13)
 	ADD $4, R9
 	ADD $32, R11
 	MOVD R9, R12
@@ -14918,210 +18629,177 @@ l6:
 l7:
 	CMP R7, R9
 	BLT l6
-	FMOVQ 112(R0), F0
-	FMOVQ 80(R0), F1
-	FMOVQ 96(R0), F2
-	FMOVQ 144(R0), F3
-	FMOVQ 160(R0), F4
-	FMOVQ 176(R0), F5
-	FMOVQ 192(R0), F6
-	FMOVQ 208(R0), F7
-	FMOVQ 224(R0), F8
-	FMOVQ 32(R0), F9
-	FMOVQ 240(R0), F10
+	FMOVQ 16(R0), F0
+	FMOVQ 128(R0), F1
+	FMOVQ 256(R0), F2
+	FLDPQ 0(R1), (F3, F4)
+	FMOVQ 32(R0), F5
+	FMOVQ 0(R0), F6
+	FMOVQ 272(R0), F7
+	FMOVQ 48(R0), F8
+	FMOVQ 288(R0), F9
+	FMOVQ 304(R0), F10
 	MOVD R5, R9
+	MOVD 24(R2), R10
+	MOVD 48(R2), R11
 l8:
-	MOVD 48(R2), R10
-	ADD R9<<3, R10, R10
-	PRFM 1024(R10), PLDL1KEEP
-	ADD R9<<3, R8, R10
-	FLDPQ 5120(R10), (F11, F12)
-	WORD $0x6e61dd6b // fmul v11.2d, v11.2d, v1.2d
-	WORD $0x6e61dd8c // fmul v12.2d, v12.2d, v1.2d
-	WORD $0x4eebf44b // fmin v11.2d, v2.2d, v11.2d
-	WORD $0x4eecf44c // fmin v12.2d, v2.2d, v12.2d
-	WORD $0x4e6bf46d // fmax v13.2d, v3.2d, v11.2d
-	WORD $0x4e6cf46e // fmax v14.2d, v3.2d, v12.2d
-	WORD $0x4e60d5af // fadd v15.2d, v13.2d, v0.2d
-	WORD $0x4e60d5d0 // fadd v16.2d, v14.2d, v0.2d
-	WORD $0x4ee0d5f1 // fsub v17.2d, v15.2d, v0.2d
-	WORD $0x4ee0d612 // fsub v18.2d, v16.2d, v0.2d
-	WORD $0x4ef1d5ad // fsub v13.2d, v13.2d, v17.2d
-	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
-	VSHL $52, V15.D2, V15.D2
-	VSHL $52, V16.D2, V16.D2
-	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
-	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
-	WORD $0x4e64d633 // fadd v19.2d, v17.2d, v4.2d
-	WORD $0x4e64d654 // fadd v20.2d, v18.2d, v4.2d
-	VMOV V5.B16, V21.B16
-	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
-	VMOV V5.B16, V19.B16
-	WORD $0x4e72ce93 // fmla v19.2d, v20.2d, v18.2d
-	WORD $0x6e6ddead // fmul v13.2d, v21.2d, v13.2d
-	WORD $0x6e6ede6e // fmul v14.2d, v19.2d, v14.2d
-	VMOV V7.B16, V19.B16
-	WORD $0x4e71ccd3 // fmla v19.2d, v6.2d, v17.2d
-	VMOV V7.B16, V20.B16
-	WORD $0x4e72ccd4 // fmla v20.2d, v6.2d, v18.2d
-	VMOV V8.B16, V21.B16
-	WORD $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
+	ADD R9<<3, R11, R12
+	PRFM 1024(R12), PLDL1KEEP
+	ADD R9<<3, R8, R13
+	FLDPQ 6144(R13), (F11, F12)
+	FLDPQ 7168(R13), (F13, F14)
+	WORD $0x6e6dfd6b // fdiv v11.2d, v11.2d, v13.2d
+	WORD $0x6e6efd8c // fdiv v12.2d, v12.2d, v14.2d
+	FLDPQ 4096(R13), (F13, F14)
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F15, F16)
+	WORD $0x4e6bcdaf // fmla v15.2d, v13.2d, v11.2d
+	WORD $0x4e6ccdd0 // fmla v16.2d, v14.2d, v12.2d
+	WORD $0x4e61d5ed // fadd v13.2d, v15.2d, v1.2d
+	WORD $0x4e61d60e // fadd v14.2d, v16.2d, v1.2d
+	WORD $0x4ee1d5ad // fsub v13.2d, v13.2d, v1.2d
+	WORD $0x4ee1d5ce // fsub v14.2d, v14.2d, v1.2d
+	FSTPQ (F13, F14), 8192(R13)
+	WORD $0x4e6df40f // fmax v15.2d, v0.2d, v13.2d
+	WORD $0x4e6ef410 // fmax v16.2d, v0.2d, v14.2d
+	FSTPQ (F15, F16), 9216(R13)
+	FLDPQ 0(R12), (F17, F18)
+	WORD $0x6e6bde33 // fmul v19.2d, v17.2d, v11.2d
+	WORD $0x6e6cde54 // fmul v20.2d, v18.2d, v12.2d
+	FSTPQ (F19, F20), 10240(R13)
+	WORD $0x6e63de73 // fmul v19.2d, v19.2d, v3.2d
+	WORD $0x6e64de94 // fmul v20.2d, v20.2d, v4.2d
+	FSTPQ (F19, F20), 11264(R13)
+	FLDPQ 2048(R13), (F21, F22)
+	WORD $0x4ef3ceb1 // fmls v17.2d, v21.2d, v19.2d
+	WORD $0x4ef4ced2 // fmls v18.2d, v22.2d, v20.2d
+	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
+	WORD $0x6eeee40e // fcmgt v14.2d, v0.2d, v14.2d
+	VBSL V17.B16, V0.B16, V13.B16
+	VBSL V18.B16, V0.B16, V14.B16
+	WORD $0x6ee5e5ef // fcmgt v15.2d, v15.2d, v5.2d
+	WORD $0x6ee5e610 // fcmgt v16.2d, v16.2d, v5.2d
+	VBSL V13.B16, V0.B16, V15.B16
+	VBSL V14.B16, V0.B16, V16.B16
+	WORD $0x4e61d5ed // fadd v13.2d, v15.2d, v1.2d
+	WORD $0x4e61d60e // fadd v14.2d, v16.2d, v1.2d
+	WORD $0x4ee1d5ad // fsub v13.2d, v13.2d, v1.2d
+	WORD $0x4ee1d5ce // fsub v14.2d, v14.2d, v1.2d
+	FSTPQ (F13, F14), 12288(R13)
+	FLDPQ 5120(R13), (F13, F14)
+	WORD $0x6e62ddaf // fmul v15.2d, v13.2d, v2.2d
+	WORD $0x6e62ddd0 // fmul v16.2d, v14.2d, v2.2d
+	WORD $0x4e661def // bic v15.16b, v15.16b, v6.16b
+	WORD $0x4e661e10 // bic v16.16b, v16.16b, v6.16b
 	VMOV V8.B16, V17.B16
-	WORD $0x4e72ce91 // fmla v17.2d, v20.2d, v18.2d
-	WORD $0x4ee9d5f2 // fsub v18.2d, v15.2d, v9.2d
-	WORD $0x4ee9d613 // fsub v19.2d, v16.2d, v9.2d
-	VMOV V13.B16, V20.B16
-	WORD $0x4e6dcdf4 // fmla v20.2d, v15.2d, v13.2d
-	VMOV V14.B16, V15.B16
-	WORD $0x4e6ece0f // fmla v15.2d, v16.2d, v14.2d
-	WORD $0x4e75ce54 // fmla v20.2d, v18.2d, v21.2d
-	WORD $0x4e71ce6f // fmla v15.2d, v19.2d, v17.2d
-	WORD $0x4eedd6ad // fsub v13.2d, v21.2d, v13.2d
-	WORD $0x4eeed62e // fsub v14.2d, v17.2d, v14.2d
-	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
-	WORD $0x6e6add8c // fmul v12.2d, v12.2d, v10.2d
-	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
-	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
-	WORD $0x6e6bfe8b // fdiv v11.2d, v20.2d, v11.2d
-	WORD $0x6e6cfdec // fdiv v12.2d, v15.2d, v12.2d
-	FSTPQ (F11, F12), 6144(R10)
+	WORD $0x4ee7cdb1 // fmls v17.2d, v13.2d, v7.2d
+	VMOV V8.B16, V18.B16
+	WORD $0x4ee7cdd2 // fmls v18.2d, v14.2d, v7.2d
+	VMOV V9.B16, V19.B16
+	WORD $0x4eebcdb3 // fmls v19.2d, v13.2d, v11.2d
+	VMOV V9.B16, V20.B16
+	WORD $0x4eeccdd4 // fmls v20.2d, v14.2d, v12.2d
+	WORD $0x4e73f413 // fmax v19.2d, v0.2d, v19.2d
+	WORD $0x4e74f414 // fmax v20.2d, v0.2d, v20.2d
+	WORD $0x4eebd66b // fsub v11.2d, v19.2d, v11.2d
+	WORD $0x4eecd68c // fsub v12.2d, v20.2d, v12.2d
+	WORD $0x6e6dfd6b // fdiv v11.2d, v11.2d, v13.2d
+	WORD $0x6e6efd8c // fdiv v12.2d, v12.2d, v14.2d
+	WORD $0x6e62dd6b // fmul v11.2d, v11.2d, v2.2d
+	WORD $0x6e62dd8c // fmul v12.2d, v12.2d, v2.2d
+	WORD $0x6eefe54d // fcmgt v13.2d, v10.2d, v15.2d
+	WORD $0x6ef0e54e // fcmgt v14.2d, v10.2d, v16.2d
+	VBSL V11.B16, V17.B16, V13.B16
+	VBSL V12.B16, V18.B16, V14.B16
+	FSTPQ (F13, F14), 13312(R13)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l8
-	MOVD 24(R2), R9
-	MOVD 48(R2), R10
+	FMOVQ 16(R0), F0
+	FMOVQ 32(R0), F1
+	FLDPQ 0(R1), (F2, F3)
+	FMOVQ 256(R0), F4
+	MOVD 48(R2), R9
+	MOVD 24(R2), R10
 	MOVD 0(R2), R11
 	MOVD R3, R12
 l9:
-	MOVD 96(R2), R13
+	MOVD 72(R2), R13
 	ADD R5<<3, R13, R13
 	PRFM 1024(R13), PLDL1KEEP
 	ADD R5<<3, R8, R13
-	FLDPQ 4096(R13), (F0, F1)
-	FLDPQ 6144(R13), (F2, F3)
+	FLDPQ 4096(R13), (F5, F6)
 	ADD R5<<3, R9, R14
-	FLDPQ 0(R14), (F4, F5)
-	VMOV V4.B16, V6.B16
-	WORD $0x4e62cc06 // fmla v6.2d, v0.2d, v2.2d
-	VMOV V5.B16, V7.B16
-	WORD $0x4e63cc27 // fmla v7.2d, v1.2d, v3.2d
-	FMOVQ 128(R0), F8
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
-	FMOVQ 128(R0), F8
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
-	FMOVQ 16(R0), F8
-	WORD $0x4e66f509 // fmax v9.2d, v8.2d, v6.2d
-	WORD $0x4e67f508 // fmax v8.2d, v8.2d, v7.2d
-	FMOVQ 32(R0), F10
-	WORD $0x6eeae529 // fcmgt v9.2d, v9.2d, v10.2d
-	WORD $0x6eeae508 // fcmgt v8.2d, v8.2d, v10.2d
-	FMOVQ 16(R0), F10
+	FLDPQ 0(R14), (F7, F8)
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	FLDPQ 13312(R13), (F7, F8)
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	FLDPQ 11264(R13), (F7, F8)
 	ADD R5<<3, R10, R14
-	FLDPQ 0(R14), (F11, F12)
-	VBSL V11.B16, V10.B16, V9.B16
-	VBSL V12.B16, V10.B16, V8.B16
-	FMOVQ 16(R0), F10
-	WORD $0x6ee6e546 // fcmgt v6.2d, v10.2d, v6.2d
-	WORD $0x6ee7e547 // fcmgt v7.2d, v10.2d, v7.2d
-	FMOVQ 16(R0), F10
-	VBSL V9.B16, V10.B16, V6.B16
-	VBSL V8.B16, V10.B16, V7.B16
-	WORD $0x6e62dcc8 // fmul v8.2d, v6.2d, v2.2d
-	WORD $0x6e63dce9 // fmul v9.2d, v7.2d, v3.2d
-	FLDPQ 0(R1), (F10, F11)
+	FLDPQ 0(R14), (F9, F10)
+	WORD $0x6e69dce9 // fmul v9.2d, v7.2d, v9.2d
 	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
-	FLDPQ 2048(R13), (F12, F13)
-	VMOV V6.B16, V14.B16
-	WORD $0x4eeacd8e // fmls v14.2d, v12.2d, v10.2d
-	VMOV V7.B16, V15.B16
-	WORD $0x4eebcdaf // fmls v15.2d, v13.2d, v11.2d
-	FMOVQ 128(R0), F16
-	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
-	WORD $0x4e70d5ef // fadd v15.2d, v15.2d, v16.2d
-	FMOVQ 128(R0), F16
-	WORD $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
-	WORD $0x4ef0d5ef // fsub v15.2d, v15.2d, v16.2d
-	FLDPQ 5120(R13), (F16, F17)
-	FMOVQ 256(R0), F18
-	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
-	WORD $0x6e72de32 // fmul v18.2d, v17.2d, v18.2d
-	FMOVQ 0(R0), F20
-	WORD $0x4e741e73 // bic v19.16b, v19.16b, v20.16b
-	WORD $0x4e741e52 // bic v18.16b, v18.16b, v20.16b
-	FMOVQ 272(R0), F20
-	FMOVQ 48(R0), F21
-	VMOV V21.B16, V22.B16
-	WORD $0x4ef4ce16 // fmls v22.2d, v16.2d, v20.2d
-	WORD $0x4ef4ce35 // fmls v21.2d, v17.2d, v20.2d
-	FMOVQ 288(R0), F20
-	VMOV V20.B16, V23.B16
-	WORD $0x4ee2ce17 // fmls v23.2d, v16.2d, v2.2d
-	WORD $0x4ee3ce34 // fmls v20.2d, v17.2d, v3.2d
-	FMOVQ 16(R0), F24
-	WORD $0x4e77f717 // fmax v23.2d, v24.2d, v23.2d
-	WORD $0x4e74f714 // fmax v20.2d, v24.2d, v20.2d
-	WORD $0x4ee2d6e2 // fsub v2.2d, v23.2d, v2.2d
-	WORD $0x4ee3d683 // fsub v3.2d, v20.2d, v3.2d
-	WORD $0x6e70fc42 // fdiv v2.2d, v2.2d, v16.2d
-	WORD $0x6e71fc63 // fdiv v3.2d, v3.2d, v17.2d
-	FMOVQ 256(R0), F16
-	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
-	WORD $0x6e70dc63 // fmul v3.2d, v3.2d, v16.2d
-	FMOVQ 304(R0), F16
-	WORD $0x6ef3e611 // fcmgt v17.2d, v16.2d, v19.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	VBSL V2.B16, V22.B16, V17.B16
-	VBSL V3.B16, V21.B16, V16.B16
-	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
-	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
-	WORD $0x6e60de20 // fmul v0.2d, v17.2d, v0.2d
-	WORD $0x6e61de01 // fmul v1.2d, v16.2d, v1.2d
-	WORD $0x6e64dd42 // fmul v2.2d, v10.2d, v4.2d
-	WORD $0x6e65dd63 // fmul v3.2d, v11.2d, v5.2d
-	FLDPQ 0(R1), (F4, F5)
-	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
-	WORD $0x4e65cc23 // fmla v3.2d, v1.2d, v5.2d
-	FLDPQ 0(R13), (F4, F5)
-	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
-	WORD $0x4ee2d542 // fsub v2.2d, v10.2d, v2.2d
-	WORD $0x4ee3d563 // fsub v3.2d, v11.2d, v3.2d
-	FLDPQ 1024(R13), (F6, F7)
-	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
-	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
-	FLDPQ 640(R12), (F6, F7)
-	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	FLDPQ 512(R12), (F6, F7)
-	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
-	WORD $0x4e67cca3 // fmla v3.2d, v5.2d, v7.2d
-	FMOVQ 256(R0), F4
-	WORD $0x6e64dc45 // fmul v5.2d, v2.2d, v4.2d
-	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	FMOVQ 16(R0), F6
+	WORD $0x4e62cca9 // fmla v9.2d, v5.2d, v2.2d
+	WORD $0x4e63ccca // fmla v10.2d, v6.2d, v3.2d
+	FLDPQ 0(R13), (F11, F12)
+	WORD $0x6e69dd6b // fmul v11.2d, v11.2d, v9.2d
+	WORD $0x6e6add8c // fmul v12.2d, v12.2d, v10.2d
+	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	FLDPQ 1024(R13), (F9, F10)
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	FLDPQ 640(R12), (F9, F10)
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	FLDPQ 512(R12), (F9, F10)
+	WORD $0x4e69cd67 // fmla v7.2d, v11.2d, v9.2d
+	WORD $0x4e6acd88 // fmla v8.2d, v12.2d, v10.2d
+	WORD $0x6e64dce9 // fmul v9.2d, v7.2d, v4.2d
+	WORD $0x6e64dd0a // fmul v10.2d, v8.2d, v4.2d
 	ADD R5<<3, R11, R14
-	FLDPQ 0(R14), (F7, F10)
-	WORD $0x6ee7e4c7 // fcmgt v7.2d, v6.2d, v7.2d
-	WORD $0x6eeae4c6 // fcmgt v6.2d, v6.2d, v10.2d
-	VBSL V2.B16, V5.B16, V7.B16
-	VBSL V3.B16, V4.B16, V6.B16
+	FLDPQ 0(R14), (F11, F12)
+	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
+	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
+	VBSL V7.B16, V9.B16, V11.B16
+	VBSL V8.B16, V10.B16, V12.B16
+	MOVD 72(R2), R14
+	FLDPQ 12288(R13), (F7, F8)
+	ADD R5<<3, R14, R14
+	FSTPQ (F7, F8), 0(R14)
+	FLDPQ 8192(R13), (F7, F8)
+	WORD $0x6ee7e409 // fcmgt v9.2d, v0.2d, v7.2d
+	WORD $0x6ee8e40a // fcmgt v10.2d, v0.2d, v8.2d
+	VBSL V11.B16, V0.B16, V9.B16
+	VBSL V12.B16, V0.B16, V10.B16
+	FLDPQ 9216(R13), (F11, F12)
+	WORD $0x6ee1e56d // fcmgt v13.2d, v11.2d, v1.2d
+	WORD $0x6ee1e58e // fcmgt v14.2d, v12.2d, v1.2d
+	VBSL V9.B16, V0.B16, V13.B16
+	VBSL V10.B16, V0.B16, V14.B16
 	MOVD 96(R2), R14
 	ADD R5<<3, R14, R14
-	FSTPQ (F7, F6), 0(R14)
-	MOVD 72(R2), R14
-	ADD R5<<3, R14, R14
-	FSTPQ (F14, F15), 0(R14)
-	FLDPQ 3072(R13), (F2, F3)
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
-	WORD $0x4ee0cd82 // fmls v2.2d, v12.2d, v0.2d
-	WORD $0x4ee1cda3 // fmls v3.2d, v13.2d, v1.2d
+	FSTPQ (F13, F14), 0(R14)
+	FLDPQ 3072(R13), (F9, F10)
+	FLDPQ 10240(R13), (F13, F14)
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	FLDPQ 2048(R13), (F13, F14)
+	WORD $0x4ee5cda9 // fmls v9.2d, v13.2d, v5.2d
+	WORD $0x4ee6cdca // fmls v10.2d, v14.2d, v6.2d
+	WORD $0x6ee7e405 // fcmgt v5.2d, v0.2d, v7.2d
+	WORD $0x6ee8e406 // fcmgt v6.2d, v0.2d, v8.2d
+	VBSL V9.B16, V0.B16, V5.B16
+	VBSL V10.B16, V0.B16, V6.B16
+	WORD $0x6ee1e567 // fcmgt v7.2d, v11.2d, v1.2d
+	WORD $0x6ee1e588 // fcmgt v8.2d, v12.2d, v1.2d
+	VBSL V5.B16, V0.B16, V7.B16
+	VBSL V6.B16, V0.B16, V8.B16
 	MOVD 120(R2), R13
 	ADD R5<<3, R13, R13
-	FSTPQ (F2, F3), 0(R13)
+	FSTPQ (F7, F8), 0(R13)
 	ADD $4, R5
 	ADD $32, R12
 	MOVD R5, R13
@@ -15177,7 +18855,7 @@ l3:
 	FMOVQ 224(R0), F5
 	FMOVQ 0(R0), F6
 	FMOVQ 144(R0), F7
-	FMOVQ 320(R0), F8
+	FMOVQ 336(R0), F8
 	MOVD R5, R9
 	MOVD 0(R2), R10
 	MOVD R3, R11
@@ -15455,7 +19133,7 @@ TEXT ·stanfordConductanceNEON(SB), 0, $224-72
 	BGE l1
 l2:
 	FMOVQ 112(R0), F0
-	FMOVQ 320(R0), F1
+	FMOVQ 336(R0), F1
 	FMOVQ 144(R0), F2
 	FMOVQ 160(R0), F3
 	FMOVQ 176(R0), F4
@@ -15566,7 +19244,7 @@ l3:
 	FLDPQ 2336(R8), (F11, F12)
 	WORD $0x4e67cd2b // fmla v11.2d, v9.2d, v7.2d
 	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
-	FMOVQ 336(R0), F7
+	FMOVQ 352(R0), F7
 	WORD $0x6e67dda8 // fmul v8.2d, v13.2d, v7.2d
 	WORD $0x6e67ddc9 // fmul v9.2d, v14.2d, v7.2d
 	WORD $0x6e67dd6a // fmul v10.2d, v11.2d, v7.2d
@@ -15622,7 +19300,7 @@ l3:
 	LSL $3, R9
 	SUB R9, R8
 	FMOVQ 112(R0), F0
-	FMOVQ 320(R0), F1
+	FMOVQ 336(R0), F1
 	FMOVQ 160(R0), F2
 	FMOVQ 176(R0), F3
 	FMOVQ 192(R0), F4
@@ -15929,9 +19607,9 @@ l6:
 l7:
 	CMP R7, R9
 	BLT l6
-	FMOVQ 352(R0), F0
-	FMOVQ 368(R0), F1
-	FMOVQ 384(R0), F2
+	FMOVQ 368(R0), F0
+	FMOVQ 384(R0), F1
+	FMOVQ 400(R0), F2
 	FMOVQ 16(R0), F3
 	MOVD 72(R2), R9
 	MOVD R3, R10
@@ -16017,7 +19695,7 @@ l3:
 	LSL $3, R9
 	SUB R9, R8
 	FMOVQ 112(R0), F0
-	FMOVQ 320(R0), F1
+	FMOVQ 336(R0), F1
 	FMOVQ 160(R0), F2
 	FMOVQ 176(R0), F3
 	FMOVQ 192(R0), F4
@@ -16046,10 +19724,10 @@ l4:
 	FLDPQ 416(R12), (F13, F14)
 	WORD $0x4ee9cced // fmls v13.2d, v7.2d, v9.2d
 	WORD $0x4eeacd0e // fmls v14.2d, v8.2d, v10.2d
-	FLDPQ 2944(R12), (F7, F8)
+	FLDPQ 3200(R12), (F7, F8)
 	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
 	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
-	FLDPQ 2976(R12), (F9, F10)
+	FLDPQ 3232(R12), (F9, F10)
 	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
 	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
 	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
@@ -16134,11 +19812,11 @@ l4:
 	FSTPQ (F9, F10), 32(R13)
 	ADD R9<<3, R11, R14
 	FLDPQ 0(R14), (F7, F8)
-	FLDPQ 3072(R12), (F9, F10)
+	FLDPQ 3328(R12), (F9, F10)
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	FLDPQ 32(R14), (F9, F10)
-	FLDPQ 3104(R12), (F11, F12)
+	FLDPQ 3360(R12), (F11, F12)
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	FSTPQ (F7, F8), 1024(R13)
@@ -16297,11 +19975,11 @@ l6:
 	FLDPQ 32(R14), (F7, F8)
 	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
 	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	FLDPQ 3200(R12), (F7, F8)
+	FLDPQ 3456(R12), (F7, F8)
 	FLDPQ 0(R13), (F9, F10)
 	WORD $0x4ee7cc69 // fmls v9.2d, v3.2d, v7.2d
 	WORD $0x4ee8cc8a // fmls v10.2d, v4.2d, v8.2d
-	FLDPQ 3232(R12), (F3, F4)
+	FLDPQ 3488(R12), (F3, F4)
 	FLDPQ 32(R13), (F7, F8)
 	WORD $0x4ee3cca7 // fmls v7.2d, v5.2d, v3.2d
 	WORD $0x4ee4ccc8 // fmls v8.2d, v6.2d, v4.2d
@@ -16357,7 +20035,7 @@ l3:
 	SUB R9, R8
 	FMOVQ 16(R0), F0
 	FMOVQ 112(R0), F1
-	FMOVQ 320(R0), F2
+	FMOVQ 336(R0), F2
 	FMOVQ 144(R0), F3
 	FMOVQ 160(R0), F4
 	FMOVQ 176(R0), F5
@@ -16464,7 +20142,7 @@ l4:
 	BLT l4
 	FMOVQ 112(R0), F0
 	FMOVQ 0(R0), F1
-	FMOVQ 320(R0), F2
+	FMOVQ 336(R0), F2
 	FMOVQ 160(R0), F3
 	FMOVQ 176(R0), F4
 	FMOVQ 192(R0), F5
@@ -16524,9 +20202,9 @@ l5:
 	FMOVQ 48(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 352(R0), F3
-	FMOVQ 368(R0), F4
-	FMOVQ 384(R0), F5
+	FMOVQ 368(R0), F3
+	FMOVQ 384(R0), F4
+	FMOVQ 400(R0), F5
 	FMOVQ 16(R0), F6
 	MOVD R5, R9
 	MOVD 384(R2), R10
@@ -16590,8 +20268,8 @@ l6:
 	CMP R7, R9
 	BLT l6
 	FMOVQ 32(R0), F0
-	FMOVQ 400(R0), F1
-	FMOVQ 416(R0), F2
+	FMOVQ 416(R0), F1
+	FMOVQ 432(R0), F2
 	FMOVQ 16(R0), F3
 	FMOVQ 0(R0), F4
 	MOVD R5, R9
@@ -16711,7 +20389,7 @@ l7:
 	BLT l7
 	FMOVQ 112(R0), F0
 	FMOVQ 0(R0), F1
-	FMOVQ 320(R0), F2
+	FMOVQ 336(R0), F2
 	FMOVQ 160(R0), F3
 	FMOVQ 176(R0), F4
 	FMOVQ 192(R0), F5
@@ -16900,14 +20578,14 @@ l9:
 	ADD $4, R9
 	CMP R7, R9
 	BLT l9
-	FMOVQ 704(R0), F0
+	FMOVQ 320(R0), F0
 	FMOVQ 128(R0), F1
 	FMOVQ 720(R0), F2
 	FMOVQ 16(R0), F3
 	FMOVQ 32(R0), F4
-	FMOVQ 688(R0), F5
+	FMOVQ 704(R0), F5
 	FMOVQ 0(R0), F6
-	FMOVQ 320(R0), F7
+	FMOVQ 336(R0), F7
 	MOVD R5, R9
 l10:
 	ADD R9<<3, R8, R10
@@ -17022,14 +20700,14 @@ l11:
 	CMP R7, R9
 	BLT l11
 	FMOVQ 112(R0), F0
-	FMOVQ 320(R0), F1
+	FMOVQ 336(R0), F1
 	FMOVQ 144(R0), F2
 	FMOVQ 160(R0), F3
 	FMOVQ 176(R0), F4
 	FMOVQ 192(R0), F5
 	FMOVQ 208(R0), F6
 	FMOVQ 224(R0), F7
-	FMOVQ 416(R0), F8
+	FMOVQ 432(R0), F8
 	FMOVQ 32(R0), F9
 	MOVD R5, R9
 	MOVD 288(R2), R10
@@ -17125,7 +20803,7 @@ l12:
 	BLT l12
 	FMOVQ 112(R0), F0
 	FMOVQ 0(R0), F1
-	FMOVQ 320(R0), F2
+	FMOVQ 336(R0), F2
 	FMOVQ 160(R0), F3
 	FMOVQ 176(R0), F4
 	FMOVQ 192(R0), F5
@@ -17185,9 +20863,9 @@ l13:
 	FMOVQ 48(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 352(R0), F3
-	FMOVQ 368(R0), F4
-	FMOVQ 384(R0), F5
+	FMOVQ 368(R0), F3
+	FMOVQ 384(R0), F4
+	FMOVQ 400(R0), F5
 	FMOVQ 16(R0), F6
 	MOVD R5, R9
 	MOVD 384(R2), R10
@@ -17251,7 +20929,7 @@ l14:
 	CMP R7, R9
 	BLT l14
 	FMOVQ 32(R0), F0
-	FMOVQ 416(R0), F1
+	FMOVQ 432(R0), F1
 	FMOVQ 16(R0), F2
 	FMOVQ 0(R0), F3
 	MOVD R5, R9
@@ -17359,7 +21037,7 @@ l15:
 	BLT l15
 	FMOVQ 112(R0), F0
 	FMOVQ 0(R0), F1
-	FMOVQ 320(R0), F2
+	FMOVQ 336(R0), F2
 	FMOVQ 160(R0), F3
 	FMOVQ 176(R0), F4
 	FMOVQ 192(R0), F5
@@ -17494,7 +21172,7 @@ l17:
 	FMOVQ 16(R0), F21
 	VBSL V21.B16, V20.B16, V19.B16
 	VBSL V21.B16, V20.B16, V18.B16
-	FMOVQ 704(R0), F20
+	FMOVQ 320(R0), F20
 	WORD $0x6eeee68e // fcmgt v14.2d, v20.2d, v14.2d
 	WORD $0x6eefe68f // fcmgt v15.2d, v20.2d, v15.2d
 	FMOVQ 16(R0), F20
@@ -17696,7 +21374,7 @@ l19:
 	VBSL V11.B16, V15.B16, V3.B16
 	VBSL V12.B16, V16.B16, V4.B16
 	FLDPQ 30720(R12), (F11, F12)
-	FMOVQ 416(R0), F15
+	FMOVQ 432(R0), F15
 	WORD $0x6e6fdd70 // fmul v16.2d, v11.2d, v15.2d
 	WORD $0x6e6fdd8f // fmul v15.2d, v12.2d, v15.2d
 	FLDPQ 6144(R12), (F17, F18)
@@ -17901,7 +21579,7 @@ l5:
 	BLT l4
 	FMOVQ 112(R0), F0
 	FMOVQ 0(R0), F1
-	FMOVQ 320(R0), F2
+	FMOVQ 336(R0), F2
 	FMOVQ 160(R0), F3
 	FMOVQ 176(R0), F4
 	FMOVQ 192(R0), F5
@@ -18052,14 +21730,14 @@ l7:
 l8:
 	CMP R7, R9
 	BLT l7
-	FMOVQ 704(R0), F0
+	FMOVQ 320(R0), F0
 	FMOVQ 128(R0), F1
 	FMOVQ 720(R0), F2
 	FMOVQ 16(R0), F3
 	FMOVQ 32(R0), F4
-	FMOVQ 688(R0), F5
+	FMOVQ 704(R0), F5
 	FMOVQ 0(R0), F6
-	FMOVQ 320(R0), F7
+	FMOVQ 336(R0), F7
 	MOVD R5, R9
 l9:
 	ADD R9<<3, R8, R10
@@ -18223,7 +21901,7 @@ l12:
 	BLT l11
 	FMOVQ 112(R0), F0
 	FMOVQ 0(R0), F1
-	FMOVQ 320(R0), F2
+	FMOVQ 336(R0), F2
 	FMOVQ 160(R0), F3
 	FMOVQ 176(R0), F4
 	FMOVQ 192(R0), F5
@@ -18350,7 +22028,7 @@ l14:
 	FMOVQ 16(R0), F19
 	VBSL V19.B16, V18.B16, V16.B16
 	VBSL V19.B16, V18.B16, V17.B16
-	FMOVQ 704(R0), F18
+	FMOVQ 320(R0), F18
 	WORD $0x6eeee64e // fcmgt v14.2d, v18.2d, v14.2d
 	WORD $0x6eefe64f // fcmgt v15.2d, v18.2d, v15.2d
 	FMOVQ 16(R0), F18
@@ -18613,7 +22291,7 @@ l20:
 l1:
 	RET
 
-TEXT ·stanfordStepBackNEON(SB), 0, $48352-72
+TEXT ·stanfordStepBackNEON(SB), 0, $56544-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -18707,7 +22385,7 @@ l5:
 	BLT l4
 	FMOVQ 112(R0), F0
 	FMOVQ 0(R0), F1
-	FMOVQ 320(R0), F2
+	FMOVQ 336(R0), F2
 	FMOVQ 160(R0), F3
 	FMOVQ 176(R0), F4
 	FMOVQ 192(R0), F5
@@ -18773,7 +22451,7 @@ l6:
 	FMOVQ 0(R0), F3
 	FMOVQ 128(R0), F4
 	FLDPQ 0(R1), (F5, F6)
-	FMOVQ 688(R0), F7
+	FMOVQ 704(R0), F7
 	MOVD R5, R9
 	MOVD 24(R2), R10
 	MOVD 0(R2), R11
@@ -18855,7 +22533,7 @@ l7:
 	WORD $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
 	WORD $0x4e631d0a // bic v10.16b, v8.16b, v3.16b
 	WORD $0x4e631d2b // bic v11.16b, v9.16b, v3.16b
-	FMOVQ 320(R0), F12
+	FMOVQ 336(R0), F12
 	WORD $0x4ee8f588 // fmin v8.2d, v12.2d, v8.2d
 	WORD $0x4ee9f589 // fmin v9.2d, v12.2d, v9.2d
 	WORD $0x6eeae48a // fcmgt v10.2d, v4.2d, v10.2d
@@ -18886,7 +22564,7 @@ l8:
 	FLDPQ 0(R1), (F9, F10)
 	MOVD R5, R9
 l9:
-	MOVD 144(R2), R10
+	MOVD 72(R2), R10
 	ADD R9<<3, R10, R10
 	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
@@ -18949,7 +22627,7 @@ l9:
 	MOVD 0(R2), R11
 	MOVD R3, R12
 l10:
-	MOVD 72(R2), R13
+	MOVD 96(R2), R13
 	ADD R9<<3, R13, R13
 	PRFM 1024(R13), PLDL1KEEP
 	ADD R9<<3, R8, R13
@@ -19010,7 +22688,7 @@ l11:
 	BLT l10
 	FMOVQ 112(R0), F0
 	FMOVQ 0(R0), F1
-	FMOVQ 320(R0), F2
+	FMOVQ 336(R0), F2
 	FMOVQ 160(R0), F3
 	FMOVQ 176(R0), F4
 	FMOVQ 192(R0), F5
@@ -19019,7 +22697,7 @@ l11:
 	FMOVQ 32(R0), F8
 	MOVD R5, R9
 l12:
-	MOVD 96(R2), R10
+	MOVD 120(R2), R10
 	ADD R9<<3, R10, R10
 	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
@@ -19075,7 +22753,7 @@ l12:
 	MOVD 0(R2), R11
 	MOVD R3, R12
 l13:
-	MOVD 120(R2), R13
+	MOVD 144(R2), R13
 	ADD R9<<3, R13, R13
 	PRFM 1024(R13), PLDL1KEEP
 	ADD R9<<3, R8, R13
@@ -19145,7 +22823,7 @@ l13:
 	FMOVQ 16(R0), F19
 	VBSL V19.B16, V18.B16, V16.B16
 	VBSL V19.B16, V18.B16, V17.B16
-	FMOVQ 704(R0), F18
+	FMOVQ 320(R0), F18
 	WORD $0x6eeee64e // fcmgt v14.2d, v18.2d, v14.2d
 	WORD $0x6eefe64f // fcmgt v15.2d, v18.2d, v15.2d
 	FMOVQ 16(R0), F18
@@ -19220,43 +22898,45 @@ l14:
 	BLT l13
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
-	FMOVQ 704(R0), F2
+	FMOVQ 320(R0), F2
 	FMOVQ 128(R0), F3
 	FMOVQ 0(R0), F4
 	FMOVQ 928(R0), F5
 	FMOVQ 720(R0), F6
 	FLDPQ 0(R1), (F7, F8)
 	MOVD R5, R9
+	MOVD R3, R10
 l15:
-	ADD R9<<3, R8, R10
-	FLDPQ 33792(R10), (F9, F10)
-	FLDPQ 39936(R10), (F11, F12)
+	ADD R9<<3, R8, R11
+	FLDPQ 33792(R11), (F9, F10)
+	FLDPQ 39936(R11), (F11, F12)
 	WORD $0x6e6bfd29 // fdiv v9.2d, v9.2d, v11.2d
 	WORD $0x6e6cfd4a // fdiv v10.2d, v10.2d, v12.2d
-	FSTPQ (F9, F10), 19456(R10)
-	FLDPQ 31744(R10), (F11, F12)
+	FSTPQ (F9, F10), 19456(R11)
+	FLDPQ 31744(R11), (F11, F12)
 	WORD $0x6ee0e56d // fcmgt v13.2d, v11.2d, v0.2d
 	WORD $0x6ee0e58e // fcmgt v14.2d, v12.2d, v0.2d
 	VBSL V0.B16, V9.B16, V13.B16
 	VBSL V0.B16, V10.B16, V14.B16
 	WORD $0x4e641da9 // bic v9.16b, v13.16b, v4.16b
 	WORD $0x4e641dca // bic v10.16b, v14.16b, v4.16b
-	FLDPQ 28672(R10), (F15, F16)
+	FLDPQ 28672(R11), (F15, F16)
 	WORD $0x6e6ffd29 // fdiv v9.2d, v9.2d, v15.2d
 	WORD $0x6e70fd4a // fdiv v10.2d, v10.2d, v16.2d
 	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
 	WORD $0x6e65dd4a // fmul v10.2d, v10.2d, v5.2d
-	FLDPQ 30720(R10), (F15, F16)
+	FLDPQ 30720(R11), (F15, F16)
 	WORD $0x6ee0e5f1 // fcmgt v17.2d, v15.2d, v0.2d
 	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
 	VBSL V9.B16, V0.B16, V17.B16
 	VBSL V10.B16, V0.B16, V18.B16
-	FLDPQ 12288(R10), (F9, F10)
+	FLDPQ 12288(R11), (F9, F10)
 	WORD $0x4ee9d529 // fsub v9.2d, v9.2d, v9.2d
 	WORD $0x4eead54a // fsub v10.2d, v10.2d, v10.2d
 	WORD $0x4e69d629 // fadd v9.2d, v17.2d, v9.2d
 	WORD $0x4e6ad64a // fadd v10.2d, v18.2d, v10.2d
-	FLDPQ 15360(R10), (F17, F18)
+	FSTPQ (F9, F10), 24576(R11)
+	FLDPQ 15360(R11), (F17, F18)
 	WORD $0x4e66cd71 // fmla v17.2d, v11.2d, v6.2d
 	WORD $0x4e66cd92 // fmla v18.2d, v12.2d, v6.2d
 	WORD $0x4e71f451 // fmax v17.2d, v2.2d, v17.2d
@@ -19267,6 +22947,7 @@ l15:
 	VBSL V2.B16, V18.B16, V12.B16
 	WORD $0x6e6bfc2b // fdiv v11.2d, v1.2d, v11.2d
 	WORD $0x6e6cfc2c // fdiv v12.2d, v1.2d, v12.2d
+	FSTPQ (F11, F12), 25600(R11)
 	WORD $0x6eebe4eb // fcmgt v11.2d, v7.2d, v11.2d
 	WORD $0x6eece50c // fcmgt v12.2d, v8.2d, v12.2d
 	VBSL V0.B16, V1.B16, V11.B16
@@ -19275,414 +22956,477 @@ l15:
 	WORD $0x6eeae42a // fcmgt v10.2d, v1.2d, v10.2d
 	VBSL V1.B16, V11.B16, V9.B16
 	VBSL V1.B16, V12.B16, V10.B16
-	FSTPQ (F9, F10), 24576(R10)
-	FLDPQ 9216(R10), (F9, F10)
+	FSTPQ (F9, F10), 40960(R11)
+	FLDPQ 768(R10), (F9, F10)
+	FLDPQ 7168(R11), (F11, F12)
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	FLDPQ 29696(R11), (F11, F12)
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	FSTPQ (F9, F10), 41984(R11)
+	FLDPQ 9216(R11), (F9, F10)
 	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
 	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
 	WORD $0x6ee0e5eb // fcmgt v11.2d, v15.2d, v0.2d
 	WORD $0x6ee0e60c // fcmgt v12.2d, v16.2d, v0.2d
-	FLDPQ 18432(R10), (F13, F14)
+	FLDPQ 18432(R11), (F13, F14)
 	VBSL V9.B16, V13.B16, V11.B16
 	VBSL V10.B16, V14.B16, V12.B16
 	WORD $0x4e63d569 // fadd v9.2d, v11.2d, v3.2d
 	WORD $0x4e63d58a // fadd v10.2d, v12.2d, v3.2d
 	WORD $0x4ee3d529 // fsub v9.2d, v9.2d, v3.2d
 	WORD $0x4ee3d54a // fsub v10.2d, v10.2d, v3.2d
-	FSTPQ (F9, F10), 25600(R10)
-	ADD $4, R9
-	CMP R7, R9
-	BLT l15
-	FMOVQ 16(R0), F0
-	FMOVQ 32(R0), F1
-	MOVD R5, R9
-	MOVD R3, R10
-l16:
-	ADD R9<<3, R8, R11
-	FLDPQ 25600(R11), (F2, F3)
-	WORD $0x4e62f402 // fmax v2.2d, v0.2d, v2.2d
-	WORD $0x4e63f403 // fmax v3.2d, v0.2d, v3.2d
-	FSTPQ (F2, F3), 18432(R11)
-	FLDPQ 768(R10), (F4, F5)
-	FLDPQ 7168(R11), (F6, F7)
-	WORD $0x4ee6d486 // fsub v6.2d, v4.2d, v6.2d
-	WORD $0x4ee7d4a7 // fsub v7.2d, v5.2d, v7.2d
-	FLDPQ 29696(R11), (F8, F9)
-	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
-	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
-	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
-	FLDPQ 512(R10), (F8, F9)
-	FLDPQ 384(R10), (F10, F11)
-	WORD $0x4ee8cc4a // fmls v10.2d, v2.2d, v8.2d
-	WORD $0x4ee9cc6b // fmls v11.2d, v3.2d, v9.2d
-	FSTPQ (F10, F11), 28672(R11)
-	WORD $0x6e6add48 // fmul v8.2d, v10.2d, v10.2d
-	WORD $0x6e6bdd69 // fmul v9.2d, v11.2d, v11.2d
-	FSTPQ (F8, F9), 33792(R11)
-	WORD $0x6e68dd4a // fmul v10.2d, v10.2d, v8.2d
-	WORD $0x6e69dd6b // fmul v11.2d, v11.2d, v9.2d
-	FLDPQ 640(R10), (F12, F13)
-	FLDPQ 4096(R11), (F14, F15)
+	FSTPQ (F9, F10), 43008(R11)
+	WORD $0x4e69f409 // fmax v9.2d, v0.2d, v9.2d
+	WORD $0x4e6af40a // fmax v10.2d, v0.2d, v10.2d
+	FSTPQ (F9, F10), 44032(R11)
+	WORD $0x4ee9f429 // fmin v9.2d, v1.2d, v9.2d
+	WORD $0x4eeaf42a // fmin v10.2d, v1.2d, v10.2d
+	FSTPQ (F9, F10), 45056(R11)
+	FLDPQ 512(R10), (F11, F12)
+	FLDPQ 384(R10), (F13, F14)
+	WORD $0x4eebcd2d // fmls v13.2d, v9.2d, v11.2d
 	WORD $0x4eeccd4e // fmls v14.2d, v10.2d, v12.2d
-	WORD $0x4eedcd6f // fmls v15.2d, v11.2d, v13.2d
-	FSTPQ (F14, F15), 40960(R11)
-	FLDPQ 6144(R11), (F10, F11)
-	WORD $0x4eeacdc4 // fmls v4.2d, v14.2d, v10.2d
-	WORD $0x4eebcde5 // fmls v5.2d, v15.2d, v11.2d
-	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
-	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
-	FSTPQ (F6, F7), 41984(R11)
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	FSTPQ (F8, F9), 43008(R11)
-	WORD $0x6e68fc84 // fdiv v4.2d, v4.2d, v8.2d
-	WORD $0x6e69fca5 // fdiv v5.2d, v5.2d, v9.2d
-	FSTPQ (F4, F5), 44032(R11)
-	FLDPQ 1536(R10), (F8, F9)
-	VMOV V2.B16, V10.B16
-	WORD $0x4e68cc8a // fmla v10.2d, v4.2d, v8.2d
-	VMOV V3.B16, V4.B16
-	WORD $0x4e69cca4 // fmla v4.2d, v5.2d, v9.2d
-	WORD $0x6ee6e405 // fcmgt v5.2d, v0.2d, v6.2d
-	WORD $0x6ee7e406 // fcmgt v6.2d, v0.2d, v7.2d
-	VBSL V2.B16, V10.B16, V5.B16
-	VBSL V3.B16, V4.B16, V6.B16
-	FSTPQ (F5, F6), 45056(R11)
+	FSTPQ (F13, F14), 46080(R11)
+	WORD $0x6e6ddda9 // fmul v9.2d, v13.2d, v13.2d
+	WORD $0x6e6eddca // fmul v10.2d, v14.2d, v14.2d
+	FSTPQ (F9, F10), 47104(R11)
+	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
+	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
+	FLDPQ 640(R10), (F11, F12)
+	FLDPQ 4096(R11), (F13, F14)
+	WORD $0x4eebcd2d // fmls v13.2d, v9.2d, v11.2d
+	WORD $0x4eeccd4e // fmls v14.2d, v10.2d, v12.2d
+	FSTPQ (F13, F14), 48128(R11)
 	ADD $4, R9
 	ADD $32, R10
 	MOVD R9, R11
 	AND $15, R11
 	CMP $0, R11
-	BNE l17
+	BNE l16
 	ADD R4, R10
 	SUB $128, R10
-l17:
+l16:
 	CMP R7, R9
-	BLT l16
+	BLT l15
 	FMOVQ 16(R0), F0
-	FMOVQ 32(R0), F1
+	FMOVQ 0(R0), F1
+	FMOVQ 32(R0), F2
 	MOVD R5, R9
 	MOVD 48(R2), R10
 	MOVD R3, R11
-l18:
+l17:
 	ADD R9<<3, R8, R12
-	FLDPQ 45056(R12), (F2, F3)
-	WORD $0x4e62f404 // fmax v4.2d, v0.2d, v2.2d
-	WORD $0x4e63f405 // fmax v5.2d, v0.2d, v3.2d
-	WORD $0x6ee1e484 // fcmgt v4.2d, v4.2d, v1.2d
-	WORD $0x6ee1e4a5 // fcmgt v5.2d, v5.2d, v1.2d
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F6, F7)
-	VBSL V6.B16, V0.B16, V4.B16
-	VBSL V7.B16, V0.B16, V5.B16
-	WORD $0x6ee2e402 // fcmgt v2.2d, v0.2d, v2.2d
-	WORD $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
-	VBSL V4.B16, V0.B16, V2.B16
-	VBSL V5.B16, V0.B16, V3.B16
-	FLDPQ 1664(R11), (F4, F5)
-	FLDPQ 43008(R12), (F6, F7)
-	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
-	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
-	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
-	WORD $0x6e65dc67 // fmul v7.2d, v3.2d, v5.2d
-	FSTPQ (F6, F7), 4096(R12)
-	FLDPQ 6144(R12), (F8, F9)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	FLDPQ 33792(R12), (F10, F11)
-	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
-	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
-	FLDPQ 44032(R12), (F10, F11)
-	WORD $0x6e62dd4a // fmul v10.2d, v10.2d, v2.2d
-	WORD $0x6e63dd6b // fmul v11.2d, v11.2d, v3.2d
-	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
-	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
-	FSTPQ (F4, F5), 29696(R12)
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	FLDPQ 28672(R12), (F8, F9)
-	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
-	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
-	FLDPQ 1792(R11), (F8, F9)
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	FLDPQ 1920(R11), (F8, F9)
-	WORD $0x4ee8ccc4 // fmls v4.2d, v6.2d, v8.2d
-	WORD $0x4ee9cce5 // fmls v5.2d, v7.2d, v9.2d
-	FLDPQ 2048(R11), (F6, F7)
-	VMOV V2.B16, V8.B16
-	WORD $0x4ee6cc88 // fmls v8.2d, v4.2d, v6.2d
-	VMOV V3.B16, V4.B16
-	WORD $0x4ee7cca4 // fmls v4.2d, v5.2d, v7.2d
+	FLDPQ 6144(R12), (F3, F4)
+	FLDPQ 48128(R12), (F5, F6)
+	FLDPQ 768(R11), (F7, F8)
+	WORD $0x4ee3cca7 // fmls v7.2d, v5.2d, v3.2d
+	WORD $0x4ee4ccc8 // fmls v8.2d, v6.2d, v4.2d
 	FLDPQ 41984(R12), (F5, F6)
-	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
-	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
-	VBSL V2.B16, V8.B16, V5.B16
-	VBSL V3.B16, V4.B16, V6.B16
-	FLDPQ 18432(R12), (F2, F3)
-	WORD $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
-	WORD $0x6ee1e463 // fcmgt v3.2d, v3.2d, v1.2d
-	VBSL V5.B16, V0.B16, V2.B16
-	VBSL V6.B16, V0.B16, V3.B16
-	FLDPQ 25600(R12), (F4, F5)
-	WORD $0x6ee4e404 // fcmgt v4.2d, v0.2d, v4.2d
-	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
-	VBSL V2.B16, V0.B16, V4.B16
-	VBSL V3.B16, V0.B16, V5.B16
-	FSTPQ (F4, F5), 46080(R12)
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	FSTPQ (F5, F6), 4096(R12)
+	FLDPQ 47104(R12), (F9, F10)
+	WORD $0x6e63dd2b // fmul v11.2d, v9.2d, v3.2d
+	WORD $0x6e64dd4c // fmul v12.2d, v10.2d, v4.2d
+	WORD $0x6e6bfce7 // fdiv v7.2d, v7.2d, v11.2d
+	WORD $0x6e6cfd08 // fdiv v8.2d, v8.2d, v12.2d
+	FLDPQ 45056(R12), (F13, F14)
+	FLDPQ 1536(R11), (F15, F16)
+	VMOV V13.B16, V17.B16
+	WORD $0x4e6fccf1 // fmla v17.2d, v7.2d, v15.2d
+	VMOV V14.B16, V15.B16
+	WORD $0x4e70cd0f // fmla v15.2d, v8.2d, v16.2d
+	WORD $0x6ee5e410 // fcmgt v16.2d, v0.2d, v5.2d
+	WORD $0x6ee6e412 // fcmgt v18.2d, v0.2d, v6.2d
+	VBSL V13.B16, V17.B16, V16.B16
+	VBSL V14.B16, V15.B16, V18.B16
+	FSTPQ (F16, F18), 18432(R12)
+	WORD $0x4e70f40d // fmax v13.2d, v0.2d, v16.2d
+	WORD $0x4e72f40e // fmax v14.2d, v0.2d, v18.2d
+	FSTPQ (F13, F14), 28672(R12)
+	FLDPQ 1664(R11), (F13, F14)
+	WORD $0x6e6bfdab // fdiv v11.2d, v13.2d, v11.2d
+	WORD $0x6e6cfdcc // fdiv v12.2d, v14.2d, v12.2d
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F13, F14)
+	WORD $0x6e6bddaf // fmul v15.2d, v13.2d, v11.2d
+	WORD $0x6e6cddd0 // fmul v16.2d, v14.2d, v12.2d
+	FSTPQ (F15, F16), 29696(R12)
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	WORD $0x6e64de10 // fmul v16.2d, v16.2d, v4.2d
+	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	FSTPQ (F7, F8), 33792(R12)
+	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
+	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	FLDPQ 46080(R12), (F7, F8)
+	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
+	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	FLDPQ 1792(R11), (F7, F8)
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	FLDPQ 1920(R11), (F7, F8)
+	WORD $0x4ee7cd23 // fmls v3.2d, v9.2d, v7.2d
+	WORD $0x4ee8cd44 // fmls v4.2d, v10.2d, v8.2d
+	FLDPQ 2048(R11), (F7, F8)
+	VMOV V13.B16, V9.B16
+	WORD $0x4ee7cc69 // fmls v9.2d, v3.2d, v7.2d
+	VMOV V14.B16, V3.B16
+	WORD $0x4ee8cc83 // fmls v3.2d, v4.2d, v8.2d
+	WORD $0x6ee5e404 // fcmgt v4.2d, v0.2d, v5.2d
+	WORD $0x6ee6e405 // fcmgt v5.2d, v0.2d, v6.2d
+	VBSL V13.B16, V9.B16, V4.B16
+	VBSL V14.B16, V3.B16, V5.B16
+	FSTPQ (F4, F5), 49152(R12)
+	WORD $0x4e611c83 // bic v3.16b, v4.16b, v1.16b
+	WORD $0x4e611ca4 // bic v4.16b, v5.16b, v1.16b
+	FSTPQ (F3, F4), 50176(R12)
+	FLDPQ 39936(R12), (F3, F4)
+	WORD $0x6e63fc43 // fdiv v3.2d, v2.2d, v3.2d
+	WORD $0x6e64fc44 // fdiv v4.2d, v2.2d, v4.2d
+	FSTPQ (F3, F4), 51200(R12)
 	ADD $4, R9
 	ADD $32, R11
 	MOVD R9, R12
 	AND $15, R12
 	CMP $0, R12
-	BNE l19
+	BNE l18
 	ADD R4, R11
 	SUB $128, R11
-l19:
+l18:
 	CMP R7, R9
-	BLT l18
+	BLT l17
 	FMOVQ 16(R0), F0
-	FMOVQ 32(R0), F1
-	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 0(R1), (F1, F2)
+	FMOVQ 32(R0), F3
 	MOVD R5, R9
 	MOVD 0(R2), R10
 	MOVD R3, R11
-l20:
+l19:
 	ADD R9<<3, R8, R12
-	FLDPQ 46080(R12), (F4, F5)
-	FLDPQ 30720(R12), (F6, F7)
-	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
-	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
-	VBSL V4.B16, V0.B16, V6.B16
-	VBSL V5.B16, V0.B16, V7.B16
-	FSTPQ (F6, F7), 6144(R12)
-	FLDPQ 19456(R12), (F6, F7)
-	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
-	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
-	FLDPQ 39936(R12), (F8, F9)
-	WORD $0x6e68fc28 // fdiv v8.2d, v1.2d, v8.2d
-	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	FLDPQ 38912(R12), (F10, F11)
-	WORD $0x6ee1e54a // fcmgt v10.2d, v10.2d, v1.2d
-	WORD $0x6ee1e56b // fcmgt v11.2d, v11.2d, v1.2d
-	VBSL V6.B16, V0.B16, V10.B16
-	VBSL V7.B16, V0.B16, V11.B16
-	FSTPQ (F10, F11), 18432(R12)
-	WORD $0x6e6adc46 // fmul v6.2d, v2.2d, v10.2d
-	WORD $0x6e6bdc67 // fmul v7.2d, v3.2d, v11.2d
-	FSTPQ (F6, F7), 25600(R12)
-	FLDPQ 36864(R12), (F10, F11)
-	FLDPQ 15360(R12), (F12, F13)
-	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
-	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
-	VBSL V0.B16, V6.B16, V10.B16
-	VBSL V0.B16, V7.B16, V11.B16
-	FLDPQ 35840(R12), (F6, F7)
-	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
-	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
-	FLDPQ 26624(R12), (F12, F13)
-	WORD $0x6e66dd86 // fmul v6.2d, v12.2d, v6.2d
-	WORD $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	FSTPQ (F4, F5), 28672(R12)
-	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
-	FSTPQ (F4, F5), 43008(R12)
-	FLDPQ 34816(R12), (F8, F9)
-	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
-	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
-	FLDPQ 1024(R11), (F12, F13)
-	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
-	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
-	FLDPQ 1408(R11), (F12, F13)
-	WORD $0x4e6cccc4 // fmla v4.2d, v6.2d, v12.2d
-	WORD $0x4e6dcce5 // fmla v5.2d, v7.2d, v13.2d
-	FSTPQ (F4, F5), 44032(R12)
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F6, F7)
+	FLDPQ 49152(R12), (F4, F5)
+	FLDPQ 51200(R12), (F6, F7)
+	WORD $0x6e66dc88 // fmul v8.2d, v4.2d, v6.2d
+	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
+	FSTPQ (F8, F9), 6144(R12)
+	WORD $0x6e61dd08 // fmul v8.2d, v8.2d, v1.2d
+	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
+	FSTPQ (F8, F9), 39936(R12)
+	FLDPQ 15360(R12), (F10, F11)
+	WORD $0x6e68dd4c // fmul v12.2d, v10.2d, v8.2d
+	WORD $0x6e69dd6d // fmul v13.2d, v11.2d, v9.2d
+	FLDPQ 31744(R12), (F14, F15)
+	WORD $0x6ee0e5ce // fcmgt v14.2d, v14.2d, v0.2d
+	WORD $0x6ee0e5ef // fcmgt v15.2d, v15.2d, v0.2d
+	VBSL V0.B16, V12.B16, V14.B16
+	VBSL V0.B16, V13.B16, V15.B16
+	FLDPQ 30720(R12), (F16, F17)
+	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
+	WORD $0x6ee0e633 // fcmgt v19.2d, v17.2d, v0.2d
+	VBSL V14.B16, V0.B16, V18.B16
+	VBSL V15.B16, V0.B16, V19.B16
+	FSTPQ (F18, F19), 41984(R12)
+	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
+	WORD $0x6ee0e62f // fcmgt v15.2d, v17.2d, v0.2d
+	VBSL V4.B16, V0.B16, V14.B16
+	VBSL V5.B16, V0.B16, V15.B16
+	FSTPQ (F14, F15), 45056(R12)
+	FLDPQ 34816(R12), (F14, F15)
+	WORD $0x6e68ddd0 // fmul v16.2d, v14.2d, v8.2d
+	WORD $0x6e69ddf1 // fmul v17.2d, v15.2d, v9.2d
+	FLDPQ 19456(R12), (F18, F19)
+	WORD $0x6e64de44 // fmul v4.2d, v18.2d, v4.2d
+	WORD $0x6e65de65 // fmul v5.2d, v19.2d, v5.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	FLDPQ 21504(R12), (F12, F13)
-	WORD $0x6e64dd84 // fmul v4.2d, v12.2d, v4.2d
-	WORD $0x6e65dda5 // fmul v5.2d, v13.2d, v5.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	FSTPQ (F8, F9), 45056(R12)
-	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
-	FLDPQ 20480(R12), (F8, F9)
-	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
-	FLDPQ 2176(R11), (F8, F9)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	FLDPQ 2304(R11), (F8, F9)
-	WORD $0x4ee8cc86 // fmls v6.2d, v4.2d, v8.2d
-	WORD $0x4ee9cca7 // fmls v7.2d, v5.2d, v9.2d
-	FSTPQ (F6, F7), 47104(R12)
+	FSTPQ (F4, F5), 46080(R12)
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dc45 // fmul v5.2d, v2.2d, v5.2d
+	FSTPQ (F4, F5), 52224(R12)
+	FLDPQ 35840(R12), (F6, F7)
+	WORD $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	FLDPQ 26624(R12), (F18, F19)
+	WORD $0x6e66de46 // fmul v6.2d, v18.2d, v6.2d
+	WORD $0x6e67de67 // fmul v7.2d, v19.2d, v7.2d
+	FLDPQ 1408(R11), (F18, F19)
+	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
+	WORD $0x6e73dce7 // fmul v7.2d, v7.2d, v19.2d
+	FLDPQ 36864(R12), (F18, F19)
+	WORD $0x6eeae654 // fcmgt v20.2d, v18.2d, v10.2d
+	WORD $0x6eebe675 // fcmgt v21.2d, v19.2d, v11.2d
+	VBSL V0.B16, V6.B16, V20.B16
+	VBSL V0.B16, V7.B16, V21.B16
+	FLDPQ 38912(R12), (F6, F7)
+	WORD $0x6ee3e4d6 // fcmgt v22.2d, v6.2d, v3.2d
+	WORD $0x6ee3e4f7 // fcmgt v23.2d, v7.2d, v3.2d
+	VBSL V20.B16, V0.B16, V22.B16
+	VBSL V21.B16, V0.B16, V23.B16
+	FLDPQ 1024(R11), (F20, F21)
+	WORD $0x4e74ce16 // fmla v22.2d, v16.2d, v20.2d
+	WORD $0x4e75ce37 // fmla v23.2d, v17.2d, v21.2d
+	FSTPQ (F22, F23), 53248(R12)
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F16, F17)
+	WORD $0x6e70ded4 // fmul v20.2d, v22.2d, v16.2d
+	WORD $0x6e71def5 // fmul v21.2d, v23.2d, v17.2d
+	FLDPQ 21504(R12), (F22, F23)
+	WORD $0x6e74ded4 // fmul v20.2d, v22.2d, v20.2d
+	WORD $0x6e75def5 // fmul v21.2d, v23.2d, v21.2d
+	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
+	WORD $0x6e65dde5 // fmul v5.2d, v15.2d, v5.2d
+	FSTPQ (F4, F5), 54272(R12)
+	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
+	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
+	FLDPQ 20480(R12), (F14, F15)
+	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
+	WORD $0x6e65dde5 // fmul v5.2d, v15.2d, v5.2d
+	FLDPQ 2176(R11), (F14, F15)
+	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
+	WORD $0x6e6fdca5 // fmul v5.2d, v5.2d, v15.2d
+	WORD $0x6eeae64a // fcmgt v10.2d, v18.2d, v10.2d
+	WORD $0x6eebe66b // fcmgt v11.2d, v19.2d, v11.2d
+	VBSL V0.B16, V4.B16, V10.B16
+	VBSL V0.B16, V5.B16, V11.B16
+	WORD $0x6ee3e4c4 // fcmgt v4.2d, v6.2d, v3.2d
+	WORD $0x6ee3e4e5 // fcmgt v5.2d, v7.2d, v3.2d
+	VBSL V10.B16, V0.B16, V4.B16
+	VBSL V11.B16, V0.B16, V5.B16
+	FLDPQ 2304(R11), (F6, F7)
+	WORD $0x4ee6ce84 // fmls v4.2d, v20.2d, v6.2d
+	WORD $0x4ee7cea5 // fmls v5.2d, v21.2d, v7.2d
+	FLDPQ 2432(R11), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	FLDPQ 768(R11), (F6, F7)
+	FLDPQ 23552(R12), (F10, F11)
+	WORD $0x6eeae4c6 // fcmgt v6.2d, v6.2d, v10.2d
+	WORD $0x6eebe4e7 // fcmgt v7.2d, v7.2d, v11.2d
+	VBSL V4.B16, V0.B16, V6.B16
+	VBSL V5.B16, V0.B16, V7.B16
+	FLDPQ 1280(R11), (F4, F5)
+	WORD $0x4e64cd0c // fmla v12.2d, v8.2d, v4.2d
+	WORD $0x4e65cd2d // fmla v13.2d, v9.2d, v5.2d
+	WORD $0x4eecd4c4 // fsub v4.2d, v6.2d, v12.2d
+	WORD $0x4eedd4e5 // fsub v5.2d, v7.2d, v13.2d
+	FSTPQ (F4, F5), 55296(R12)
 	ADD $4, R9
 	ADD $32, R11
 	MOVD R9, R12
 	AND $15, R12
 	CMP $0, R12
-	BNE l21
+	BNE l20
 	ADD R4, R11
 	SUB $128, R11
-l21:
+l20:
 	CMP R7, R9
-	BLT l20
+	BLT l19
+	FMOVQ 16(R0), F0
+	FMOVQ 0(R0), F1
+	FMOVQ 32(R0), F2
+	FMOVQ 320(R0), F3
+	MOVD R5, R9
+l21:
+	ADD R9<<3, R8, R10
+	FLDPQ 31744(R10), (F4, F5)
+	WORD $0x6ee0e484 // fcmgt v4.2d, v4.2d, v0.2d
+	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
+	FLDPQ 55296(R10), (F6, F7)
+	VBSL V0.B16, V6.B16, V4.B16
+	VBSL V0.B16, V7.B16, V5.B16
+	FLDPQ 30720(R10), (F6, F7)
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
+	FLDPQ 49152(R10), (F8, F9)
+	VBSL V4.B16, V8.B16, V6.B16
+	VBSL V5.B16, V9.B16, V7.B16
+	WORD $0x4e611cc4 // bic v4.16b, v6.16b, v1.16b
+	WORD $0x4e611ce5 // bic v5.16b, v7.16b, v1.16b
+	FLDPQ 9216(R10), (F8, F9)
+	WORD $0x6ee8e408 // fcmgt v8.2d, v0.2d, v8.2d
+	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
+	VBSL V6.B16, V0.B16, V8.B16
+	VBSL V7.B16, V0.B16, V9.B16
+	FLDPQ 17408(R10), (F6, F7)
+	WORD $0x6ee2e4c6 // fcmgt v6.2d, v6.2d, v2.2d
+	WORD $0x6ee2e4e7 // fcmgt v7.2d, v7.2d, v2.2d
+	VBSL V8.B16, V0.B16, V6.B16
+	VBSL V9.B16, V0.B16, V7.B16
+	WORD $0x6ee4e464 // fcmgt v4.2d, v3.2d, v4.2d
+	WORD $0x6ee5e465 // fcmgt v5.2d, v3.2d, v5.2d
+	VBSL V6.B16, V0.B16, V4.B16
+	VBSL V7.B16, V0.B16, V5.B16
+	FLDPQ 45056(R10), (F6, F7)
+	WORD $0x4e64d4c4 // fadd v4.2d, v6.2d, v4.2d
+	WORD $0x4e65d4e5 // fadd v5.2d, v7.2d, v5.2d
+	FSTPQ (F4, F5), 19456(R10)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l21
 	FMOVQ 16(R0), F0
 	MOVD R5, R9
 	MOVD 24(R2), R10
 	MOVD R3, R11
 l22:
 	ADD R9<<3, R8, R12
-	FLDPQ 47104(R12), (F1, F2)
-	FLDPQ 2432(R11), (F3, F4)
-	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	FLDPQ 768(R11), (F3, F4)
-	FLDPQ 23552(R12), (F5, F6)
-	WORD $0x6ee5e463 // fcmgt v3.2d, v3.2d, v5.2d
-	WORD $0x6ee6e484 // fcmgt v4.2d, v4.2d, v6.2d
-	VBSL V1.B16, V0.B16, V3.B16
-	VBSL V2.B16, V0.B16, V4.B16
-	FLDPQ 15360(R12), (F1, F2)
-	FLDPQ 43008(R12), (F5, F6)
-	WORD $0x6e65dc27 // fmul v7.2d, v1.2d, v5.2d
-	WORD $0x6e66dc48 // fmul v8.2d, v2.2d, v6.2d
-	FLDPQ 1280(R11), (F9, F10)
-	VMOV V7.B16, V11.B16
-	WORD $0x4e69ccab // fmla v11.2d, v5.2d, v9.2d
-	VMOV V8.B16, V12.B16
-	WORD $0x4e6acccc // fmla v12.2d, v6.2d, v10.2d
-	WORD $0x4eebd463 // fsub v3.2d, v3.2d, v11.2d
-	WORD $0x4eecd484 // fsub v4.2d, v4.2d, v12.2d
+	FLDPQ 19456(R12), (F1, F2)
+	FMOVQ 0(R0), F3
+	WORD $0x4e631c24 // bic v4.16b, v1.16b, v3.16b
+	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
+	FSTPQ (F4, F3), 9216(R12)
+	FMOVQ 320(R0), F5
+	WORD $0x6ee4e4a6 // fcmgt v6.2d, v5.2d, v4.2d
+	WORD $0x6ee3e4a5 // fcmgt v5.2d, v5.2d, v3.2d
+	VBSL V1.B16, V0.B16, V6.B16
+	VBSL V2.B16, V0.B16, V5.B16
+	FLDPQ 41984(R12), (F7, F8)
+	WORD $0x4e66d4e6 // fadd v6.2d, v7.2d, v6.2d
+	WORD $0x4e65d505 // fadd v5.2d, v8.2d, v5.2d
+	FLDPQ 39936(R12), (F7, F8)
+	FMOVQ 256(R0), F9
+	WORD $0x6e69dcea // fmul v10.2d, v7.2d, v9.2d
+	WORD $0x6e69dd09 // fmul v9.2d, v8.2d, v9.2d
 	FLDPQ 31744(R12), (F11, F12)
 	WORD $0x6ee0e56d // fcmgt v13.2d, v11.2d, v0.2d
 	WORD $0x6ee0e58e // fcmgt v14.2d, v12.2d, v0.2d
-	VBSL V0.B16, V3.B16, V13.B16
-	VBSL V0.B16, V4.B16, V14.B16
-	FLDPQ 30720(R12), (F3, F4)
-	WORD $0x6ee0e46f // fcmgt v15.2d, v3.2d, v0.2d
-	WORD $0x6ee0e490 // fcmgt v16.2d, v4.2d, v0.2d
-	FLDPQ 46080(R12), (F17, F18)
-	VBSL V13.B16, V17.B16, V15.B16
-	VBSL V14.B16, V18.B16, V16.B16
-	FLDPQ 17408(R12), (F13, F14)
-	FMOVQ 32(R0), F17
-	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
-	WORD $0x6ef1e5ce // fcmgt v14.2d, v14.2d, v17.2d
-	VBSL V15.B16, V0.B16, V13.B16
-	VBSL V16.B16, V0.B16, V14.B16
-	FLDPQ 9216(R12), (F15, F16)
-	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
-	WORD $0x6ef0e410 // fcmgt v16.2d, v0.2d, v16.2d
+	VBSL V0.B16, V10.B16, V13.B16
+	VBSL V0.B16, V9.B16, V14.B16
+	FLDPQ 30720(R12), (F9, F10)
+	WORD $0x6ee0e52f // fcmgt v15.2d, v9.2d, v0.2d
+	WORD $0x6ee0e550 // fcmgt v16.2d, v10.2d, v0.2d
 	VBSL V13.B16, V0.B16, V15.B16
 	VBSL V14.B16, V0.B16, V16.B16
-	FLDPQ 6144(R12), (F13, F14)
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
-	FMOVQ 256(R0), F15
-	WORD $0x6e6fdcb0 // fmul v16.2d, v5.2d, v15.2d
-	WORD $0x6e6fdccf // fmul v15.2d, v6.2d, v15.2d
-	WORD $0x6ee0e571 // fcmgt v17.2d, v11.2d, v0.2d
-	WORD $0x6ee0e592 // fcmgt v18.2d, v12.2d, v0.2d
-	VBSL V0.B16, V16.B16, V17.B16
-	VBSL V0.B16, V15.B16, V18.B16
-	WORD $0x6ee0e46f // fcmgt v15.2d, v3.2d, v0.2d
-	WORD $0x6ee0e490 // fcmgt v16.2d, v4.2d, v0.2d
-	VBSL V17.B16, V0.B16, V15.B16
-	VBSL V18.B16, V0.B16, V16.B16
-	FLDPQ 8192(R12), (F17, F18)
-	WORD $0x4e71cdaf // fmla v15.2d, v13.2d, v17.2d
-	WORD $0x4e72cdd0 // fmla v16.2d, v14.2d, v18.2d
+	FLDPQ 8192(R12), (F13, F14)
+	WORD $0x6e6ddc2d // fmul v13.2d, v1.2d, v13.2d
+	WORD $0x6e6edc4e // fmul v14.2d, v2.2d, v14.2d
+	FMOVQ 320(R0), F17
+	WORD $0x6ee4e632 // fcmgt v18.2d, v17.2d, v4.2d
+	WORD $0x6ee3e631 // fcmgt v17.2d, v17.2d, v3.2d
+	VBSL V13.B16, V0.B16, V18.B16
+	VBSL V14.B16, V0.B16, V17.B16
+	WORD $0x4e72d5ed // fadd v13.2d, v15.2d, v18.2d
+	WORD $0x4e71d60e // fadd v14.2d, v16.2d, v17.2d
+	FMOVQ 0(R0), F15
+	WORD $0x4e6f1db0 // bic v16.16b, v13.16b, v15.16b
+	WORD $0x4e6f1dcf // bic v15.16b, v14.16b, v15.16b
+	FSTPQ (F16, F15), 17408(R12)
 	FLDPQ 11264(R12), (F17, F18)
 	WORD $0x6ee0e633 // fcmgt v19.2d, v17.2d, v0.2d
 	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
-	VBSL V15.B16, V0.B16, V19.B16
-	VBSL V16.B16, V0.B16, V20.B16
+	VBSL V13.B16, V0.B16, V19.B16
+	VBSL V14.B16, V0.B16, V20.B16
 	ADD R9<<3, R10, R13
 	FLDPQ 0(R13), (F21, F22)
 	FMOVQ 32(R0), F23
 	WORD $0x6ef5e6f8 // fcmgt v24.2d, v23.2d, v21.2d
 	WORD $0x6ef6e6f7 // fcmgt v23.2d, v23.2d, v22.2d
-	VBSL V19.B16, V15.B16, V24.B16
-	VBSL V20.B16, V16.B16, V23.B16
+	VBSL V19.B16, V13.B16, V24.B16
+	VBSL V20.B16, V14.B16, V23.B16
 	WORD $0x6ef1e411 // fcmgt v17.2d, v0.2d, v17.2d
 	WORD $0x6ef2e412 // fcmgt v18.2d, v0.2d, v18.2d
-	VBSL V15.B16, V0.B16, V17.B16
-	VBSL V16.B16, V0.B16, V18.B16
-	WORD $0x6ee0e6af // fcmgt v15.2d, v21.2d, v0.2d
-	WORD $0x6ee0e6d0 // fcmgt v16.2d, v22.2d, v0.2d
-	VBSL V17.B16, V24.B16, V15.B16
-	VBSL V18.B16, V23.B16, V16.B16
-	FSTPQ (F15, F16), 19456(R12)
-	WORD $0x6ee0e571 // fcmgt v17.2d, v11.2d, v0.2d
-	WORD $0x6ee0e592 // fcmgt v18.2d, v12.2d, v0.2d
-	VBSL V0.B16, V7.B16, V17.B16
-	VBSL V0.B16, V8.B16, V18.B16
-	WORD $0x6ee0e463 // fcmgt v3.2d, v3.2d, v0.2d
-	WORD $0x6ee0e484 // fcmgt v4.2d, v4.2d, v0.2d
-	VBSL V17.B16, V0.B16, V3.B16
-	VBSL V18.B16, V0.B16, V4.B16
-	WORD $0x4e6dd463 // fadd v3.2d, v3.2d, v13.2d
-	WORD $0x4e6ed484 // fadd v4.2d, v4.2d, v14.2d
-	WORD $0x4ee9cde3 // fmls v3.2d, v15.2d, v9.2d
-	WORD $0x4eeace04 // fmls v4.2d, v16.2d, v10.2d
-	FSTPQ (F3, F4), 20480(R12)
-	FLDPQ 16384(R12), (F3, F4)
-	FMOVQ 0(R0), F7
-	WORD $0x4e671c68 // bic v8.16b, v3.16b, v7.16b
-	WORD $0x4e671c87 // bic v7.16b, v4.16b, v7.16b
-	FMOVQ 272(R0), F9
-	FMOVQ 48(R0), F10
-	VMOV V10.B16, V15.B16
-	WORD $0x4e69cc6f // fmla v15.2d, v3.2d, v9.2d
-	WORD $0x4e69cc8a // fmla v10.2d, v4.2d, v9.2d
-	FLDPQ 0(R12), (F9, F16)
-	FMOVQ 288(R0), F17
-	VMOV V17.B16, V18.B16
-	WORD $0x4e69cc72 // fmla v18.2d, v3.2d, v9.2d
-	WORD $0x4e70cc91 // fmla v17.2d, v4.2d, v16.2d
-	WORD $0x4e72f412 // fmax v18.2d, v0.2d, v18.2d
-	WORD $0x4e71f411 // fmax v17.2d, v0.2d, v17.2d
-	WORD $0x4ee9d649 // fsub v9.2d, v18.2d, v9.2d
-	WORD $0x4ef0d630 // fsub v16.2d, v17.2d, v16.2d
-	WORD $0x6e63fd23 // fdiv v3.2d, v9.2d, v3.2d
-	WORD $0x6e64fe04 // fdiv v4.2d, v16.2d, v4.2d
-	FMOVQ 304(R0), F9
-	WORD $0x6ee8e528 // fcmgt v8.2d, v9.2d, v8.2d
-	WORD $0x6ee7e527 // fcmgt v7.2d, v9.2d, v7.2d
-	VBSL V3.B16, V15.B16, V8.B16
-	VBSL V4.B16, V10.B16, V7.B16
-	FLDPQ 12288(R12), (F3, F4)
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
-	FSTPQ (F3, F4), 26624(R12)
-	FLDPQ 0(R1), (F9, F10)
-	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
-	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
-	WORD $0x6e63dd03 // fmul v3.2d, v8.2d, v3.2d
-	WORD $0x6e64dce4 // fmul v4.2d, v7.2d, v4.2d
-	FSTPQ (F3, F4), 34816(R12)
-	FLDPQ 36864(R12), (F3, F4)
-	WORD $0x6ee1e461 // fcmgt v1.2d, v3.2d, v1.2d
-	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
-	FLDPQ 25600(R12), (F3, F4)
-	VBSL V3.B16, V0.B16, V1.B16
-	VBSL V4.B16, V0.B16, V2.B16
-	FLDPQ 27648(R12), (F3, F4)
-	WORD $0x4ee3cca1 // fmls v1.2d, v5.2d, v3.2d
-	WORD $0x4ee4ccc2 // fmls v2.2d, v6.2d, v4.2d
-	WORD $0x6ee0e563 // fcmgt v3.2d, v11.2d, v0.2d
-	WORD $0x6ee0e584 // fcmgt v4.2d, v12.2d, v0.2d
-	VBSL V0.B16, V1.B16, V3.B16
-	VBSL V0.B16, V2.B16, V4.B16
-	FSTPQ (F3, F4), 35840(R12)
+	VBSL V13.B16, V0.B16, V17.B16
+	VBSL V14.B16, V0.B16, V18.B16
+	WORD $0x6ee0e6ad // fcmgt v13.2d, v21.2d, v0.2d
+	WORD $0x6ee0e6ce // fcmgt v14.2d, v22.2d, v0.2d
+	VBSL V17.B16, V24.B16, V13.B16
+	VBSL V18.B16, V23.B16, V14.B16
+	FSTPQ (F13, F14), 20480(R12)
+	FMOVQ 0(R0), F17
+	WORD $0x4e711db2 // bic v18.16b, v13.16b, v17.16b
+	WORD $0x4e711dd1 // bic v17.16b, v14.16b, v17.16b
+	FSTPQ (F18, F17), 26624(R12)
+	FLDPQ 2560(R11), (F19, F20)
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	WORD $0x6e74ddce // fmul v14.2d, v14.2d, v20.2d
+	FMOVQ 320(R0), F19
+	WORD $0x6ef2e672 // fcmgt v18.2d, v19.2d, v18.2d
+	WORD $0x6ef1e671 // fcmgt v17.2d, v19.2d, v17.2d
+	VBSL V13.B16, V0.B16, V18.B16
+	VBSL V14.B16, V0.B16, V17.B16
+	FMOVQ 320(R0), F13
+	WORD $0x6ef0e5ae // fcmgt v14.2d, v13.2d, v16.2d
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	VBSL V18.B16, V0.B16, V14.B16
+	VBSL V17.B16, V0.B16, V13.B16
+	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	FSTPQ (F6, F5), 34816(R12)
+	FLDPQ 36864(R12), (F5, F6)
+	FLDPQ 15360(R12), (F13, F14)
+	WORD $0x6eede4a5 // fcmgt v5.2d, v5.2d, v13.2d
+	WORD $0x6eeee4c6 // fcmgt v6.2d, v6.2d, v14.2d
+	FLDPQ 52224(R12), (F13, F14)
+	VBSL V13.B16, V0.B16, V5.B16
+	VBSL V14.B16, V0.B16, V6.B16
+	FLDPQ 38912(R12), (F13, F14)
+	FMOVQ 32(R0), F15
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6eefe5ce // fcmgt v14.2d, v14.2d, v15.2d
+	VBSL V5.B16, V0.B16, V13.B16
+	VBSL V6.B16, V0.B16, V14.B16
+	FLDPQ 27648(R12), (F5, F6)
+	WORD $0x4ee5cced // fmls v13.2d, v7.2d, v5.2d
+	WORD $0x4ee6cd0e // fmls v14.2d, v8.2d, v6.2d
+	WORD $0x6ee0e565 // fcmgt v5.2d, v11.2d, v0.2d
+	WORD $0x6ee0e586 // fcmgt v6.2d, v12.2d, v0.2d
+	VBSL V0.B16, V13.B16, V5.B16
+	VBSL V0.B16, V14.B16, V6.B16
+	WORD $0x6ee0e527 // fcmgt v7.2d, v9.2d, v0.2d
+	WORD $0x6ee0e548 // fcmgt v8.2d, v10.2d, v0.2d
+	VBSL V5.B16, V0.B16, V7.B16
+	VBSL V6.B16, V0.B16, V8.B16
+	FLDPQ 16384(R12), (F5, F6)
+	FMOVQ 0(R0), F9
+	WORD $0x4e691caa // bic v10.16b, v5.16b, v9.16b
+	WORD $0x4e691cc9 // bic v9.16b, v6.16b, v9.16b
+	FMOVQ 272(R0), F11
+	FMOVQ 48(R0), F12
+	VMOV V12.B16, V13.B16
+	WORD $0x4e6bccad // fmla v13.2d, v5.2d, v11.2d
+	WORD $0x4e6bcccc // fmla v12.2d, v6.2d, v11.2d
+	FLDPQ 0(R12), (F11, F14)
+	FMOVQ 288(R0), F15
+	VMOV V15.B16, V16.B16
+	WORD $0x4e6bccb0 // fmla v16.2d, v5.2d, v11.2d
+	WORD $0x4e6ecccf // fmla v15.2d, v6.2d, v14.2d
+	WORD $0x4e70f410 // fmax v16.2d, v0.2d, v16.2d
+	WORD $0x4e6ff40f // fmax v15.2d, v0.2d, v15.2d
+	WORD $0x4eebd60b // fsub v11.2d, v16.2d, v11.2d
+	WORD $0x4eeed5ee // fsub v14.2d, v15.2d, v14.2d
+	WORD $0x6e65fd65 // fdiv v5.2d, v11.2d, v5.2d
+	WORD $0x6e66fdc6 // fdiv v6.2d, v14.2d, v6.2d
+	FMOVQ 304(R0), F11
+	WORD $0x6eeae56a // fcmgt v10.2d, v11.2d, v10.2d
+	WORD $0x6ee9e569 // fcmgt v9.2d, v11.2d, v9.2d
+	VBSL V5.B16, V13.B16, V10.B16
+	VBSL V6.B16, V12.B16, V9.B16
+	FLDPQ 12288(R12), (F5, F6)
+	WORD $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
+	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
+	FSTPQ (F1, F2), 35840(R12)
+	FLDPQ 0(R1), (F5, F6)
+	WORD $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
+	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
+	WORD $0x6e61dd41 // fmul v1.2d, v10.2d, v1.2d
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	FSTPQ (F1, F2), 45056(R12)
+	FLDPQ 0(R1), (F5, F6)
+	WORD $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
+	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
+	FMOVQ 320(R0), F5
+	WORD $0x6ee4e4a4 // fcmgt v4.2d, v5.2d, v4.2d
+	WORD $0x6ee3e4a3 // fcmgt v3.2d, v5.2d, v3.2d
+	VBSL V1.B16, V0.B16, V4.B16
+	VBSL V2.B16, V0.B16, V3.B16
+	WORD $0x4e64d4e1 // fadd v1.2d, v7.2d, v4.2d
+	WORD $0x4e63d502 // fadd v2.2d, v8.2d, v3.2d
+	FSTPQ (F1, F2), 49152(R12)
 	ADD $4, R9
 	ADD $32, R11
 	MOVD R9, R12
@@ -19694,229 +23438,433 @@ l22:
 l23:
 	CMP R7, R9
 	BLT l22
-	MOVD 0(R2), R9
+	FMOVQ 320(R0), F0
+	FMOVQ 16(R0), F1
+	FMOVQ 0(R0), F2
+	MOVD R5, R9
+	MOVD 0(R2), R10
+	MOVD R3, R11
+l24:
+	ADD R9<<3, R8, R12
+	FLDPQ 49152(R12), (F3, F4)
+	WORD $0x4e621c65 // bic v5.16b, v3.16b, v2.16b
+	WORD $0x4e621c86 // bic v6.16b, v4.16b, v2.16b
+	FSTPQ (F5, F6), 8192(R12)
+	FLDPQ 13312(R12), (F7, F8)
+	WORD $0x6e63dce9 // fmul v9.2d, v7.2d, v3.2d
+	WORD $0x6e64dd0a // fmul v10.2d, v8.2d, v4.2d
+	FSTPQ (F9, F10), 11264(R12)
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ 1024(R12), (F13, F14)
+	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
+	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
+	FLDPQ 2176(R11), (F13, F14)
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	WORD $0x6ee5e40d // fcmgt v13.2d, v0.2d, v5.2d
+	WORD $0x6ee6e40e // fcmgt v14.2d, v0.2d, v6.2d
+	VBSL V9.B16, V1.B16, V13.B16
+	VBSL V10.B16, V1.B16, V14.B16
+	FLDPQ 14336(R12), (F9, F10)
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	FLDPQ 10240(R12), (F9, F10)
+	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
+	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
+	FLDPQ 1408(R11), (F9, F10)
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
+	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
+	VBSL V3.B16, V1.B16, V5.B16
+	VBSL V4.B16, V1.B16, V6.B16
+	FLDPQ 20480(R12), (F3, F4)
+	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
+	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	FLDPQ 1024(R11), (F7, F8)
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	FLDPQ 26624(R12), (F7, F8)
+	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
+	WORD $0x6ee8e408 // fcmgt v8.2d, v0.2d, v8.2d
+	VBSL V3.B16, V1.B16, V7.B16
+	VBSL V4.B16, V1.B16, V8.B16
+	FLDPQ 17408(R12), (F3, F4)
+	WORD $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
+	WORD $0x6ee4e404 // fcmgt v4.2d, v0.2d, v4.2d
+	VBSL V7.B16, V1.B16, V3.B16
+	VBSL V8.B16, V1.B16, V4.B16
+	WORD $0x4e63d4a3 // fadd v3.2d, v5.2d, v3.2d
+	WORD $0x4e64d4c4 // fadd v4.2d, v6.2d, v4.2d
+	FSTPQ (F3, F4), 12288(R12)
+	WORD $0x4e621c65 // bic v5.16b, v3.16b, v2.16b
+	WORD $0x4e621c86 // bic v6.16b, v4.16b, v2.16b
+	FSTPQ (F5, F6), 16384(R12)
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	FLDPQ 2048(R12), (F7, F8)
+	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
+	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	FLDPQ 2688(R11), (F7, F8)
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
+	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
+	VBSL V3.B16, V1.B16, V5.B16
+	VBSL V4.B16, V1.B16, V6.B16
+	WORD $0x4e65d5a3 // fadd v3.2d, v13.2d, v5.2d
+	WORD $0x4e66d5c4 // fadd v4.2d, v14.2d, v6.2d
+	WORD $0x4e621c65 // bic v5.16b, v3.16b, v2.16b
+	WORD $0x4e621c86 // bic v6.16b, v4.16b, v2.16b
+	FLDPQ 2432(R11), (F7, F8)
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
+	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
+	VBSL V3.B16, V1.B16, V5.B16
+	VBSL V4.B16, V1.B16, V6.B16
+	FSTPQ (F5, F6), 19456(R12)
+	ADD $4, R9
+	ADD $32, R11
+	MOVD R9, R12
+	AND $15, R12
+	CMP $0, R12
+	BNE l25
+	ADD R4, R11
+	SUB $128, R11
+l25:
+	CMP R7, R9
+	BLT l24
+	FMOVQ 16(R0), F0
+	FMOVQ 32(R0), F1
+	FMOVQ 320(R0), F2
+	MOVD R5, R9
 	MOVD 48(R2), R10
+	MOVD 72(R2), R11
+	MOVD R3, R12
+l26:
+	ADD R9<<3, R8, R13
+	FLDPQ 7168(R13), (F3, F4)
+	FLDPQ 768(R12), (F5, F6)
+	WORD $0x6ee3e4a7 // fcmgt v7.2d, v5.2d, v3.2d
+	WORD $0x6ee4e4c8 // fcmgt v8.2d, v6.2d, v4.2d
+	FLDPQ 19456(R13), (F9, F10)
+	VBSL V9.B16, V0.B16, V7.B16
+	VBSL V10.B16, V0.B16, V8.B16
+	FLDPQ 34816(R13), (F9, F10)
+	WORD $0x4e67d527 // fadd v7.2d, v9.2d, v7.2d
+	WORD $0x4e68d548 // fadd v8.2d, v10.2d, v8.2d
+	FLDPQ 43008(R13), (F9, F10)
+	WORD $0x6ee9e40b // fcmgt v11.2d, v0.2d, v9.2d
+	WORD $0x6eeae40c // fcmgt v12.2d, v0.2d, v10.2d
+	VBSL V7.B16, V0.B16, V11.B16
+	VBSL V8.B16, V0.B16, V12.B16
+	FLDPQ 44032(R13), (F7, F8)
+	WORD $0x6ee1e4ed // fcmgt v13.2d, v7.2d, v1.2d
+	WORD $0x6ee1e50e // fcmgt v14.2d, v8.2d, v1.2d
+	VBSL V11.B16, V0.B16, V13.B16
+	VBSL V12.B16, V0.B16, V14.B16
+	FLDPQ 50176(R13), (F11, F12)
+	WORD $0x6eebe44f // fcmgt v15.2d, v2.2d, v11.2d
+	WORD $0x6eece450 // fcmgt v16.2d, v2.2d, v12.2d
+	VBSL V13.B16, V0.B16, V15.B16
+	VBSL V14.B16, V0.B16, V16.B16
+	FLDPQ 18432(R13), (F13, F14)
+	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
+	WORD $0x6eeee40e // fcmgt v14.2d, v0.2d, v14.2d
+	VBSL V15.B16, V0.B16, V13.B16
+	VBSL V16.B16, V0.B16, V14.B16
+	FLDPQ 28672(R13), (F15, F16)
+	WORD $0x6ee1e5ef // fcmgt v15.2d, v15.2d, v1.2d
+	WORD $0x6ee1e610 // fcmgt v16.2d, v16.2d, v1.2d
+	VBSL V13.B16, V0.B16, V15.B16
+	VBSL V14.B16, V0.B16, V16.B16
+	FLDPQ 40960(R13), (F13, F14)
+	WORD $0x6ee0e5ad // fcmgt v13.2d, v13.2d, v0.2d
+	WORD $0x6ee0e5ce // fcmgt v14.2d, v14.2d, v0.2d
+	ADD R9<<3, R10, R14
+	FLDPQ 0(R14), (F17, F18)
+	VBSL V15.B16, V17.B16, V13.B16
+	VBSL V16.B16, V18.B16, V14.B16
+	FMOVQ 128(R0), F15
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6fd5ce // fadd v14.2d, v14.2d, v15.2d
+	FMOVQ 128(R0), F15
+	WORD $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
+	WORD $0x4eefd5ce // fsub v14.2d, v14.2d, v15.2d
+	ADD R9<<3, R11, R14
+	FSTPQ (F13, F14), 0(R14)
+	FLDPQ 21504(R13), (F13, F14)
+	FLDPQ 54272(R13), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	FLDPQ 2816(R12), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	FLDPQ 23552(R13), (F17, F18)
+	WORD $0x6ef1e4b3 // fcmgt v19.2d, v5.2d, v17.2d
+	WORD $0x6ef2e4d4 // fcmgt v20.2d, v6.2d, v18.2d
+	VBSL V13.B16, V0.B16, V19.B16
+	VBSL V14.B16, V0.B16, V20.B16
+	FLDPQ 36864(R13), (F13, F14)
+	FLDPQ 15360(R13), (F21, F22)
+	WORD $0x6ef5e5ad // fcmgt v13.2d, v13.2d, v21.2d
+	WORD $0x6ef6e5ce // fcmgt v14.2d, v14.2d, v22.2d
+	VBSL V0.B16, V19.B16, V13.B16
+	VBSL V0.B16, V20.B16, V14.B16
+	FLDPQ 38912(R13), (F19, F20)
+	WORD $0x6ee1e673 // fcmgt v19.2d, v19.2d, v1.2d
+	WORD $0x6ee1e694 // fcmgt v20.2d, v20.2d, v1.2d
+	VBSL V13.B16, V0.B16, V19.B16
+	VBSL V14.B16, V0.B16, V20.B16
+	FLDPQ 22528(R13), (F13, F14)
+	FLDPQ 53248(R13), (F21, F22)
+	WORD $0x6e75ddad // fmul v13.2d, v13.2d, v21.2d
+	WORD $0x6e76ddce // fmul v14.2d, v14.2d, v22.2d
+	FLDPQ 2944(R12), (F21, F22)
+	WORD $0x6e75ddad // fmul v13.2d, v13.2d, v21.2d
+	WORD $0x6e76ddce // fmul v14.2d, v14.2d, v22.2d
+	WORD $0x6ef1e4b1 // fcmgt v17.2d, v5.2d, v17.2d
+	WORD $0x6ef2e4d2 // fcmgt v18.2d, v6.2d, v18.2d
+	VBSL V13.B16, V0.B16, V17.B16
+	VBSL V14.B16, V0.B16, V18.B16
+	WORD $0x4e71d66d // fadd v13.2d, v19.2d, v17.2d
+	WORD $0x4e72d68e // fadd v14.2d, v20.2d, v18.2d
+	FLDPQ 31744(R13), (F17, F18)
+	WORD $0x6ee0e631 // fcmgt v17.2d, v17.2d, v0.2d
+	WORD $0x6ee0e652 // fcmgt v18.2d, v18.2d, v0.2d
+	VBSL V0.B16, V13.B16, V17.B16
+	VBSL V0.B16, V14.B16, V18.B16
+	FLDPQ 30720(R13), (F13, F14)
+	WORD $0x6ee0e5ad // fcmgt v13.2d, v13.2d, v0.2d
+	WORD $0x6ee0e5ce // fcmgt v14.2d, v14.2d, v0.2d
+	VBSL V17.B16, V0.B16, V13.B16
+	VBSL V18.B16, V0.B16, V14.B16
+	FLDPQ 2048(R13), (F17, F18)
+	FLDPQ 11264(R13), (F19, F20)
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
+	WORD $0x6e70de50 // fmul v16.2d, v18.2d, v16.2d
+	WORD $0x6ee3e4b1 // fcmgt v17.2d, v5.2d, v3.2d
+	WORD $0x6ee4e4d2 // fcmgt v18.2d, v6.2d, v4.2d
+	VBSL V15.B16, V0.B16, V17.B16
+	VBSL V16.B16, V0.B16, V18.B16
+	FLDPQ 8192(R13), (F15, F16)
+	WORD $0x6eefe44f // fcmgt v15.2d, v2.2d, v15.2d
+	WORD $0x6ef0e450 // fcmgt v16.2d, v2.2d, v16.2d
+	VBSL V17.B16, V0.B16, V15.B16
+	VBSL V18.B16, V0.B16, V16.B16
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	FLDPQ 5120(R13), (F15, F16)
+	FLDPQ 12288(R13), (F17, F18)
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e75ddef // fmul v15.2d, v15.2d, v21.2d
+	WORD $0x6e76de10 // fmul v16.2d, v16.2d, v22.2d
+	FLDPQ 16384(R13), (F17, F18)
+	WORD $0x6ef1e451 // fcmgt v17.2d, v2.2d, v17.2d
+	WORD $0x6ef2e452 // fcmgt v18.2d, v2.2d, v18.2d
+	VBSL V15.B16, V0.B16, V17.B16
+	VBSL V16.B16, V0.B16, V18.B16
+	WORD $0x6ee3e4a3 // fcmgt v3.2d, v5.2d, v3.2d
+	WORD $0x6ee4e4c4 // fcmgt v4.2d, v6.2d, v4.2d
+	VBSL V17.B16, V0.B16, V3.B16
+	VBSL V18.B16, V0.B16, V4.B16
+	WORD $0x4e63d5a3 // fadd v3.2d, v13.2d, v3.2d
+	WORD $0x4e64d5c4 // fadd v4.2d, v14.2d, v4.2d
+	WORD $0x6ee9e405 // fcmgt v5.2d, v0.2d, v9.2d
+	WORD $0x6eeae406 // fcmgt v6.2d, v0.2d, v10.2d
+	VBSL V3.B16, V0.B16, V5.B16
+	VBSL V4.B16, V0.B16, V6.B16
+	WORD $0x6ee1e4e3 // fcmgt v3.2d, v7.2d, v1.2d
+	WORD $0x6ee1e504 // fcmgt v4.2d, v8.2d, v1.2d
+	VBSL V5.B16, V0.B16, V3.B16
+	VBSL V6.B16, V0.B16, V4.B16
+	WORD $0x6eebe445 // fcmgt v5.2d, v2.2d, v11.2d
+	WORD $0x6eece446 // fcmgt v6.2d, v2.2d, v12.2d
+	VBSL V3.B16, V0.B16, V5.B16
+	VBSL V4.B16, V0.B16, V6.B16
+	FSTPQ (F5, F6), 1024(R13)
+	ADD $4, R9
+	ADD $32, R12
+	MOVD R9, R13
+	AND $15, R13
+	CMP $0, R13
+	BNE l27
+	ADD R4, R12
+	SUB $128, R12
+l27:
+	CMP R7, R9
+	BLT l26
+	FMOVQ 16(R0), F0
+	FMOVQ 32(R0), F1
+	FMOVQ 320(R0), F2
+	FMOVQ 944(R0), F3
+	FMOVQ 256(R0), F4
+	FMOVQ 0(R0), F5
+	FLDPQ 0(R1), (F6, F7)
+	FMOVQ 960(R0), F8
+	MOVD 96(R2), R9
+	MOVD 120(R2), R10
 	MOVD 144(R2), R11
 	MOVD R3, R12
-l24:
+l28:
 	ADD R5<<3, R8, R13
-	FLDPQ 30720(R13), (F0, F1)
-	FMOVQ 16(R0), F2
-	WORD $0x6ee2e403 // fcmgt v3.2d, v0.2d, v2.2d
-	WORD $0x6ee2e422 // fcmgt v2.2d, v1.2d, v2.2d
-	FMOVQ 16(R0), F4
-	FLDPQ 35840(R13), (F5, F6)
-	VBSL V5.B16, V4.B16, V3.B16
-	VBSL V6.B16, V4.B16, V2.B16
-	FLDPQ 34816(R13), (F4, F5)
-	FLDPQ 0(R1), (F6, F7)
-	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
-	WORD $0x4e65cce2 // fmla v2.2d, v7.2d, v5.2d
-	FLDPQ 14336(R13), (F6, F7)
-	WORD $0x6e66dc66 // fmul v6.2d, v3.2d, v6.2d
-	WORD $0x6e67dc47 // fmul v7.2d, v2.2d, v7.2d
-	FLDPQ 10240(R13), (F8, F9)
-	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
-	FLDPQ 13312(R13), (F8, F9)
-	FLDPQ 19456(R13), (F10, F11)
-	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
-	FLDPQ 1024(R12), (F12, F13)
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	FLDPQ 1408(R12), (F12, F13)
-	WORD $0x4e6cccca // fmla v10.2d, v6.2d, v12.2d
-	WORD $0x4e6dcceb // fmla v11.2d, v7.2d, v13.2d
-	ADD R5<<3, R9, R14
-	FLDPQ 0(R14), (F6, F7)
-	WORD $0x6e66dd4c // fmul v12.2d, v10.2d, v6.2d
-	WORD $0x6e67dd6d // fmul v13.2d, v11.2d, v7.2d
-	FLDPQ 2048(R13), (F14, F15)
-	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
-	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
-	WORD $0x6e63dd03 // fmul v3.2d, v8.2d, v3.2d
-	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
-	WORD $0x6e66dc66 // fmul v6.2d, v3.2d, v6.2d
-	WORD $0x6e67dc47 // fmul v7.2d, v2.2d, v7.2d
-	FLDPQ 1024(R13), (F8, F9)
-	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
-	FLDPQ 2176(R12), (F8, F9)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	FLDPQ 2304(R12), (F8, F9)
-	WORD $0x4ee8cd86 // fmls v6.2d, v12.2d, v8.2d
-	WORD $0x4ee9cda7 // fmls v7.2d, v13.2d, v9.2d
-	FLDPQ 2432(R12), (F8, F9)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	FLDPQ 7168(R13), (F8, F9)
-	FLDPQ 768(R12), (F12, F13)
-	WORD $0x6ee8e590 // fcmgt v16.2d, v12.2d, v8.2d
-	WORD $0x6ee9e5b1 // fcmgt v17.2d, v13.2d, v9.2d
-	FMOVQ 16(R0), F18
-	VBSL V6.B16, V18.B16, V16.B16
-	VBSL V7.B16, V18.B16, V17.B16
-	FLDPQ 20480(R13), (F6, F7)
-	WORD $0x4e70d4c6 // fadd v6.2d, v6.2d, v16.2d
-	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
-	FLDPQ 24576(R13), (F16, F17)
-	FMOVQ 16(R0), F18
-	WORD $0x6ef2e613 // fcmgt v19.2d, v16.2d, v18.2d
-	WORD $0x6ef2e632 // fcmgt v18.2d, v17.2d, v18.2d
-	ADD R5<<3, R10, R14
-	FLDPQ 0(R14), (F20, F21)
-	VBSL V6.B16, V20.B16, V19.B16
-	VBSL V7.B16, V21.B16, V18.B16
-	ADD R5<<3, R11, R14
-	FSTPQ (F16, F17), 0(R14)
-	FMOVQ 128(R0), F6
-	WORD $0x4e66d667 // fadd v7.2d, v19.2d, v6.2d
-	WORD $0x4e66d646 // fadd v6.2d, v18.2d, v6.2d
-	FMOVQ 128(R0), F18
-	WORD $0x4ef2d4e7 // fsub v7.2d, v7.2d, v18.2d
-	WORD $0x4ef2d4c6 // fsub v6.2d, v6.2d, v18.2d
-	MOVD 72(R2), R14
-	ADD R5<<3, R14, R14
-	FSTPQ (F7, F6), 0(R14)
-	FLDPQ 21504(R13), (F6, F7)
-	FLDPQ 45056(R13), (F18, F19)
-	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
-	WORD $0x6e73dce7 // fmul v7.2d, v7.2d, v19.2d
-	FLDPQ 22528(R13), (F18, F19)
-	FLDPQ 44032(R13), (F20, F21)
-	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
-	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
-	FLDPQ 2688(R12), (F20, F21)
-	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
-	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
-	FLDPQ 2560(R12), (F22, F23)
-	WORD $0x4e76ccd2 // fmla v18.2d, v6.2d, v22.2d
-	WORD $0x4e77ccf3 // fmla v19.2d, v7.2d, v23.2d
-	FLDPQ 23552(R13), (F6, F7)
-	WORD $0x6ee6e586 // fcmgt v6.2d, v12.2d, v6.2d
-	WORD $0x6ee7e5a7 // fcmgt v7.2d, v13.2d, v7.2d
-	FMOVQ 16(R0), F24
-	VBSL V18.B16, V24.B16, V6.B16
-	VBSL V19.B16, V24.B16, V7.B16
-	FLDPQ 31744(R13), (F18, F19)
-	FMOVQ 16(R0), F24
-	WORD $0x6ef8e659 // fcmgt v25.2d, v18.2d, v24.2d
-	WORD $0x6ef8e678 // fcmgt v24.2d, v19.2d, v24.2d
-	FMOVQ 16(R0), F26
-	VBSL V26.B16, V6.B16, V25.B16
-	VBSL V26.B16, V7.B16, V24.B16
-	FMOVQ 16(R0), F6
-	WORD $0x6ee6e407 // fcmgt v7.2d, v0.2d, v6.2d
-	WORD $0x6ee6e426 // fcmgt v6.2d, v1.2d, v6.2d
-	FMOVQ 16(R0), F26
-	VBSL V25.B16, V26.B16, V7.B16
-	VBSL V24.B16, V26.B16, V6.B16
-	WORD $0x6e63ddc3 // fmul v3.2d, v14.2d, v3.2d
-	WORD $0x6e62dde2 // fmul v2.2d, v15.2d, v2.2d
-	FLDPQ 5120(R13), (F14, F15)
-	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
-	WORD $0x6e6bddeb // fmul v11.2d, v15.2d, v11.2d
-	WORD $0x6e74dd4a // fmul v10.2d, v10.2d, v20.2d
-	WORD $0x6e75dd6b // fmul v11.2d, v11.2d, v21.2d
-	WORD $0x4e76cc6a // fmla v10.2d, v3.2d, v22.2d
-	WORD $0x4e77cc4b // fmla v11.2d, v2.2d, v23.2d
-	WORD $0x6ee8e582 // fcmgt v2.2d, v12.2d, v8.2d
-	WORD $0x6ee9e5a3 // fcmgt v3.2d, v13.2d, v9.2d
-	FMOVQ 16(R0), F8
-	VBSL V10.B16, V8.B16, V2.B16
-	VBSL V11.B16, V8.B16, V3.B16
-	WORD $0x4e62d4e2 // fadd v2.2d, v7.2d, v2.2d
-	WORD $0x4e63d4c3 // fadd v3.2d, v6.2d, v3.2d
-	FLDPQ 33792(R13), (F6, F7)
-	FLDPQ 29696(R13), (F8, F9)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	FLDPQ 40960(R13), (F8, F9)
-	FLDPQ 4096(R13), (F10, F11)
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	FLDPQ 47104(R13), (F9, F10)
+	FLDPQ 33792(R13), (F11, F12)
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	FLDPQ 2816(R12), (F10, F11)
-	WORD $0x4e6accc8 // fmla v8.2d, v6.2d, v10.2d
-	WORD $0x4e6bcce9 // fmla v9.2d, v7.2d, v11.2d
-	FMOVQ 256(R0), F6
-	WORD $0x6e66dd07 // fmul v7.2d, v8.2d, v6.2d
-	WORD $0x6e66dd26 // fmul v6.2d, v9.2d, v6.2d
-	FMOVQ 16(R0), F10
-	FLDPQ 3072(R13), (F11, F12)
-	WORD $0x6eebe54b // fcmgt v11.2d, v10.2d, v11.2d
-	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
-	VBSL V8.B16, V7.B16, V11.B16
-	VBSL V9.B16, V6.B16, V10.B16
-	FMOVQ 16(R0), F6
-	FLDPQ 41984(R13), (F7, F8)
-	WORD $0x6ee7e4c7 // fcmgt v7.2d, v6.2d, v7.2d
-	WORD $0x6ee8e4c6 // fcmgt v6.2d, v6.2d, v8.2d
-	FMOVQ 16(R0), F8
-	VBSL V8.B16, V11.B16, V7.B16
-	VBSL V8.B16, V10.B16, V6.B16
-	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
-	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	FLDPQ 0(R12), (F6, F7)
-	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	FMOVQ 16(R0), F6
-	WORD $0x6ee6e607 // fcmgt v7.2d, v16.2d, v6.2d
-	WORD $0x6ee6e626 // fcmgt v6.2d, v17.2d, v6.2d
-	FMOVQ 16(R0), F8
-	VBSL V2.B16, V8.B16, V7.B16
-	VBSL V3.B16, V8.B16, V6.B16
-	MOVD 96(R2), R14
-	ADD R5<<3, R14, R14
-	FSTPQ (F7, F6), 0(R14)
-	FLDPQ 32768(R13), (F2, F3)
-	FLDPQ 28672(R13), (F6, F7)
-	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	FLDPQ 18432(R13), (F6, F7)
-	FLDPQ 37888(R13), (F8, F9)
-	WORD $0x4e68ccc2 // fmla v2.2d, v6.2d, v8.2d
-	WORD $0x4e69cce3 // fmla v3.2d, v7.2d, v9.2d
-	FMOVQ 16(R0), F6
-	WORD $0x6ee6e647 // fcmgt v7.2d, v18.2d, v6.2d
-	WORD $0x6ee6e666 // fcmgt v6.2d, v19.2d, v6.2d
-	FMOVQ 16(R0), F8
-	VBSL V8.B16, V2.B16, V7.B16
-	VBSL V8.B16, V3.B16, V6.B16
-	FMOVQ 16(R0), F2
-	WORD $0x6ee2e400 // fcmgt v0.2d, v0.2d, v2.2d
-	WORD $0x6ee2e421 // fcmgt v1.2d, v1.2d, v2.2d
-	FMOVQ 16(R0), F2
-	VBSL V7.B16, V2.B16, V0.B16
-	VBSL V6.B16, V2.B16, V1.B16
-	FLDPQ 26624(R13), (F2, F3)
-	FLDPQ 0(R13), (F6, F7)
-	WORD $0x4e66cc40 // fmla v0.2d, v2.2d, v6.2d
-	WORD $0x4e67cc61 // fmla v1.2d, v3.2d, v7.2d
-	FLDPQ 15360(R13), (F2, F3)
-	WORD $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
-	WORD $0x4e63cca1 // fmla v1.2d, v5.2d, v3.2d
-	FMOVQ 16(R0), F2
-	WORD $0x6ee2e603 // fcmgt v3.2d, v16.2d, v2.2d
-	WORD $0x6ee2e622 // fcmgt v2.2d, v17.2d, v2.2d
-	FMOVQ 16(R0), F4
-	VBSL V0.B16, V4.B16, V3.B16
-	VBSL V1.B16, V4.B16, V2.B16
-	MOVD 120(R2), R13
-	ADD R5<<3, R13, R13
-	FSTPQ (F3, F2), 0(R13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ 48128(R13), (F11, F12)
+	FLDPQ 29696(R13), (F13, F14)
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	FLDPQ 3072(R12), (F13, F14)
+	WORD $0x4e6dcd2b // fmla v11.2d, v9.2d, v13.2d
+	WORD $0x4e6ecd4c // fmla v12.2d, v10.2d, v14.2d
+	WORD $0x6e64dd69 // fmul v9.2d, v11.2d, v4.2d
+	WORD $0x6e64dd8a // fmul v10.2d, v12.2d, v4.2d
+	FLDPQ 3072(R13), (F13, F14)
+	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
+	WORD $0x6eeee40e // fcmgt v14.2d, v0.2d, v14.2d
+	VBSL V11.B16, V9.B16, V13.B16
+	VBSL V12.B16, V10.B16, V14.B16
+	FLDPQ 4096(R13), (F9, F10)
+	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
+	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
+	VBSL V0.B16, V13.B16, V9.B16
+	VBSL V0.B16, V14.B16, V10.B16
+	FLDPQ 1024(R13), (F11, F12)
+	WORD $0x4e69d569 // fadd v9.2d, v11.2d, v9.2d
+	WORD $0x4e6ad58a // fadd v10.2d, v12.2d, v10.2d
+	WORD $0x4e651d2b // bic v11.16b, v9.16b, v5.16b
+	WORD $0x4e651d4c // bic v12.16b, v10.16b, v5.16b
+	FLDPQ 0(R12), (F13, F14)
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	WORD $0x6eebe44b // fcmgt v11.2d, v2.2d, v11.2d
+	WORD $0x6eece44c // fcmgt v12.2d, v2.2d, v12.2d
+	VBSL V9.B16, V0.B16, V11.B16
+	VBSL V10.B16, V0.B16, V12.B16
+	FLDPQ 18432(R13), (F9, F10)
+	WORD $0x6ee9e40d // fcmgt v13.2d, v0.2d, v9.2d
+	WORD $0x6eeae40e // fcmgt v14.2d, v0.2d, v10.2d
+	VBSL V11.B16, V0.B16, V13.B16
+	VBSL V12.B16, V0.B16, V14.B16
+	FLDPQ 28672(R13), (F11, F12)
+	WORD $0x6ee1e56f // fcmgt v15.2d, v11.2d, v1.2d
+	WORD $0x6ee1e590 // fcmgt v16.2d, v12.2d, v1.2d
+	VBSL V13.B16, V0.B16, V15.B16
+	VBSL V14.B16, V0.B16, V16.B16
+	FLDPQ 40960(R13), (F13, F14)
+	WORD $0x6ee0e5b1 // fcmgt v17.2d, v13.2d, v0.2d
+	WORD $0x6ee0e5d2 // fcmgt v18.2d, v14.2d, v0.2d
+	VBSL V15.B16, V0.B16, V17.B16
+	VBSL V16.B16, V0.B16, V18.B16
+	ADD R5<<3, R9, R14
+	FSTPQ (F17, F18), 0(R14)
+	FLDPQ 46080(R13), (F15, F16)
+	FLDPQ 37888(R13), (F17, F18)
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	FLDPQ 38912(R13), (F17, F18)
+	WORD $0x6ee1e631 // fcmgt v17.2d, v17.2d, v1.2d
+	WORD $0x6ee1e652 // fcmgt v18.2d, v18.2d, v1.2d
+	VBSL V15.B16, V0.B16, V17.B16
+	VBSL V16.B16, V0.B16, V18.B16
+	FLDPQ 32768(R13), (F15, F16)
+	FLDPQ 6144(R13), (F19, F20)
+	WORD $0x4e73cdf1 // fmla v17.2d, v15.2d, v19.2d
+	WORD $0x4e74ce12 // fmla v18.2d, v16.2d, v20.2d
+	FLDPQ 31744(R13), (F15, F16)
+	WORD $0x6ee0e5ef // fcmgt v15.2d, v15.2d, v0.2d
+	WORD $0x6ee0e610 // fcmgt v16.2d, v16.2d, v0.2d
+	VBSL V0.B16, V17.B16, V15.B16
+	VBSL V0.B16, V18.B16, V16.B16
+	FLDPQ 30720(R13), (F17, F18)
+	WORD $0x6ee0e631 // fcmgt v17.2d, v17.2d, v0.2d
+	WORD $0x6ee0e652 // fcmgt v18.2d, v18.2d, v0.2d
+	VBSL V15.B16, V0.B16, V17.B16
+	VBSL V16.B16, V0.B16, V18.B16
+	FLDPQ 45056(R13), (F15, F16)
+	FLDPQ 15360(R13), (F19, F20)
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	WORD $0x6e74de10 // fmul v16.2d, v16.2d, v20.2d
+	FLDPQ 35840(R13), (F19, F20)
+	FLDPQ 0(R13), (F21, F22)
+	WORD $0x4e75ce6f // fmla v15.2d, v19.2d, v21.2d
+	WORD $0x4e76ce90 // fmla v16.2d, v20.2d, v22.2d
+	FLDPQ 9216(R13), (F19, F20)
+	WORD $0x6ef3e453 // fcmgt v19.2d, v2.2d, v19.2d
+	WORD $0x6ef4e454 // fcmgt v20.2d, v2.2d, v20.2d
+	VBSL V15.B16, V0.B16, V19.B16
+	VBSL V16.B16, V0.B16, V20.B16
+	WORD $0x4e73d62f // fadd v15.2d, v17.2d, v19.2d
+	WORD $0x4e74d650 // fadd v16.2d, v18.2d, v20.2d
+	FLDPQ 43008(R13), (F17, F18)
+	WORD $0x6ef1e411 // fcmgt v17.2d, v0.2d, v17.2d
+	WORD $0x6ef2e412 // fcmgt v18.2d, v0.2d, v18.2d
+	VBSL V15.B16, V0.B16, V17.B16
+	VBSL V16.B16, V0.B16, V18.B16
+	FLDPQ 44032(R13), (F15, F16)
+	WORD $0x6ee1e5ef // fcmgt v15.2d, v15.2d, v1.2d
+	WORD $0x6ee1e610 // fcmgt v16.2d, v16.2d, v1.2d
+	VBSL V17.B16, V0.B16, V15.B16
+	VBSL V18.B16, V0.B16, V16.B16
+	FLDPQ 50176(R13), (F17, F18)
+	WORD $0x6ef1e451 // fcmgt v17.2d, v2.2d, v17.2d
+	WORD $0x6ef2e452 // fcmgt v18.2d, v2.2d, v18.2d
+	VBSL V15.B16, V0.B16, V17.B16
+	VBSL V16.B16, V0.B16, V18.B16
+	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
+	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
+	VBSL V17.B16, V0.B16, V9.B16
+	VBSL V18.B16, V0.B16, V10.B16
+	WORD $0x6ee1e56b // fcmgt v11.2d, v11.2d, v1.2d
+	WORD $0x6ee1e58c // fcmgt v12.2d, v12.2d, v1.2d
+	VBSL V9.B16, V0.B16, V11.B16
+	VBSL V10.B16, V0.B16, V12.B16
+	WORD $0x6ee0e5a9 // fcmgt v9.2d, v13.2d, v0.2d
+	WORD $0x6ee0e5ca // fcmgt v10.2d, v14.2d, v0.2d
+	VBSL V11.B16, V0.B16, V9.B16
+	VBSL V12.B16, V0.B16, V10.B16
+	ADD R5<<3, R10, R14
+	FSTPQ (F9, F10), 0(R14)
+	FLDPQ 25600(R13), (F9, F10)
+	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
+	WORD $0x6e6afcea // fdiv v10.2d, v7.2d, v10.2d
+	WORD $0x4ee9f509 // fmin v9.2d, v8.2d, v9.2d
+	WORD $0x4eeaf50a // fmin v10.2d, v8.2d, v10.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	WORD $0x6e6add4c // fmul v12.2d, v10.2d, v10.2d
+	FLDPQ 24576(R13), (F15, F16)
+	WORD $0x4e6fd431 // fadd v17.2d, v1.2d, v15.2d
+	WORD $0x4e70d432 // fadd v18.2d, v1.2d, v16.2d
+	WORD $0x4e6bcd31 // fmla v17.2d, v9.2d, v11.2d
+	WORD $0x4e6ccd52 // fmla v18.2d, v10.2d, v12.2d
+	WORD $0x6eefe469 // fcmgt v9.2d, v3.2d, v15.2d
+	WORD $0x6ef0e46a // fcmgt v10.2d, v3.2d, v16.2d
+	VBSL V3.B16, V17.B16, V9.B16
+	VBSL V3.B16, V18.B16, V10.B16
+	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
+	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
+	ADD R5<<3, R11, R13
+	FSTPQ (F9, F10), 0(R13)
 	ADD $4, R5
 	ADD $32, R12
 	MOVD R5, R13
 	AND $15, R13
 	CMP $0, R13
-	BNE l25
+	BNE l29
 	ADD R4, R12
 	SUB $128, R12
-l25:
+l29:
 	CMP R7, R5
-	BLT l24
+	BLT l28
 	MOVD R7, R5
 	MOVD R4, R7
 	LSL $3, R7
@@ -19954,9 +23902,9 @@ l3:
 	LSL $3, R9
 	SUB R9, R8
 	FMOVQ 0(R0), F0
-	FMOVQ 432(R0), F1
-	FMOVQ 448(R0), F2
-	FMOVQ 464(R0), F3
+	FMOVQ 448(R0), F1
+	FMOVQ 464(R0), F2
+	FMOVQ 480(R0), F3
 	FMOVQ 112(R0), F4
 	MOVD R5, R9
 	MOVD 24(R2), R10
@@ -19983,18 +23931,18 @@ l4:
 	WORD $0x6e63dd0c // fmul v12.2d, v8.2d, v3.2d
 	VUSHR $52, V9.D2, V9.D2
 	VUSHR $52, V10.D2, V10.D2
-	FMOVQ 480(R0), F13
+	FMOVQ 496(R0), F13
 	VORR V13.B16, V9.B16, V9.B16
 	VORR V13.B16, V10.B16, V10.B16
-	FMOVQ 496(R0), F13
+	FMOVQ 512(R0), F13
 	WORD $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
 	WORD $0x4eedd54a // fsub v10.2d, v10.2d, v13.2d
 	VUSHR $52, V11.D2, V11.D2
 	VUSHR $52, V12.D2, V12.D2
-	FMOVQ 480(R0), F13
+	FMOVQ 496(R0), F13
 	VORR V13.B16, V11.B16, V11.B16
 	VORR V13.B16, V12.B16, V12.B16
-	FMOVQ 496(R0), F13
+	FMOVQ 512(R0), F13
 	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
 	WORD $0x4eedd58c // fsub v12.2d, v12.2d, v13.2d
 	ADD R9<<3, R8, R11
@@ -20025,15 +23973,15 @@ l4:
 	ADD $8, R9
 	CMP R7, R9
 	BLT l4
-	FMOVQ 512(R0), F0
-	FMOVQ 528(R0), F1
-	FMOVQ 544(R0), F2
-	FMOVQ 560(R0), F3
-	FMOVQ 576(R0), F4
-	FMOVQ 592(R0), F5
-	FMOVQ 608(R0), F6
-	FMOVQ 624(R0), F7
-	FMOVQ 640(R0), F8
+	FMOVQ 528(R0), F0
+	FMOVQ 544(R0), F1
+	FMOVQ 560(R0), F2
+	FMOVQ 576(R0), F3
+	FMOVQ 592(R0), F4
+	FMOVQ 608(R0), F5
+	FMOVQ 624(R0), F6
+	FMOVQ 640(R0), F7
+	FMOVQ 656(R0), F8
 	FMOVQ 64(R0), F9
 	MOVD R5, R9
 l5:
@@ -20129,16 +24077,16 @@ l5:
 	CMP R7, R9
 	BLT l5
 	FMOVQ 240(R0), F0
-	FMOVQ 432(R0), F1
-	FMOVQ 656(R0), F2
-	FMOVQ 672(R0), F3
+	FMOVQ 448(R0), F1
+	FMOVQ 672(R0), F2
+	FMOVQ 688(R0), F3
 	FMOVQ 896(R0), F4
-	FMOVQ 1072(R0), F5
+	FMOVQ 1136(R0), F5
 	FMOVQ 64(R0), F6
 	FMOVQ 256(R0), F7
-	FMOVQ 1088(R0), F8
-	FMOVQ 1104(R0), F9
-	FMOVQ 320(R0), F10
+	FMOVQ 1152(R0), F8
+	FMOVQ 1168(R0), F9
+	FMOVQ 336(R0), F10
 	FMOVQ 144(R0), F11
 	MOVD R5, R9
 	MOVD 24(R2), R10
@@ -20217,7 +24165,7 @@ l6:
 	FMOVQ 192(R0), F3
 	FMOVQ 208(R0), F4
 	FMOVQ 224(R0), F5
-	FMOVQ 1120(R0), F6
+	FMOVQ 944(R0), F6
 	MOVD 24(R2), R9
 	MOVD 0(R2), R10
 	MOVD 48(R2), R11
@@ -20293,7 +24241,7 @@ l7:
 	WORD $0x6e68fd88 // fdiv v8.2d, v12.2d, v8.2d
 	WORD $0x6e69fda9 // fdiv v9.2d, v13.2d, v9.2d
 	WORD $0x6e6afdca // fdiv v10.2d, v14.2d, v10.2d
-	FMOVQ 1136(R0), F11
+	FMOVQ 1184(R0), F11
 	ADD R5<<3, R9, R12
 	FLDPQ 0(R12), (F12, F13)
 	WORD $0x6eece4cc // fcmgt v12.2d, v6.2d, v12.2d
@@ -20372,7 +24320,7 @@ l3:
 	WORD $0x4e63f4a3 // fmax v3.2d, v5.2d, v3.2d
 	WORD $0x4e68f4a7 // fmax v7.2d, v5.2d, v8.2d
 	WORD $0x4e64f4a4 // fmax v4.2d, v5.2d, v4.2d
-	FMOVQ 1152(R0), F5
+	FMOVQ 1200(R0), F5
 	WORD $0x6e65dcc8 // fmul v8.2d, v6.2d, v5.2d
 	WORD $0x6e65dc69 // fmul v9.2d, v3.2d, v5.2d
 	WORD $0x6e65dcea // fmul v10.2d, v7.2d, v5.2d
@@ -20381,7 +24329,7 @@ l3:
 	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
 	WORD $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
 	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
-	FMOVQ 1168(R0), F11
+	FMOVQ 1216(R0), F11
 	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
 	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
 	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
@@ -20561,7 +24509,7 @@ l4:
 	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
 	FSTPQ (F2, F1), 1024(R12)
 	FSTPQ (F3, F0), 1056(R12)
-	FMOVQ 1152(R0), F4
+	FMOVQ 1200(R0), F4
 	WORD $0x6e64dc45 // fmul v5.2d, v2.2d, v4.2d
 	WORD $0x6e64dc26 // fmul v6.2d, v1.2d, v4.2d
 	WORD $0x6e64dc67 // fmul v7.2d, v3.2d, v4.2d
@@ -20648,7 +24596,7 @@ l4:
 	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
 	FSTPQ (F2, F1), 4096(R12)
 	FSTPQ (F3, F0), 4128(R12)
-	FMOVQ 1168(R0), F12
+	FMOVQ 1216(R0), F12
 	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
 	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
 	WORD $0x6e6cdc63 // fmul v3.2d, v3.2d, v12.2d
@@ -20681,9 +24629,8 @@ l5:
 	CMP R7, R9
 	BLT l4
 	FMOVQ 16(R0), F0
-	FMOVQ 1184(R0), F1
-	FMOVQ 1200(R0), F2
-	FMOVQ 256(R0), F3
+	FMOVQ 1232(R0), F1
+	FMOVQ 1248(R0), F2
 	MOVD 48(R2), R9
 	MOVD 0(R2), R10
 	MOVD 24(R2), R11
@@ -20695,110 +24642,106 @@ l6:
 	ADD R5<<3, R14, R14
 	PRFM 1024(R14), PLDL1KEEP
 	ADD R5<<3, R8, R14
-	FLDPQ 2048(R14), (F4, F5)
-	FLDPQ 5120(R14), (F6, F7)
+	FLDPQ 2048(R14), (F3, F4)
+	FLDPQ 5120(R14), (F5, F6)
+	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
 	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	FLDPQ 2080(R14), (F5, F6)
+	FLDPQ 5152(R14), (F7, F8)
 	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
-	FLDPQ 2080(R14), (F6, F7)
-	FLDPQ 5152(R14), (F8, F9)
 	WORD $0x6e68fcc6 // fdiv v6.2d, v6.2d, v8.2d
-	WORD $0x6e69fce7 // fdiv v7.2d, v7.2d, v9.2d
-	FLDPQ 0(R13), (F8, F9)
+	FLDPQ 0(R13), (F7, F8)
 	ADD R5<<3, R10, R15
-	FLDPQ 0(R15), (F10, F11)
+	FLDPQ 0(R15), (F9, F10)
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	FLDPQ 32(R13), (F9, F10)
+	FLDPQ 32(R15), (F11, F12)
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	FLDPQ 32(R13), (F10, F11)
-	FLDPQ 32(R15), (F12, F13)
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
 	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
 	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
 	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
-	WORD $0x6e6bdceb // fmul v11.2d, v7.2d, v11.2d
+	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
 	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
 	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
 	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
-	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
-	FLDPQ 4096(R14), (F8, F9)
+	FLDPQ 4096(R14), (F7, F8)
+	WORD $0x6e63dce7 // fmul v7.2d, v7.2d, v3.2d
 	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
+	FLDPQ 4128(R14), (F9, F10)
 	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
-	FLDPQ 4128(R14), (F10, F11)
 	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
-	WORD $0x6e67dd6b // fmul v11.2d, v11.2d, v7.2d
-	FLDPQ 3072(R14), (F12, F13)
-	FLDPQ 3104(R14), (F14, F15)
+	FLDPQ 3072(R14), (F11, F12)
+	FLDPQ 3104(R14), (F13, F14)
+	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
 	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
 	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
 	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
-	WORD $0x6e6bddeb // fmul v11.2d, v15.2d, v11.2d
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
 	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
 	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
 	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
-	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
-	FLDPQ 1024(R14), (F12, F13)
+	FLDPQ 1024(R14), (F11, F12)
+	WORD $0x6e63dd63 // fmul v3.2d, v11.2d, v3.2d
 	WORD $0x6e64dd84 // fmul v4.2d, v12.2d, v4.2d
-	WORD $0x6e65dda5 // fmul v5.2d, v13.2d, v5.2d
-	FLDPQ 1056(R14), (F12, F13)
+	FLDPQ 1056(R14), (F11, F12)
+	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
 	WORD $0x6e66dd86 // fmul v6.2d, v12.2d, v6.2d
-	WORD $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
 	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
 	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
-	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
+	WORD $0x4e62cce3 // fmla v3.2d, v7.2d, v2.2d
 	WORD $0x4e62cd04 // fmla v4.2d, v8.2d, v2.2d
 	WORD $0x4e62cd25 // fmla v5.2d, v9.2d, v2.2d
 	WORD $0x4e62cd46 // fmla v6.2d, v10.2d, v2.2d
-	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
-	WORD $0x6e63dcc6 // fmul v6.2d, v6.2d, v3.2d
-	WORD $0x6e63dce7 // fmul v7.2d, v7.2d, v3.2d
-	FLDPQ 0(R14), (F8, F9)
-	WORD $0x6ee8e408 // fcmgt v8.2d, v0.2d, v8.2d
-	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
-	VBSL V4.B16, V0.B16, V8.B16
-	VBSL V5.B16, V0.B16, V9.B16
-	FLDPQ 32(R14), (F4, F5)
-	WORD $0x6ee4e404 // fcmgt v4.2d, v0.2d, v4.2d
-	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
-	VBSL V6.B16, V0.B16, V4.B16
-	VBSL V7.B16, V0.B16, V5.B16
-	FLDPQ 896(R12), (F6, F7)
-	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
-	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
-	FLDPQ 928(R12), (F10, F11)
-	WORD $0x6e6adc8a // fmul v10.2d, v4.2d, v10.2d
-	WORD $0x6e6bdcab // fmul v11.2d, v5.2d, v11.2d
-	FLDPQ 1152(R12), (F12, F13)
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
-	FLDPQ 1184(R12), (F12, F13)
+	FLDPQ 1152(R12), (F7, F8)
+	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
+	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
+	FLDPQ 1184(R12), (F9, F10)
+	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	FLDPQ 896(R12), (F11, F12)
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
 	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
-	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	FLDPQ 928(R12), (F11, F12)
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
 	ADD R5<<3, R11, R13
-	FLDPQ 0(R13), (F12, F13)
+	FLDPQ 0(R13), (F11, F12)
+	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
 	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
-	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
-	VBSL V8.B16, V6.B16, V12.B16
-	VBSL V9.B16, V7.B16, V13.B16
-	FLDPQ 32(R13), (F6, F7)
+	VBSL V3.B16, V7.B16, V11.B16
+	VBSL V4.B16, V8.B16, V12.B16
+	FLDPQ 32(R13), (F3, F4)
+	WORD $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
+	WORD $0x6ee4e404 // fcmgt v4.2d, v0.2d, v4.2d
+	VBSL V5.B16, V9.B16, V3.B16
+	VBSL V6.B16, V10.B16, V4.B16
+	FLDPQ 0(R14), (F5, F6)
+	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
 	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
+	VBSL V11.B16, V0.B16, V5.B16
+	VBSL V12.B16, V0.B16, V6.B16
+	FLDPQ 32(R14), (F7, F8)
 	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
-	VBSL V4.B16, V10.B16, V6.B16
-	VBSL V5.B16, V11.B16, V7.B16
+	WORD $0x6ee8e408 // fcmgt v8.2d, v0.2d, v8.2d
+	VBSL V3.B16, V0.B16, V7.B16
+	VBSL V4.B16, V0.B16, V8.B16
 	MOVD 72(R2), R13
 	ADD R5<<3, R13, R13
-	FLDPQ 0(R13), (F4, F5)
-	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
-	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
-	FLDPQ 32(R13), (F8, F9)
-	WORD $0x4e66d506 // fadd v6.2d, v8.2d, v6.2d
-	WORD $0x4e67d527 // fadd v7.2d, v9.2d, v7.2d
+	FLDPQ 0(R13), (F3, F4)
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	FLDPQ 32(R13), (F5, F6)
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
 	MOVD 96(R2), R13
 	ADD R5<<3, R13, R13
-	FSTPQ (F4, F5), 0(R13)
-	FSTPQ (F6, F7), 32(R13)
+	FSTPQ (F3, F4), 0(R13)
+	FSTPQ (F5, F6), 32(R13)
 	ADD $8, R5
 	ADD $64, R12
 	MOVD R5, R13
@@ -20819,7 +24762,7 @@ l7:
 l1:
 	RET
 
-TEXT ·tunnellingStepBackNEON(SB), 0, $12512-72
+TEXT ·tunnellingStepBackNEON(SB), 0, $11488-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -20846,9 +24789,6 @@ l3:
 	MOVD R5, R9
 	LSL $3, R9
 	SUB R9, R8
-	FMOVQ 16(R0), F0
-	FLDPQ 0(R1), (F1, F2)
-	FMOVQ 0(R0), F3
 	MOVD R5, R9
 	MOVD 0(R2), R10
 	MOVD 24(R2), R11
@@ -20860,117 +24800,134 @@ l4:
 	MOVD 72(R2), R15
 	ADD R9<<3, R15, R15
 	PRFM 1024(R15), PLDL1KEEP
-	FLDPQ 0(R14), (F4, F5)
-	FLDPQ 32(R14), (F6, F7)
-	FLDPQ 384(R13), (F8, F9)
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e65f529 // fmax v9.2d, v9.2d, v5.2d
-	FLDPQ 416(R13), (F10, F11)
-	WORD $0x4e66f54a // fmax v10.2d, v10.2d, v6.2d
-	WORD $0x4e67f56b // fmax v11.2d, v11.2d, v7.2d
+	FLDPQ 0(R14), (F0, F1)
+	FLDPQ 32(R14), (F2, F3)
+	FLDPQ 512(R13), (F4, F5)
+	WORD $0x4e60f484 // fmax v4.2d, v4.2d, v0.2d
+	WORD $0x4e61f4a5 // fmax v5.2d, v5.2d, v1.2d
+	FLDPQ 544(R13), (F6, F7)
+	WORD $0x4e62f4c6 // fmax v6.2d, v6.2d, v2.2d
+	WORD $0x4e63f4e7 // fmax v7.2d, v7.2d, v3.2d
 	ADD R9<<3, R8, R14
-	FSTPQ (F8, F9), 0(R14)
-	FSTPQ (F10, F11), 32(R14)
-	FLDPQ 512(R13), (F12, F13)
-	WORD $0x4ee8f588 // fmin v8.2d, v12.2d, v8.2d
-	WORD $0x4ee9f5a9 // fmin v9.2d, v13.2d, v9.2d
-	FLDPQ 544(R13), (F12, F13)
-	WORD $0x4eeaf58a // fmin v10.2d, v12.2d, v10.2d
-	WORD $0x4eebf5ab // fmin v11.2d, v13.2d, v11.2d
-	WORD $0x4ee8d488 // fsub v8.2d, v4.2d, v8.2d
-	WORD $0x4ee9d4a9 // fsub v9.2d, v5.2d, v9.2d
-	WORD $0x4eead4ca // fsub v10.2d, v6.2d, v10.2d
-	WORD $0x4eebd4eb // fsub v11.2d, v7.2d, v11.2d
-	FSTPQ (F8, F9), 1024(R14)
-	FSTPQ (F10, F11), 1056(R14)
-	WORD $0x4e631c84 // bic v4.16b, v4.16b, v3.16b
-	WORD $0x4e631ca5 // bic v5.16b, v5.16b, v3.16b
-	WORD $0x4e631cc6 // bic v6.16b, v6.16b, v3.16b
-	WORD $0x4e631ce7 // bic v7.16b, v7.16b, v3.16b
-	FLDPQ 0(R13), (F12, F13)
-	WORD $0x4ee4d584 // fsub v4.2d, v12.2d, v4.2d
-	WORD $0x4ee5d5a5 // fsub v5.2d, v13.2d, v5.2d
-	FLDPQ 32(R13), (F12, F13)
-	WORD $0x4ee6d586 // fsub v6.2d, v12.2d, v6.2d
-	WORD $0x4ee7d5a7 // fsub v7.2d, v13.2d, v7.2d
-	FSTPQ (F4, F5), 2048(R14)
-	FSTPQ (F6, F7), 2080(R14)
-	WORD $0x4e64f404 // fmax v4.2d, v0.2d, v4.2d
-	WORD $0x4e65f405 // fmax v5.2d, v0.2d, v5.2d
-	WORD $0x4e66f406 // fmax v6.2d, v0.2d, v6.2d
-	WORD $0x4e67f407 // fmax v7.2d, v0.2d, v7.2d
-	FSTPQ (F4, F5), 3072(R14)
-	FSTPQ (F6, F7), 3104(R14)
-	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
-	WORD $0x6e65dc45 // fmul v5.2d, v2.2d, v5.2d
-	WORD $0x6e66dc26 // fmul v6.2d, v1.2d, v6.2d
-	WORD $0x6e67dc47 // fmul v7.2d, v2.2d, v7.2d
-	FLDPQ 128(R13), (F12, F13)
-	WORD $0x6e6cdc8c // fmul v12.2d, v4.2d, v12.2d
-	WORD $0x6e6ddcad // fmul v13.2d, v5.2d, v13.2d
-	FLDPQ 160(R13), (F14, F15)
-	WORD $0x6e6edcce // fmul v14.2d, v6.2d, v14.2d
-	WORD $0x6e6fdcef // fmul v15.2d, v7.2d, v15.2d
-	FSTPQ (F12, F13), 4096(R14)
-	FSTPQ (F14, F15), 4128(R14)
-	FLDPQ 256(R13), (F16, F17)
-	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
-	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
-	FLDPQ 288(R13), (F16, F17)
-	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
-	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
-	FSTPQ (F4, F5), 5120(R14)
-	FSTPQ (F6, F7), 5152(R14)
-	ADD R9<<3, R11, R15
-	FLDPQ 0(R15), (F16, F17)
-	FLDPQ 32(R15), (F18, F19)
-	WORD $0x4e70f484 // fmax v4.2d, v4.2d, v16.2d
-	WORD $0x4e71f4a5 // fmax v5.2d, v5.2d, v17.2d
-	WORD $0x4e72f4c6 // fmax v6.2d, v6.2d, v18.2d
-	WORD $0x4e73f4e7 // fmax v7.2d, v7.2d, v19.2d
-	FSTPQ (F4, F5), 6144(R14)
-	FSTPQ (F6, F7), 6176(R14)
-	WORD $0x4ee4f584 // fmin v4.2d, v12.2d, v4.2d
-	WORD $0x4ee5f5a5 // fmin v5.2d, v13.2d, v5.2d
-	WORD $0x4ee6f5c6 // fmin v6.2d, v14.2d, v6.2d
-	WORD $0x4ee7f5e7 // fmin v7.2d, v15.2d, v7.2d
-	WORD $0x4ee8cc24 // fmls v4.2d, v1.2d, v8.2d
-	WORD $0x4ee9cc45 // fmls v5.2d, v2.2d, v9.2d
-	WORD $0x4eeacc26 // fmls v6.2d, v1.2d, v10.2d
-	WORD $0x4eebcc47 // fmls v7.2d, v2.2d, v11.2d
-	WORD $0x4ee4d604 // fsub v4.2d, v16.2d, v4.2d
-	WORD $0x4ee5d625 // fsub v5.2d, v17.2d, v5.2d
-	WORD $0x4ee6d646 // fsub v6.2d, v18.2d, v6.2d
-	WORD $0x4ee7d667 // fsub v7.2d, v19.2d, v7.2d
+	FSTPQ (F4, F5), 0(R14)
+	FSTPQ (F6, F7), 32(R14)
 	FLDPQ 640(R13), (F8, F9)
-	FLDPQ 672(R13), (F10, F11)
-	WORD $0x4e64f50c // fmax v12.2d, v8.2d, v4.2d
-	WORD $0x4e65f52d // fmax v13.2d, v9.2d, v5.2d
-	WORD $0x4e66f54e // fmax v14.2d, v10.2d, v6.2d
-	WORD $0x4e67f56f // fmax v15.2d, v11.2d, v7.2d
-	FLDPQ 768(R13), (F16, F17)
-	WORD $0x6ef0e58c // fcmgt v12.2d, v12.2d, v16.2d
-	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
-	ADD R9<<3, R12, R15
-	FLDPQ 0(R15), (F16, F17)
-	VBSL V16.B16, V0.B16, V12.B16
-	VBSL V17.B16, V0.B16, V13.B16
-	FLDPQ 800(R13), (F16, F17)
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	FLDPQ 32(R15), (F16, F17)
-	VBSL V16.B16, V0.B16, V14.B16
-	VBSL V17.B16, V0.B16, V15.B16
-	WORD $0x6ee4e504 // fcmgt v4.2d, v8.2d, v4.2d
-	WORD $0x6ee5e525 // fcmgt v5.2d, v9.2d, v5.2d
-	VBSL V12.B16, V0.B16, V4.B16
-	VBSL V13.B16, V0.B16, V5.B16
-	WORD $0x6ee6e546 // fcmgt v6.2d, v10.2d, v6.2d
-	WORD $0x6ee7e567 // fcmgt v7.2d, v11.2d, v7.2d
-	VBSL V14.B16, V0.B16, V6.B16
-	VBSL V15.B16, V0.B16, V7.B16
+	WORD $0x4ee4f504 // fmin v4.2d, v8.2d, v4.2d
+	WORD $0x4ee5f525 // fmin v5.2d, v9.2d, v5.2d
+	FLDPQ 672(R13), (F8, F9)
+	WORD $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
+	WORD $0x4ee7f527 // fmin v7.2d, v9.2d, v7.2d
+	WORD $0x4ee4d404 // fsub v4.2d, v0.2d, v4.2d
+	WORD $0x4ee5d425 // fsub v5.2d, v1.2d, v5.2d
+	WORD $0x4ee6d446 // fsub v6.2d, v2.2d, v6.2d
+	WORD $0x4ee7d467 // fsub v7.2d, v3.2d, v7.2d
+	FSTPQ (F4, F5), 1024(R14)
+	FSTPQ (F6, F7), 1056(R14)
+	FMOVQ 0(R0), F8
+	WORD $0x4e681c00 // bic v0.16b, v0.16b, v8.16b
+	WORD $0x4e681c21 // bic v1.16b, v1.16b, v8.16b
+	WORD $0x4e681c42 // bic v2.16b, v2.16b, v8.16b
+	WORD $0x4e681c63 // bic v3.16b, v3.16b, v8.16b
+	FLDPQ 128(R13), (F8, F9)
+	WORD $0x4ee0d500 // fsub v0.2d, v8.2d, v0.2d
+	WORD $0x4ee1d521 // fsub v1.2d, v9.2d, v1.2d
+	FLDPQ 160(R13), (F8, F9)
+	WORD $0x4ee2d502 // fsub v2.2d, v8.2d, v2.2d
+	WORD $0x4ee3d523 // fsub v3.2d, v9.2d, v3.2d
+	FSTPQ (F0, F1), 2048(R14)
+	FSTPQ (F2, F3), 2080(R14)
+	FMOVQ 16(R0), F8
+	WORD $0x4e60f500 // fmax v0.2d, v8.2d, v0.2d
+	WORD $0x4e61f501 // fmax v1.2d, v8.2d, v1.2d
+	WORD $0x4e62f502 // fmax v2.2d, v8.2d, v2.2d
+	WORD $0x4e63f503 // fmax v3.2d, v8.2d, v3.2d
+	FSTPQ (F0, F1), 3072(R14)
+	FSTPQ (F2, F3), 3104(R14)
+	FLDPQ 0(R1), (F8, F9)
+	WORD $0x6e60dd00 // fmul v0.2d, v8.2d, v0.2d
+	WORD $0x6e61dd21 // fmul v1.2d, v9.2d, v1.2d
+	WORD $0x6e62dd02 // fmul v2.2d, v8.2d, v2.2d
+	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
+	FLDPQ 256(R13), (F8, F9)
+	WORD $0x6e68dc08 // fmul v8.2d, v0.2d, v8.2d
+	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
+	FLDPQ 288(R13), (F10, F11)
+	WORD $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
+	FSTPQ (F8, F9), 4096(R14)
+	FSTPQ (F10, F11), 4128(R14)
+	FLDPQ 384(R13), (F12, F13)
+	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	FLDPQ 416(R13), (F12, F13)
+	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FSTPQ (F0, F1), 5120(R14)
+	FSTPQ (F2, F3), 5152(R14)
+	ADD R9<<3, R11, R15
+	FLDPQ 0(R15), (F12, F13)
+	FLDPQ 32(R15), (F14, F15)
+	WORD $0x4e6cf410 // fmax v16.2d, v0.2d, v12.2d
+	WORD $0x4e6df431 // fmax v17.2d, v1.2d, v13.2d
+	WORD $0x4e6ef452 // fmax v18.2d, v2.2d, v14.2d
+	WORD $0x4e6ff473 // fmax v19.2d, v3.2d, v15.2d
+	FSTPQ (F16, F17), 6144(R14)
+	FSTPQ (F18, F19), 6176(R14)
+	WORD $0x4ef0f514 // fmin v20.2d, v8.2d, v16.2d
+	WORD $0x4ef1f535 // fmin v21.2d, v9.2d, v17.2d
+	WORD $0x4ef2f556 // fmin v22.2d, v10.2d, v18.2d
+	WORD $0x4ef3f577 // fmin v23.2d, v11.2d, v19.2d
+	FLDPQ 0(R1), (F24, F25)
+	WORD $0x4ee4cf14 // fmls v20.2d, v24.2d, v4.2d
+	WORD $0x4ee5cf35 // fmls v21.2d, v25.2d, v5.2d
+	WORD $0x4ee6cf16 // fmls v22.2d, v24.2d, v6.2d
+	WORD $0x4ee7cf37 // fmls v23.2d, v25.2d, v7.2d
+	WORD $0x4ef4d584 // fsub v4.2d, v12.2d, v20.2d
+	WORD $0x4ef5d5a5 // fsub v5.2d, v13.2d, v21.2d
+	WORD $0x4ef6d5c6 // fsub v6.2d, v14.2d, v22.2d
+	WORD $0x4ef7d5e7 // fsub v7.2d, v15.2d, v23.2d
 	FSTPQ (F4, F5), 7168(R14)
 	FSTPQ (F6, F7), 7200(R14)
+	FLDPQ 768(R13), (F20, F21)
+	WORD $0x4e64f684 // fmax v4.2d, v20.2d, v4.2d
+	WORD $0x4e65f6a5 // fmax v5.2d, v21.2d, v5.2d
+	FLDPQ 800(R13), (F20, F21)
+	WORD $0x4e66f686 // fmax v6.2d, v20.2d, v6.2d
+	WORD $0x4e67f6a7 // fmax v7.2d, v21.2d, v7.2d
+	FSTPQ (F4, F5), 8192(R14)
+	FSTPQ (F6, F7), 8224(R14)
+	ADD R9<<3, R12, R15
+	FLDPQ 0(R15), (F4, F5)
+	FLDPQ 32(R15), (F6, F7)
+	FMOVQ 256(R0), F20
+	WORD $0x6e74dc95 // fmul v21.2d, v4.2d, v20.2d
+	WORD $0x6e74dcb6 // fmul v22.2d, v5.2d, v20.2d
+	WORD $0x6e74dcd7 // fmul v23.2d, v6.2d, v20.2d
+	WORD $0x6e74dcf4 // fmul v20.2d, v7.2d, v20.2d
+	FMOVQ 16(R0), F24
+	WORD $0x6ee0e580 // fcmgt v0.2d, v12.2d, v0.2d
+	WORD $0x6ee1e5a1 // fcmgt v1.2d, v13.2d, v1.2d
+	VBSL V24.B16, V21.B16, V0.B16
+	VBSL V24.B16, V22.B16, V1.B16
+	WORD $0x6ee2e5c2 // fcmgt v2.2d, v14.2d, v2.2d
+	WORD $0x6ee3e5e3 // fcmgt v3.2d, v15.2d, v3.2d
+	VBSL V24.B16, V23.B16, V2.B16
+	VBSL V24.B16, V20.B16, V3.B16
+	FMOVQ 16(R0), F12
+	WORD $0x6ef0e508 // fcmgt v8.2d, v8.2d, v16.2d
+	WORD $0x6ef1e529 // fcmgt v9.2d, v9.2d, v17.2d
+	VBSL V12.B16, V0.B16, V8.B16
+	VBSL V12.B16, V1.B16, V9.B16
+	WORD $0x6ef2e540 // fcmgt v0.2d, v10.2d, v18.2d
+	WORD $0x6ef3e561 // fcmgt v1.2d, v11.2d, v19.2d
+	VBSL V12.B16, V2.B16, V0.B16
+	VBSL V12.B16, V3.B16, V1.B16
+	WORD $0x4e68d482 // fadd v2.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a3 // fadd v3.2d, v5.2d, v9.2d
+	WORD $0x4e60d4c0 // fadd v0.2d, v6.2d, v0.2d
+	WORD $0x4e61d4e1 // fadd v1.2d, v7.2d, v1.2d
+	FSTPQ (F2, F3), 9216(R14)
+	FSTPQ (F0, F1), 9248(R14)
 	ADD $8, R9
 	ADD $64, R13
 	MOVD R9, R14
@@ -20983,262 +24940,343 @@ l5:
 	CMP R7, R9
 	BLT l4
 	FMOVQ 16(R0), F0
-	FMOVQ 256(R0), F1
-	FMOVQ 128(R0), F2
-	FLDPQ 0(R1), (F3, F4)
+	FMOVQ 128(R0), F1
 	MOVD R5, R9
-	MOVD 24(R2), R10
-	MOVD 0(R2), R11
-	MOVD R3, R12
+	MOVD R3, R10
 l6:
-	ADD R9<<3, R10, R13
-	PRFM 1024(R13), PLDL1KEEP
-	MOVD 96(R2), R14
-	ADD R9<<3, R14, R14
+	MOVD 24(R2), R11
+	ADD R9<<3, R11, R11
+	PRFM 1024(R11), PLDL1KEEP
+	MOVD 120(R2), R11
+	ADD R9<<3, R11, R11
+	PRFM 1024(R11), PLDL1KEEP
+	FLDPQ 768(R10), (F2, F3)
+	ADD R9<<3, R8, R11
+	FLDPQ 7168(R11), (F4, F5)
+	WORD $0x6ee4e442 // fcmgt v2.2d, v2.2d, v4.2d
+	WORD $0x6ee5e463 // fcmgt v3.2d, v3.2d, v5.2d
+	FLDPQ 9216(R11), (F4, F5)
+	VBSL V4.B16, V0.B16, V2.B16
+	VBSL V5.B16, V0.B16, V3.B16
+	FLDPQ 800(R10), (F4, F5)
+	FLDPQ 7200(R11), (F6, F7)
+	WORD $0x6ee6e484 // fcmgt v4.2d, v4.2d, v6.2d
+	WORD $0x6ee7e4a5 // fcmgt v5.2d, v5.2d, v7.2d
+	FLDPQ 9248(R11), (F6, F7)
+	VBSL V6.B16, V0.B16, V4.B16
+	VBSL V7.B16, V0.B16, V5.B16
+	FLDPQ 8192(R11), (F6, F7)
+	FLDPQ 0(R10), (F8, F9)
+	WORD $0x6ee8e4c6 // fcmgt v6.2d, v6.2d, v8.2d
+	WORD $0x6ee9e4e7 // fcmgt v7.2d, v7.2d, v9.2d
+	VBSL V2.B16, V0.B16, V6.B16
+	VBSL V3.B16, V0.B16, V7.B16
+	FLDPQ 8224(R11), (F2, F3)
+	FLDPQ 32(R10), (F8, F9)
+	WORD $0x6ee8e442 // fcmgt v2.2d, v2.2d, v8.2d
+	WORD $0x6ee9e463 // fcmgt v3.2d, v3.2d, v9.2d
+	VBSL V4.B16, V0.B16, V2.B16
+	VBSL V5.B16, V0.B16, V3.B16
+	WORD $0x4e61d4c4 // fadd v4.2d, v6.2d, v1.2d
+	WORD $0x4e61d4e5 // fadd v5.2d, v7.2d, v1.2d
+	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
+	WORD $0x4e61d463 // fadd v3.2d, v3.2d, v1.2d
+	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
+	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
+	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
+	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
+	FSTPQ (F4, F5), 10240(R11)
+	FSTPQ (F2, F3), 10272(R11)
+	ADD $8, R9
+	ADD $64, R10
+	MOVD R9, R11
+	AND $15, R11
+	CMP $0, R11
+	BNE l7
+	ADD R4, R10
+	SUB $128, R10
+l7:
+	CMP R7, R9
+	BLT l6
+	MOVD R5, R9
+	MOVD 48(R2), R10
+	MOVD 0(R2), R11
+	MOVD 24(R2), R12
+	MOVD R3, R13
+l8:
+	ADD R9<<3, R10, R14
 	PRFM 1024(R14), PLDL1KEEP
+	FLDPQ 0(R1), (F0, F1)
+	FLDPQ 0(R14), (F2, F3)
+	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
+	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
+	FLDPQ 32(R14), (F4, F5)
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	FMOVQ 256(R0), F4
+	WORD $0x6e64dc45 // fmul v5.2d, v2.2d, v4.2d
+	WORD $0x6e64dc66 // fmul v6.2d, v3.2d, v4.2d
+	WORD $0x6e64dc07 // fmul v7.2d, v0.2d, v4.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	ADD R9<<3, R11, R14
+	FLDPQ 0(R14), (F8, F9)
+	FLDPQ 32(R14), (F10, F11)
+	FMOVQ 16(R0), F12
+	FLDPQ 512(R13), (F13, F14)
+	WORD $0x6ee8e5ad // fcmgt v13.2d, v13.2d, v8.2d
+	WORD $0x6ee9e5ce // fcmgt v14.2d, v14.2d, v9.2d
+	VBSL V5.B16, V12.B16, V13.B16
+	VBSL V6.B16, V12.B16, V14.B16
+	FLDPQ 544(R13), (F15, F16)
+	WORD $0x6eeae5ef // fcmgt v15.2d, v15.2d, v10.2d
+	WORD $0x6eebe610 // fcmgt v16.2d, v16.2d, v11.2d
+	VBSL V7.B16, V12.B16, V15.B16
+	VBSL V4.B16, V12.B16, V16.B16
+	FMOVQ 16(R0), F12
 	ADD R9<<3, R8, R14
-	FLDPQ 7168(R14), (F5, F6)
+	FLDPQ 0(R14), (F17, F18)
+	FLDPQ 640(R13), (F19, F20)
+	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
+	WORD $0x6ef4e652 // fcmgt v18.2d, v18.2d, v20.2d
+	VBSL V13.B16, V12.B16, V17.B16
+	VBSL V14.B16, V12.B16, V18.B16
+	FLDPQ 32(R14), (F13, F14)
+	FLDPQ 672(R13), (F19, F20)
+	WORD $0x6ef3e5ad // fcmgt v13.2d, v13.2d, v19.2d
+	WORD $0x6ef4e5ce // fcmgt v14.2d, v14.2d, v20.2d
+	VBSL V15.B16, V12.B16, V13.B16
+	VBSL V16.B16, V12.B16, V14.B16
+	WORD $0x4e71d44c // fadd v12.2d, v2.2d, v17.2d
+	WORD $0x4e72d46f // fadd v15.2d, v3.2d, v18.2d
+	WORD $0x4e6dd40d // fadd v13.2d, v0.2d, v13.2d
+	WORD $0x4e6ed42e // fadd v14.2d, v1.2d, v14.2d
+	FMOVQ 16(R0), F16
+	ADD R9<<3, R12, R15
+	FLDPQ 0(R15), (F17, F18)
+	FLDPQ 5120(R14), (F19, F20)
+	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
+	WORD $0x6ef4e652 // fcmgt v18.2d, v18.2d, v20.2d
+	VBSL V2.B16, V16.B16, V17.B16
+	VBSL V3.B16, V16.B16, V18.B16
+	FLDPQ 32(R15), (F2, F3)
+	FLDPQ 5152(R14), (F19, F20)
+	WORD $0x6ef3e442 // fcmgt v2.2d, v2.2d, v19.2d
+	WORD $0x6ef4e463 // fcmgt v3.2d, v3.2d, v20.2d
+	VBSL V0.B16, V16.B16, V2.B16
+	VBSL V1.B16, V16.B16, V3.B16
+	FLDPQ 4096(R14), (F0, F1)
+	FLDPQ 6144(R14), (F16, F19)
+	WORD $0x6ef0e400 // fcmgt v0.2d, v0.2d, v16.2d
+	WORD $0x6ef3e421 // fcmgt v1.2d, v1.2d, v19.2d
+	VBSL V5.B16, V17.B16, V0.B16
+	VBSL V6.B16, V18.B16, V1.B16
+	FLDPQ 4128(R14), (F5, F6)
+	FLDPQ 6176(R14), (F16, F17)
+	WORD $0x6ef0e4a5 // fcmgt v5.2d, v5.2d, v16.2d
+	WORD $0x6ef1e4c6 // fcmgt v6.2d, v6.2d, v17.2d
+	VBSL V7.B16, V2.B16, V5.B16
+	VBSL V4.B16, V3.B16, V6.B16
+	FMOVQ 0(R0), F2
+	WORD $0x4e621c03 // bic v3.16b, v0.16b, v2.16b
+	WORD $0x4e621c24 // bic v4.16b, v1.16b, v2.16b
+	WORD $0x4e621ca7 // bic v7.16b, v5.16b, v2.16b
+	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
+	FLDPQ 256(R13), (F16, F17)
+	WORD $0x6e70dc10 // fmul v16.2d, v0.2d, v16.2d
+	WORD $0x6e71dc31 // fmul v17.2d, v1.2d, v17.2d
+	FLDPQ 288(R13), (F18, F19)
+	WORD $0x6e72dcb2 // fmul v18.2d, v5.2d, v18.2d
+	WORD $0x6e73dcd3 // fmul v19.2d, v6.2d, v19.2d
+	FLDPQ 384(R13), (F20, F21)
+	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
+	WORD $0x6e75dc21 // fmul v1.2d, v1.2d, v21.2d
+	FLDPQ 416(R13), (F20, F21)
+	WORD $0x6e74dca5 // fmul v5.2d, v5.2d, v20.2d
+	WORD $0x6e75dcc6 // fmul v6.2d, v6.2d, v21.2d
+	FMOVQ 16(R0), F20
+	WORD $0x6ee8e688 // fcmgt v8.2d, v20.2d, v8.2d
+	WORD $0x6ee9e689 // fcmgt v9.2d, v20.2d, v9.2d
+	VBSL V0.B16, V16.B16, V8.B16
+	VBSL V1.B16, V17.B16, V9.B16
+	WORD $0x6eeae680 // fcmgt v0.2d, v20.2d, v10.2d
+	WORD $0x6eebe681 // fcmgt v1.2d, v20.2d, v11.2d
+	VBSL V5.B16, V18.B16, V0.B16
+	VBSL V6.B16, V19.B16, V1.B16
+	FMOVQ 16(R0), F5
+	FMOVQ 16(R0), F6
+	FLDPQ 2048(R14), (F10, F11)
+	WORD $0x6eeae4aa // fcmgt v10.2d, v5.2d, v10.2d
+	WORD $0x6eebe4ab // fcmgt v11.2d, v5.2d, v11.2d
+	VBSL V8.B16, V6.B16, V10.B16
+	VBSL V9.B16, V6.B16, V11.B16
+	FLDPQ 2080(R14), (F8, F9)
+	WORD $0x6ee8e4a8 // fcmgt v8.2d, v5.2d, v8.2d
+	WORD $0x6ee9e4a5 // fcmgt v5.2d, v5.2d, v9.2d
+	VBSL V0.B16, V6.B16, V8.B16
+	VBSL V1.B16, V6.B16, V5.B16
+	FMOVQ 320(R0), F0
+	FMOVQ 16(R0), F1
+	WORD $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
+	WORD $0x6ee4e404 // fcmgt v4.2d, v0.2d, v4.2d
+	VBSL V10.B16, V1.B16, V3.B16
+	VBSL V11.B16, V1.B16, V4.B16
+	WORD $0x6ee7e406 // fcmgt v6.2d, v0.2d, v7.2d
+	WORD $0x6ee2e400 // fcmgt v0.2d, v0.2d, v2.2d
+	VBSL V8.B16, V1.B16, V6.B16
+	VBSL V5.B16, V1.B16, V0.B16
+	WORD $0x4e63d581 // fadd v1.2d, v12.2d, v3.2d
+	WORD $0x4e64d5e2 // fadd v2.2d, v15.2d, v4.2d
+	WORD $0x4e66d5a3 // fadd v3.2d, v13.2d, v6.2d
+	WORD $0x4e60d5c0 // fadd v0.2d, v14.2d, v0.2d
+	FMOVQ 16(R0), F4
+	FLDPQ 768(R13), (F5, F6)
+	FLDPQ 7168(R14), (F7, F8)
+	WORD $0x6ee7e4a5 // fcmgt v5.2d, v5.2d, v7.2d
+	WORD $0x6ee8e4c6 // fcmgt v6.2d, v6.2d, v8.2d
+	VBSL V1.B16, V4.B16, V5.B16
+	VBSL V2.B16, V4.B16, V6.B16
+	FLDPQ 800(R13), (F1, F2)
 	FLDPQ 7200(R14), (F7, F8)
-	WORD $0x6e61dca9 // fmul v9.2d, v5.2d, v1.2d
-	WORD $0x6e61dcca // fmul v10.2d, v6.2d, v1.2d
-	WORD $0x6e61dceb // fmul v11.2d, v7.2d, v1.2d
-	WORD $0x6e61dd0c // fmul v12.2d, v8.2d, v1.2d
-	FSTPQ (F9, F10), 8192(R14)
-	FSTPQ (F11, F12), 8224(R14)
-	FLDPQ 4096(R14), (F13, F14)
-	FLDPQ 6144(R14), (F15, F16)
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	VBSL V0.B16, V9.B16, V13.B16
-	VBSL V0.B16, V10.B16, V14.B16
-	FLDPQ 4128(R14), (F9, F10)
-	FLDPQ 6176(R14), (F15, F16)
-	WORD $0x6eefe529 // fcmgt v9.2d, v9.2d, v15.2d
-	WORD $0x6ef0e54a // fcmgt v10.2d, v10.2d, v16.2d
-	VBSL V0.B16, V11.B16, V9.B16
-	VBSL V0.B16, V12.B16, V10.B16
-	FSTPQ (F13, F14), 9216(R14)
-	FSTPQ (F9, F10), 9248(R14)
-	FLDPQ 0(R13), (F11, F12)
-	FLDPQ 5120(R14), (F15, F16)
-	WORD $0x6eefe56b // fcmgt v11.2d, v11.2d, v15.2d
-	WORD $0x6ef0e58c // fcmgt v12.2d, v12.2d, v16.2d
-	VBSL V0.B16, V13.B16, V11.B16
-	VBSL V0.B16, V14.B16, V12.B16
-	FLDPQ 32(R13), (F13, F14)
-	FLDPQ 5152(R14), (F15, F16)
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	VBSL V0.B16, V9.B16, V13.B16
-	VBSL V0.B16, V10.B16, V14.B16
-	WORD $0x4e6bd4a9 // fadd v9.2d, v5.2d, v11.2d
-	WORD $0x4e6cd4ca // fadd v10.2d, v6.2d, v12.2d
-	WORD $0x4e6dd4eb // fadd v11.2d, v7.2d, v13.2d
-	WORD $0x4e6ed50c // fadd v12.2d, v8.2d, v14.2d
-	WORD $0x4e62d529 // fadd v9.2d, v9.2d, v2.2d
-	WORD $0x4e62d54a // fadd v10.2d, v10.2d, v2.2d
-	WORD $0x4e62d56b // fadd v11.2d, v11.2d, v2.2d
-	WORD $0x4e62d58c // fadd v12.2d, v12.2d, v2.2d
-	WORD $0x4ee2d529 // fsub v9.2d, v9.2d, v2.2d
-	WORD $0x4ee2d54a // fsub v10.2d, v10.2d, v2.2d
-	WORD $0x4ee2d56b // fsub v11.2d, v11.2d, v2.2d
-	WORD $0x4ee2d58c // fsub v12.2d, v12.2d, v2.2d
-	FSTPQ (F9, F10), 10240(R14)
-	FSTPQ (F11, F12), 10272(R14)
-	WORD $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
-	WORD $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
+	WORD $0x6ee7e421 // fcmgt v1.2d, v1.2d, v7.2d
+	WORD $0x6ee8e442 // fcmgt v2.2d, v2.2d, v8.2d
+	VBSL V3.B16, V4.B16, V1.B16
+	VBSL V0.B16, V4.B16, V2.B16
+	FMOVQ 16(R0), F0
+	FLDPQ 8192(R14), (F3, F4)
+	FLDPQ 0(R13), (F7, F8)
+	WORD $0x6ee7e463 // fcmgt v3.2d, v3.2d, v7.2d
+	WORD $0x6ee8e484 // fcmgt v4.2d, v4.2d, v8.2d
+	VBSL V5.B16, V0.B16, V3.B16
+	VBSL V6.B16, V0.B16, V4.B16
+	FLDPQ 8224(R14), (F5, F6)
+	FLDPQ 32(R13), (F7, F8)
+	WORD $0x6ee7e4a5 // fcmgt v5.2d, v5.2d, v7.2d
+	WORD $0x6ee8e4c6 // fcmgt v6.2d, v6.2d, v8.2d
+	VBSL V1.B16, V0.B16, V5.B16
+	VBSL V2.B16, V0.B16, V6.B16
+	FSTPQ (F3, F4), 9216(R14)
+	FSTPQ (F5, F6), 9248(R14)
+	ADD $8, R9
+	ADD $64, R13
+	MOVD R9, R14
+	AND $15, R14
+	CMP $0, R14
+	BNE l9
+	ADD R4, R13
+	SUB $128, R13
+l9:
+	CMP R7, R9
+	BLT l8
+	FMOVQ 16(R0), F0
+	MOVD 48(R2), R9
+	MOVD 24(R2), R10
+	MOVD 96(R2), R11
+	MOVD R3, R12
+l10:
+	ADD R5<<3, R11, R13
+	PRFM 1024(R13), PLDL1KEEP
+	ADD R5<<3, R9, R14
+	FLDPQ 0(R14), (F1, F2)
+	FLDPQ 32(R14), (F3, F4)
+	ADD R5<<3, R8, R14
+	FLDPQ 3072(R14), (F5, F6)
+	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
+	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
+	FLDPQ 3104(R14), (F7, F8)
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
 	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
-	WORD $0x6e61dca9 // fmul v9.2d, v5.2d, v1.2d
-	WORD $0x6e61dcca // fmul v10.2d, v6.2d, v1.2d
-	WORD $0x6e61dceb // fmul v11.2d, v7.2d, v1.2d
-	WORD $0x6e61dd0c // fmul v12.2d, v8.2d, v1.2d
-	FLDPQ 0(R14), (F13, F14)
-	FLDPQ 512(R12), (F15, F16)
+	FLDPQ 256(R12), (F9, F10)
+	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	FLDPQ 288(R12), (F11, F12)
+	WORD $0x6e6bdceb // fmul v11.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd0c // fmul v12.2d, v8.2d, v12.2d
+	ADD R5<<3, R10, R15
+	FLDPQ 0(R15), (F13, F14)
+	FLDPQ 5120(R14), (F15, F16)
 	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
 	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
 	VBSL V9.B16, V0.B16, V13.B16
 	VBSL V10.B16, V0.B16, V14.B16
-	FLDPQ 32(R14), (F9, F10)
-	FLDPQ 544(R12), (F15, F16)
+	FLDPQ 32(R15), (F9, F10)
+	FLDPQ 5152(R14), (F15, F16)
 	WORD $0x6eefe529 // fcmgt v9.2d, v9.2d, v15.2d
 	WORD $0x6ef0e54a // fcmgt v10.2d, v10.2d, v16.2d
 	VBSL V11.B16, V0.B16, V9.B16
 	VBSL V12.B16, V0.B16, V10.B16
 	FLDPQ 384(R12), (F11, F12)
-	ADD R9<<3, R11, R13
-	FLDPQ 0(R13), (F15, F16)
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	FLDPQ 416(R12), (F11, F12)
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	FLDPQ 4096(R14), (F11, F12)
+	FLDPQ 6144(R14), (F15, F16)
 	WORD $0x6eefe56b // fcmgt v11.2d, v11.2d, v15.2d
 	WORD $0x6ef0e58c // fcmgt v12.2d, v12.2d, v16.2d
-	VBSL V13.B16, V0.B16, V11.B16
-	VBSL V14.B16, V0.B16, V12.B16
-	FLDPQ 416(R12), (F13, F14)
-	FLDPQ 32(R13), (F15, F16)
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	VBSL V9.B16, V0.B16, V13.B16
-	VBSL V10.B16, V0.B16, V14.B16
-	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
-	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
-	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
-	WORD $0x4e6ed508 // fadd v8.2d, v8.2d, v14.2d
-	FSTPQ (F5, F6), 11264(R14)
-	FSTPQ (F7, F8), 11296(R14)
-	ADD $8, R9
-	ADD $64, R12
-	MOVD R9, R13
-	AND $15, R13
-	CMP $0, R13
-	BNE l7
-	ADD R4, R12
-	SUB $128, R12
-l7:
-	CMP R7, R9
-	BLT l6
-	MOVD 24(R2), R9
-	MOVD 0(R2), R10
-	MOVD 72(R2), R11
-	MOVD R3, R12
-l8:
-	MOVD 48(R2), R13
+	VBSL V5.B16, V13.B16, V11.B16
+	VBSL V6.B16, V14.B16, V12.B16
+	FLDPQ 4128(R14), (F5, F6)
+	FLDPQ 6176(R14), (F13, F14)
+	WORD $0x6eede4a5 // fcmgt v5.2d, v5.2d, v13.2d
+	WORD $0x6eeee4c6 // fcmgt v6.2d, v6.2d, v14.2d
+	VBSL V7.B16, V9.B16, V5.B16
+	VBSL V8.B16, V10.B16, V6.B16
+	FLDPQ 1024(R14), (F7, F8)
+	WORD $0x4e67cc2b // fmla v11.2d, v1.2d, v7.2d
+	WORD $0x4e68cc4c // fmla v12.2d, v2.2d, v8.2d
+	FLDPQ 1056(R14), (F1, F2)
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
+	FLDPQ 9216(R14), (F1, F2)
+	FSTPQ (F1, F2), 0(R13)
+	FLDPQ 9248(R14), (F1, F2)
+	FSTPQ (F1, F2), 32(R13)
+	MOVD 72(R2), R13
+	FLDPQ 10240(R14), (F1, F2)
 	ADD R5<<3, R13, R13
-	PRFM 1024(R13), PLDL1KEEP
-	MOVD 120(R2), R13
-	ADD R5<<3, R13, R13
-	PRFM 1024(R13), PLDL1KEEP
-	FMOVQ 16(R0), F0
-	ADD R5<<3, R9, R13
-	FLDPQ 0(R13), (F1, F2)
-	ADD R5<<3, R8, R14
-	FLDPQ 5120(R14), (F3, F4)
+	FSTPQ (F1, F2), 0(R13)
+	FLDPQ 10272(R14), (F1, F2)
+	FSTPQ (F1, F2), 32(R13)
+	FLDPQ 768(R12), (F1, F2)
+	FLDPQ 7168(R14), (F3, F4)
 	WORD $0x6ee3e421 // fcmgt v1.2d, v1.2d, v3.2d
 	WORD $0x6ee4e442 // fcmgt v2.2d, v2.2d, v4.2d
-	FLDPQ 9216(R14), (F3, F4)
-	VBSL V3.B16, V0.B16, V1.B16
-	VBSL V4.B16, V0.B16, V2.B16
-	FLDPQ 32(R13), (F3, F4)
-	FLDPQ 5152(R14), (F5, F6)
-	WORD $0x6ee5e463 // fcmgt v3.2d, v3.2d, v5.2d
-	WORD $0x6ee6e484 // fcmgt v4.2d, v4.2d, v6.2d
-	FLDPQ 9248(R14), (F5, F6)
+	VBSL V11.B16, V0.B16, V1.B16
+	VBSL V12.B16, V0.B16, V2.B16
+	FLDPQ 800(R12), (F3, F4)
+	FLDPQ 7200(R14), (F7, F8)
+	WORD $0x6ee7e463 // fcmgt v3.2d, v3.2d, v7.2d
+	WORD $0x6ee8e484 // fcmgt v4.2d, v4.2d, v8.2d
 	VBSL V5.B16, V0.B16, V3.B16
 	VBSL V6.B16, V0.B16, V4.B16
-	FMOVQ 16(R0), F0
-	FLDPQ 4096(R14), (F5, F6)
-	FLDPQ 6144(R14), (F7, F8)
+	FLDPQ 8192(R14), (F5, F6)
+	FLDPQ 0(R12), (F7, F8)
 	WORD $0x6ee7e4a5 // fcmgt v5.2d, v5.2d, v7.2d
 	WORD $0x6ee8e4c6 // fcmgt v6.2d, v6.2d, v8.2d
-	FLDPQ 8192(R14), (F7, F8)
-	VBSL V7.B16, V0.B16, V5.B16
-	VBSL V8.B16, V0.B16, V6.B16
-	FLDPQ 4128(R14), (F7, F8)
-	FLDPQ 6176(R14), (F9, F10)
-	WORD $0x6ee9e4e7 // fcmgt v7.2d, v7.2d, v9.2d
-	WORD $0x6eeae508 // fcmgt v8.2d, v8.2d, v10.2d
-	FLDPQ 8224(R14), (F9, F10)
-	VBSL V9.B16, V0.B16, V7.B16
-	VBSL V10.B16, V0.B16, V8.B16
-	FLDPQ 0(R1), (F0, F9)
-	WORD $0x6e65dc0a // fmul v10.2d, v0.2d, v5.2d
-	WORD $0x6e66dd2b // fmul v11.2d, v9.2d, v6.2d
-	WORD $0x6e67dc00 // fmul v0.2d, v0.2d, v7.2d
-	WORD $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
-	FLDPQ 0(R1), (F12, F13)
-	WORD $0x4ee1cd8a // fmls v10.2d, v12.2d, v1.2d
-	WORD $0x4ee2cdab // fmls v11.2d, v13.2d, v2.2d
-	WORD $0x4ee3cd80 // fmls v0.2d, v12.2d, v3.2d
-	WORD $0x4ee4cda9 // fmls v9.2d, v13.2d, v4.2d
-	FLDPQ 128(R12), (F12, F13)
-	FLDPQ 160(R12), (F14, F15)
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edc00 // fmul v0.2d, v0.2d, v14.2d
-	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
-	FMOVQ 16(R0), F16
-	FMOVQ 16(R0), F17
-	FLDPQ 2048(R14), (F18, F19)
-	WORD $0x6ef2e612 // fcmgt v18.2d, v16.2d, v18.2d
-	WORD $0x6ef3e613 // fcmgt v19.2d, v16.2d, v19.2d
-	VBSL V10.B16, V17.B16, V18.B16
-	VBSL V11.B16, V17.B16, V19.B16
-	FLDPQ 2080(R14), (F10, F11)
-	WORD $0x6eeae60a // fcmgt v10.2d, v16.2d, v10.2d
-	WORD $0x6eebe60b // fcmgt v11.2d, v16.2d, v11.2d
-	VBSL V0.B16, V17.B16, V10.B16
-	VBSL V9.B16, V17.B16, V11.B16
-	FMOVQ 256(R0), F0
-	WORD $0x6e60de49 // fmul v9.2d, v18.2d, v0.2d
-	WORD $0x6e60de70 // fmul v16.2d, v19.2d, v0.2d
-	WORD $0x6e60dd51 // fmul v17.2d, v10.2d, v0.2d
-	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
-	FMOVQ 16(R0), F20
-	ADD R5<<3, R10, R13
-	FLDPQ 0(R13), (F21, F22)
-	WORD $0x6ef5e695 // fcmgt v21.2d, v20.2d, v21.2d
-	WORD $0x6ef6e696 // fcmgt v22.2d, v20.2d, v22.2d
-	VBSL V9.B16, V18.B16, V21.B16
-	VBSL V16.B16, V19.B16, V22.B16
-	FLDPQ 32(R13), (F9, F16)
-	WORD $0x6ee9e689 // fcmgt v9.2d, v20.2d, v9.2d
-	WORD $0x6ef0e690 // fcmgt v16.2d, v20.2d, v16.2d
-	VBSL V17.B16, V10.B16, V9.B16
-	VBSL V0.B16, V11.B16, V16.B16
-	FLDPQ 10240(R14), (F0, F10)
-	ADD R5<<3, R11, R13
-	FSTPQ (F0, F10), 0(R13)
-	FLDPQ 10272(R14), (F0, F10)
-	FSTPQ (F0, F10), 32(R13)
-	FLDPQ 11264(R14), (F0, F10)
-	WORD $0x4e75d400 // fadd v0.2d, v0.2d, v21.2d
-	WORD $0x4e76d54a // fadd v10.2d, v10.2d, v22.2d
-	FLDPQ 11296(R14), (F11, F17)
-	WORD $0x4e69d569 // fadd v9.2d, v11.2d, v9.2d
-	WORD $0x4e70d62b // fadd v11.2d, v17.2d, v16.2d
-	MOVD 96(R2), R13
-	ADD R5<<3, R13, R13
-	FSTPQ (F0, F10), 0(R13)
-	FSTPQ (F9, F11), 32(R13)
-	FLDPQ 3072(R14), (F0, F9)
-	FLDPQ 3104(R14), (F10, F11)
-	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
-	WORD $0x6e69dcc6 // fmul v6.2d, v6.2d, v9.2d
-	WORD $0x6e6adce7 // fmul v7.2d, v7.2d, v10.2d
-	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
-	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
-	WORD $0x6e69dc41 // fmul v1.2d, v2.2d, v9.2d
-	WORD $0x6e6adc62 // fmul v2.2d, v3.2d, v10.2d
-	WORD $0x6e6bdc83 // fmul v3.2d, v4.2d, v11.2d
-	FLDPQ 7168(R14), (F4, F9)
-	FLDPQ 1024(R14), (F10, F11)
-	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	FLDPQ 7200(R14), (F10, F11)
-	FLDPQ 1056(R14), (F16, F17)
-	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
-	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
-	WORD $0x4eeccc04 // fmls v4.2d, v0.2d, v12.2d
-	WORD $0x4eedcc29 // fmls v9.2d, v1.2d, v13.2d
-	WORD $0x4eeecc4a // fmls v10.2d, v2.2d, v14.2d
-	WORD $0x4eefcc6b // fmls v11.2d, v3.2d, v15.2d
-	WORD $0x4e6ccca4 // fmla v4.2d, v5.2d, v12.2d
-	WORD $0x4e6dccc9 // fmla v9.2d, v6.2d, v13.2d
-	WORD $0x4e6eccea // fmla v10.2d, v7.2d, v14.2d
-	WORD $0x4e6fcd0b // fmla v11.2d, v8.2d, v15.2d
+	VBSL V1.B16, V0.B16, V5.B16
+	VBSL V2.B16, V0.B16, V6.B16
+	FLDPQ 8224(R14), (F1, F2)
+	FLDPQ 32(R12), (F7, F8)
+	WORD $0x6ee7e421 // fcmgt v1.2d, v1.2d, v7.2d
+	WORD $0x6ee8e442 // fcmgt v2.2d, v2.2d, v8.2d
+	VBSL V3.B16, V0.B16, V1.B16
+	VBSL V4.B16, V0.B16, V2.B16
 	MOVD 120(R2), R13
 	ADD R5<<3, R13, R13
-	FSTPQ (F4, F9), 0(R13)
-	FSTPQ (F10, F11), 32(R13)
+	FSTPQ (F5, F6), 0(R13)
+	FSTPQ (F1, F2), 32(R13)
 	ADD $8, R5
 	ADD $64, R12
 	MOVD R5, R13
 	AND $15, R13
 	CMP $0, R13
-	BNE l9
+	BNE l11
 	ADD R4, R12
 	SUB $128, R12
-l9:
+l11:
 	CMP R7, R5
-	BLT l8
+	BLT l10
 	MOVD R7, R5
 	MOVD R4, R7
 	LSL $3, R7
@@ -21265,7 +25303,7 @@ TEXT ·vteamConductanceNEON(SB), 0, $224-72
 	BGE l1
 l2:
 	FMOVQ 112(R0), F0
-	FMOVQ 320(R0), F1
+	FMOVQ 336(R0), F1
 	FMOVQ 144(R0), F2
 	FMOVQ 160(R0), F3
 	FMOVQ 176(R0), F4
@@ -21369,7 +25407,7 @@ l3:
 	WORD $0x4e67cd2b // fmla v11.2d, v9.2d, v7.2d
 	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
 	FMOVQ 16(R0), F7
-	FMOVQ 384(R0), F8
+	FMOVQ 400(R0), F8
 	WORD $0x6ee7e5a9 // fcmgt v9.2d, v13.2d, v7.2d
 	WORD $0x6ee7e5ca // fcmgt v10.2d, v14.2d, v7.2d
 	VBSL V8.B16, V13.B16, V9.B16
@@ -21418,7 +25456,7 @@ TEXT ·vteamCurrentBackNEON(SB), 0, $224-72
 	BGE l1
 l2:
 	FMOVQ 112(R0), F0
-	FMOVQ 320(R0), F1
+	FMOVQ 336(R0), F1
 	FMOVQ 144(R0), F2
 	FMOVQ 160(R0), F3
 	FMOVQ 176(R0), F4
@@ -21593,7 +25631,7 @@ l3:
 	FMOVQ 112(R0), F1
 	FMOVQ 0(R0), F2
 	FMOVQ 128(R0), F3
-	FMOVQ 320(R0), F4
+	FMOVQ 336(R0), F4
 	FMOVQ 144(R0), F5
 	FMOVQ 160(R0), F6
 	FMOVQ 176(R0), F7
@@ -21682,9 +25720,9 @@ l4:
 	CMP R7, R9
 	BLT l4
 	FMOVQ 32(R0), F0
-	FMOVQ 352(R0), F1
-	FMOVQ 368(R0), F2
-	FMOVQ 384(R0), F3
+	FMOVQ 368(R0), F1
+	FMOVQ 384(R0), F2
+	FMOVQ 400(R0), F3
 	FMOVQ 16(R0), F4
 	MOVD R5, R9
 	MOVD 312(R2), R10
@@ -21764,9 +25802,9 @@ l5:
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 432(R0), F3
-	FMOVQ 448(R0), F4
-	FMOVQ 464(R0), F5
+	FMOVQ 448(R0), F3
+	FMOVQ 464(R0), F4
+	FMOVQ 480(R0), F5
 	FMOVQ 112(R0), F6
 	MOVD R5, R9
 	MOVD 336(R2), R10
@@ -21831,10 +25869,10 @@ l6:
 	WORD $0x6e65dd0a // fmul v10.2d, v8.2d, v5.2d
 	VUSHR $52, V9.D2, V9.D2
 	VUSHR $52, V10.D2, V10.D2
-	FMOVQ 480(R0), F11
+	FMOVQ 496(R0), F11
 	VORR V11.B16, V9.B16, V9.B16
 	VORR V11.B16, V10.B16, V10.B16
-	FMOVQ 496(R0), F11
+	FMOVQ 512(R0), F11
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
 	FSTPQ (F9, F10), 19456(R13)
@@ -21852,21 +25890,21 @@ l6:
 	ADD $4, R9
 	CMP R7, R9
 	BLT l6
-	FMOVQ 512(R0), F0
-	FMOVQ 528(R0), F1
-	FMOVQ 544(R0), F2
-	FMOVQ 560(R0), F3
-	FMOVQ 576(R0), F4
-	FMOVQ 592(R0), F5
-	FMOVQ 608(R0), F6
-	FMOVQ 624(R0), F7
-	FMOVQ 640(R0), F8
+	FMOVQ 528(R0), F0
+	FMOVQ 544(R0), F1
+	FMOVQ 560(R0), F2
+	FMOVQ 576(R0), F3
+	FMOVQ 592(R0), F4
+	FMOVQ 608(R0), F5
+	FMOVQ 624(R0), F6
+	FMOVQ 640(R0), F7
+	FMOVQ 656(R0), F8
 	FMOVQ 64(R0), F9
 	FMOVQ 240(R0), F10
-	FMOVQ 432(R0), F11
-	FMOVQ 656(R0), F12
-	FMOVQ 672(R0), F13
-	FMOVQ 384(R0), F14
+	FMOVQ 448(R0), F11
+	FMOVQ 672(R0), F12
+	FMOVQ 688(R0), F13
+	FMOVQ 400(R0), F14
 	MOVD R5, R9
 l7:
 	ADD R9<<3, R8, R10
@@ -21928,8 +25966,8 @@ l7:
 	CMP R7, R9
 	BLT l7
 	FMOVQ 112(R0), F0
-	FMOVQ 688(R0), F1
-	FMOVQ 320(R0), F2
+	FMOVQ 704(R0), F1
+	FMOVQ 336(R0), F2
 	FMOVQ 144(R0), F3
 	FMOVQ 160(R0), F4
 	FMOVQ 176(R0), F5
@@ -21990,8 +26028,8 @@ l8:
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 704(R0), F3
-	FMOVQ 416(R0), F4
+	FMOVQ 320(R0), F3
+	FMOVQ 432(R0), F4
 	FMOVQ 720(R0), F5
 	MOVD R5, R9
 	MOVD 504(R2), R10
@@ -22124,7 +26162,7 @@ l9:
 	FMOVQ 32(R0), F1
 	FMOVQ 80(R0), F2
 	FMOVQ 0(R0), F3
-	FMOVQ 320(R0), F4
+	FMOVQ 336(R0), F4
 	MOVD R5, R9
 l10:
 	ADD R9<<3, R8, R10
@@ -22225,7 +26263,7 @@ l11:
 	FMOVQ 32(R0), F0
 	FMOVQ 112(R0), F1
 	FMOVQ 16(R0), F2
-	FMOVQ 320(R0), F3
+	FMOVQ 336(R0), F3
 	FMOVQ 144(R0), F4
 	FMOVQ 160(R0), F5
 	FMOVQ 176(R0), F6
@@ -22314,9 +26352,9 @@ l12:
 	CMP R7, R9
 	BLT l12
 	FMOVQ 32(R0), F0
-	FMOVQ 352(R0), F1
-	FMOVQ 368(R0), F2
-	FMOVQ 384(R0), F3
+	FMOVQ 368(R0), F1
+	FMOVQ 384(R0), F2
+	FMOVQ 400(R0), F3
 	FMOVQ 16(R0), F4
 	MOVD R5, R9
 	MOVD 312(R2), R10
@@ -22394,9 +26432,9 @@ l13:
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 432(R0), F3
-	FMOVQ 448(R0), F4
-	FMOVQ 464(R0), F5
+	FMOVQ 448(R0), F3
+	FMOVQ 464(R0), F4
+	FMOVQ 480(R0), F5
 	FMOVQ 112(R0), F6
 	MOVD R5, R9
 	MOVD 336(R2), R10
@@ -22461,10 +26499,10 @@ l14:
 	WORD $0x6e65dd0a // fmul v10.2d, v8.2d, v5.2d
 	VUSHR $52, V9.D2, V9.D2
 	VUSHR $52, V10.D2, V10.D2
-	FMOVQ 480(R0), F11
+	FMOVQ 496(R0), F11
 	VORR V11.B16, V9.B16, V9.B16
 	VORR V11.B16, V10.B16, V10.B16
-	FMOVQ 496(R0), F11
+	FMOVQ 512(R0), F11
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
 	FSTPQ (F9, F10), 28672(R13)
@@ -22482,21 +26520,21 @@ l14:
 	ADD $4, R9
 	CMP R7, R9
 	BLT l14
-	FMOVQ 512(R0), F0
-	FMOVQ 528(R0), F1
-	FMOVQ 544(R0), F2
-	FMOVQ 560(R0), F3
-	FMOVQ 576(R0), F4
-	FMOVQ 592(R0), F5
-	FMOVQ 608(R0), F6
-	FMOVQ 624(R0), F7
-	FMOVQ 640(R0), F8
+	FMOVQ 528(R0), F0
+	FMOVQ 544(R0), F1
+	FMOVQ 560(R0), F2
+	FMOVQ 576(R0), F3
+	FMOVQ 592(R0), F4
+	FMOVQ 608(R0), F5
+	FMOVQ 624(R0), F6
+	FMOVQ 640(R0), F7
+	FMOVQ 656(R0), F8
 	FMOVQ 64(R0), F9
 	FMOVQ 240(R0), F10
-	FMOVQ 432(R0), F11
-	FMOVQ 656(R0), F12
-	FMOVQ 672(R0), F13
-	FMOVQ 384(R0), F14
+	FMOVQ 448(R0), F11
+	FMOVQ 672(R0), F12
+	FMOVQ 688(R0), F13
+	FMOVQ 400(R0), F14
 	MOVD R5, R9
 l15:
 	ADD R9<<3, R8, R10
@@ -22558,8 +26596,8 @@ l15:
 	CMP R7, R9
 	BLT l15
 	FMOVQ 112(R0), F0
-	FMOVQ 688(R0), F1
-	FMOVQ 320(R0), F2
+	FMOVQ 704(R0), F1
+	FMOVQ 336(R0), F2
 	FMOVQ 144(R0), F3
 	FMOVQ 160(R0), F4
 	FMOVQ 176(R0), F5
@@ -22669,7 +26707,7 @@ l17:
 	WORD $0x6ef4e484 // fcmgt v4.2d, v4.2d, v20.2d
 	VBSL V0.B16, V2.B16, V3.B16
 	VBSL V0.B16, V2.B16, V4.B16
-	FMOVQ 704(R0), F19
+	FMOVQ 320(R0), F19
 	WORD $0x6eefe66f // fcmgt v15.2d, v19.2d, v15.2d
 	WORD $0x6ef0e670 // fcmgt v16.2d, v19.2d, v16.2d
 	VBSL V0.B16, V3.B16, V15.B16
@@ -22858,7 +26896,7 @@ l19:
 	WORD $0x6e70dd2b // fmul v11.2d, v9.2d, v16.2d
 	WORD $0x6e6fdd4c // fmul v12.2d, v10.2d, v15.2d
 	FLDPQ 25600(R12), (F15, F16)
-	FMOVQ 416(R0), F17
+	FMOVQ 432(R0), F17
 	WORD $0x6e71ddf2 // fmul v18.2d, v15.2d, v17.2d
 	WORD $0x6e71de11 // fmul v17.2d, v16.2d, v17.2d
 	FLDPQ 5120(R12), (F19, F20)
@@ -23001,9 +27039,9 @@ l3:
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 432(R0), F3
-	FMOVQ 448(R0), F4
-	FMOVQ 464(R0), F5
+	FMOVQ 448(R0), F3
+	FMOVQ 464(R0), F4
+	FMOVQ 480(R0), F5
 	FMOVQ 112(R0), F6
 	MOVD R5, R9
 	MOVD 0(R2), R10
@@ -23055,10 +27093,10 @@ l4:
 	WORD $0x6e65dd0a // fmul v10.2d, v8.2d, v5.2d
 	VUSHR $52, V9.D2, V9.D2
 	VUSHR $52, V10.D2, V10.D2
-	FMOVQ 480(R0), F11
+	FMOVQ 496(R0), F11
 	VORR V11.B16, V9.B16, V9.B16
 	VORR V11.B16, V10.B16, V10.B16
-	FMOVQ 496(R0), F11
+	FMOVQ 512(R0), F11
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
 	FSTPQ (F9, F10), 3072(R12)
@@ -23084,15 +27122,15 @@ l4:
 l5:
 	CMP R7, R9
 	BLT l4
-	FMOVQ 512(R0), F0
-	FMOVQ 528(R0), F1
-	FMOVQ 544(R0), F2
-	FMOVQ 560(R0), F3
-	FMOVQ 576(R0), F4
-	FMOVQ 592(R0), F5
-	FMOVQ 608(R0), F6
-	FMOVQ 624(R0), F7
-	FMOVQ 640(R0), F8
+	FMOVQ 528(R0), F0
+	FMOVQ 544(R0), F1
+	FMOVQ 560(R0), F2
+	FMOVQ 576(R0), F3
+	FMOVQ 592(R0), F4
+	FMOVQ 608(R0), F5
+	FMOVQ 624(R0), F6
+	FMOVQ 640(R0), F7
+	FMOVQ 656(R0), F8
 	FMOVQ 64(R0), F9
 	MOVD R5, R9
 l6:
@@ -23146,12 +27184,12 @@ l6:
 	CMP R7, R9
 	BLT l6
 	FMOVQ 240(R0), F0
-	FMOVQ 432(R0), F1
-	FMOVQ 656(R0), F2
-	FMOVQ 672(R0), F3
+	FMOVQ 448(R0), F1
+	FMOVQ 672(R0), F2
+	FMOVQ 688(R0), F3
 	FMOVQ 896(R0), F4
-	FMOVQ 688(R0), F5
-	FMOVQ 320(R0), F6
+	FMOVQ 704(R0), F5
+	FMOVQ 336(R0), F6
 	FMOVQ 144(R0), F7
 	MOVD R5, R9
 l7:
@@ -23376,9 +27414,9 @@ l3:
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 432(R0), F3
-	FMOVQ 448(R0), F4
-	FMOVQ 464(R0), F5
+	FMOVQ 448(R0), F3
+	FMOVQ 464(R0), F4
+	FMOVQ 480(R0), F5
 	FMOVQ 112(R0), F6
 	MOVD R5, R9
 	MOVD 0(R2), R10
@@ -23436,10 +27474,10 @@ l4:
 	WORD $0x6e65dd0a // fmul v10.2d, v8.2d, v5.2d
 	VUSHR $52, V9.D2, V9.D2
 	VUSHR $52, V10.D2, V10.D2
-	FMOVQ 480(R0), F11
+	FMOVQ 496(R0), F11
 	VORR V11.B16, V9.B16, V9.B16
 	VORR V11.B16, V10.B16, V10.B16
-	FMOVQ 496(R0), F11
+	FMOVQ 512(R0), F11
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
 	FSTPQ (F9, F10), 6144(R12)
@@ -23465,15 +27503,15 @@ l4:
 l5:
 	CMP R7, R9
 	BLT l4
-	FMOVQ 512(R0), F0
-	FMOVQ 528(R0), F1
-	FMOVQ 544(R0), F2
-	FMOVQ 560(R0), F3
-	FMOVQ 576(R0), F4
-	FMOVQ 592(R0), F5
-	FMOVQ 608(R0), F6
-	FMOVQ 624(R0), F7
-	FMOVQ 640(R0), F8
+	FMOVQ 528(R0), F0
+	FMOVQ 544(R0), F1
+	FMOVQ 560(R0), F2
+	FMOVQ 576(R0), F3
+	FMOVQ 592(R0), F4
+	FMOVQ 608(R0), F5
+	FMOVQ 624(R0), F6
+	FMOVQ 640(R0), F7
+	FMOVQ 656(R0), F8
 	FMOVQ 64(R0), F9
 	MOVD R5, R9
 l6:
@@ -23527,12 +27565,12 @@ l6:
 	CMP R7, R9
 	BLT l6
 	FMOVQ 240(R0), F0
-	FMOVQ 432(R0), F1
-	FMOVQ 656(R0), F2
-	FMOVQ 672(R0), F3
+	FMOVQ 448(R0), F1
+	FMOVQ 672(R0), F2
+	FMOVQ 688(R0), F3
 	FMOVQ 896(R0), F4
-	FMOVQ 688(R0), F5
-	FMOVQ 320(R0), F6
+	FMOVQ 704(R0), F5
+	FMOVQ 336(R0), F6
 	FMOVQ 144(R0), F7
 	MOVD R5, R9
 l7:
@@ -23581,7 +27619,7 @@ l7:
 	MOVD 24(R2), R10
 	MOVD R3, R11
 l8:
-	MOVD 72(R2), R12
+	MOVD 96(R2), R12
 	ADD R9<<3, R12, R12
 	PRFM 1024(R12), PLDL1KEEP
 	ADD R9<<3, R8, R12
@@ -23697,57 +27735,60 @@ l8:
 l9:
 	CMP R7, R9
 	BLT l8
-	FMOVQ 16(R0), F0
-	FLDPQ 0(R1), (F1, F2)
-	FMOVQ 128(R0), F3
-	FMOVQ 32(R0), F4
-	FMOVQ 0(R0), F5
 	MOVD 24(R2), R9
 	MOVD 48(R2), R10
-	MOVD 72(R2), R11
+	MOVD 96(R2), R11
 	MOVD R3, R12
 l10:
-	MOVD 96(R2), R13
+	MOVD 72(R2), R13
 	ADD R5<<3, R13, R13
 	PRFM 1024(R13), PLDL1KEEP
 	ADD R5<<3, R8, R13
-	FLDPQ 9216(R13), (F6, F7)
-	FLDPQ 10240(R13), (F8, F9)
+	FLDPQ 9216(R13), (F0, F1)
+	FLDPQ 10240(R13), (F2, F3)
 	ADD R5<<3, R9, R14
-	FLDPQ 0(R14), (F10, F11)
-	WORD $0x4e68ccca // fmla v10.2d, v6.2d, v8.2d
-	WORD $0x4e69cceb // fmla v11.2d, v7.2d, v9.2d
-	WORD $0x4e63d54a // fadd v10.2d, v10.2d, v3.2d
-	WORD $0x4e63d56b // fadd v11.2d, v11.2d, v3.2d
-	WORD $0x4ee3d54a // fsub v10.2d, v10.2d, v3.2d
-	WORD $0x4ee3d56b // fsub v11.2d, v11.2d, v3.2d
-	WORD $0x4e6af40c // fmax v12.2d, v0.2d, v10.2d
-	WORD $0x4e6bf40d // fmax v13.2d, v0.2d, v11.2d
-	WORD $0x6ee4e58c // fcmgt v12.2d, v12.2d, v4.2d
-	WORD $0x6ee4e5ad // fcmgt v13.2d, v13.2d, v4.2d
+	FLDPQ 0(R14), (F4, F5)
+	WORD $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
+	WORD $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
+	FMOVQ 128(R0), F6
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
+	FMOVQ 128(R0), F6
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	FMOVQ 16(R0), F6
+	WORD $0x4e64f4c7 // fmax v7.2d, v6.2d, v4.2d
+	WORD $0x4e65f4c6 // fmax v6.2d, v6.2d, v5.2d
 	ADD R5<<3, R10, R14
-	FLDPQ 0(R14), (F14, F15)
-	VBSL V14.B16, V0.B16, V12.B16
-	VBSL V15.B16, V0.B16, V13.B16
-	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
-	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
-	VBSL V12.B16, V0.B16, V10.B16
-	VBSL V13.B16, V0.B16, V11.B16
-	WORD $0x6e68dd4c // fmul v12.2d, v10.2d, v8.2d
-	WORD $0x6e69dd6d // fmul v13.2d, v11.2d, v9.2d
-	WORD $0x6e61dd8e // fmul v14.2d, v12.2d, v1.2d
-	WORD $0x6e62ddaf // fmul v15.2d, v13.2d, v2.2d
-	FLDPQ 1024(R12), (F16, F17)
-	VMOV V10.B16, V18.B16
-	WORD $0x4ef0cdd2 // fmls v18.2d, v14.2d, v16.2d
-	VMOV V11.B16, V19.B16
-	WORD $0x4ef1cdf3 // fmls v19.2d, v15.2d, v17.2d
-	WORD $0x4e63d652 // fadd v18.2d, v18.2d, v3.2d
-	WORD $0x4e63d673 // fadd v19.2d, v19.2d, v3.2d
-	WORD $0x4ee3d652 // fsub v18.2d, v18.2d, v3.2d
-	WORD $0x4ee3d673 // fsub v19.2d, v19.2d, v3.2d
-	ADD R5<<3, R11, R14
-	FSTPQ (F18, F19), 0(R14)
+	FLDPQ 0(R14), (F8, F9)
+	WORD $0x6e62dd0a // fmul v10.2d, v8.2d, v2.2d
+	WORD $0x6e63dd2b // fmul v11.2d, v9.2d, v3.2d
+	FLDPQ 0(R1), (F12, F13)
+	WORD $0x6e6cdd4c // fmul v12.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6d // fmul v13.2d, v11.2d, v13.2d
+	FLDPQ 1024(R12), (F14, F15)
+	VMOV V8.B16, V16.B16
+	WORD $0x4eeecd90 // fmls v16.2d, v12.2d, v14.2d
+	VMOV V9.B16, V17.B16
+	WORD $0x4eefcdb1 // fmls v17.2d, v13.2d, v15.2d
+	FMOVQ 16(R0), F18
+	WORD $0x6ee4e653 // fcmgt v19.2d, v18.2d, v4.2d
+	WORD $0x6ee5e652 // fcmgt v18.2d, v18.2d, v5.2d
+	FMOVQ 16(R0), F20
+	VBSL V16.B16, V20.B16, V19.B16
+	VBSL V17.B16, V20.B16, V18.B16
+	FMOVQ 32(R0), F16
+	WORD $0x6ef0e4f1 // fcmgt v17.2d, v7.2d, v16.2d
+	WORD $0x6ef0e4d0 // fcmgt v16.2d, v6.2d, v16.2d
+	FMOVQ 16(R0), F20
+	VBSL V19.B16, V20.B16, V17.B16
+	VBSL V18.B16, V20.B16, V16.B16
+	FMOVQ 128(R0), F18
+	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
+	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
+	FMOVQ 128(R0), F18
+	WORD $0x4ef2d631 // fsub v17.2d, v17.2d, v18.2d
+	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
 	FLDPQ 6144(R13), (F18, F19)
 	FLDPQ 4096(R13), (F20, F21)
 	WORD $0x6e74fe52 // fdiv v18.2d, v18.2d, v20.2d
@@ -23755,80 +27796,120 @@ l10:
 	FLDPQ 1024(R13), (F20, F21)
 	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
 	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
-	WORD $0x4ee4d694 // fsub v20.2d, v20.2d, v4.2d
-	WORD $0x4ee4d6b5 // fsub v21.2d, v21.2d, v4.2d
-	WORD $0x4e651e94 // bic v20.16b, v20.16b, v5.16b
-	WORD $0x4e651eb5 // bic v21.16b, v21.16b, v5.16b
-	WORD $0x6ee0e694 // fcmgt v20.2d, v20.2d, v0.2d
-	WORD $0x6ee0e6b5 // fcmgt v21.2d, v21.2d, v0.2d
-	VBSL V4.B16, V0.B16, V20.B16
-	VBSL V4.B16, V0.B16, V21.B16
+	FMOVQ 32(R0), F22
+	WORD $0x4ef6d694 // fsub v20.2d, v20.2d, v22.2d
+	WORD $0x4ef6d6b5 // fsub v21.2d, v21.2d, v22.2d
+	FMOVQ 0(R0), F22
+	WORD $0x4e761e94 // bic v20.16b, v20.16b, v22.16b
+	WORD $0x4e761eb5 // bic v21.16b, v21.16b, v22.16b
+	FMOVQ 16(R0), F22
+	WORD $0x6ef6e694 // fcmgt v20.2d, v20.2d, v22.2d
+	WORD $0x6ef6e6b5 // fcmgt v21.2d, v21.2d, v22.2d
+	FMOVQ 16(R0), F22
+	FMOVQ 32(R0), F23
+	VBSL V23.B16, V22.B16, V20.B16
+	VBSL V23.B16, V22.B16, V21.B16
 	FLDPQ 5120(R13), (F22, F23)
-	WORD $0x6ee0e6d6 // fcmgt v22.2d, v22.2d, v0.2d
-	WORD $0x6ee0e6f7 // fcmgt v23.2d, v23.2d, v0.2d
+	FMOVQ 16(R0), F24
+	WORD $0x6ef8e6d6 // fcmgt v22.2d, v22.2d, v24.2d
+	WORD $0x6ef8e6f7 // fcmgt v23.2d, v23.2d, v24.2d
 	VBSL V20.B16, V18.B16, V22.B16
 	VBSL V21.B16, V19.B16, V23.B16
 	FLDPQ 0(R13), (F18, F19)
-	WORD $0x6e6ede4e // fmul v14.2d, v18.2d, v14.2d
-	WORD $0x6e6fde6f // fmul v15.2d, v19.2d, v15.2d
-	WORD $0x6e6edece // fmul v14.2d, v22.2d, v14.2d
-	WORD $0x6e6fdeef // fmul v15.2d, v23.2d, v15.2d
-	FLDPQ 3072(R13), (F18, F19)
-	WORD $0x6ef2e412 // fcmgt v18.2d, v0.2d, v18.2d
-	WORD $0x6ef3e413 // fcmgt v19.2d, v0.2d, v19.2d
-	VBSL V14.B16, V0.B16, V18.B16
-	VBSL V15.B16, V0.B16, V19.B16
-	FLDPQ 2048(R13), (F14, F15)
-	WORD $0x6e6ede4e // fmul v14.2d, v18.2d, v14.2d
-	WORD $0x6e6fde6f // fmul v15.2d, v19.2d, v15.2d
+	WORD $0x6e6cde4c // fmul v12.2d, v18.2d, v12.2d
+	WORD $0x6e6dde6d // fmul v13.2d, v19.2d, v13.2d
+	WORD $0x6e6cdecc // fmul v12.2d, v22.2d, v12.2d
+	WORD $0x6e6ddeed // fmul v13.2d, v23.2d, v13.2d
+	FLDPQ 2048(R13), (F18, F19)
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
 	FLDPQ 0(R12), (F18, F19)
-	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
-	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
-	MOVD 96(R2), R14
-	ADD R5<<3, R14, R14
-	FSTPQ (F14, F15), 0(R14)
-	FLDPQ 1280(R12), (F14, F15)
-	WORD $0x6e6edc2e // fmul v14.2d, v1.2d, v14.2d
-	WORD $0x6e6fdc4f // fmul v15.2d, v2.2d, v15.2d
-	WORD $0x4e651dce // bic v14.16b, v14.16b, v5.16b
-	WORD $0x4e651def // bic v15.16b, v15.16b, v5.16b
-	FLDPQ 1408(R12), (F18, F19)
-	FMOVQ 48(R0), F20
-	VMOV V20.B16, V21.B16
-	WORD $0x4ef2cc35 // fmls v21.2d, v1.2d, v18.2d
-	WORD $0x4ef3cc54 // fmls v20.2d, v2.2d, v19.2d
-	WORD $0x6e68dc32 // fmul v18.2d, v1.2d, v8.2d
-	WORD $0x6e69dc53 // fmul v19.2d, v2.2d, v9.2d
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	FMOVQ 16(R0), F18
+	FLDPQ 3072(R13), (F19, F20)
+	WORD $0x6ef3e653 // fcmgt v19.2d, v18.2d, v19.2d
+	WORD $0x6ef4e652 // fcmgt v18.2d, v18.2d, v20.2d
+	FMOVQ 16(R0), F20
+	VBSL V12.B16, V20.B16, V19.B16
+	VBSL V13.B16, V20.B16, V18.B16
+	FMOVQ 16(R0), F12
+	WORD $0x6ee4e58d // fcmgt v13.2d, v12.2d, v4.2d
+	WORD $0x6ee5e58c // fcmgt v12.2d, v12.2d, v5.2d
+	FMOVQ 16(R0), F20
+	VBSL V19.B16, V20.B16, V13.B16
+	VBSL V18.B16, V20.B16, V12.B16
+	FMOVQ 32(R0), F18
+	WORD $0x6ef2e4f3 // fcmgt v19.2d, v7.2d, v18.2d
+	WORD $0x6ef2e4d2 // fcmgt v18.2d, v6.2d, v18.2d
+	FMOVQ 16(R0), F20
+	VBSL V13.B16, V20.B16, V19.B16
+	VBSL V12.B16, V20.B16, V18.B16
+	FLDPQ 0(R1), (F12, F13)
+	FLDPQ 1280(R12), (F20, F21)
+	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
+	WORD $0x6e75ddad // fmul v13.2d, v13.2d, v21.2d
+	FMOVQ 0(R0), F20
+	WORD $0x4e741d8c // bic v12.16b, v12.16b, v20.16b
+	WORD $0x4e741dad // bic v13.16b, v13.16b, v20.16b
+	FLDPQ 0(R1), (F20, F21)
+	FLDPQ 1408(R12), (F22, F23)
+	FMOVQ 48(R0), F24
+	VMOV V24.B16, V25.B16
+	WORD $0x4ef6ce99 // fmls v25.2d, v20.2d, v22.2d
+	WORD $0x4ef7ceb8 // fmls v24.2d, v21.2d, v23.2d
+	FLDPQ 0(R1), (F20, F21)
+	WORD $0x6e62de94 // fmul v20.2d, v20.2d, v2.2d
+	WORD $0x6e63deb5 // fmul v21.2d, v21.2d, v3.2d
 	FMOVQ 288(R0), F22
 	VMOV V22.B16, V23.B16
-	WORD $0x4ef0ce57 // fmls v23.2d, v18.2d, v16.2d
-	WORD $0x4ef1ce76 // fmls v22.2d, v19.2d, v17.2d
-	WORD $0x4e77f412 // fmax v18.2d, v0.2d, v23.2d
-	WORD $0x4e76f413 // fmax v19.2d, v0.2d, v22.2d
-	WORD $0x4ee8d648 // fsub v8.2d, v18.2d, v8.2d
-	WORD $0x4ee9d669 // fsub v9.2d, v19.2d, v9.2d
-	WORD $0x6e61fd08 // fdiv v8.2d, v8.2d, v1.2d
-	WORD $0x6e62fd29 // fdiv v9.2d, v9.2d, v2.2d
-	FLDPQ 1536(R12), (F18, F19)
-	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
-	WORD $0x6e73dd29 // fmul v9.2d, v9.2d, v19.2d
-	FMOVQ 304(R0), F18
-	WORD $0x6eeee64e // fcmgt v14.2d, v18.2d, v14.2d
-	WORD $0x6eefe64f // fcmgt v15.2d, v18.2d, v15.2d
-	VBSL V8.B16, V21.B16, V14.B16
-	VBSL V9.B16, V20.B16, V15.B16
-	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	WORD $0x6e66ddc6 // fmul v6.2d, v14.2d, v6.2d
-	WORD $0x6e67dde7 // fmul v7.2d, v15.2d, v7.2d
-	FLDPQ 8192(R13), (F8, F9)
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
-	WORD $0x4ef0ccc8 // fmls v8.2d, v6.2d, v16.2d
-	WORD $0x4ef1cce9 // fmls v9.2d, v7.2d, v17.2d
+	WORD $0x4eeece97 // fmls v23.2d, v20.2d, v14.2d
+	WORD $0x4eefceb6 // fmls v22.2d, v21.2d, v15.2d
+	FMOVQ 16(R0), F20
+	WORD $0x4e77f695 // fmax v21.2d, v20.2d, v23.2d
+	WORD $0x4e76f694 // fmax v20.2d, v20.2d, v22.2d
+	WORD $0x4ee2d6a2 // fsub v2.2d, v21.2d, v2.2d
+	WORD $0x4ee3d683 // fsub v3.2d, v20.2d, v3.2d
+	FLDPQ 0(R1), (F20, F21)
+	WORD $0x6e74fc42 // fdiv v2.2d, v2.2d, v20.2d
+	WORD $0x6e75fc63 // fdiv v3.2d, v3.2d, v21.2d
+	FLDPQ 1536(R12), (F20, F21)
+	WORD $0x6e74dc42 // fmul v2.2d, v2.2d, v20.2d
+	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
+	FMOVQ 304(R0), F20
+	WORD $0x6eece68c // fcmgt v12.2d, v20.2d, v12.2d
+	WORD $0x6eede68d // fcmgt v13.2d, v20.2d, v13.2d
+	VBSL V2.B16, V25.B16, V12.B16
+	VBSL V3.B16, V24.B16, V13.B16
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	ADD R5<<3, R11, R14
+	FSTPQ (F19, F18), 0(R14)
+	MOVD 72(R2), R14
+	ADD R5<<3, R14, R14
+	FSTPQ (F17, F16), 0(R14)
+	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	FLDPQ 8192(R13), (F2, F3)
+	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	WORD $0x4eeecc02 // fmls v2.2d, v0.2d, v14.2d
+	WORD $0x4eefcc23 // fmls v3.2d, v1.2d, v15.2d
+	FMOVQ 16(R0), F0
+	WORD $0x6ee4e401 // fcmgt v1.2d, v0.2d, v4.2d
+	WORD $0x6ee5e400 // fcmgt v0.2d, v0.2d, v5.2d
+	FMOVQ 16(R0), F4
+	VBSL V2.B16, V4.B16, V1.B16
+	VBSL V3.B16, V4.B16, V0.B16
+	FMOVQ 32(R0), F2
+	WORD $0x6ee2e4e3 // fcmgt v3.2d, v7.2d, v2.2d
+	WORD $0x6ee2e4c2 // fcmgt v2.2d, v6.2d, v2.2d
+	FMOVQ 16(R0), F4
+	VBSL V1.B16, V4.B16, V3.B16
+	VBSL V0.B16, V4.B16, V2.B16
 	MOVD 120(R2), R13
 	ADD R5<<3, R13, R13
-	FSTPQ (F8, F9), 0(R13)
+	FSTPQ (F3, F2), 0(R13)
 	ADD $4, R5
 	ADD $32, R12
 	MOVD R5, R13
@@ -23866,7 +27947,7 @@ TEXT ·yakopcicConductanceNEON(SB), 0, $224-72
 	BGE l1
 l2:
 	FMOVQ 32(R0), F0
-	FMOVQ 336(R0), F1
+	FMOVQ 352(R0), F1
 	MOVD 0(R2), R6
 	MOVD 24(R2), R7
 	MOVD R3, R8
@@ -23955,7 +28036,7 @@ l3:
 	FMOVQ 16(R0), F0
 	FMOVQ 112(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 320(R0), F3
+	FMOVQ 336(R0), F3
 	FMOVQ 160(R0), F4
 	FMOVQ 176(R0), F5
 	FMOVQ 192(R0), F6
@@ -24125,7 +28206,7 @@ l7:
 	BLT l6
 	FMOVQ 112(R0), F0
 	FMOVQ 0(R0), F1
-	FMOVQ 320(R0), F2
+	FMOVQ 336(R0), F2
 	FMOVQ 160(R0), F3
 	FMOVQ 176(R0), F4
 	FMOVQ 192(R0), F5
@@ -24188,9 +28269,9 @@ l8:
 	FMOVQ 48(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 352(R0), F3
-	FMOVQ 368(R0), F4
-	FMOVQ 384(R0), F5
+	FMOVQ 368(R0), F3
+	FMOVQ 384(R0), F4
+	FMOVQ 400(R0), F5
 	FMOVQ 16(R0), F6
 	MOVD 0(R2), R9
 	MOVD 48(R2), R10
@@ -24309,7 +28390,7 @@ l3:
 	FMOVQ 112(R0), F0
 	FMOVQ 16(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 320(R0), F3
+	FMOVQ 336(R0), F3
 	FMOVQ 160(R0), F4
 	FMOVQ 176(R0), F5
 	FMOVQ 192(R0), F6
@@ -24332,14 +28413,14 @@ l4:
 	FSTPQ (F13, F14), 32(R12)
 	WORD $0x6eebe42b // fcmgt v11.2d, v1.2d, v11.2d
 	WORD $0x6eece42c // fcmgt v12.2d, v1.2d, v12.2d
-	FLDPQ 2304(R11), (F15, F16)
-	FLDPQ 2432(R11), (F17, F18)
+	FLDPQ 2432(R11), (F15, F16)
+	FLDPQ 2560(R11), (F17, F18)
 	VBSL V17.B16, V15.B16, V11.B16
 	VBSL V18.B16, V16.B16, V12.B16
 	WORD $0x6eede42d // fcmgt v13.2d, v1.2d, v13.2d
 	WORD $0x6eeee42e // fcmgt v14.2d, v1.2d, v14.2d
-	FLDPQ 2336(R11), (F15, F16)
-	FLDPQ 2464(R11), (F17, F18)
+	FLDPQ 2464(R11), (F15, F16)
+	FLDPQ 2592(R11), (F17, F18)
 	VBSL V17.B16, V15.B16, V13.B16
 	VBSL V18.B16, V16.B16, V14.B16
 	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
@@ -24508,28 +28589,28 @@ l6:
 	FLDPQ 32(R14), (F6, F7)
 	WORD $0x6ee4e428 // fcmgt v8.2d, v1.2d, v4.2d
 	WORD $0x6ee5e429 // fcmgt v9.2d, v1.2d, v5.2d
-	FLDPQ 2560(R12), (F10, F11)
-	FLDPQ 2688(R12), (F12, F13)
+	FLDPQ 2688(R12), (F10, F11)
+	FLDPQ 2816(R12), (F12, F13)
 	VBSL V12.B16, V10.B16, V8.B16
 	VBSL V13.B16, V11.B16, V9.B16
 	WORD $0x6ee6e42a // fcmgt v10.2d, v1.2d, v6.2d
 	WORD $0x6ee7e42b // fcmgt v11.2d, v1.2d, v7.2d
-	FLDPQ 2592(R12), (F12, F13)
-	FLDPQ 2720(R12), (F14, F15)
+	FLDPQ 2720(R12), (F12, F13)
+	FLDPQ 2848(R12), (F14, F15)
 	VBSL V14.B16, V12.B16, V10.B16
 	VBSL V15.B16, V13.B16, V11.B16
 	FSTPQ (F8, F9), 5120(R14)
 	FSTPQ (F10, F11), 5152(R14)
 	WORD $0x6ee4e424 // fcmgt v4.2d, v1.2d, v4.2d
 	WORD $0x6ee5e425 // fcmgt v5.2d, v1.2d, v5.2d
-	FLDPQ 1792(R12), (F8, F9)
-	FLDPQ 1920(R12), (F10, F11)
+	FLDPQ 1920(R12), (F8, F9)
+	FLDPQ 2048(R12), (F10, F11)
 	VBSL V10.B16, V8.B16, V4.B16
 	VBSL V11.B16, V9.B16, V5.B16
 	WORD $0x6ee6e426 // fcmgt v6.2d, v1.2d, v6.2d
 	WORD $0x6ee7e427 // fcmgt v7.2d, v1.2d, v7.2d
-	FLDPQ 1824(R12), (F8, F9)
-	FLDPQ 1952(R12), (F10, F11)
+	FLDPQ 1952(R12), (F8, F9)
+	FLDPQ 2080(R12), (F10, F11)
 	VBSL V10.B16, V8.B16, V6.B16
 	VBSL V11.B16, V9.B16, V7.B16
 	ADD R9<<3, R11, R13
@@ -24560,7 +28641,7 @@ l7:
 	BLT l6
 	FMOVQ 112(R0), F0
 	FMOVQ 0(R0), F1
-	FMOVQ 320(R0), F2
+	FMOVQ 336(R0), F2
 	FMOVQ 160(R0), F3
 	FMOVQ 176(R0), F4
 	FMOVQ 192(R0), F5
@@ -24713,15 +28794,15 @@ l9:
 	FLDPQ 0(R14), (F8, F9)
 	WORD $0x6ee8e468 // fcmgt v8.2d, v3.2d, v8.2d
 	WORD $0x6ee9e469 // fcmgt v9.2d, v3.2d, v9.2d
-	FLDPQ 2048(R12), (F10, F11)
-	FLDPQ 2176(R12), (F12, F13)
+	FLDPQ 2176(R12), (F10, F11)
+	FLDPQ 2304(R12), (F12, F13)
 	VBSL V12.B16, V10.B16, V8.B16
 	VBSL V13.B16, V11.B16, V9.B16
 	FLDPQ 32(R14), (F10, F11)
 	WORD $0x6eeae46a // fcmgt v10.2d, v3.2d, v10.2d
 	WORD $0x6eebe46b // fcmgt v11.2d, v3.2d, v11.2d
-	FLDPQ 2080(R12), (F12, F13)
-	FLDPQ 2208(R12), (F14, F15)
+	FLDPQ 2208(R12), (F12, F13)
+	FLDPQ 2336(R12), (F14, F15)
 	VBSL V14.B16, V12.B16, V10.B16
 	VBSL V15.B16, V13.B16, V11.B16
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
@@ -24875,7 +28956,7 @@ l4:
 	BLT l4
 	FMOVQ 112(R0), F0
 	FMOVQ 0(R0), F1
-	FMOVQ 320(R0), F2
+	FMOVQ 336(R0), F2
 	FMOVQ 160(R0), F3
 	FMOVQ 176(R0), F4
 	FMOVQ 192(R0), F5
@@ -25002,7 +29083,7 @@ l6:
 	BLT l6
 	FMOVQ 112(R0), F0
 	FMOVQ 0(R0), F1
-	FMOVQ 320(R0), F2
+	FMOVQ 336(R0), F2
 	FMOVQ 160(R0), F3
 	FMOVQ 176(R0), F4
 	FMOVQ 192(R0), F5
@@ -25062,9 +29143,9 @@ l7:
 	FMOVQ 48(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 352(R0), F3
-	FMOVQ 368(R0), F4
-	FMOVQ 384(R0), F5
+	FMOVQ 368(R0), F3
+	FMOVQ 384(R0), F4
+	FMOVQ 400(R0), F5
 	FMOVQ 16(R0), F6
 	MOVD R5, R9
 	MOVD 504(R2), R10
@@ -25145,9 +29226,9 @@ l8:
 	BLT l8
 	FMOVQ 32(R0), F0
 	FMOVQ 16(R0), F1
-	FMOVQ 400(R0), F2
-	FMOVQ 416(R0), F3
-	FMOVQ 320(R0), F4
+	FMOVQ 416(R0), F2
+	FMOVQ 432(R0), F3
+	FMOVQ 336(R0), F4
 	MOVD R5, R9
 	MOVD 168(R2), R10
 	MOVD 48(R2), R11
@@ -25259,8 +29340,8 @@ l9:
 	FMOVQ 192(R0), F5
 	FMOVQ 208(R0), F6
 	FMOVQ 224(R0), F7
-	FMOVQ 688(R0), F8
-	FMOVQ 320(R0), F9
+	FMOVQ 704(R0), F8
+	FMOVQ 336(R0), F9
 	MOVD R5, R9
 	MOVD 648(R2), R10
 	MOVD 672(R2), R11
@@ -25552,14 +29633,14 @@ l11:
 	ADD $4, R9
 	CMP R7, R9
 	BLT l11
-	FMOVQ 704(R0), F0
+	FMOVQ 320(R0), F0
 	FMOVQ 128(R0), F1
 	FMOVQ 720(R0), F2
 	FMOVQ 16(R0), F3
 	FMOVQ 32(R0), F4
-	FMOVQ 688(R0), F5
+	FMOVQ 704(R0), F5
 	FMOVQ 0(R0), F6
-	FMOVQ 320(R0), F7
+	FMOVQ 336(R0), F7
 	MOVD R5, R9
 	MOVD 264(R2), R10
 l12:
@@ -25670,7 +29751,7 @@ l13:
 	BLT l13
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
-	FMOVQ 416(R0), F2
+	FMOVQ 432(R0), F2
 	MOVD R5, R9
 	MOVD 96(R2), R10
 	MOVD 264(R2), R11
@@ -25753,7 +29834,7 @@ l14:
 	BLT l14
 	FMOVQ 112(R0), F0
 	FMOVQ 0(R0), F1
-	FMOVQ 320(R0), F2
+	FMOVQ 336(R0), F2
 	FMOVQ 160(R0), F3
 	FMOVQ 176(R0), F4
 	FMOVQ 192(R0), F5
@@ -25878,7 +29959,7 @@ l16:
 	BLT l16
 	FMOVQ 112(R0), F0
 	FMOVQ 0(R0), F1
-	FMOVQ 320(R0), F2
+	FMOVQ 336(R0), F2
 	FMOVQ 160(R0), F3
 	FMOVQ 176(R0), F4
 	FMOVQ 192(R0), F5
@@ -25938,9 +30019,9 @@ l17:
 	FMOVQ 48(R0), F0
 	FMOVQ 32(R0), F1
 	FMOVQ 0(R0), F2
-	FMOVQ 352(R0), F3
-	FMOVQ 368(R0), F4
-	FMOVQ 384(R0), F5
+	FMOVQ 368(R0), F3
+	FMOVQ 384(R0), F4
+	FMOVQ 400(R0), F5
 	FMOVQ 16(R0), F6
 	MOVD R5, R9
 	MOVD 504(R2), R10
@@ -26021,8 +30102,8 @@ l18:
 	BLT l18
 	FMOVQ 32(R0), F0
 	FMOVQ 16(R0), F1
-	FMOVQ 416(R0), F2
-	FMOVQ 320(R0), F3
+	FMOVQ 432(R0), F2
+	FMOVQ 336(R0), F3
 	MOVD R5, R9
 	MOVD 168(R2), R10
 	MOVD 120(R2), R11
@@ -26124,8 +30205,8 @@ l19:
 	FMOVQ 192(R0), F5
 	FMOVQ 208(R0), F6
 	FMOVQ 224(R0), F7
-	FMOVQ 688(R0), F8
-	FMOVQ 320(R0), F9
+	FMOVQ 704(R0), F8
+	FMOVQ 336(R0), F9
 	MOVD R5, R9
 	MOVD 648(R2), R10
 	MOVD 672(R2), R11
@@ -26334,7 +30415,7 @@ l21:
 	FMOVQ 16(R0), F21
 	VBSL V21.B16, V20.B16, V4.B16
 	VBSL V21.B16, V20.B16, V5.B16
-	FMOVQ 704(R0), F20
+	FMOVQ 320(R0), F20
 	WORD $0x6ef0e690 // fcmgt v16.2d, v20.2d, v16.2d
 	WORD $0x6ef1e691 // fcmgt v17.2d, v20.2d, v17.2d
 	FMOVQ 16(R0), F20
@@ -26574,7 +30655,7 @@ l24:
 	VBSL V11.B16, V15.B16, V3.B16
 	VBSL V12.B16, V16.B16, V4.B16
 	FLDPQ 28672(R12), (F11, F12)
-	FMOVQ 416(R0), F15
+	FMOVQ 432(R0), F15
 	WORD $0x6e6fdd70 // fmul v16.2d, v11.2d, v15.2d
 	WORD $0x6e6fdd8f // fmul v15.2d, v12.2d, v15.2d
 	FLDPQ 5120(R12), (F17, F18)
@@ -26717,7 +30798,7 @@ l3:
 	LSL $3, R9
 	SUB R9, R8
 	FMOVQ 16(R0), F0
-	FMOVQ 320(R0), F1
+	FMOVQ 336(R0), F1
 	FMOVQ 144(R0), F2
 	MOVD R5, R9
 	MOVD 72(R2), R10
@@ -26772,8 +30853,8 @@ l5:
 	FMOVQ 208(R0), F5
 	FMOVQ 224(R0), F6
 	FMOVQ 32(R0), F7
-	FMOVQ 688(R0), F8
-	FMOVQ 320(R0), F9
+	FMOVQ 704(R0), F8
+	FMOVQ 336(R0), F9
 	FMOVQ 144(R0), F10
 	MOVD R5, R9
 	MOVD 48(R2), R10
@@ -27008,14 +31089,14 @@ l8:
 l9:
 	CMP R7, R9
 	BLT l8
-	FMOVQ 704(R0), F0
+	FMOVQ 320(R0), F0
 	FMOVQ 128(R0), F1
 	FMOVQ 720(R0), F2
 	FMOVQ 16(R0), F3
 	FMOVQ 32(R0), F4
-	FMOVQ 688(R0), F5
+	FMOVQ 704(R0), F5
 	FMOVQ 0(R0), F6
-	FMOVQ 320(R0), F7
+	FMOVQ 336(R0), F7
 	MOVD R5, R9
 l10:
 	ADD R9<<3, R8, R10
@@ -27119,8 +31200,8 @@ l11:
 	BLT l11
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
-	FMOVQ 688(R0), F2
-	FMOVQ 320(R0), F3
+	FMOVQ 704(R0), F2
+	FMOVQ 336(R0), F3
 	FMOVQ 144(R0), F4
 	MOVD R5, R9
 	MOVD 48(R2), R10
@@ -27271,7 +31352,7 @@ l14:
 	FMOVQ 16(R0), F19
 	VBSL V19.B16, V18.B16, V2.B16
 	VBSL V19.B16, V18.B16, V3.B16
-	FMOVQ 704(R0), F18
+	FMOVQ 320(R0), F18
 	WORD $0x6ef0e650 // fcmgt v16.2d, v18.2d, v16.2d
 	WORD $0x6ef1e651 // fcmgt v17.2d, v18.2d, v17.2d
 	FMOVQ 16(R0), F18
@@ -27441,7 +31522,7 @@ l16:
 l1:
 	RET
 
-TEXT ·yakopcicStepBackNEON(SB), 0, $51424-72
+TEXT ·yakopcicStepBackNEON(SB), 0, $55520-72
 	MOVD $constantsNEON<>(SB), R0
 	ADD $72, RSP, R1
 	AND $-64, R1
@@ -27469,7 +31550,7 @@ l3:
 	LSL $3, R9
 	SUB R9, R8
 	FMOVQ 16(R0), F0
-	FMOVQ 320(R0), F1
+	FMOVQ 336(R0), F1
 	FMOVQ 144(R0), F2
 	MOVD R5, R9
 	MOVD 0(R2), R10
@@ -27526,8 +31607,8 @@ l5:
 	FMOVQ 208(R0), F5
 	FMOVQ 224(R0), F6
 	FMOVQ 32(R0), F7
-	FMOVQ 688(R0), F8
-	FMOVQ 320(R0), F9
+	FMOVQ 704(R0), F8
+	FMOVQ 336(R0), F9
 	FMOVQ 144(R0), F10
 	MOVD R5, R9
 	MOVD 24(R2), R10
@@ -27754,13 +31835,13 @@ l8:
 	WORD $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
 	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
 	FSTPQ (F6, F7), 21504(R12)
-	FMOVQ 688(R0), F8
+	FMOVQ 704(R0), F8
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 	FMOVQ 0(R0), F8
 	WORD $0x4e681cc9 // bic v9.16b, v6.16b, v8.16b
 	WORD $0x4e681ce8 // bic v8.16b, v7.16b, v8.16b
-	FMOVQ 320(R0), F10
+	FMOVQ 336(R0), F10
 	WORD $0x4ee6f546 // fmin v6.2d, v10.2d, v6.2d
 	WORD $0x4ee7f547 // fmin v7.2d, v10.2d, v7.2d
 	WORD $0x6ee9e449 // fcmgt v9.2d, v2.2d, v9.2d
@@ -27791,7 +31872,7 @@ l9:
 	FLDPQ 0(R1), (F9, F10)
 	MOVD R5, R9
 l10:
-	MOVD 144(R2), R10
+	MOVD 72(R2), R10
 	ADD R9<<3, R10, R10
 	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
@@ -27849,13 +31930,13 @@ l10:
 	BLT l10
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
-	FMOVQ 688(R0), F2
-	FMOVQ 320(R0), F3
+	FMOVQ 704(R0), F2
+	FMOVQ 336(R0), F3
 	FMOVQ 144(R0), F4
 	MOVD R5, R9
 	MOVD 24(R2), R10
 l11:
-	MOVD 72(R2), R11
+	MOVD 96(R2), R11
 	ADD R9<<3, R11, R11
 	PRFM 1024(R11), PLDL1KEEP
 	ADD R9<<3, R8, R11
@@ -27905,7 +31986,7 @@ l11:
 	FMOVQ 32(R0), F6
 	MOVD R5, R9
 l12:
-	MOVD 96(R2), R10
+	MOVD 120(R2), R10
 	ADD R9<<3, R10, R10
 	PRFM 1024(R10), PLDL1KEEP
 	ADD R9<<3, R8, R10
@@ -27969,7 +32050,7 @@ l12:
 	MOVD 24(R2), R10
 	MOVD R3, R11
 l13:
-	MOVD 120(R2), R12
+	MOVD 144(R2), R12
 	ADD R9<<3, R12, R12
 	PRFM 1024(R12), PLDL1KEEP
 	ADD R9<<3, R8, R12
@@ -28010,7 +32091,7 @@ l13:
 	WORD $0x6ef7e4e7 // fcmgt v7.2d, v7.2d, v23.2d
 	VBSL V1.B16, V2.B16, V6.B16
 	VBSL V1.B16, V2.B16, V7.B16
-	FMOVQ 704(R0), F18
+	FMOVQ 320(R0), F18
 	WORD $0x6ef0e650 // fcmgt v16.2d, v18.2d, v16.2d
 	WORD $0x6ef1e651 // fcmgt v17.2d, v18.2d, v17.2d
 	VBSL V1.B16, V6.B16, V16.B16
@@ -28083,194 +32164,241 @@ l14:
 	FMOVQ 16(R0), F0
 	FMOVQ 32(R0), F1
 	FLDPQ 0(R1), (F2, F3)
-	FMOVQ 704(R0), F4
+	FMOVQ 320(R0), F4
 	FMOVQ 128(R0), F5
 	FMOVQ 0(R0), F6
 	FMOVQ 928(R0), F7
-	FMOVQ 720(R0), F8
 	MOVD R5, R9
 	MOVD 48(R2), R10
 l15:
 	ADD R9<<3, R8, R11
-	FLDPQ 31744(R11), (F9, F10)
-	FLDPQ 39936(R11), (F11, F12)
+	FLDPQ 31744(R11), (F8, F9)
+	FLDPQ 39936(R11), (F10, F11)
+	WORD $0x6ee0e50c // fcmgt v12.2d, v8.2d, v0.2d
 	WORD $0x6ee0e52d // fcmgt v13.2d, v9.2d, v0.2d
-	WORD $0x6ee0e54e // fcmgt v14.2d, v10.2d, v0.2d
-	VBSL V0.B16, V11.B16, V13.B16
-	VBSL V0.B16, V12.B16, V14.B16
-	WORD $0x4e661daf // bic v15.16b, v13.16b, v6.16b
-	WORD $0x4e661dd0 // bic v16.16b, v14.16b, v6.16b
-	FLDPQ 29696(R11), (F17, F18)
-	WORD $0x6e71fdef // fdiv v15.2d, v15.2d, v17.2d
-	WORD $0x6e72fe10 // fdiv v16.2d, v16.2d, v18.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6e67de10 // fmul v16.2d, v16.2d, v7.2d
-	FLDPQ 30720(R11), (F17, F18)
-	WORD $0x6ee0e633 // fcmgt v19.2d, v17.2d, v0.2d
-	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
-	VBSL V15.B16, V0.B16, V19.B16
-	VBSL V16.B16, V0.B16, V20.B16
-	FLDPQ 15360(R11), (F15, F16)
-	WORD $0x4eefd5ef // fsub v15.2d, v15.2d, v15.2d
-	WORD $0x4ef0d610 // fsub v16.2d, v16.2d, v16.2d
-	WORD $0x4e6fd66f // fadd v15.2d, v19.2d, v15.2d
-	WORD $0x4e70d690 // fadd v16.2d, v20.2d, v16.2d
-	FLDPQ 20480(R11), (F19, F20)
-	VMOV V19.B16, V21.B16
-	WORD $0x4e68cd35 // fmla v21.2d, v9.2d, v8.2d
-	VMOV V20.B16, V22.B16
-	WORD $0x4e68cd56 // fmla v22.2d, v10.2d, v8.2d
-	WORD $0x4e75f495 // fmax v21.2d, v4.2d, v21.2d
-	WORD $0x4e76f496 // fmax v22.2d, v4.2d, v22.2d
-	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
-	WORD $0x6ee0e54a // fcmgt v10.2d, v10.2d, v0.2d
-	VBSL V4.B16, V21.B16, V9.B16
-	VBSL V4.B16, V22.B16, V10.B16
-	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
-	WORD $0x6e6afc2a // fdiv v10.2d, v1.2d, v10.2d
-	WORD $0x6ee9e449 // fcmgt v9.2d, v2.2d, v9.2d
-	WORD $0x6eeae46a // fcmgt v10.2d, v3.2d, v10.2d
-	VBSL V0.B16, V1.B16, V9.B16
-	VBSL V0.B16, V1.B16, V10.B16
-	WORD $0x6eefe42f // fcmgt v15.2d, v1.2d, v15.2d
-	WORD $0x6ef0e430 // fcmgt v16.2d, v1.2d, v16.2d
-	VBSL V1.B16, V9.B16, V15.B16
-	VBSL V1.B16, V10.B16, V16.B16
-	FSTPQ (F15, F16), 40960(R11)
-	FLDPQ 22528(R11), (F9, F10)
-	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
-	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
-	WORD $0x6ee0e62d // fcmgt v13.2d, v17.2d, v0.2d
-	WORD $0x6ee0e64e // fcmgt v14.2d, v18.2d, v0.2d
-	FLDPQ 24576(R11), (F15, F16)
-	VBSL V9.B16, V15.B16, V13.B16
-	VBSL V10.B16, V16.B16, V14.B16
-	WORD $0x4e65d5a9 // fadd v9.2d, v13.2d, v5.2d
-	WORD $0x4e65d5ca // fadd v10.2d, v14.2d, v5.2d
-	WORD $0x4ee5d529 // fsub v9.2d, v9.2d, v5.2d
-	WORD $0x4ee5d54a // fsub v10.2d, v10.2d, v5.2d
-	WORD $0x4e69f40d // fmax v13.2d, v0.2d, v9.2d
-	WORD $0x4e6af40e // fmax v14.2d, v0.2d, v10.2d
-	WORD $0x6ee1e5ad // fcmgt v13.2d, v13.2d, v1.2d
-	WORD $0x6ee1e5ce // fcmgt v14.2d, v14.2d, v1.2d
-	ADD R9<<3, R10, R12
-	FLDPQ 0(R12), (F15, F16)
-	VBSL V15.B16, V0.B16, V13.B16
-	VBSL V16.B16, V0.B16, V14.B16
-	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
-	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
-	VBSL V13.B16, V0.B16, V9.B16
-	VBSL V14.B16, V0.B16, V10.B16
-	FSTPQ (F9, F10), 41984(R11)
-	WORD $0x6ee0e62d // fcmgt v13.2d, v17.2d, v0.2d
-	WORD $0x6ee0e64e // fcmgt v14.2d, v18.2d, v0.2d
-	VBSL V9.B16, V0.B16, V13.B16
-	VBSL V10.B16, V0.B16, V14.B16
-	FSTPQ (F13, F14), 43008(R11)
-	FLDPQ 38912(R11), (F13, F14)
-	WORD $0x6e6dfc2d // fdiv v13.2d, v1.2d, v13.2d
-	WORD $0x6e6efc2e // fdiv v14.2d, v1.2d, v14.2d
-	WORD $0x6e6ddd2f // fmul v15.2d, v9.2d, v13.2d
-	WORD $0x6e6edd50 // fmul v16.2d, v10.2d, v14.2d
-	FSTPQ (F15, F16), 44032(R11)
-	WORD $0x6e62ddef // fmul v15.2d, v15.2d, v2.2d
-	WORD $0x6e63de10 // fmul v16.2d, v16.2d, v3.2d
-	FSTPQ (F15, F16), 45056(R11)
-	FLDPQ 6144(R11), (F17, F18)
-	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
-	WORD $0x6e70de50 // fmul v16.2d, v18.2d, v16.2d
-	FLDPQ 12288(R11), (F21, F22)
-	WORD $0x6e75ddef // fmul v15.2d, v15.2d, v21.2d
-	WORD $0x6e76de10 // fmul v16.2d, v16.2d, v22.2d
-	FSTPQ (F15, F16), 46080(R11)
-	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
-	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
-	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
-	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
-	FLDPQ 37888(R11), (F11, F12)
-	WORD $0x6ee1e56b // fcmgt v11.2d, v11.2d, v1.2d
-	WORD $0x6ee1e58c // fcmgt v12.2d, v12.2d, v1.2d
-	VBSL V9.B16, V0.B16, V11.B16
-	VBSL V10.B16, V0.B16, V12.B16
-	FSTPQ (F11, F12), 47104(R11)
-	WORD $0x6e6bdc49 // fmul v9.2d, v2.2d, v11.2d
-	WORD $0x6e6cdc6a // fmul v10.2d, v3.2d, v12.2d
-	FSTPQ (F9, F10), 48128(R11)
-	FLDPQ 35840(R11), (F11, F12)
-	WORD $0x6ef3e56b // fcmgt v11.2d, v11.2d, v19.2d
-	WORD $0x6ef4e58c // fcmgt v12.2d, v12.2d, v20.2d
-	VBSL V0.B16, V9.B16, V11.B16
 	VBSL V0.B16, V10.B16, V12.B16
-	FSTPQ (F11, F12), 49152(R11)
-	WORD $0x6e6bde29 // fmul v9.2d, v17.2d, v11.2d
-	WORD $0x6e6cde4a // fmul v10.2d, v18.2d, v12.2d
+	VBSL V0.B16, V11.B16, V13.B16
+	WORD $0x4e661d8e // bic v14.16b, v12.16b, v6.16b
+	WORD $0x4e661daf // bic v15.16b, v13.16b, v6.16b
+	FLDPQ 29696(R11), (F16, F17)
+	WORD $0x6e70fdce // fdiv v14.2d, v14.2d, v16.2d
+	WORD $0x6e71fdef // fdiv v15.2d, v15.2d, v17.2d
+	WORD $0x6e67ddce // fmul v14.2d, v14.2d, v7.2d
+	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
+	FLDPQ 30720(R11), (F16, F17)
+	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
+	WORD $0x6ee0e633 // fcmgt v19.2d, v17.2d, v0.2d
+	VBSL V14.B16, V0.B16, V18.B16
+	VBSL V15.B16, V0.B16, V19.B16
+	FLDPQ 15360(R11), (F14, F15)
+	WORD $0x4eeed5ce // fsub v14.2d, v14.2d, v14.2d
+	WORD $0x4eefd5ef // fsub v15.2d, v15.2d, v15.2d
+	WORD $0x4e6ed64e // fadd v14.2d, v18.2d, v14.2d
+	WORD $0x4e6fd66f // fadd v15.2d, v19.2d, v15.2d
+	FSTPQ (F14, F15), 40960(R11)
+	FLDPQ 20480(R11), (F18, F19)
+	FMOVQ 720(R0), F20
+	VMOV V18.B16, V21.B16
+	WORD $0x4e74cd15 // fmla v21.2d, v8.2d, v20.2d
+	VMOV V19.B16, V22.B16
+	WORD $0x4e74cd36 // fmla v22.2d, v9.2d, v20.2d
+	WORD $0x4e75f494 // fmax v20.2d, v4.2d, v21.2d
+	WORD $0x4e76f495 // fmax v21.2d, v4.2d, v22.2d
+	WORD $0x6ee0e516 // fcmgt v22.2d, v8.2d, v0.2d
+	WORD $0x6ee0e537 // fcmgt v23.2d, v9.2d, v0.2d
+	VBSL V4.B16, V20.B16, V22.B16
+	VBSL V4.B16, V21.B16, V23.B16
+	WORD $0x6e76fc34 // fdiv v20.2d, v1.2d, v22.2d
+	WORD $0x6e77fc35 // fdiv v21.2d, v1.2d, v23.2d
+	FSTPQ (F20, F21), 41984(R11)
+	WORD $0x6ef4e454 // fcmgt v20.2d, v2.2d, v20.2d
+	WORD $0x6ef5e475 // fcmgt v21.2d, v3.2d, v21.2d
+	VBSL V0.B16, V1.B16, V20.B16
+	VBSL V0.B16, V1.B16, V21.B16
+	WORD $0x6eeee42e // fcmgt v14.2d, v1.2d, v14.2d
+	WORD $0x6eefe42f // fcmgt v15.2d, v1.2d, v15.2d
+	VBSL V1.B16, V20.B16, V14.B16
+	VBSL V1.B16, V21.B16, V15.B16
+	FSTPQ (F14, F15), 43008(R11)
+	FLDPQ 22528(R11), (F14, F15)
+	WORD $0x4e6cd5cc // fadd v12.2d, v14.2d, v12.2d
+	WORD $0x4e6dd5ed // fadd v13.2d, v15.2d, v13.2d
+	WORD $0x6ee0e60e // fcmgt v14.2d, v16.2d, v0.2d
+	WORD $0x6ee0e62f // fcmgt v15.2d, v17.2d, v0.2d
+	FLDPQ 24576(R11), (F20, F21)
+	VBSL V12.B16, V20.B16, V14.B16
+	VBSL V13.B16, V21.B16, V15.B16
+	WORD $0x4e65d5cc // fadd v12.2d, v14.2d, v5.2d
+	WORD $0x4e65d5ed // fadd v13.2d, v15.2d, v5.2d
+	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FSTPQ (F12, F13), 44032(R11)
+	WORD $0x4e6cf40c // fmax v12.2d, v0.2d, v12.2d
+	WORD $0x4e6df40d // fmax v13.2d, v0.2d, v13.2d
+	FSTPQ (F12, F13), 45056(R11)
+	FLDPQ 38912(R11), (F12, F13)
+	WORD $0x6e6cfc2c // fdiv v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dfc2d // fdiv v13.2d, v1.2d, v13.2d
+	ADD R9<<3, R10, R12
+	FLDPQ 0(R12), (F14, F15)
+	WORD $0x6e6cddd4 // fmul v20.2d, v14.2d, v12.2d
+	WORD $0x6e6dddf5 // fmul v21.2d, v15.2d, v13.2d
+	FSTPQ (F20, F21), 46080(R11)
+	WORD $0x6e62de94 // fmul v20.2d, v20.2d, v2.2d
+	WORD $0x6e63deb5 // fmul v21.2d, v21.2d, v3.2d
+	FSTPQ (F20, F21), 47104(R11)
+	WORD $0x6e74de56 // fmul v22.2d, v18.2d, v20.2d
+	WORD $0x6e75de77 // fmul v23.2d, v19.2d, v21.2d
+	FSTPQ (F22, F23), 48128(R11)
+	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
+	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
+	VBSL V0.B16, V22.B16, V8.B16
+	VBSL V0.B16, V23.B16, V9.B16
+	WORD $0x6ee0e616 // fcmgt v22.2d, v16.2d, v0.2d
+	WORD $0x6ee0e637 // fcmgt v23.2d, v17.2d, v0.2d
+	VBSL V8.B16, V0.B16, V22.B16
+	VBSL V9.B16, V0.B16, V23.B16
+	FSTPQ (F22, F23), 49152(R11)
+	WORD $0x6ee0e608 // fcmgt v8.2d, v16.2d, v0.2d
+	WORD $0x6ee0e629 // fcmgt v9.2d, v17.2d, v0.2d
+	VBSL V14.B16, V0.B16, V8.B16
+	VBSL V15.B16, V0.B16, V9.B16
+	FSTPQ (F8, F9), 50176(R11)
+	FLDPQ 6144(R11), (F8, F9)
+	WORD $0x6e74dd10 // fmul v16.2d, v8.2d, v20.2d
+	WORD $0x6e75dd31 // fmul v17.2d, v9.2d, v21.2d
+	FLDPQ 12288(R11), (F20, F21)
+	WORD $0x6e74de10 // fmul v16.2d, v16.2d, v20.2d
+	WORD $0x6e75de31 // fmul v17.2d, v17.2d, v21.2d
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FSTPQ (F10, F11), 51200(R11)
+	WORD $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
+	FSTPQ (F10, F11), 52224(R11)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e74dd08 // fmul v8.2d, v8.2d, v20.2d
 	WORD $0x6e75dd29 // fmul v9.2d, v9.2d, v21.2d
-	WORD $0x6e76dd4a // fmul v10.2d, v10.2d, v22.2d
-	FSTPQ (F9, F10), 50176(R11)
+	FLDPQ 25600(R11), (F10, F11)
+	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	FLDPQ 17408(R11), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FLDPQ 16384(R11), (F14, F15)
+	WORD $0x4e6ecd0c // fmla v12.2d, v8.2d, v14.2d
+	WORD $0x4e6fcd2d // fmla v13.2d, v9.2d, v15.2d
+	FLDPQ 35840(R11), (F14, F15)
+	WORD $0x6ef2e5d4 // fcmgt v20.2d, v14.2d, v18.2d
+	WORD $0x6ef3e5f5 // fcmgt v21.2d, v15.2d, v19.2d
+	VBSL V0.B16, V12.B16, V20.B16
+	VBSL V0.B16, V13.B16, V21.B16
+	FLDPQ 37888(R11), (F12, F13)
+	WORD $0x6ee1e596 // fcmgt v22.2d, v12.2d, v1.2d
+	WORD $0x6ee1e5b7 // fcmgt v23.2d, v13.2d, v1.2d
+	VBSL V20.B16, V0.B16, V22.B16
+	VBSL V21.B16, V0.B16, V23.B16
+	WORD $0x4e6ace16 // fmla v22.2d, v16.2d, v10.2d
+	WORD $0x4e6bce37 // fmla v23.2d, v17.2d, v11.2d
+	FLDPQ 27648(R11), (F10, F11)
+	WORD $0x6e76dd54 // fmul v20.2d, v10.2d, v22.2d
+	WORD $0x6e77dd75 // fmul v21.2d, v11.2d, v23.2d
+	FSTPQ (F20, F21), 53248(R11)
+	FLDPQ 33792(R11), (F20, F21)
+	WORD $0x6e68de88 // fmul v8.2d, v20.2d, v8.2d
+	WORD $0x6e69dea9 // fmul v9.2d, v21.2d, v9.2d
+	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
+	WORD $0x6ef3e5ef // fcmgt v15.2d, v15.2d, v19.2d
+	VBSL V0.B16, V8.B16, V14.B16
+	VBSL V0.B16, V9.B16, V15.B16
+	WORD $0x6ee1e588 // fcmgt v8.2d, v12.2d, v1.2d
+	WORD $0x6ee1e5a9 // fcmgt v9.2d, v13.2d, v1.2d
+	VBSL V14.B16, V0.B16, V8.B16
+	VBSL V15.B16, V0.B16, V9.B16
+	WORD $0x4e70cd48 // fmla v8.2d, v10.2d, v16.2d
+	WORD $0x4e71cd69 // fmla v9.2d, v11.2d, v17.2d
+	FSTPQ (F8, F9), 54272(R11)
 	ADD $4, R9
 	CMP R7, R9
 	BLT l15
 	FMOVQ 16(R0), F0
 	FMOVQ 256(R0), F1
+	FMOVQ 0(R0), F2
+	FMOVQ 32(R0), F3
+	FMOVQ 320(R0), F4
 	MOVD R5, R9
-	MOVD R3, R10
+	MOVD 48(R2), R10
+	MOVD R3, R11
 l16:
-	ADD R9<<3, R8, R11
-	FLDPQ 50176(R11), (F2, F3)
-	FLDPQ 25600(R11), (F4, F5)
-	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
-	WORD $0x6e65dc67 // fmul v7.2d, v3.2d, v5.2d
-	FLDPQ 17408(R11), (F8, F9)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	FLDPQ 16384(R11), (F8, F9)
-	WORD $0x4e68cc46 // fmla v6.2d, v2.2d, v8.2d
-	WORD $0x4e69cc67 // fmla v7.2d, v3.2d, v9.2d
-	FLDPQ 46080(R11), (F8, F9)
-	WORD $0x4e64cd06 // fmla v6.2d, v8.2d, v4.2d
-	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
-	FLDPQ 27648(R11), (F10, F11)
-	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
-	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
-	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
-	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
-	FLDPQ 33792(R11), (F10, F11)
-	WORD $0x4e62cd48 // fmla v8.2d, v10.2d, v2.2d
-	WORD $0x4e63cd69 // fmla v9.2d, v11.2d, v3.2d
-	FLDPQ 9216(R11), (F2, F3)
-	WORD $0x4e66cc48 // fmla v8.2d, v2.2d, v6.2d
-	WORD $0x4e67cc69 // fmla v9.2d, v3.2d, v7.2d
-	WORD $0x6e61dd02 // fmul v2.2d, v8.2d, v1.2d
-	WORD $0x6e61dd23 // fmul v3.2d, v9.2d, v1.2d
-	FLDPQ 0(R11), (F6, F7)
-	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
+	ADD R9<<3, R8, R12
+	FLDPQ 9216(R12), (F5, F6)
+	FLDPQ 53248(R12), (F7, F8)
+	FLDPQ 54272(R12), (F9, F10)
+	WORD $0x4e67cca9 // fmla v9.2d, v5.2d, v7.2d
+	WORD $0x4e68ccca // fmla v10.2d, v6.2d, v8.2d
+	WORD $0x6e61dd25 // fmul v5.2d, v9.2d, v1.2d
+	WORD $0x6e61dd46 // fmul v6.2d, v10.2d, v1.2d
+	FLDPQ 0(R12), (F7, F8)
 	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
-	VBSL V2.B16, V8.B16, V6.B16
-	VBSL V3.B16, V9.B16, V7.B16
-	FLDPQ 8192(R11), (F2, F3)
-	WORD $0x6ee4e442 // fcmgt v2.2d, v2.2d, v4.2d
-	WORD $0x6ee5e463 // fcmgt v3.2d, v3.2d, v5.2d
-	VBSL V0.B16, V6.B16, V2.B16
-	VBSL V0.B16, V7.B16, V3.B16
-	FLDPQ 45056(R11), (F4, F5)
-	FLDPQ 20480(R11), (F6, F7)
-	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
-	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
-	FSTPQ (F6, F7), 24576(R11)
-	FLDPQ 1664(R10), (F8, F9)
-	WORD $0x4e68cc86 // fmla v6.2d, v4.2d, v8.2d
-	WORD $0x4e69cca7 // fmla v7.2d, v5.2d, v9.2d
-	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
-	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	FSTPQ (F2, F3), 29696(R11)
+	WORD $0x6ee8e408 // fcmgt v8.2d, v0.2d, v8.2d
+	VBSL V5.B16, V9.B16, V7.B16
+	VBSL V6.B16, V10.B16, V8.B16
+	FLDPQ 8192(R12), (F5, F6)
+	FLDPQ 25600(R12), (F9, F10)
+	WORD $0x6ee9e4a5 // fcmgt v5.2d, v5.2d, v9.2d
+	WORD $0x6eeae4c6 // fcmgt v6.2d, v6.2d, v10.2d
+	VBSL V0.B16, V7.B16, V5.B16
+	VBSL V0.B16, V8.B16, V6.B16
+	FLDPQ 47104(R12), (F7, F8)
+	FLDPQ 1664(R11), (F9, F10)
+	FLDPQ 48128(R12), (F11, F12)
+	WORD $0x4e69cceb // fmla v11.2d, v7.2d, v9.2d
+	WORD $0x4e6acd0c // fmla v12.2d, v8.2d, v10.2d
+	WORD $0x4eebd4a5 // fsub v5.2d, v5.2d, v11.2d
+	WORD $0x4eecd4c6 // fsub v6.2d, v6.2d, v12.2d
+	FLDPQ 31744(R12), (F7, F8)
+	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
+	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
+	VBSL V0.B16, V5.B16, V7.B16
+	VBSL V0.B16, V6.B16, V8.B16
+	FLDPQ 30720(R12), (F5, F6)
+	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F9, F10)
+	VBSL V7.B16, V9.B16, V5.B16
+	VBSL V8.B16, V10.B16, V6.B16
+	WORD $0x4e621ca7 // bic v7.16b, v5.16b, v2.16b
+	WORD $0x4e621cc8 // bic v8.16b, v6.16b, v2.16b
+	FLDPQ 22528(R12), (F9, F10)
+	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
+	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
+	VBSL V5.B16, V0.B16, V9.B16
+	VBSL V6.B16, V0.B16, V10.B16
+	FLDPQ 23552(R12), (F5, F6)
+	WORD $0x6ee3e4a5 // fcmgt v5.2d, v5.2d, v3.2d
+	WORD $0x6ee3e4c6 // fcmgt v6.2d, v6.2d, v3.2d
+	VBSL V9.B16, V0.B16, V5.B16
+	VBSL V10.B16, V0.B16, V6.B16
+	WORD $0x6ee7e487 // fcmgt v7.2d, v4.2d, v7.2d
+	WORD $0x6ee8e488 // fcmgt v8.2d, v4.2d, v8.2d
+	VBSL V5.B16, V0.B16, V7.B16
+	VBSL V6.B16, V0.B16, V8.B16
+	FLDPQ 50176(R12), (F5, F6)
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	FSTPQ (F5, F6), 24576(R12)
 	ADD $4, R9
-	ADD $32, R10
-	MOVD R9, R11
-	AND $15, R11
-	CMP $0, R11
+	ADD $32, R11
+	MOVD R9, R12
+	AND $15, R12
+	CMP $0, R12
 	BNE l17
-	ADD R4, R10
-	SUB $128, R10
+	ADD R4, R11
+	SUB $128, R11
 l17:
 	CMP R7, R9
 	BLT l16
@@ -28280,152 +32408,158 @@ l17:
 	MOVD R3, R11
 l18:
 	ADD R9<<3, R8, R12
-	FLDPQ 31744(R12), (F1, F2)
-	WORD $0x6ee0e423 // fcmgt v3.2d, v1.2d, v0.2d
-	WORD $0x6ee0e444 // fcmgt v4.2d, v2.2d, v0.2d
-	FLDPQ 29696(R12), (F5, F6)
-	VBSL V0.B16, V5.B16, V3.B16
-	VBSL V0.B16, V6.B16, V4.B16
-	FLDPQ 30720(R12), (F5, F6)
-	WORD $0x6ee0e4a7 // fcmgt v7.2d, v5.2d, v0.2d
-	WORD $0x6ee0e4c8 // fcmgt v8.2d, v6.2d, v0.2d
-	FLDPQ 41984(R12), (F9, F10)
-	VBSL V3.B16, V9.B16, V7.B16
-	VBSL V4.B16, V10.B16, V8.B16
-	FLDPQ 23552(R12), (F3, F4)
-	FMOVQ 32(R0), F9
-	WORD $0x6ee9e463 // fcmgt v3.2d, v3.2d, v9.2d
-	WORD $0x6ee9e484 // fcmgt v4.2d, v4.2d, v9.2d
-	VBSL V7.B16, V0.B16, V3.B16
-	VBSL V8.B16, V0.B16, V4.B16
-	FLDPQ 22528(R12), (F7, F8)
-	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
-	WORD $0x6ee8e408 // fcmgt v8.2d, v0.2d, v8.2d
-	VBSL V3.B16, V0.B16, V7.B16
-	VBSL V4.B16, V0.B16, V8.B16
-	FLDPQ 43008(R12), (F3, F4)
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	FLDPQ 45056(R12), (F7, F8)
+	FLDPQ 24576(R12), (F1, F2)
+	FMOVQ 0(R0), F3
+	WORD $0x4e631c24 // bic v4.16b, v1.16b, v3.16b
+	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
+	FSTPQ (F4, F3), 22528(R12)
+	FMOVQ 320(R0), F5
+	WORD $0x6ee4e4a6 // fcmgt v6.2d, v5.2d, v4.2d
+	WORD $0x6ee3e4a5 // fcmgt v5.2d, v5.2d, v3.2d
+	VBSL V1.B16, V0.B16, V6.B16
+	VBSL V2.B16, V0.B16, V5.B16
+	FLDPQ 49152(R12), (F7, F8)
+	WORD $0x4e66d4e6 // fadd v6.2d, v7.2d, v6.2d
+	WORD $0x4e65d505 // fadd v5.2d, v8.2d, v5.2d
+	FLDPQ 47104(R12), (F7, F8)
 	FMOVQ 256(R0), F9
 	WORD $0x6e69dcea // fmul v10.2d, v7.2d, v9.2d
 	WORD $0x6e69dd09 // fmul v9.2d, v8.2d, v9.2d
-	WORD $0x6ee0e42b // fcmgt v11.2d, v1.2d, v0.2d
-	WORD $0x6ee0e44c // fcmgt v12.2d, v2.2d, v0.2d
-	VBSL V0.B16, V10.B16, V11.B16
-	VBSL V0.B16, V9.B16, V12.B16
-	WORD $0x6ee0e4a9 // fcmgt v9.2d, v5.2d, v0.2d
-	WORD $0x6ee0e4ca // fcmgt v10.2d, v6.2d, v0.2d
-	VBSL V11.B16, V0.B16, V9.B16
-	VBSL V12.B16, V0.B16, V10.B16
-	FLDPQ 11264(R12), (F11, F12)
-	WORD $0x4e6bcc69 // fmla v9.2d, v3.2d, v11.2d
-	WORD $0x4e6ccc8a // fmla v10.2d, v4.2d, v12.2d
-	FLDPQ 14336(R12), (F11, F12)
+	FLDPQ 31744(R12), (F11, F12)
 	WORD $0x6ee0e56d // fcmgt v13.2d, v11.2d, v0.2d
 	WORD $0x6ee0e58e // fcmgt v14.2d, v12.2d, v0.2d
-	VBSL V9.B16, V0.B16, V13.B16
-	VBSL V10.B16, V0.B16, V14.B16
-	ADD R9<<3, R10, R13
-	FLDPQ 0(R13), (F15, F16)
-	FMOVQ 32(R0), F17
-	WORD $0x6eefe632 // fcmgt v18.2d, v17.2d, v15.2d
-	WORD $0x6ef0e631 // fcmgt v17.2d, v17.2d, v16.2d
-	VBSL V13.B16, V9.B16, V18.B16
-	VBSL V14.B16, V10.B16, V17.B16
-	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
-	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
-	VBSL V9.B16, V0.B16, V11.B16
-	VBSL V10.B16, V0.B16, V12.B16
-	WORD $0x6ee0e5e9 // fcmgt v9.2d, v15.2d, v0.2d
-	WORD $0x6ee0e60a // fcmgt v10.2d, v16.2d, v0.2d
-	VBSL V11.B16, V18.B16, V9.B16
-	VBSL V12.B16, V17.B16, V10.B16
-	FSTPQ (F9, F10), 25600(R12)
-	WORD $0x6ee0e42b // fcmgt v11.2d, v1.2d, v0.2d
-	WORD $0x6ee0e44c // fcmgt v12.2d, v2.2d, v0.2d
-	FLDPQ 24576(R12), (F13, F14)
-	VBSL V0.B16, V13.B16, V11.B16
-	VBSL V0.B16, V14.B16, V12.B16
-	WORD $0x6ee0e4ad // fcmgt v13.2d, v5.2d, v0.2d
-	WORD $0x6ee0e4ce // fcmgt v14.2d, v6.2d, v0.2d
-	VBSL V11.B16, V0.B16, V13.B16
-	VBSL V12.B16, V0.B16, V14.B16
-	WORD $0x4e63d5ab // fadd v11.2d, v13.2d, v3.2d
-	WORD $0x4e64d5cc // fadd v12.2d, v14.2d, v4.2d
-	FLDPQ 1664(R11), (F13, F14)
-	WORD $0x4eedcd2b // fmls v11.2d, v9.2d, v13.2d
-	WORD $0x4eeecd4c // fmls v12.2d, v10.2d, v14.2d
-	FSTPQ (F11, F12), 27648(R12)
-	FLDPQ 6144(R12), (F11, F12)
-	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
-	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
-	FLDPQ 12288(R12), (F13, F14)
-	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
-	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
-	FSTPQ (F9, F10), 33792(R12)
-	FLDPQ 21504(R12), (F9, F10)
+	VBSL V0.B16, V10.B16, V13.B16
+	VBSL V0.B16, V9.B16, V14.B16
+	FLDPQ 30720(R12), (F9, F10)
+	WORD $0x6ee0e52f // fcmgt v15.2d, v9.2d, v0.2d
+	WORD $0x6ee0e550 // fcmgt v16.2d, v10.2d, v0.2d
+	VBSL V13.B16, V0.B16, V15.B16
+	VBSL V14.B16, V0.B16, V16.B16
+	FLDPQ 11264(R12), (F13, F14)
+	WORD $0x6e6ddc2d // fmul v13.2d, v1.2d, v13.2d
+	WORD $0x6e6edc4e // fmul v14.2d, v2.2d, v14.2d
+	FMOVQ 320(R0), F17
+	WORD $0x6ee4e632 // fcmgt v18.2d, v17.2d, v4.2d
+	WORD $0x6ee3e631 // fcmgt v17.2d, v17.2d, v3.2d
+	VBSL V13.B16, V0.B16, V18.B16
+	VBSL V14.B16, V0.B16, V17.B16
+	WORD $0x4e72d5ed // fadd v13.2d, v15.2d, v18.2d
+	WORD $0x4e71d60e // fadd v14.2d, v16.2d, v17.2d
 	FMOVQ 0(R0), F15
-	WORD $0x4e6f1d30 // bic v16.16b, v9.16b, v15.16b
-	WORD $0x4e6f1d4f // bic v15.16b, v10.16b, v15.16b
-	FMOVQ 272(R0), F17
-	FMOVQ 48(R0), F18
-	VMOV V18.B16, V19.B16
-	WORD $0x4e71cd33 // fmla v19.2d, v9.2d, v17.2d
-	WORD $0x4e71cd52 // fmla v18.2d, v10.2d, v17.2d
-	FLDPQ 10240(R12), (F17, F20)
-	FMOVQ 288(R0), F21
-	VMOV V21.B16, V22.B16
-	WORD $0x4e71cd36 // fmla v22.2d, v9.2d, v17.2d
-	WORD $0x4e74cd55 // fmla v21.2d, v10.2d, v20.2d
-	WORD $0x4e76f416 // fmax v22.2d, v0.2d, v22.2d
-	WORD $0x4e75f415 // fmax v21.2d, v0.2d, v21.2d
-	WORD $0x4ef1d6d1 // fsub v17.2d, v22.2d, v17.2d
-	WORD $0x4ef4d6b4 // fsub v20.2d, v21.2d, v20.2d
-	WORD $0x6e69fe29 // fdiv v9.2d, v17.2d, v9.2d
-	WORD $0x6e6afe8a // fdiv v10.2d, v20.2d, v10.2d
-	FMOVQ 304(R0), F17
-	WORD $0x6ef0e630 // fcmgt v16.2d, v17.2d, v16.2d
-	WORD $0x6eefe62f // fcmgt v15.2d, v17.2d, v15.2d
-	VBSL V9.B16, V19.B16, V16.B16
-	VBSL V10.B16, V18.B16, V15.B16
-	FLDPQ 15360(R12), (F9, F10)
-	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
-	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
-	FSTPQ (F3, F4), 37888(R12)
-	FLDPQ 0(R1), (F9, F10)
-	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
-	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
-	WORD $0x6e63de03 // fmul v3.2d, v16.2d, v3.2d
-	WORD $0x6e64dde4 // fmul v4.2d, v15.2d, v4.2d
-	FSTPQ (F3, F4), 38912(R12)
-	FLDPQ 35840(R12), (F9, F10)
-	FLDPQ 20480(R12), (F15, F16)
-	WORD $0x6eefe529 // fcmgt v9.2d, v9.2d, v15.2d
-	WORD $0x6ef0e54a // fcmgt v10.2d, v10.2d, v16.2d
-	FLDPQ 48128(R12), (F15, F16)
-	VBSL V15.B16, V0.B16, V9.B16
-	VBSL V16.B16, V0.B16, V10.B16
-	FLDPQ 26624(R12), (F15, F16)
-	WORD $0x4eefcce9 // fmls v9.2d, v7.2d, v15.2d
-	WORD $0x4ef0cd0a // fmls v10.2d, v8.2d, v16.2d
-	WORD $0x6ee0e421 // fcmgt v1.2d, v1.2d, v0.2d
-	WORD $0x6ee0e442 // fcmgt v2.2d, v2.2d, v0.2d
-	VBSL V0.B16, V9.B16, V1.B16
-	VBSL V0.B16, V10.B16, V2.B16
-	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
-	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
-	VBSL V1.B16, V0.B16, V5.B16
-	VBSL V2.B16, V0.B16, V6.B16
-	FLDPQ 0(R1), (F1, F2)
-	WORD $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
-	WORD $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
-	FSTPQ (F5, F6), 39936(R12)
-	WORD $0x6e65dd61 // fmul v1.2d, v11.2d, v5.2d
-	WORD $0x6e66dd82 // fmul v2.2d, v12.2d, v6.2d
-	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	FSTPQ (F1, F2), 46080(R12)
+	WORD $0x4e6f1db0 // bic v16.16b, v13.16b, v15.16b
+	WORD $0x4e6f1dcf // bic v15.16b, v14.16b, v15.16b
+	FSTPQ (F16, F15), 23552(R12)
+	FLDPQ 14336(R12), (F17, F18)
+	WORD $0x6ee0e633 // fcmgt v19.2d, v17.2d, v0.2d
+	WORD $0x6ee0e654 // fcmgt v20.2d, v18.2d, v0.2d
+	VBSL V13.B16, V0.B16, V19.B16
+	VBSL V14.B16, V0.B16, V20.B16
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F21, F22)
+	FMOVQ 32(R0), F23
+	WORD $0x6ef5e6f8 // fcmgt v24.2d, v23.2d, v21.2d
+	WORD $0x6ef6e6f7 // fcmgt v23.2d, v23.2d, v22.2d
+	VBSL V19.B16, V13.B16, V24.B16
+	VBSL V20.B16, V14.B16, V23.B16
+	WORD $0x6ef1e411 // fcmgt v17.2d, v0.2d, v17.2d
+	WORD $0x6ef2e412 // fcmgt v18.2d, v0.2d, v18.2d
+	VBSL V13.B16, V0.B16, V17.B16
+	VBSL V14.B16, V0.B16, V18.B16
+	WORD $0x6ee0e6ad // fcmgt v13.2d, v21.2d, v0.2d
+	WORD $0x6ee0e6ce // fcmgt v14.2d, v22.2d, v0.2d
+	VBSL V17.B16, V24.B16, V13.B16
+	VBSL V18.B16, V23.B16, V14.B16
+	FSTPQ (F13, F14), 25600(R12)
+	FMOVQ 0(R0), F17
+	WORD $0x4e711db2 // bic v18.16b, v13.16b, v17.16b
+	WORD $0x4e711dd1 // bic v17.16b, v14.16b, v17.16b
+	FSTPQ (F18, F17), 27648(R12)
+	FLDPQ 1792(R11), (F19, F20)
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	WORD $0x6e74ddce // fmul v14.2d, v14.2d, v20.2d
+	FMOVQ 320(R0), F19
+	WORD $0x6ef2e672 // fcmgt v18.2d, v19.2d, v18.2d
+	WORD $0x6ef1e671 // fcmgt v17.2d, v19.2d, v17.2d
+	VBSL V13.B16, V0.B16, V18.B16
+	VBSL V14.B16, V0.B16, V17.B16
+	FMOVQ 320(R0), F13
+	WORD $0x6ef0e5ae // fcmgt v14.2d, v13.2d, v16.2d
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	VBSL V18.B16, V0.B16, V14.B16
+	VBSL V17.B16, V0.B16, V13.B16
+	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	FSTPQ (F6, F5), 29696(R12)
+	FLDPQ 35840(R12), (F5, F6)
+	FLDPQ 20480(R12), (F13, F14)
+	WORD $0x6eede4a5 // fcmgt v5.2d, v5.2d, v13.2d
+	WORD $0x6eeee4c6 // fcmgt v6.2d, v6.2d, v14.2d
+	FLDPQ 52224(R12), (F13, F14)
+	VBSL V13.B16, V0.B16, V5.B16
+	VBSL V14.B16, V0.B16, V6.B16
+	FLDPQ 37888(R12), (F13, F14)
+	FMOVQ 32(R0), F15
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6eefe5ce // fcmgt v14.2d, v14.2d, v15.2d
+	VBSL V5.B16, V0.B16, V13.B16
+	VBSL V6.B16, V0.B16, V14.B16
+	FLDPQ 26624(R12), (F5, F6)
+	WORD $0x4ee5cced // fmls v13.2d, v7.2d, v5.2d
+	WORD $0x4ee6cd0e // fmls v14.2d, v8.2d, v6.2d
+	WORD $0x6ee0e565 // fcmgt v5.2d, v11.2d, v0.2d
+	WORD $0x6ee0e586 // fcmgt v6.2d, v12.2d, v0.2d
+	VBSL V0.B16, V13.B16, V5.B16
+	VBSL V0.B16, V14.B16, V6.B16
+	WORD $0x6ee0e527 // fcmgt v7.2d, v9.2d, v0.2d
+	WORD $0x6ee0e548 // fcmgt v8.2d, v10.2d, v0.2d
+	VBSL V5.B16, V0.B16, V7.B16
+	VBSL V6.B16, V0.B16, V8.B16
+	FLDPQ 21504(R12), (F5, F6)
+	FMOVQ 0(R0), F9
+	WORD $0x4e691caa // bic v10.16b, v5.16b, v9.16b
+	WORD $0x4e691cc9 // bic v9.16b, v6.16b, v9.16b
+	FMOVQ 272(R0), F11
+	FMOVQ 48(R0), F12
+	VMOV V12.B16, V13.B16
+	WORD $0x4e6bccad // fmla v13.2d, v5.2d, v11.2d
+	WORD $0x4e6bcccc // fmla v12.2d, v6.2d, v11.2d
+	FLDPQ 10240(R12), (F11, F14)
+	FMOVQ 288(R0), F15
+	VMOV V15.B16, V16.B16
+	WORD $0x4e6bccb0 // fmla v16.2d, v5.2d, v11.2d
+	WORD $0x4e6ecccf // fmla v15.2d, v6.2d, v14.2d
+	WORD $0x4e70f410 // fmax v16.2d, v0.2d, v16.2d
+	WORD $0x4e6ff40f // fmax v15.2d, v0.2d, v15.2d
+	WORD $0x4eebd60b // fsub v11.2d, v16.2d, v11.2d
+	WORD $0x4eeed5ee // fsub v14.2d, v15.2d, v14.2d
+	WORD $0x6e65fd65 // fdiv v5.2d, v11.2d, v5.2d
+	WORD $0x6e66fdc6 // fdiv v6.2d, v14.2d, v6.2d
+	FMOVQ 304(R0), F11
+	WORD $0x6eeae56a // fcmgt v10.2d, v11.2d, v10.2d
+	WORD $0x6ee9e569 // fcmgt v9.2d, v11.2d, v9.2d
+	VBSL V5.B16, V13.B16, V10.B16
+	VBSL V6.B16, V12.B16, V9.B16
+	FLDPQ 15360(R12), (F5, F6)
+	WORD $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
+	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
+	FSTPQ (F1, F2), 33792(R12)
+	FLDPQ 0(R1), (F5, F6)
+	WORD $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
+	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
+	WORD $0x6e61dd41 // fmul v1.2d, v10.2d, v1.2d
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	FSTPQ (F1, F2), 38912(R12)
+	FLDPQ 0(R1), (F5, F6)
+	WORD $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
+	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
+	FMOVQ 320(R0), F5
+	WORD $0x6ee4e4a4 // fcmgt v4.2d, v5.2d, v4.2d
+	WORD $0x6ee3e4a3 // fcmgt v3.2d, v5.2d, v3.2d
+	VBSL V1.B16, V0.B16, V4.B16
+	VBSL V2.B16, V0.B16, V3.B16
+	WORD $0x4e64d4e1 // fadd v1.2d, v7.2d, v4.2d
+	WORD $0x4e63d502 // fadd v2.2d, v8.2d, v3.2d
+	FSTPQ (F1, F2), 39936(R12)
 	ADD $4, R9
 	ADD $32, R11
 	MOVD R9, R12
@@ -28438,160 +32572,339 @@ l19:
 	CMP R7, R9
 	BLT l18
 	FMOVQ 16(R0), F0
-	FMOVQ 128(R0), F1
-	FMOVQ 256(R0), F2
-	MOVD 48(R2), R9
-	MOVD 144(R2), R10
-	MOVD 72(R2), R11
-	MOVD R3, R12
+	FMOVQ 320(R0), F1
+	FMOVQ 0(R0), F2
+	MOVD R5, R9
 l20:
-	ADD R5<<3, R8, R13
-	FLDPQ 46080(R13), (F3, F4)
-	FLDPQ 7168(R13), (F5, F6)
-	WORD $0x6e65dc67 // fmul v7.2d, v3.2d, v5.2d
-	WORD $0x6e66dc88 // fmul v8.2d, v4.2d, v6.2d
-	FLDPQ 17408(R13), (F9, F10)
+	ADD R9<<3, R8, R10
+	FLDPQ 39936(R10), (F3, F4)
+	WORD $0x4e621c65 // bic v5.16b, v3.16b, v2.16b
+	WORD $0x4e621c86 // bic v6.16b, v4.16b, v2.16b
+	FSTPQ (F5, F6), 11264(R10)
+	FLDPQ 6144(R10), (F7, F8)
+	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
+	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	FLDPQ 12288(R10), (F9, F10)
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	FLDPQ 18432(R10), (F11, F12)
+	WORD $0x6e63dd6b // fmul v11.2d, v11.2d, v3.2d
+	WORD $0x6e64dd8c // fmul v12.2d, v12.2d, v4.2d
+	WORD $0x6ee5e42d // fcmgt v13.2d, v1.2d, v5.2d
+	WORD $0x6ee6e42e // fcmgt v14.2d, v1.2d, v6.2d
+	VBSL V11.B16, V0.B16, V13.B16
+	VBSL V12.B16, V0.B16, V14.B16
+	FLDPQ 25600(R10), (F11, F12)
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	FLDPQ 16384(R13), (F9, F10)
-	WORD $0x4e69cc67 // fmla v7.2d, v3.2d, v9.2d
-	WORD $0x4e6acc88 // fmla v8.2d, v4.2d, v10.2d
-	FLDPQ 33792(R13), (F9, F10)
-	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
-	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
-	FLDPQ 3072(R13), (F11, F12)
-	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
-	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
-	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
-	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
-	FLDPQ 18432(R13), (F11, F12)
-	WORD $0x4e63cd69 // fmla v9.2d, v11.2d, v3.2d
-	WORD $0x4e64cd8a // fmla v10.2d, v12.2d, v4.2d
-	FLDPQ 9216(R13), (F3, F4)
-	WORD $0x4e67cc69 // fmla v9.2d, v3.2d, v7.2d
-	WORD $0x4e68cc8a // fmla v10.2d, v4.2d, v8.2d
-	WORD $0x6e62dd23 // fmul v3.2d, v9.2d, v2.2d
-	WORD $0x6e62dd44 // fmul v4.2d, v10.2d, v2.2d
-	FLDPQ 0(R13), (F7, F8)
-	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
-	WORD $0x6ee8e408 // fcmgt v8.2d, v0.2d, v8.2d
-	VBSL V3.B16, V9.B16, V7.B16
-	VBSL V4.B16, V10.B16, V8.B16
-	FLDPQ 8192(R13), (F3, F4)
-	WORD $0x6ee5e463 // fcmgt v3.2d, v3.2d, v5.2d
-	WORD $0x6ee6e484 // fcmgt v4.2d, v4.2d, v6.2d
-	VBSL V0.B16, V7.B16, V3.B16
-	VBSL V0.B16, V8.B16, V4.B16
-	FLDPQ 27648(R13), (F5, F6)
-	WORD $0x4e63d4a3 // fadd v3.2d, v5.2d, v3.2d
-	WORD $0x4e64d4c4 // fadd v4.2d, v6.2d, v4.2d
-	FLDPQ 40960(R13), (F5, F6)
-	WORD $0x6ee0e4a7 // fcmgt v7.2d, v5.2d, v0.2d
-	WORD $0x6ee0e4c8 // fcmgt v8.2d, v6.2d, v0.2d
-	ADD R5<<3, R9, R14
-	FLDPQ 0(R14), (F9, F10)
-	VBSL V3.B16, V9.B16, V7.B16
-	VBSL V4.B16, V10.B16, V8.B16
-	ADD R5<<3, R10, R14
-	FSTPQ (F5, F6), 0(R14)
-	WORD $0x4e61d4e3 // fadd v3.2d, v7.2d, v1.2d
-	WORD $0x4e61d504 // fadd v4.2d, v8.2d, v1.2d
-	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
-	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
-	ADD R5<<3, R11, R14
-	FSTPQ (F3, F4), 0(R14)
-	FLDPQ 45056(R13), (F3, F4)
-	FLDPQ 28672(R13), (F7, F8)
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	FLDPQ 49152(R13), (F7, F8)
-	FLDPQ 34816(R13), (F9, F10)
-	WORD $0x4e69cce3 // fmla v3.2d, v7.2d, v9.2d
-	WORD $0x4e6acd04 // fmla v4.2d, v8.2d, v10.2d
-	FLDPQ 31744(R13), (F7, F8)
-	WORD $0x6ee0e4e9 // fcmgt v9.2d, v7.2d, v0.2d
-	WORD $0x6ee0e50a // fcmgt v10.2d, v8.2d, v0.2d
-	VBSL V0.B16, V3.B16, V9.B16
-	VBSL V0.B16, V4.B16, V10.B16
-	FLDPQ 30720(R13), (F3, F4)
-	WORD $0x6ee0e46b // fcmgt v11.2d, v3.2d, v0.2d
-	WORD $0x6ee0e48c // fcmgt v12.2d, v4.2d, v0.2d
-	VBSL V9.B16, V0.B16, V11.B16
-	VBSL V10.B16, V0.B16, V12.B16
-	FLDPQ 39936(R13), (F9, F10)
-	FLDPQ 19456(R13), (F13, F14)
-	WORD $0x4e6dcd2b // fmla v11.2d, v9.2d, v13.2d
-	WORD $0x4e6ecd4c // fmla v12.2d, v10.2d, v14.2d
-	FLDPQ 25600(R13), (F9, F10)
-	FLDPQ 13312(R13), (F13, F14)
-	WORD $0x4e6dcd2b // fmla v11.2d, v9.2d, v13.2d
-	WORD $0x4e6ecd4c // fmla v12.2d, v10.2d, v14.2d
-	FLDPQ 1024(R13), (F9, F10)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FLDPQ 5120(R13), (F11, F12)
-	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
-	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
-	VBSL V9.B16, V0.B16, V11.B16
-	VBSL V10.B16, V0.B16, V12.B16
-	FLDPQ 4096(R13), (F9, F10)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FLDPQ 2048(R13), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FLDPQ 0(R12), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6ee0e4ab // fcmgt v11.2d, v5.2d, v0.2d
-	WORD $0x6ee0e4cc // fcmgt v12.2d, v6.2d, v0.2d
-	VBSL V9.B16, V0.B16, V11.B16
-	VBSL V10.B16, V0.B16, V12.B16
-	MOVD 96(R2), R14
-	ADD R5<<3, R14, R14
-	FSTPQ (F11, F12), 0(R14)
-	FLDPQ 32768(R13), (F9, F10)
-	FLDPQ 44032(R13), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FLDPQ 47104(R13), (F11, F12)
-	FLDPQ 36864(R13), (F13, F14)
-	WORD $0x4e6dcd69 // fmla v9.2d, v11.2d, v13.2d
-	WORD $0x4e6ecd8a // fmla v10.2d, v12.2d, v14.2d
-	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
-	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
-	VBSL V0.B16, V9.B16, V7.B16
-	VBSL V0.B16, V10.B16, V8.B16
-	WORD $0x6ee0e463 // fcmgt v3.2d, v3.2d, v0.2d
-	WORD $0x6ee0e484 // fcmgt v4.2d, v4.2d, v0.2d
-	VBSL V7.B16, V0.B16, V3.B16
-	VBSL V8.B16, V0.B16, V4.B16
-	FLDPQ 37888(R13), (F7, F8)
-	FLDPQ 10240(R13), (F9, F10)
-	WORD $0x4e69cce3 // fmla v3.2d, v7.2d, v9.2d
-	WORD $0x4e6acd04 // fmla v4.2d, v8.2d, v10.2d
-	FLDPQ 38912(R13), (F7, F8)
-	FLDPQ 20480(R13), (F9, F10)
-	WORD $0x4e69cce3 // fmla v3.2d, v7.2d, v9.2d
-	WORD $0x4e6acd04 // fmla v4.2d, v8.2d, v10.2d
-	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
-	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	FLDPQ 3072(R10), (F9, F10)
+	WORD $0x6e67dd2b // fmul v11.2d, v9.2d, v7.2d
+	WORD $0x6e68dd4c // fmul v12.2d, v10.2d, v8.2d
+	FLDPQ 27648(R10), (F15, F16)
+	WORD $0x6eefe431 // fcmgt v17.2d, v1.2d, v15.2d
+	WORD $0x6ef0e432 // fcmgt v18.2d, v1.2d, v16.2d
+	VBSL V11.B16, V0.B16, V17.B16
+	VBSL V12.B16, V0.B16, V18.B16
+	FLDPQ 23552(R10), (F11, F12)
+	WORD $0x6eebe433 // fcmgt v19.2d, v1.2d, v11.2d
+	WORD $0x6eece434 // fcmgt v20.2d, v1.2d, v12.2d
+	VBSL V17.B16, V0.B16, V19.B16
+	VBSL V18.B16, V0.B16, V20.B16
+	WORD $0x4e73d5ad // fadd v13.2d, v13.2d, v19.2d
+	WORD $0x4e74d5ce // fadd v14.2d, v14.2d, v20.2d
+	FLDPQ 7168(R10), (F17, F18)
+	WORD $0x6e71dc73 // fmul v19.2d, v3.2d, v17.2d
+	WORD $0x6e72dc94 // fmul v20.2d, v4.2d, v18.2d
+	FLDPQ 17408(R10), (F21, F22)
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
+	FLDPQ 16384(R10), (F21, F22)
+	WORD $0x4e75cc73 // fmla v19.2d, v3.2d, v21.2d
+	WORD $0x4e76cc94 // fmla v20.2d, v4.2d, v22.2d
+	WORD $0x6ee5e423 // fcmgt v3.2d, v1.2d, v5.2d
+	WORD $0x6ee6e424 // fcmgt v4.2d, v1.2d, v6.2d
+	VBSL V19.B16, V0.B16, V3.B16
+	VBSL V20.B16, V0.B16, V4.B16
+	WORD $0x6e71dce5 // fmul v5.2d, v7.2d, v17.2d
+	WORD $0x6e72dd06 // fmul v6.2d, v8.2d, v18.2d
+	WORD $0x6eefe427 // fcmgt v7.2d, v1.2d, v15.2d
+	WORD $0x6ef0e428 // fcmgt v8.2d, v1.2d, v16.2d
+	VBSL V5.B16, V0.B16, V7.B16
+	VBSL V6.B16, V0.B16, V8.B16
+	WORD $0x6eebe425 // fcmgt v5.2d, v1.2d, v11.2d
+	WORD $0x6eece426 // fcmgt v6.2d, v1.2d, v12.2d
+	VBSL V7.B16, V0.B16, V5.B16
+	VBSL V8.B16, V0.B16, V6.B16
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e621c65 // bic v5.16b, v3.16b, v2.16b
+	WORD $0x4e621c86 // bic v6.16b, v4.16b, v2.16b
+	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
+	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
+	FLDPQ 9216(R10), (F7, F8)
+	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
+	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	WORD $0x6ee5e425 // fcmgt v5.2d, v1.2d, v5.2d
+	WORD $0x6ee6e426 // fcmgt v6.2d, v1.2d, v6.2d
 	VBSL V3.B16, V0.B16, V5.B16
 	VBSL V4.B16, V0.B16, V6.B16
-	MOVD 120(R2), R13
-	ADD R5<<3, R13, R13
-	FSTPQ (F5, F6), 0(R13)
+	WORD $0x4e65d5a3 // fadd v3.2d, v13.2d, v5.2d
+	WORD $0x4e66d5c4 // fadd v4.2d, v14.2d, v6.2d
+	WORD $0x4e621c65 // bic v5.16b, v3.16b, v2.16b
+	WORD $0x4e621c86 // bic v6.16b, v4.16b, v2.16b
+	FMOVQ 256(R0), F7
+	WORD $0x6e67dc68 // fmul v8.2d, v3.2d, v7.2d
+	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
+	FLDPQ 0(R10), (F9, F10)
+	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
+	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
+	VBSL V8.B16, V3.B16, V9.B16
+	VBSL V7.B16, V4.B16, V10.B16
+	WORD $0x6ee5e423 // fcmgt v3.2d, v1.2d, v5.2d
+	WORD $0x6ee6e424 // fcmgt v4.2d, v1.2d, v6.2d
+	VBSL V9.B16, V0.B16, V3.B16
+	VBSL V10.B16, V0.B16, V4.B16
+	FLDPQ 8192(R10), (F5, F6)
+	WORD $0x6ef1e4a5 // fcmgt v5.2d, v5.2d, v17.2d
+	WORD $0x6ef2e4c6 // fcmgt v6.2d, v6.2d, v18.2d
+	VBSL V0.B16, V3.B16, V5.B16
+	VBSL V0.B16, V4.B16, V6.B16
+	FSTPQ (F5, F6), 14336(R10)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l20
+	FMOVQ 16(R0), F0
+	FMOVQ 32(R0), F1
+	FMOVQ 128(R0), F2
+	MOVD R5, R9
+	MOVD 48(R2), R10
+	MOVD 72(R2), R11
+l21:
+	ADD R9<<3, R8, R12
+	FLDPQ 29696(R12), (F3, F4)
+	FLDPQ 14336(R12), (F5, F6)
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	FLDPQ 44032(R12), (F5, F6)
+	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
+	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
+	VBSL V3.B16, V0.B16, V5.B16
+	VBSL V4.B16, V0.B16, V6.B16
+	FLDPQ 45056(R12), (F3, F4)
+	WORD $0x6ee1e463 // fcmgt v3.2d, v3.2d, v1.2d
+	WORD $0x6ee1e484 // fcmgt v4.2d, v4.2d, v1.2d
+	VBSL V5.B16, V0.B16, V3.B16
+	VBSL V6.B16, V0.B16, V4.B16
+	FLDPQ 43008(R12), (F5, F6)
+	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	ADD R9<<3, R10, R13
+	FLDPQ 0(R13), (F7, F8)
+	VBSL V3.B16, V7.B16, V5.B16
+	VBSL V4.B16, V8.B16, V6.B16
+	WORD $0x4e62d4a3 // fadd v3.2d, v5.2d, v2.2d
+	WORD $0x4e62d4c4 // fadd v4.2d, v6.2d, v2.2d
+	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
+	WORD $0x4ee2d484 // fsub v4.2d, v4.2d, v2.2d
+	ADD R9<<3, R11, R13
+	FSTPQ (F3, F4), 0(R13)
+	FLDPQ 52224(R12), (F3, F4)
+	FLDPQ 34816(R12), (F5, F6)
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	FLDPQ 35840(R12), (F5, F6)
+	FLDPQ 20480(R12), (F7, F8)
+	WORD $0x6ee7e4a5 // fcmgt v5.2d, v5.2d, v7.2d
+	WORD $0x6ee8e4c6 // fcmgt v6.2d, v6.2d, v8.2d
+	VBSL V0.B16, V3.B16, V5.B16
+	VBSL V0.B16, V4.B16, V6.B16
+	FLDPQ 37888(R12), (F3, F4)
+	WORD $0x6ee1e463 // fcmgt v3.2d, v3.2d, v1.2d
+	WORD $0x6ee1e484 // fcmgt v4.2d, v4.2d, v1.2d
+	VBSL V5.B16, V0.B16, V3.B16
+	VBSL V6.B16, V0.B16, V4.B16
+	FLDPQ 47104(R12), (F5, F6)
+	FLDPQ 28672(R12), (F7, F8)
+	WORD $0x4e67cca3 // fmla v3.2d, v5.2d, v7.2d
+	WORD $0x4e68ccc4 // fmla v4.2d, v6.2d, v8.2d
+	FSTPQ (F3, F4), 0(R12)
+	ADD $4, R9
+	CMP R7, R9
+	BLT l21
+	FMOVQ 16(R0), F0
+	FMOVQ 320(R0), F1
+	FMOVQ 32(R0), F2
+	FMOVQ 944(R0), F3
+	FMOVQ 0(R0), F4
+	FLDPQ 0(R1), (F5, F6)
+	FMOVQ 960(R0), F7
+	MOVD 96(R2), R9
+	MOVD 120(R2), R10
+	MOVD 144(R2), R11
+	MOVD R3, R12
+l22:
+	ADD R5<<3, R8, R13
+	FLDPQ 31744(R13), (F8, F9)
+	WORD $0x6ee0e50a // fcmgt v10.2d, v8.2d, v0.2d
+	WORD $0x6ee0e52b // fcmgt v11.2d, v9.2d, v0.2d
+	FLDPQ 0(R13), (F12, F13)
+	VBSL V0.B16, V12.B16, V10.B16
+	VBSL V0.B16, V13.B16, V11.B16
+	FLDPQ 30720(R13), (F12, F13)
+	WORD $0x6ee0e58e // fcmgt v14.2d, v12.2d, v0.2d
+	WORD $0x6ee0e5af // fcmgt v15.2d, v13.2d, v0.2d
+	VBSL V10.B16, V0.B16, V14.B16
+	VBSL V11.B16, V0.B16, V15.B16
+	FLDPQ 39936(R13), (F10, F11)
+	FLDPQ 19456(R13), (F16, F17)
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	FLDPQ 11264(R13), (F16, F17)
+	WORD $0x6ef0e430 // fcmgt v16.2d, v1.2d, v16.2d
+	WORD $0x6ef1e431 // fcmgt v17.2d, v1.2d, v17.2d
+	VBSL V10.B16, V0.B16, V16.B16
+	VBSL V11.B16, V0.B16, V17.B16
+	WORD $0x4e70d5ca // fadd v10.2d, v14.2d, v16.2d
+	WORD $0x4e71d5eb // fadd v11.2d, v15.2d, v17.2d
+	FLDPQ 25600(R13), (F14, F15)
+	FLDPQ 13312(R13), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	FLDPQ 27648(R13), (F16, F17)
+	WORD $0x6ef0e430 // fcmgt v16.2d, v1.2d, v16.2d
+	WORD $0x6ef1e431 // fcmgt v17.2d, v1.2d, v17.2d
+	VBSL V14.B16, V0.B16, V16.B16
+	VBSL V15.B16, V0.B16, V17.B16
+	FLDPQ 23552(R13), (F14, F15)
+	WORD $0x6eeee42e // fcmgt v14.2d, v1.2d, v14.2d
+	WORD $0x6eefe42f // fcmgt v15.2d, v1.2d, v15.2d
+	VBSL V16.B16, V0.B16, V14.B16
+	VBSL V17.B16, V0.B16, V15.B16
+	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4e641d4e // bic v14.16b, v10.16b, v4.16b
+	WORD $0x4e641d6f // bic v15.16b, v11.16b, v4.16b
+	FLDPQ 1024(R13), (F16, F17)
+	WORD $0x6e6ade0a // fmul v10.2d, v16.2d, v10.2d
+	WORD $0x6e6bde2b // fmul v11.2d, v17.2d, v11.2d
+	FLDPQ 4096(R13), (F16, F17)
+	WORD $0x6e6ade0a // fmul v10.2d, v16.2d, v10.2d
+	WORD $0x6e6bde2b // fmul v11.2d, v17.2d, v11.2d
+	FLDPQ 2048(R13), (F16, F17)
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	FLDPQ 0(R12), (F16, F17)
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	FLDPQ 5120(R13), (F16, F17)
+	WORD $0x6ef0e410 // fcmgt v16.2d, v0.2d, v16.2d
+	WORD $0x6ef1e411 // fcmgt v17.2d, v0.2d, v17.2d
+	VBSL V10.B16, V0.B16, V16.B16
+	VBSL V11.B16, V0.B16, V17.B16
+	WORD $0x6eeee42a // fcmgt v10.2d, v1.2d, v14.2d
+	WORD $0x6eefe42b // fcmgt v11.2d, v1.2d, v15.2d
+	VBSL V16.B16, V0.B16, V10.B16
+	VBSL V17.B16, V0.B16, V11.B16
+	FLDPQ 44032(R13), (F14, F15)
+	WORD $0x6eeee410 // fcmgt v16.2d, v0.2d, v14.2d
+	WORD $0x6eefe411 // fcmgt v17.2d, v0.2d, v15.2d
+	VBSL V10.B16, V0.B16, V16.B16
+	VBSL V11.B16, V0.B16, V17.B16
+	FLDPQ 45056(R13), (F10, F11)
+	WORD $0x6ee2e552 // fcmgt v18.2d, v10.2d, v2.2d
+	WORD $0x6ee2e573 // fcmgt v19.2d, v11.2d, v2.2d
+	VBSL V16.B16, V0.B16, V18.B16
+	VBSL V17.B16, V0.B16, V19.B16
+	FLDPQ 43008(R13), (F16, F17)
+	WORD $0x6ee0e614 // fcmgt v20.2d, v16.2d, v0.2d
+	WORD $0x6ee0e635 // fcmgt v21.2d, v17.2d, v0.2d
+	VBSL V18.B16, V0.B16, V20.B16
+	VBSL V19.B16, V0.B16, V21.B16
+	ADD R5<<3, R9, R14
+	FSTPQ (F20, F21), 0(R14)
+	FLDPQ 51200(R13), (F18, F19)
+	FLDPQ 36864(R13), (F20, F21)
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	FLDPQ 37888(R13), (F20, F21)
+	WORD $0x6ee2e694 // fcmgt v20.2d, v20.2d, v2.2d
+	WORD $0x6ee2e6b5 // fcmgt v21.2d, v21.2d, v2.2d
+	VBSL V18.B16, V0.B16, V20.B16
+	VBSL V19.B16, V0.B16, V21.B16
+	FLDPQ 32768(R13), (F18, F19)
+	FLDPQ 46080(R13), (F22, F23)
+	WORD $0x4e76ce54 // fmla v20.2d, v18.2d, v22.2d
+	WORD $0x4e77ce75 // fmla v21.2d, v19.2d, v23.2d
+	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
+	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
+	VBSL V0.B16, V20.B16, V8.B16
+	VBSL V0.B16, V21.B16, V9.B16
+	WORD $0x6ee0e58c // fcmgt v12.2d, v12.2d, v0.2d
+	WORD $0x6ee0e5ad // fcmgt v13.2d, v13.2d, v0.2d
+	VBSL V8.B16, V0.B16, V12.B16
+	VBSL V9.B16, V0.B16, V13.B16
+	FLDPQ 38912(R13), (F8, F9)
+	FLDPQ 20480(R13), (F18, F19)
+	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
+	WORD $0x6e73dd29 // fmul v9.2d, v9.2d, v19.2d
+	FLDPQ 33792(R13), (F18, F19)
+	FLDPQ 10240(R13), (F20, F21)
+	WORD $0x4e74ce48 // fmla v8.2d, v18.2d, v20.2d
+	WORD $0x4e75ce69 // fmla v9.2d, v19.2d, v21.2d
+	FLDPQ 22528(R13), (F18, F19)
+	WORD $0x6ef2e432 // fcmgt v18.2d, v1.2d, v18.2d
+	WORD $0x6ef3e433 // fcmgt v19.2d, v1.2d, v19.2d
+	VBSL V8.B16, V0.B16, V18.B16
+	VBSL V9.B16, V0.B16, V19.B16
+	WORD $0x4e72d588 // fadd v8.2d, v12.2d, v18.2d
+	WORD $0x4e73d5a9 // fadd v9.2d, v13.2d, v19.2d
+	WORD $0x6eeee40c // fcmgt v12.2d, v0.2d, v14.2d
+	WORD $0x6eefe40d // fcmgt v13.2d, v0.2d, v15.2d
+	VBSL V8.B16, V0.B16, V12.B16
+	VBSL V9.B16, V0.B16, V13.B16
+	WORD $0x6ee2e548 // fcmgt v8.2d, v10.2d, v2.2d
+	WORD $0x6ee2e569 // fcmgt v9.2d, v11.2d, v2.2d
+	VBSL V12.B16, V0.B16, V8.B16
+	VBSL V13.B16, V0.B16, V9.B16
+	WORD $0x6ee0e60a // fcmgt v10.2d, v16.2d, v0.2d
+	WORD $0x6ee0e62b // fcmgt v11.2d, v17.2d, v0.2d
+	VBSL V8.B16, V0.B16, V10.B16
+	VBSL V9.B16, V0.B16, V11.B16
+	ADD R5<<3, R10, R14
+	FSTPQ (F10, F11), 0(R14)
+	FLDPQ 41984(R13), (F8, F9)
+	WORD $0x6e68fca8 // fdiv v8.2d, v5.2d, v8.2d
+	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
+	WORD $0x4ee8f4e8 // fmin v8.2d, v7.2d, v8.2d
+	WORD $0x4ee9f4e9 // fmin v9.2d, v7.2d, v9.2d
+	WORD $0x6e68dd0a // fmul v10.2d, v8.2d, v8.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FLDPQ 40960(R13), (F12, F13)
+	WORD $0x4e6cd44e // fadd v14.2d, v2.2d, v12.2d
+	WORD $0x4e6dd44f // fadd v15.2d, v2.2d, v13.2d
+	WORD $0x4e6acd0e // fmla v14.2d, v8.2d, v10.2d
+	WORD $0x4e6bcd2f // fmla v15.2d, v9.2d, v11.2d
+	WORD $0x6eece468 // fcmgt v8.2d, v3.2d, v12.2d
+	WORD $0x6eede469 // fcmgt v9.2d, v3.2d, v13.2d
+	VBSL V3.B16, V14.B16, V8.B16
+	VBSL V3.B16, V15.B16, V9.B16
+	WORD $0x6e68de08 // fmul v8.2d, v16.2d, v8.2d
+	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
+	ADD R5<<3, R11, R13
+	FSTPQ (F8, F9), 0(R13)
 	ADD $4, R5
 	ADD $32, R12
 	MOVD R5, R13
 	AND $15, R13
 	CMP $0, R13
-	BNE l21
+	BNE l23
 	ADD R4, R12
 	SUB $128, R12
-l21:
+l23:
 	CMP R7, R5
-	BLT l20
+	BLT l22
 	MOVD R7, R5
 	MOVD R4, R7
 	LSL $3, R7
@@ -28778,6 +33091,15 @@ GLOBL memdiodeStepBackVersions<>(SB), RODATA|NOPTR, $32
 TEXT ·memdiodeStepBackVector(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
 	MOVD $memdiodeStepBackVersions<>(SB), R1
+	MOVD (R1)(R0<<3), R0
+	JMP (R0)
+
+DATA memdiodeSubstepBackVersions<>+8(SB)/8, $·memdiodeSubstepBackNEON(SB)
+GLOBL memdiodeSubstepBackVersions<>(SB), RODATA|NOPTR, $32
+
+TEXT ·memdiodeSubstepBackVector(SB), NOSPLIT|NOFRAME, $0-72
+	MOVD example·org∕materio∕internal∕simd·Active(SB), R0
+	MOVD $memdiodeSubstepBackVersions<>(SB), R1
 	MOVD (R1)(R0<<3), R0
 	JMP (R0)
 

@@ -84,6 +84,10 @@ func memdiodeStepBackVector(values []float64, stride int, columns [][]float64, n
 	panic("no vector kernels")
 }
 
+func memdiodeSubstepBackVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
+	panic("no vector kernels")
+}
+
 func quantisedConductanceVector(values []float64, stride int, columns [][]float64, n int, dt float64) {
 	panic("no vector kernels")
 }
