@@ -8,7 +8,8 @@ import "math"
 func Lower(roots ...*Node) []*Node {
 	terms := map[*Node]term{}
 	lowered := make([]*Node, len(roots))
-	for i, t := range fold(withoutPowers(roots), terms, func(n *Node, args []term) term { return gather(n, args, terms) }) {
+	combine := func(n *Node, args []term) term { return gather(n, args, terms) }
+	for i, t := range fold(withoutPowers(roots), terms, combine) {
 		lowered[i] = t.node()
 	}
 	return lowered
@@ -70,8 +71,8 @@ func gather(n *Node, args []term, known map[*Node]term) term {
 	return termOf(n.with(nodes))
 }
 
-// logistic returns the lowered inverse of a sum of the form c + b·exp(a), or nil for any other. The kernels' exponential
-// ends in a division, which this shares.
+// logistic returns the lowered inverse of a sum of the form c + b·exp(a), or nil for any other. The kernels'
+// exponential ends in a division, which this shares.
 func logistic(sum *Node, known map[*Node]term) *Node {
 	if sum.op != opAdd || sum.fixed {
 		return nil

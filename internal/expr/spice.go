@@ -28,8 +28,8 @@ func Spice(n *Node, names map[*Node]string) (text string, fits bool) {
 	return text, !tooLong
 }
 
-// ForSpice rewrites an expression as [Spice] writes it. Powers go, since ngspice's drop the sign of a negative base, and
-// division by parameters becomes multiplication.
+// ForSpice rewrites an expression as [Spice] writes it. Powers go, since ngspice's drop the sign of a negative base,
+// and division by parameters becomes multiplication.
 func ForSpice(n *Node) *Node {
 	return fold(withoutPowers([]*Node{n}), map[*Node]*Node{}, func(n *Node, args []*Node) *Node {
 		if n = n.with(args); n.op == opDiv && !n.fixed && n.args[1].fixed {

@@ -210,8 +210,8 @@ func (s *Solver) FactorSolve(conductance, potential, injected []float64) {
 	s.Solve(potential, injected)
 }
 
-// Factors returns the latest factorisation, a copy of which [Solver.SolveWith] can use later. The caller must not change
-// it.
+// Factors returns the latest factorisation, a copy of which [Solver.SolveWith] can use later. The caller must not
+// change it.
 func (s *Solver) Factors() []float64 { return s.values }
 
 // SolveWith is [Solver.Solve] with an aligned copy of an earlier factorisation.

@@ -247,7 +247,8 @@ func TestCheckpointsKeptFactorsAndThreadsChangeNoBit(t *testing.T) {
 			weights := adjoint.Signals{Current: randomLike(in.Drive, 1, rng)}
 			for range 2 { // the second run keeps what factorisations it has room for
 				run := must(net.Forward(t.Context(), in))
-				results = append(results, must(run.Backward(t.Context(), weights)), must(run.Backward(t.Context(), weights)))
+				results = append(results, must(run.Backward(t.Context(), weights)),
+					must(run.Backward(t.Context(), weights)))
 			}
 		}
 		for i, result := range results {

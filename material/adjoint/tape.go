@@ -16,8 +16,8 @@ type tape struct {
 	size, length        int // of a frame, and of a segment in steps
 	segment             int // the one in frames
 
-	// The first steps may also keep their matrix: its entries at the sources, and then its factorisation. That saves the
-	// way back a quarter of its time, and changes no bit. It is worth its memory only to a run that is repeated.
+	// The first steps may also keep their matrix: its entries at the sources, and then its factorisation. That saves
+	// the way back a quarter of its time, and changes no bit. It is worth its memory only to a run that is repeated.
 	matrices, taps   []float64 // the second is room for those entries
 	matrixSize, kept int
 	wentBack         bool // the latest run did

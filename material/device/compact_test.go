@@ -91,7 +91,8 @@ func TestCompactModelsFollowTheirPlainLaws(t *testing.T) {
 		r, moved := random.Stream(1, name), 0
 		var start, voltage, want [count]float64
 		for i := range count {
-			start[i], voltage[i] = min(max(1.2*r.Float64()-0.1, 0), 1), law.volts*(1-0.6*r.Float64()*r.Float64())*float64(1-i%2*2)
+			start[i] = min(max(1.2*r.Float64()-0.1, 0), 1)
+			voltage[i] = law.volts * (1 - 0.6*r.Float64()*r.Float64()) * float64(1-i%2*2)
 			want[i] = follow(start[i], law.time, 2e-5, func(x float64) float64 { return law.rate(x, voltage[i]) })
 			if math.Abs(want[i]-start[i]) > 0.05 {
 				moved++

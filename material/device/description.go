@@ -19,8 +19,9 @@ type description struct {
 	states               []stateText
 	parameters           []string
 	ranges               []expr.Range // of each parameter, in a built-in law
-	fitted               []string     // keys whose derivatives are often wanted, in this order, and so get fused kernels
-	explicit             *explicitText
+	// fitted lists keys whose derivatives are often wanted, in this order, and so get fused kernels.
+	fitted   []string
+	explicit *explicitText
 	// safe says that the parameters' bounds keep every value finite, so that none need be checked.
 	safe bool
 
@@ -39,10 +40,11 @@ type explicitText struct {
 // stateText describes a state. It needs a name, and a rate or else a source and a loss.
 type stateText struct {
 	name, rate, start, low, high, scale string
-	step                                string   // the state after dt at a constant voltage, where that is known
-	sensitivity                         string   // about |d ln G/d state|; by default 1/scale
-	source, loss                        string   // the rate is source − loss·state, and is stepped by [symbols.midpointStep]
-	kinks                               []string // the values of the state at which a rate has a kink, for an explicit step
+	step                                string // the state after dt at a constant voltage, where that is known
+	sensitivity                         string // about |d ln G/d state|; by default 1/scale
+
+	source, loss string   // the rate is source − loss·state, and is stepped by [symbols.midpointStep]
+	kinks        []string // the values of the state at which a rate has a kink, for an explicit step
 }
 
 // readVoltage is the voltage, in V, at which I/V is the conductance of a nonlinear law.

@@ -34,8 +34,8 @@ type Law struct {
 	Polar bool
 	// AnyStep says that Advance is accurate for a step of any length.
 	AnyStep bool
-	// Jumps says that the current jumps as a state changes. A network of such junctions has no useful gradient, and need
-	// not converge as steps get shorter.
+	// Jumps says that the current jumps as a state changes. A network of such junctions has no useful gradient, and
+	// need not converge as steps get shorter.
 	Jumps bool
 	// OnByState compares [Junction.OnLevel] with the magnitude of the first state instead of the conductance.
 	OnByState bool

@@ -78,7 +78,8 @@ func (e *Equations) Consistent() error {
 		if ends, bounded := e.Bounds[keys[k]]; notFinite(value) {
 			return fault.Inputf("%s is %g; it must be a finite number", keys[k], value)
 		} else if bounded && !strings.HasSuffix(keys[k], startSuffix) && !(ends[0] <= value && value <= ends[1]) {
-			return fault.Inputf("%s is %g; it must be within its bounds, from %g to %g", keys[k], value, ends[0], ends[1])
+			return fault.Inputf("%s is %g; it must be within its bounds, from %g to %g",
+				keys[k], value, ends[0], ends[1])
 		}
 	}
 	return cmp.Or(c.checkStates(values), c.checkStart(values))
@@ -135,7 +136,8 @@ func (e *Equations) parameters() []Parameter {
 	for name, state := range e.States {
 		if _, isText := state.Start.(string); !isText {
 			ends := append(slices.Clip(state.Range), nil, nil)
-			add(name+startSuffix, numberOr(state.Start, 0), numberOr(ends[0], math.Inf(-1)), numberOr(ends[1], math.Inf(1)))
+			add(name+startSuffix, numberOr(state.Start, 0),
+				numberOr(ends[0], math.Inf(-1)), numberOr(ends[1], math.Inf(1)))
 		}
 	}
 	slices.SortFunc(list, func(a, b Parameter) int { return strings.Compare(a.Key, b.Key) })

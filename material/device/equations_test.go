@@ -117,9 +117,9 @@ func TestAConditionJumpsOnlyIfItsPiecesDoNotMeet(t *testing.T) {
 		"g + (x - c)^2*step(x - c)": false, "g + if(x^2 > c, sqrt(x^2 - c)^3, 0)": false, "g*if(x > y, x, y)": false,
 		"g + if(x > 1e-9, 1e9*x, 1)": false,
 
-		"if(x < c, g, 2*g)": true, "g + x*(x > c)": true, "g + floor(x)": true, "g + (x == c)": true, "2 + sign(x)": true,
-		"if(x < c, g + x, g + 1.001*x)": true, "g + x*(x > 0) + 1e-4*(y > c)": true, "g + if(x < c, exp(-1e9*x), 0)": true,
-		"g + if(x > c, x - c + max(-V, 0), 0)": true,
+		"if(x < c, g, 2*g)": true, "g + x*(x > c)": true, "g + floor(x)": true, "g + (x == c)": true,
+		"2 + sign(x)": true, "if(x < c, g + x, g + 1.001*x)": true, "g + x*(x > 0) + 1e-4*(y > c)": true,
+		"g + if(x < c, exp(-1e9*x), 0)": true, "g + if(x > c, x - c + max(-V, 0), 0)": true,
 	} {
 		e := &device.Equations{Conductance: text, Parameters: numbers{"g": 1, "c": 0.5},
 			States: states{"x": {Rate: "V", Start: 0.1}, "y": {Rate: "V"}}}
@@ -184,7 +184,8 @@ func TestFaultsDuringARunAreNamedForTheirLane(t *testing.T) {
 		bank.Voltage[1] = 2
 		bank.Step(1)
 		bank.Currents()
-		if err := bank.Fault(1, 2); !fault.IsInput(err) || !strings.Contains(err.Error(), words) || bank.Fault(0, 2) != nil {
+		if err := bank.Fault(1, 2); !fault.IsInput(err) || !strings.Contains(err.Error(), words) ||
+			bank.Fault(0, 2) != nil {
 			t.Errorf("got %v and %v, want only an input error with %q", bank.Fault(0, 2), err, words)
 		}
 	}

@@ -10,7 +10,8 @@ import (
 // This file turns a law's rates into the formulas of one step in time. Package expr evaluates them.
 
 // wholeStep returns the states after dt at a constant voltage, or nil if the law needs substeps. It needs none where
-// the description gives a step, or a source and a loss, or where each rate is affine in its own state and reads no other.
+// the description gives a step, or a source and a loss, or where each rate is affine in its own state and reads no
+// other.
 func (s *symbols) wholeStep() []*expr.Node {
 	next := slices.Clone(s.step)
 	for k, rate := range s.rate {
@@ -98,8 +99,8 @@ func (s *symbols) substep(f flow, tolerance *expr.Node) substep {
 	return s.rosenbrockStep(f, tolerance)
 }
 
-// explicitStep is a step of the classical Runge-Kutta method, a tenth of the shortest time constant long. It stops short
-// of a kink, where the method loses its order, until that is so near that a tiny step crosses it.
+// explicitStep is a step of the classical Runge-Kutta method, a tenth of the shortest time constant long. It stops
+// short of a kink, where the method loses its order, until that is so near that a tiny step crosses it.
 func (s *symbols) explicitStep() substep {
 	const maxVoltage = 1e4 // bounds the number of steps; the current has overflowed long before
 	texts := expr.Substitute(append([]*expr.Node{s.scope.Must(s.explicit.fastest)}, s.rate...), []*expr.Node{s.voltage},
@@ -134,7 +135,8 @@ func (s *symbols) explicitStep() substep {
 // is the time since the voltage changed.
 func (s *symbols) quietStep(elapsed *expr.Node) substep {
 	step := substep{longest: s.graph.Constant(math.Inf(1)), last: s.graph.Constant(0),
-		error: s.formula("if(a < b, 1 - c, 0)", elapsed, s.scope.Must(s.explicit.settled), s.scope.Must(s.explicit.quiet))}
+		error: s.formula("if(a < b, 1 - c, 0)", elapsed,
+			s.scope.Must(s.explicit.settled), s.scope.Must(s.explicit.quiet))}
 	for k, rate := range s.rate {
 		step.next = append(step.next, s.relax(k, rate, rate.By(s.x[k])))
 	}

@@ -19,8 +19,8 @@ func (s *symbols) jumpsOf(n *expr.Node) (steps []*expr.Node) {
 	return steps
 }
 
-// joins reports whether the pieces of an expression meet where a condition changes, whatever the parameters. It looks at
-// many random points of that boundary. They must all join, and at some the condition must be seen to matter.
+// joins reports whether the pieces of an expression meet where a condition changes, whatever the parameters. It looks
+// at many random points of that boundary. They must all join, and at some the condition must be seen to matter.
 func (s *symbols) joins(n, condition *expr.Node) (seen bool) {
 	const trials, iterations, near, far = 40, 12, 1e-11, 1e-4
 	margin := condition.Margin()

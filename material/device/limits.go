@@ -29,7 +29,8 @@ func LastingState(model Model) (state int, low, high float64) {
 		s, values, slowest := text.mustParse(), valuesOf(model, text.parameters), math.Inf(1)
 		for k, x := range s.x {
 			slope := substitute(s.at(s.rate[k].By(x), s.start), s.voltage, s.graph.Constant(0))
-			if rate := math.Abs(s.ofParameters([]*expr.Node{slope}).Values(values...)[0]); rate < slowest && s.current.Uses(x) {
+			rate := math.Abs(s.ofParameters([]*expr.Node{slope}).Values(values...)[0])
+			if rate < slowest && s.current.Uses(x) {
 				state, slowest = k, rate
 			}
 		}

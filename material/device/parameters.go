@@ -74,7 +74,8 @@ func Find(model Model, key string) (Parameter, error) {
 	if i := slices.Index(keys, key); i >= 0 {
 		return parameters[i], nil
 	}
-	return Parameter{}, fault.Inputf("model %s has no parameter %q; %s", model.Law().Name, key, fault.Suggest(key, keys))
+	return Parameter{}, fault.Inputf("model %s has no parameter %q; %s",
+		model.Law().Name, key, fault.Suggest(key, keys))
 }
 
 // FileKey returns the dotted key that holds a model's parameter within the junction's table of an experiment file.

@@ -36,8 +36,8 @@ type pullRoutines struct {
 	coefficients                     *expr.Program
 }
 
-// NewPullback returns size junctions of a model that has passed [Check]. keys names the parameters whose derivatives are
-// wanted. It refuses a law that has no useful gradient.
+// NewPullback returns size junctions of a model that has passed [Check]. keys names the parameters whose derivatives
+// are wanted. It refuses a law that has no useful gradient.
 func NewPullback(size int, keys []string, model Model) (*Pullback, error) {
 	law := model.Law()
 	if law.Jumps {

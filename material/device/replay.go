@@ -22,8 +22,8 @@ type replay struct {
 	by, arguments [][]float64
 }
 
-// A replay takes few and like junctions at once, since all of them make as many attempts as the slowest. Its tape is limited to
-// about a gigabyte, beyond which their derivatives are NaN.
+// A replay takes few and like junctions at once, since all of them make as many attempts as the slowest. Its tape is
+// limited to about a gigabyte, beyond which their derivatives are NaN.
 const replayJunctions, maxTape = 2 * Group, 1 << 27
 
 // pullAttempt compiles the way back through an attempt. Its inputs are the attempt's, and then [replay.by], which it
@@ -33,7 +33,8 @@ func (c *compiler) pullAttempt(step substep, parameters []*expr.Node) *routine {
 	by, n := c.variables(len(carried)+len(parameters)+1), len(carried)
 	back := expr.Pull(slices.Concat(outputs[:attemptInputs], outputs[attemptOutputs:]), by[:n],
 		slices.Concat(carried, parameters, []*expr.Node{c.voltage}))
-	return c.routine(slices.Concat(carried, []*expr.Node{c.voltage}, by), append(back[:n:n], c.sums(by[n:], back[n:])...))
+	return c.routine(slices.Concat(carried, []*expr.Node{c.voltage}, by),
+		append(back[:n:n], c.sums(by[n:], back[n:])...))
 }
 
 // postpone notes the junctions of a chunk that need several substeps.

@@ -103,7 +103,8 @@ func (e *Equations) description() (*description, error) {
 		if start, isText := state.Start.(string); isText {
 			text.start = start
 		} else if state.Start != nil && math.IsNaN(numberOr(state.Start, math.NaN())) {
-			return nil, fault.Inputf("state.%s.start is %v; give a number, or an expression in quotes", name, state.Start)
+			return nil, fault.Inputf("state.%s.start is %v; give a number, or an expression in quotes",
+				name, state.Start)
 		}
 		if len(state.Range) == 2 {
 			text.low, text.high = textOf(state.Range[0]), textOf(state.Range[1])

@@ -29,7 +29,8 @@ var instructions = []instruction{
 	function("Abs", "|a|", func(m maths, a value, _ expr.Range) value { return m.abs(a) }),
 	function("Exp", "2^a, which is 0 below 2^−1022.5 and stays at e^600 above that",
 		func(m maths, a value, r expr.Range) value { return m.exp2(m.saturated(a, r)) }),
-	function("Expm1", "2^a − 1", func(m maths, a value, r expr.Range) value { return m.div(m.excess(m.saturated(a, r))) }),
+	function("Expm1", "2^a − 1",
+		func(m maths, a value, r expr.Range) value { return m.div(m.excess(m.saturated(a, r))) }),
 	function("Exprel", "(2^a − 1)/(a·ln 2), which is 1 at 0", maths.exprel),
 	function("Sinh", "sinh(a·ln 2)", maths.sinh),
 	function("Cosh", "cosh(a·ln 2)", maths.cosh),
@@ -44,7 +45,8 @@ var instructions = []instruction{
 }
 
 func primitive(name, result string, arity int, op operation) instruction {
-	return instruction{name, result, arity, func(m maths, args []value, _ expr.Range) value { return m.apply(op, args...) }}
+	return instruction{name, result, arity,
+		func(m maths, args []value, _ expr.Range) value { return m.apply(op, args...) }}
 }
 
 func function(name, result string, f func(maths, value, expr.Range) value) instruction {

@@ -26,7 +26,8 @@ type variant struct {
 
 // variants lists the instructions in the order of their codes. Read and Write move a column of the caller's.
 func variants() (all []variant) {
-	all = []variant{{kernel: primitive("Read", "", 1, opCopy).kernel()}, {kernel: primitive("Write", "", 1, opCopy).kernel()}}
+	all = []variant{{kernel: primitive("Read", "", 1, opCopy).kernel()},
+		{kernel: primitive("Write", "", 1, opCopy).kernel()}}
 	for _, k := range elementwiseKernels() {
 		for held := range len(k.arrays) - 1 {
 			all = append(all, variant{k, held})
@@ -186,5 +187,6 @@ func interpreterTables() string {
 		}
 	}
 	return fmt.Sprintf("// The codes of an [Instruction], which does what the kernel of that name does.\n"+
-		"const (\n%s)\n\nvar portableInstructions = [...]func(out []float64, x *[4][]float64){\n%s}\n", &codes, &kernels)
+		"const (\n%s)\n\nvar portableInstructions = [...]func(out []float64, x *[4][]float64){\n%s}\n",
+		&codes, &kernels)
 }
