@@ -1,9 +1,10 @@
 """Fits twins to hidden simulated chips, and to any recordings that are named, and prints their held-out errors.
 
 A hidden chip has 150 wires with 30% spreads, and 16 pads behind 50 Ω. It plays materio's probing waveform for 19 s,
-and its currents are read with a noise of 0.1% plus 1 µA. The fit is told neither the pads' places nor the read delay.
-Controls for NARMA-10 are then trained on the twin alone, and played on the hidden chip, with fresh inputs and the
-readout fitted again. Needs NumPy.
+and its currents are read with a noise of 0.1% plus 1 µA. The fit is told neither the pads' places, nor the resistors,
+nor the read delay. Controls for NARMA-10 are then trained on the twin alone, by its train.toml with the meters' true
+noise. They are played on the twin and on the hidden chip, with 20,000 fresh inputs and the readouts fitted again.
+Each chip takes about three minutes, or 40 s with --no-training. Needs NumPy.
 """
 
 import argparse
@@ -26,33 +27,6 @@ seed = {seed}
 [junction]
 model = "rate-balance"
 spread = {{ kp0 = 0.3, kd0 = 0.3, eta_p = 0.3, eta_d = 0.3, g_min = 0.3, g_max = 0.3 }}
-"""
-TRAINING = f"""
-[[phase]]
-name = "write"
-duration = 2e-3
-
-[[phase]]
-name = "read"
-duration = 2e-4
-read = "e*"
-
-[task]
-kind = "narma10"
-rows = 5000
-
-[readout]
-relative_noise = 3e-3   # more than the meters have, so that training cannot lean on what the twin gets wrong
-noise = 5e-6
-clock = 10
-
-[train]
-clock = 10
-iterations = 600
-max_voltage = {VOLTS}
-bias = {{ range = [-{VOLTS}, {VOLTS}], resolution = 1e-4 }}
-gain = {{ range = [-4, 4], resolution = 1e-4 }}
-duration = {{ range = [2e-4, 1e-2] }}
 """
 
 
@@ -91,22 +65,20 @@ def record(binary: str, folder: Path, seed: int, delay: float, rows: int) -> Pat
 
 
 def transfer(binary: str, folder: Path, seed: int) -> list[float]:
-    """Train on the twin, and return the scores of those controls on the twin and on the hidden chip."""
-    text = (folder / "twin/twin.toml").read_text()
-    text = re.sub(r"(?m)^drive = .*", 'drive = { shape = "input" }', text[text.index("[network]") :])
-    (folder / "twin/narma.toml").write_text(f"dt = 1e-4\n{text}{TRAINING}")
-    measure([binary, "train", folder / "twin/narma.toml", "--out", folder / "trained", "--no-report", "--threads", "1"])
+    """Train on the twin, and return the scores of those controls on the twin and the chip, and the delay line's."""
+    flags = ["--set", "readout.relative_noise=1e-3", "--set", "readout.noise=1e-6", "--no-report", "--threads", "1"]
+    measure([binary, "train", folder / "twin/train.toml", "--out", folder / "trained", "--set", "meter=[]", *flags])
     trained = folder / "trained/trained.toml"
     tables = re.split(r"(?m)^(?=\[)", trained.read_text())
     controls = "".join(table for table in tables if not re.match(r"\[+(network|junction|electrode)\b", table))
     (folder / "played.toml").write_text(controls + CHIP.format(seed=seed) + electrodes('{ shape = "input" }'))
-    fresh = ["--set", "seed=77", "--set", "tolerance=3e-4", "--json", "--no-report", "--threads", "1"]
-    fresh += ["--set", "readout.relative_noise=1e-3", "--set", "readout.noise=1e-6"]
+    fresh = ["--set", "seed=77", "--set", "tolerance=3e-4", "--set", "task.rows=20000", "--json", *flags]
     runs = [
         measure([binary, "run", file, "--out", folder / f"run-{file.stem}", *fresh])
         for file in (trained, folder / "played.toml")
     ]
-    return [json.loads(run.output)["narma10_score"] for run in runs]
+    on_twin, on_chip = (json.loads(run.output) for run in runs)
+    return [on_twin["narma10_score"], on_chip["narma10_score"], on_chip["narma10_delay_line"]]
 
 
 def fit(binary: str, name: str, recording: Path, *flags: str | Path) -> list[object]:
@@ -117,19 +89,18 @@ def fit(binary: str, name: str, recording: Path, *flags: str | Path) -> list[obj
         for model in ("", "without_switching_", "linear_", "esn_")
     ]
     found = f"{'yes' if result['switching'] else 'no'}, {result['switching_gain']:.0%}"
-    return [name, *errors, found, usage.cpu_seconds]
+    return [name, *errors, found, result["resistance"], usage.cpu_seconds]
 
 
 def rows(arguments: argparse.Namespace) -> Iterator[list[object]]:
     for recording in arguments.recordings:
-        yield [*fit(arguments.binary, recording.name, recording), "", ""]
+        yield [*fit(arguments.binary, recording.name, recording), "", "", ""]
     for seed in arguments.seeds:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             recording = record(arguments.binary, folder, seed, arguments.delay, arguments.rows)
-            flags: list[str | Path] = ["--resistance", str(OHMS), "--out", folder / "twin"]
-            row = fit(arguments.binary, f"hidden chip {seed}", recording, *flags)
-            yield [*row, *(["", ""] if arguments.no_training else transfer(arguments.binary, folder, seed))]
+            row = fit(arguments.binary, f"hidden chip {seed}", recording, "--out", folder / "twin")
+            yield [*row, *(["", "", ""] if arguments.no_training else transfer(arguments.binary, folder, seed))]
 
 
 if __name__ == "__main__":
@@ -140,5 +111,6 @@ if __name__ == "__main__":
     parser.add_argument("--delay", type=float, default=0.9, help="from a pulse's edge to its reading, in rows")
     parser.add_argument("--rows", type=int, default=9500)
     parser.add_argument("--no-training", action="store_true")
-    header = ["chip", "twin, NRMSE", "without switching", "linear filter", "echo state", "switching, gain", "CPU s"]
-    print_table([*header, "NARMA-10 on the twin", "on the chip"], rows(parser.parse_args()))
+    header = ["chip", "twin, NRMSE", "without switching", "linear filter", "echo state", "switching, gain"]
+    header += ["series Ω", "CPU s", "NARMA-10 on the twin", "on the chip", "delay line"]
+    print_table(header, rows(parser.parse_args()))

@@ -12,7 +12,8 @@ import (
 	"example.org/materio/material/circuit"
 )
 
-// Flaws are what a meter adds to the true value x: Offset, and Gaussian noise of deviation √(Noise² + (Relative·x)²).
+// Flaws are what a meter adds to a true value x: Offset, and Gaussian noise with the standard deviation
+// √(Noise² + (Relative·x)²).
 type Flaws struct {
 	Offset    float64 `key:"offset" default:"0" min:"-1e12" max:"1e12" help:"added to every reading, in V or A"`
 	Noise     float64 `key:"noise" default:"0" min:"0" max:"1e12" help:"standard deviation of the noise, in V or A"`

@@ -24,7 +24,8 @@ func (r *Rig) connectInstrument() (err error) {
 	}
 	for _, m := range meters {
 		if m.Electrode < 0 || m.Electrode >= len(r.design.Electrodes) {
-			return fault.Inputf("a meter is on an electrode that the circuit lacks; it has %d", len(r.design.Electrodes))
+			return fault.Inputf("a meter is on an electrode that the circuit lacks; it has %d",
+				len(r.design.Electrodes))
 		}
 	}
 	r.noise = random.Source(r.design.Seed, "meters")

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
 
 	"example.org/materio/internal/sparse"
@@ -12,6 +13,7 @@ import (
 
 const (
 	blockRows   = 100  // within which a meter's drift counts as constant
+	walkRows    = 512  // in each piece of a run that needs no gradient
 	passiveRows = 2000 // the most rows that a network without switching is fitted on
 )
 
@@ -23,12 +25,12 @@ func (o *objective) fitPassive(ctx context.Context, evaluations int, tick func()
 		prior   = 1e-5 // keeps what the data do not determine near its start
 	)
 	first := max(0, o.train-passiveRows-o.washout)
-	blocks := func(residuals []float64) (blocks []block) {
+	blocks := func(_ int, residuals []float64) (blocks []block) {
 		clear(residuals[:o.washout*o.width])
 		judged := residuals[o.washout*o.width:]
 		for part := range slices.Chunk(judged, blockRows*o.width) {
 			place := float64(len(blocks)*blockRows*o.width) / float64(len(judged))
-			blocks = append(blocks, block{part, math.Exp(recency * place)})
+			blocks = append(blocks, block{part, slices.Repeat([]float64{math.Exp(recency * place)}, len(part)/o.width)})
 		}
 		return blocks
 	}
@@ -76,6 +78,7 @@ type descent struct {
 	done           int
 	mean, variance []float64 // Adam's moments
 	rates          []float64 // of each parameter, relative to the others
+	weights        []float64 // of each training row
 	loss           float64   // a running mean
 }
 
@@ -87,7 +90,11 @@ func newDescent(d *data, m *model, precision float64) (*descent, error) {
 	if d.Dt != d.Interval {
 		s.length, s.lanes = min(blockRows, d.train/4), 1
 	}
+	if s.weights = slices.Repeat([]float64{1}, d.train); m.switches {
+		s.weights = d.rowWeights()
+	}
 	p := m.split(s.rates)
+	*p.resistance = precision / 10
 	for _, rates := range [][]float64{p.conductance, p.capacitance} {
 		for i := range rates {
 			rates[i] = precision
@@ -105,6 +112,22 @@ func newDescent(d *data, m *model, precision float64) (*descent, error) {
 	return s, err
 }
 
+// rowWeights returns weights that fall with the square of each row's drives. Errors grow with the drives, and would
+// otherwise drown those of the weak rows, in which a chip is read.
+func (d *data) rowWeights() []float64 {
+	const floor = 0.1 // of the mean square, for rows in which the meters' noise is all that is left
+	weights := make([]float64, d.train)
+	for k := range weights {
+		row := d.Drive[k*d.width:][:d.width]
+		weights[k] = floats.Dot(row, row)
+	}
+	usual := max(mean(weights), math.SmallestNonzeroFloat64)
+	for k, square := range weights {
+		weights[k] = 1 / (floor + square/usual)
+	}
+	return weights
+}
+
 // descend takes steps on the first rows, at a rate that falls from one value to another along half a cosine.
 func (s *descent) descend(ctx context.Context, rows, iterations int, from, to float64, tick func()) error {
 	const forgetMean, forgetVariance, forgetLoss = 0.1, 0.02, 0.1
@@ -115,12 +138,15 @@ func (s *descent) descend(ctx context.Context, rows, iterations int, from, to fl
 			return err
 		}
 	}
-	skipped := 0 // windows in the washout
+	skipped := 0 // windows that lie nearly all in the washout
 	if s.charged != nil {
-		skipped = min((s.washout+s.length-1)/s.length, count-1)
+		skipped = min((s.washout+s.length/4)/s.length, count-1)
+		clear(s.weights[:s.washout])
 	}
 	lanes := min(s.lanes, count-skipped)
-	whole := func(residuals []float64) []block { return []block{{residuals, 1}} }
+	whole := func(first int, residuals []float64) []block {
+		return []block{{residuals, s.weights[first:][:s.length]}}
+	}
 	gradient, batch := make([]float64, len(s.x)), make([]window, lanes)
 	span := max(slices.Max(s.Drive), 0) - min(slices.Min(s.Drive), 0)
 	for iteration := range iterations {

@@ -23,31 +23,21 @@ func (d *data) residuals(channels []float64, i, first, end int) []float64 {
 	return residuals
 }
 
-// offsets returns each meter's offset at the end of the training rows: the mean of its latest residuals. How many is
-// chosen by forecasting the later training rows from the earlier ones.
+// offsets returns each meter's offset at the end of the training rows. It is the mean of the latest residuals, drawn
+// towards the mean of all as far as noise, and not drift, explains how such means differ.
 func (d *data) offsets(channels []float64) []float64 {
-	var residuals [][]float64
-	for i := range d.width {
-		residuals = append(residuals, d.residuals(channels, i, d.washout, d.train))
-	}
-	rows, best, least := d.train-d.washout, 0, math.Inf(1)
-	for span := rows; span >= min(rows, blockRows/2); span /= 2 {
-		loss := 0.0
-		for origin := rows / 2; origin < rows*9/10; origin += rows / 10 {
-			for i, r := range residuals {
-				if later := r[origin:]; d.scale[i] > 0 {
-					loss += math.Hypot(deviation(later), mean(later)-mean(r[max(0, origin-span):origin])) / d.scale[i]
-				}
-			}
-		}
-		if loss < least {
-			best, least = span, loss
-		}
-	}
+	const latest = 50 // rows
 	offsets := make([]float64, d.width)
-	for i, r := range residuals {
-		latest := present(r)
-		offsets[i] = mean(latest[max(0, len(latest)-best):])
+	for i := range offsets {
+		r := present(d.residuals(channels, i, d.washout, d.train))
+		var means, noises []float64
+		for part := range slices.Chunk(r[len(r)%latest:], latest) {
+			means, noises = append(means, mean(part)), append(noises, deviation(part)/math.Sqrt(latest))
+		}
+		if offsets[i] = mean(r); deviation(means) > rms(noises) {
+			drift := 1 - math.Pow(rms(noises)/deviation(means), 2)
+			offsets[i] += drift * (means[len(means)-1] - offsets[i])
+		}
 	}
 	return offsets
 }
@@ -104,60 +94,6 @@ func (d *data) misfit(channels []float64) float64 {
 		currents = append(currents, rms(d.column(d.measured, i, d.washout, d.train)))
 	}
 	return rms(errors) / rms(currents)
-}
-
-// Switching is the test of whether conductances change with the voltages.
-type Switching struct {
-	Found bool
-	// Gain is the share of the error that switching removes, in training rows that its fit has not seen, and T is
-	// Student's statistic of that over ten blocks of rows. They are those of the currents or of the floating voltages,
-	// whichever speak more for switching.
-	Gain, T float64
-	// Misfit is the share of the currents that a network without switching leaves unexplained, apart from slow drift.
-	// It includes the meters' noise.
-	Misfit float64
-}
-
-// Switching is found where its Gain and T both reach these.
-const (
-	LeastGain = 0.1
-	LeastT    = 3.0
-)
-
-// testSwitching compares two predictions on the training rows from first on.
-func (d *data) testSwitching(passive, switching []float64, first int) Switching {
-	const (
-		blocks     = 10
-		leastError = 1e-3 // of a channel's deviation; the steps are no more accurate
-	)
-	var tests []Switching
-	for _, group := range d.groups() {
-		gains := make([]float64, blocks)
-		for b := range gains {
-			from, to := first+b*(d.train-first)/blocks, first+(b+1)*(d.train-first)/blocks
-			var logs []float64
-			for _, i := range group {
-				errorOf := func(channels []float64) float64 {
-					return math.Hypot(deviation(d.residuals(channels, i, from, to)), leastError*d.scale[i])
-				}
-				if d.scale[i] > 0 {
-					logs = append(logs, math.Log(errorOf(passive)/errorOf(switching)))
-				}
-			}
-			gains[b] = mean(logs)
-		}
-		gain, spread := stat.MeanStdDev(gains, nil)
-		test := Switching{Gain: 1 - math.Exp(-gain), T: gain / max(spread, 1e-12) * math.Sqrt(blocks),
-			Misfit: d.misfit(passive)}
-		if test.Found = test.Gain >= LeastGain && test.T >= LeastT; len(group) > 0 {
-			tests = append(tests, test)
-		}
-	}
-	currents, last := tests[0], tests[len(tests)-1]
-	if last.Found && !currents.Found || last.Found == currents.Found && last.Gain > currents.Gain {
-		return last
-	}
-	return currents
 }
 
 // unexplained lists the electrodes of whose variance in the training rows a prediction explains less than a tenth.

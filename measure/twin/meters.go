@@ -2,86 +2,86 @@ package twin
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"example.org/materio/material/circuit"
+	"example.org/materio/material/rig"
 	"example.org/materio/random"
 )
 
-// Meters describes what the instrument adds to each electrode's channel: reading = sign × channel + offset + noise.
-// The noise is all that the twin leaves unexplained in the training rows, as a first-order autoregression whose
-// innovations are correlated between the channels.
-type Meters struct {
-	Offset, Noise []float64   // in V or A; Noise is a standard deviation
-	Memory        []float64   // the correlation of the noise with that of the reading before
-	Correlation   [][]float64 // of the innovations
-}
-
-func (d *data) fitMeters(channels []float64) Meters {
-	m := Meters{Offset: d.offsets(channels)}
-	floats.Mul(m.Offset, d.Sign)
+// fitMeters describes what a prediction leaves unexplained in the training rows as the flaws of each electrode's meter.
+func (d *data) fitMeters(channels []float64) (meters []rig.FlawedMeter) {
 	var innovations [][]float64
-	for i, sign := range d.Sign {
-		r := held(d.residuals(channels, i, d.washout, d.train))
+	for i, offset := range d.offsets(channels) {
+		m := rig.FlawedMeter{Meter: rig.Meter{Electrode: i, Voltage: d.Roles[i] == Floating}}
+		r, signal := held(d.residuals(channels, i, d.washout, d.train)), d.column(channels, i, d.washout, d.train)
 		floats.AddConst(-mean(r), r)
-		floats.Scale(sign, r)
-		memory := floats.Dot(r[1:], r[:len(r)-1]) / max(floats.Dot(r, r), math.SmallestNonzeroFloat64)
-		m.Noise, m.Memory = append(m.Noise, deviation(r)), append(m.Memory, memory)
-		innovations = append(innovations, floats.AddScaledTo(make([]float64, len(r)-1), r[1:], -memory, r[:len(r)-1]))
-	}
-	for i, a := range innovations {
-		row := make([]float64, d.width)
-		for j, b := range innovations {
-			if c := stat.Correlation(a, b, nil); isFinite(c) {
-				row[j] = c
+		m.Offset = offset
+		m.Noise, m.Relative = splitNoise(r, signal)
+		for k, x := range signal {
+			r[k] /= max(math.Hypot(m.Noise, m.Relative*x), math.SmallestNonzeroFloat64)
+		}
+		memory := floats.Dot(r[1:], r[:len(r)-1]) / floats.Dot(r, r)
+		if chance := 3 / math.Sqrt(float64(len(r))); memory > chance {
+			m.NoiseTime = -d.Interval / math.Log(memory)
+		} else {
+			memory = 0
+		}
+		fresh := floats.AddScaledTo(make([]float64, len(r)-1), r[1:], -memory, r[:len(r)-1])
+		m.Correlation = make([]float64, i)
+		for j, other := range innovations {
+			if c := stat.Correlation(fresh, other, nil); isFinite(c) {
+				m.Correlation[j] = c
 			}
 		}
-		row[i], m.Correlation = 1, append(m.Correlation, row)
+		meters, innovations = append(meters, m), append(innovations, fresh)
 	}
-	return m
+	return meters
 }
 
-// asMetered returns channels with the meters' signs, plus any offsets.
-func (d *data) asMetered(channels, offsets []float64) []float64 {
-	metered := make([]float64, len(channels))
-	for at, x := range channels {
-		if metered[at] = x * d.Sign[at%d.width]; offsets != nil {
-			metered[at] += offsets[at%d.width]
+// splitNoise returns the likeliest constant part of the residuals' deviation, and the part that grows with the signal.
+func splitNoise(residuals, signal []float64) (absolute, relative float64) {
+	const useful = 0.05 // the fall in the mean logarithm of the variance that a relative part must bring
+	power, least := math.Pow(rms(signal), 2), math.Inf(1)
+	for constant := 1.0; constant > 0.01 && power > 0; constant *= 0.8 { // its share of the mean variance
+		var variance, logs float64
+		for k, r := range residuals {
+			shape := constant + (1-constant)*signal[k]*signal[k]/power
+			variance, logs = variance+r*r/shape, logs+math.Log(shape)
+		}
+		variance /= float64(len(residuals))
+		loss := math.Log(variance) + logs/float64(len(residuals))
+		if constant == 1 {
+			loss -= useful
+		}
+		if loss < least {
+			least, absolute, relative = loss, math.Sqrt(constant*variance), math.Sqrt((1-constant)*variance/power)
 		}
 	}
-	return metered
+	return absolute, relative
 }
 
-// Draw returns readings × electrodes of fresh noise.
-func (m *Meters) Draw(readings int, seed uint64) []float64 {
-	const ridge = 1e-9 // two meters may show exactly the same noise
-	width := len(m.Noise)
-	correlation := mat.NewSymDense(width, nil)
-	for i, row := range m.Correlation {
-		for j, c := range row {
-			correlation.SetSym(i, j, c)
-		}
-		correlation.SetSym(i, i, 1+ridge)
+// read returns channels as the meters show them, without noise and with it.
+func (d *data) read(channels []float64, meters []rig.FlawedMeter, seed uint64) (quiet, noisy []float64, err error) {
+	instrument, err := rig.NewInstrument(meters, d.Interval, random.Stream(seed, "twin noise"))
+	if err != nil {
+		return nil, nil, err
 	}
-	var cholesky mat.Cholesky
-	var factor mat.TriDense
-	cholesky.Factorize(correlation)
-	cholesky.LTo(&factor)
-	rng, noise := random.Stream(seed, "twin noise"), make([]float64, readings*width)
-	draws := mat.NewVecDense(width, nil)
-	for k := range readings {
-		for i := range width {
-			draws.SetVec(i, rng.NormFloat64())
-		}
-		draws.MulVec(&factor, draws)
-		for i, memory := range m.Memory {
-			at := k*width + i
-			if noise[at] = m.Noise[i] * draws.AtVec(i); k > 0 {
-				noise[at] = memory*noise[at-width] + math.Sqrt(1-memory*memory)*noise[at]
-			}
-		}
+	quiet, noisy = slices.Clone(channels), slices.Clone(channels)
+	instrument.Read(d.rows, d.width, circuit.Block{Voltage: noisy, Current: noisy})
+	for at := range quiet {
+		quiet[at] += meters[at%d.width].Offset
 	}
-	return noise
+	return d.signed(quiet), d.signed(noisy), nil
+}
+
+// signed gives channels the signs of the recording, in place.
+func (d *data) signed(channels []float64) []float64 {
+	for row := range slices.Chunk(channels, d.width) {
+		floats.Mul(row, d.Sign)
+	}
+	return channels
 }

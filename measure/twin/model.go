@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"example.org/materio/graph"
 	"example.org/materio/material/adjoint"
 	"example.org/materio/material/device"
@@ -19,37 +21,42 @@ const (
 	kinetics         // their number
 )
 
-const steepest = 40.0
+const steepest = 60.0
 
 // junctionKeys are the parameters that a fit sets. A network that never switches has only the first.
 var junctionKeys = []string{"g_min", "g_max", "kp0", "eta_p", "kd0", "eta_d"}
 
 // model is a network as a vector of parameters.
 type model struct {
-	graph    graph.Graph
-	charged  []int32 // the nodes that have a capacitor
-	switches bool
-	instant  bool // the meters are read just as the voltages are set
-	coarse   bool // two steps a reading, for a first fit without switching
-	interval float64
-	x        []float64
+	graph     graph.Graph
+	charged   []int32 // the nodes that have a capacitor
+	switches  bool
+	instant   bool // the meters are read just as the voltages are set
+	early     bool // or soon after
+	coarse    bool // two steps a reading, for a first fit without switching
+	interval  float64
+	ohms      float64 // the series resistor, before it is fitted
+	ohmsKnown bool    // so that it is not
+	x         []float64
 }
 
 // parts names the parts of a model's vector, or of its gradient.
 type parts struct {
 	conductance, capacitance []float64 // logarithms
 	delay                    *float64  // the logit of its share of the interval
+	resistance               *float64  // the logarithm of its ratio to ohms
 	// A junction's kinetics are the sum of a shared part, which the fit finds early, and its own.
 	shared []float64
 	own    [kinetics][]float64
 }
 
-func newModel(g graph.Graph, charged []int32, switches bool, interval float64) *model {
-	size := g.Edges() + len(charged) + 1
+func (d *data) newModel(g graph.Graph, charged []int32, switches bool) *model {
+	size := g.Edges() + len(charged) + 2
 	if switches {
 		size += kinetics * (g.Edges() + 1)
 	}
-	return &model{graph: g, charged: charged, switches: switches, interval: interval, x: make([]float64, size)}
+	return &model{graph: g, charged: charged, switches: switches, interval: d.Interval,
+		ohms: d.ohms, ohmsKnown: d.ohmsKnown, x: make([]float64, size)}
 }
 
 func (m *model) split(x []float64) (p parts) {
@@ -58,7 +65,7 @@ func (m *model) split(x []float64) (p parts) {
 		return part
 	}
 	p.conductance, p.capacitance, p.delay = take(m.graph.Edges()), take(len(m.charged)), &take(1)[0]
-	if m.switches {
+	if p.resistance = &take(1)[0]; m.switches {
 		p.shared = take(kinetics)
 		for k := range p.own {
 			p.own[k] = take(m.graph.Edges())
@@ -86,12 +93,18 @@ func within(x, low, high float64) float64 { return min(max(math.Exp(x), low), hi
 
 func (m *model) network() *Network {
 	p, edges := m.split(m.x), m.graph.Edges()
-	n := &Network{Graph: m.graph, Junctions: device.Own{}, Capacitance: make([]float64, m.graph.Nodes)}
+	n := &Network{Graph: m.graph, Junctions: device.Own{}, Capacitance: make([]float64, m.graph.Nodes),
+		Resistance: m.ohms * within(*p.resistance, 1e-3, 10)}
 	if !m.instant {
 		n.Delay = m.interval / (1 + within(-*p.delay, 1e-4, 1e4))
 	}
 	for i, node := range m.charged {
 		n.Capacitance[node] = within(p.capacitance[i], 1e-24, 1e2)
+	}
+	var columns [6][]float64
+	for k, key := range junctionKeys {
+		columns[k] = make([]float64, edges)
+		n.Junctions[key] = columns[k]
 	}
 	for e := range edges {
 		g := within(p.conductance[e], 1e-21, 1e2)
@@ -102,17 +115,17 @@ func (m *model) network() *Network {
 			values = [...]float64{g, g * (1 + value(contrast, 1e-6, 5e3)), math.Exp(-steep) / m.interval, steep / volts,
 				value(decay, 1e-9, 1e3) / m.interval, value(retention, 1e-6, 40) / volts}
 		}
-		for k, key := range junctionKeys {
-			n.Junctions[key] = append(n.Junctions[key], values[k])
+		for k, column := range columns {
+			column[e] = values[k]
 		}
 	}
 	return n
 }
 
-// confine keeps the kinetics in their range. Potentiation may rise by no more than a factor of exp(80) over the span of
+// confine keeps the kinetics in their range. Potentiation may rise by at most a factor of exp(200) over the span of
 // the drives, in V, so that its rate stays one that adaptive steps can follow.
 func (m *model) confine(span float64) {
-	const largestExponent = 80
+	const largestExponent = 200
 	p := m.split(m.x)
 	for e := range p.own[steepness] {
 		steep := min(p.shared[steepness]+p.own[steepness][e], math.Log(steepest))
@@ -126,6 +139,9 @@ func (m *model) pullBack(gradient []float64, n *Network, by adjoint.Inputs, byDe
 	clear(gradient)
 	p := m.split(gradient)
 	*p.delay = byDelay * n.Delay * (1 - n.Delay/m.interval)
+	if !m.ohmsKnown {
+		*p.resistance = n.Resistance * floats.Sum(by.Resistance)
+	}
 	for i, node := range m.charged {
 		p.capacitance[i] = by.GroundCapacitance[i] * n.Capacitance[node]
 	}
@@ -158,11 +174,13 @@ func (m *model) steps() (before, after []float64) {
 	const glance = 1e-4 // a step reads before it moves the junctions
 	switch {
 	case m.instant:
-		return []float64{1}, growing(6, 3)
+		return []float64{1}, growing(5, 5)
 	case m.coarse:
 		return []float64{1}, []float64{1}
+	case m.early:
+		return append(growing(4, 4), glance), growing(2, 3)
 	case m.charged == nil:
-		return append(growing(6, 3), glance), []float64{1}
+		return append(growing(4, 6), glance), []float64{1}
 	}
 	return append(growing(3, 3), glance), growing(2, 2)
 }

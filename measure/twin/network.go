@@ -12,14 +12,13 @@ import (
 
 // Setup is how a chip was connected and driven. Its lists have an entry for each electrode.
 type Setup struct {
-	Names      []string
-	Roles      []Role
-	Sign       []float64 // −1 where the meter counts current out of the chip, and otherwise 1
-	Resistance float64   // in series with each electrode that does not float, in Ω
-	Drive      []float64 // readings × electrodes, in V
-	Interval   float64   // the usual time between readings, in s
-	Dt         float64   // the time between the rows of a run: Interval, or less if the readings are uneven
-	Row        []int     // the run's row at each reading
+	Names    []string
+	Roles    []Role
+	Sign     []float64 // −1 where the meter counts current out of the chip, and otherwise 1
+	Drive    []float64 // readings × electrodes, in V
+	Interval float64   // the usual time between readings, in s
+	Dt       float64   // the time between the rows of a run: Interval, or less if the readings are uneven
+	Row      []int     // the run's row at each reading
 }
 
 func (s *Setup) withRole(roles ...Role) (electrodes []int) {
@@ -66,6 +65,7 @@ type Network struct {
 	Graph       graph.Graph
 	Junctions   device.Own // each junction's parameters
 	Capacitance []float64  // from each node to ground, in F; 0 for none
+	Resistance  float64    // in series with each electrode that does not float, in Ω
 	Delay       float64    // from setting the voltages to reading the meters, in s
 }
 
@@ -77,7 +77,7 @@ func (n *Network) design(s *Setup) circuit.Design {
 	for i, role := range s.Roles {
 		e := circuit.Electrode{Name: s.Names[i], Nodes: []int32{int32(i)}, Kind: kinds[role]}
 		if role != Floating {
-			e.Resistance = s.Resistance
+			e.Resistance = n.Resistance
 		}
 		design.Electrodes = append(design.Electrodes, e)
 	}

@@ -51,7 +51,10 @@ func (p *pass) end(window int) state { return state{p.End[window], p.EndPotentia
 // forward simulates windows side by side. They share the times of the first, so an uneven recording takes only one.
 func (o *objective) forward(ctx context.Context, length int, windows ...window) (*pass, error) {
 	p, in := &pass{network: o.network()}, o.circuit.Inputs()
-	in.Frozen = !o.switches
+	in.Frozen, in.Resistance = !o.switches, make([]float64, o.width)
+	for _, i := range o.withRole(Driven, Grounded) {
+		in.Resistance[i] = p.network.Resistance
+	}
 	for k, key := range o.keys() {
 		in.Parameters[k] = p.network.Junctions[key]
 	}
@@ -111,7 +114,7 @@ func (o *objective) forward(ctx context.Context, length int, windows ...window) 
 // evaluate returns the loss over some windows, and writes its gradient. blocks cuts a window's residuals, which it is
 // given, into those that count.
 func (o *objective) evaluate(ctx context.Context, gradient []float64, length int, windows []window,
-	blocks func(residuals []float64) []block,
+	blocks func(first int, residuals []float64) []block,
 ) (float64, *pass, error) {
 	p, err := o.forward(ctx, length, windows...)
 	if err != nil {
@@ -122,7 +125,7 @@ func (o *objective) evaluate(ctx context.Context, gradient []float64, length int
 		first, end := w.first*o.width, (w.first+length)*o.width
 		floats.Add(p.channels[i], o.stepError[first:end])
 		floats.Sub(p.channels[i], o.measured[first:end])
-		all = append(all, blocks(p.channels[i])...)
+		all = append(all, blocks(w.first, p.channels[i])...)
 	}
 	loss, by := o.loss(all), adjoint.Signals{Current: p.channels}
 	for _, derivatives := range p.channels {
@@ -157,8 +160,7 @@ func (o *objective) walk(ctx context.Context, length, rows int) (windows []windo
 
 // correct measures the error of the steps at the present parameters: a defect correction.
 func (o *objective) correct(ctx context.Context, rows int) error {
-	const length = 512
-	_, coarse, err := o.walk(ctx, length, rows)
+	_, coarse, err := o.walk(ctx, walkRows, rows)
 	if err != nil {
 		return err
 	}
@@ -172,7 +174,7 @@ func (o *objective) correct(ctx context.Context, rows int) error {
 // block is some consecutive rows of residuals, within which a meter's drift counts as constant.
 type block struct {
 	residuals []float64
-	weight    float64
+	weights   []float64 // of each row
 }
 
 // loss returns the mean over channels of the logarithm of the squared error, and replaces each residual by the loss's
@@ -190,19 +192,19 @@ func (d *data) loss(blocks []block) (loss float64) {
 		var total, offset, squares float64
 		for b, block := range blocks {
 			var count, sum float64
-			for at := i; at < len(block.residuals); at += d.width {
-				if r := block.residuals[at]; r == r {
-					count, sum = count+1, sum+r
+			for k, weight := range block.weights {
+				if r := block.residuals[k*d.width+i]; r == r {
+					count, sum = count+weight, sum+weight*r
 				}
 			}
-			counts[b], means[b] = block.weight*count, sum/max(count, 1)
+			counts[b], means[b] = count, sum/max(count, math.SmallestNonzeroFloat64)
 			total, offset = total+counts[b], offset+counts[b]*means[b]
 		}
 		offset /= total
 		for b, block := range blocks {
-			for at := i; at < len(block.residuals); at += d.width {
-				if r := block.residuals[at] - means[b]; r == r {
-					squares += block.weight * r * r
+			for k, weight := range block.weights {
+				if r := block.residuals[k*d.width+i] - means[b]; r == r {
+					squares += weight * r * r
 				}
 			}
 			squares += driftWeight * counts[b] * (means[b] - offset) * (means[b] - offset)
@@ -213,13 +215,12 @@ func (d *data) loss(blocks []block) (loss float64) {
 		}
 		byOffset := offsetWeight * offset / (scale*scale + offset*offset)
 		for b, block := range blocks {
-			factor := 2 * block.weight / total / channels
 			level := driftWeight*(means[b]-offset) - means[b] + byOffset*variance
-			for at := i; at < len(block.residuals); at += d.width {
-				if r := block.residuals[at]; used && r == r {
-					block.residuals[at] = factor / variance * (r + level)
+			for k, weight := range block.weights {
+				if r := &block.residuals[k*d.width+i]; used && !math.IsNaN(*r) {
+					*r = 2 * weight / (total * channels * variance) * (*r + level)
 				} else {
-					block.residuals[at] = 0
+					*r = 0
 				}
 			}
 		}

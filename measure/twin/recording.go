@@ -51,11 +51,13 @@ type data struct {
 	train       int       // the rows before this one are fitted
 	measured    []float64 // the channels, with currents positive into the network, and NaN for a gap
 	scale       []float64 // each channel's deviation over the training rows; 0 if there is nothing to fit
+	ohms        float64   // the series resistor, or a first guess at it
+	ohmsKnown   bool
 	notes       []string
 }
 
 func prepare(r Recording, o Options) (*data, error) {
-	d := &data{rows: len(r.Time), Setup: Setup{Resistance: o.Resistance}}
+	d := &data{rows: len(r.Time), ohms: o.Resistance, ohmsKnown: o.Resistance > 0}
 	if d.rows < MinRows {
 		return nil, fault.Inputf("the recording has %d rows; a twin needs at least %d", d.rows, MinRows)
 	}

@@ -1,7 +1,6 @@
 package twin
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -107,6 +106,7 @@ func (d *data) startPassive(lags []lag, delay float64, seed uint64) *model {
 		weak       = 1e-3 // of the typical conductance, for a pair of which the lags say nothing
 		loading    = 0.03 // the share of the current that the floating electrodes carry
 	)
+	lags, _ = d.behindResistors(lags, d.ohms)
 	nodes, charged := d.width, []int32(nil)
 	if delay > 0 {
 		nodes += innerNodes
@@ -139,7 +139,7 @@ func (d *data) startPassive(lags []lag, delay float64, seed uint64) *model {
 			siemens.SetSym(i, ground, total*(1-floats.Sum(lags[i].gains))/float64(len(grounds)))
 		}
 	}
-	m := newModel(complete(nodes), charged, false, d.Interval)
+	m := d.newModel(complete(nodes), charged, false)
 	m.coarse = true
 	p, rng := m.split(m.x), random.Stream(seed, "twin start")
 	for e, a := range m.graph.A {
@@ -160,88 +160,4 @@ func (d *data) startPassive(lags []lag, delay float64, seed uint64) *model {
 		*p.delay = math.Log(delay / (d.Interval - delay))
 	}
 	return m
-}
-
-// startSwitching returns a passive model with junctions that switch a little. misfit is the share of the currents that
-// the passive model leaves unexplained, and channels is its prediction.
-func (d *data) startSwitching(passive *model, channels []float64, misfit float64) *model {
-	g := graph.Graph{Nodes: passive.graph.Nodes, A: slices.Clone(passive.graph.A), B: slices.Clone(passive.graph.B)}
-	from := passive.split(passive.x)
-	siemens := slices.Clone(passive.network().Junctions["g_min"])
-	rows := min(d.train, passiveRows)
-	var potentials [][]float64
-	for i, role := range d.Roles {
-		if potentials = append(potentials, d.column(d.Drive, i, 0, rows)); role == Floating {
-			potentials[i] = d.column(channels, i, 0, rows)
-		}
-	}
-	siemens = d.addStars(&g, siemens)
-	for node := d.width; node < g.Nodes; node++ { // an inner node is near the weighted mean of its electrodes
-		potential, total := make([]float64, rows), 0.0
-		for e, a := range g.A {
-			if int(g.B[e]) == node && int(a) < d.width {
-				floats.AddScaled(potential, siemens[e], potentials[a])
-				total += siemens[e]
-			}
-		}
-		floats.Scale(1/total, potential)
-		potentials = append(potentials, potential)
-	}
-	m := newModel(g, passive.charged, true, d.Interval)
-	p, swing := m.split(m.x), min(max(5*misfit, 0.01), 1)
-	copy(p.capacitance, from.capacitance)
-	*p.delay = *from.delay
-	p.shared[contrast], p.shared[steepness], p.shared[decay] = math.Log(swing), math.Log(6), math.Log(0.2)
-	drops := make([]float64, rows)
-	for e, a := range g.A {
-		for k := range drops {
-			drops[k] = math.Abs(potentials[a][k] - potentials[g.B[e]][k])
-		}
-		p.conductance[e] = math.Log(siemens[e] / (1 + swing/2))
-		p.own[threshold][e] = math.Log(max(quantile(drops, 0.85), slices.Max(drops)/3, 1e-6))
-	}
-	return m
-}
-
-// addStars gives each held electrode an inner node, joined to it and to its most strongly coupled neighbours, and joins
-// the inner nodes of neighbours. In a real chip, the paths between several electrodes share junctions in that way. The
-// direct junctions give up conductance to the stars. With two held electrodes, there is nothing to share.
-func (d *data) addStars(g *graph.Graph, siemens []float64) []float64 {
-	const (
-		neighbours, linked = 5, 3
-		share              = 0.25 // of a direct conductance, for each of the two stars that bypass it
-		stem               = 3.0  // the conductance to the star's own electrode, over the sum of the others
-	)
-	held := d.withRole(Driven, Grounded)
-	if len(held) < 3 {
-		return siemens
-	}
-	direct, firstStar, joined := slices.Clone(siemens), g.Nodes, map[[2]int]bool{}
-	add := func(a, b int, conductance float64) {
-		g.A, g.B, siemens = append(g.A, int32(a)), append(g.B, int32(b)), append(siemens, conductance)
-	}
-	for s, i := range held {
-		var edges []int
-		other := func(e int) int { return int(g.A[e]+g.B[e]) - i }
-		for e := range direct {
-			if (int(g.A[e]) == i || int(g.B[e]) == i) && slices.Contains(held, other(e)) {
-				edges = append(edges, e)
-			}
-		}
-		slices.SortStableFunc(edges, func(a, b int) int { return cmp.Compare(direct[b], direct[a]) })
-		total := 0.0
-		for rank, e := range edges[:min(neighbours, len(edges))] {
-			leg := share * direct[e] * (1 + 1/stem)
-			add(other(e), firstStar+s, leg)
-			siemens[e], total = siemens[e]-1.3*share*direct[e], total+leg
-			t := slices.Index(held, other(e))
-			if pair := [2]int{min(s, t), max(s, t)}; rank < linked && !joined[pair] {
-				joined[pair] = true
-				add(firstStar+pair[0], firstStar+pair[1], share*direct[e])
-			}
-		}
-		add(i, firstStar+s, stem*total)
-	}
-	g.Nodes += len(held)
-	return siemens
 }

@@ -7,15 +7,18 @@ package twin
 import (
 	"context"
 	"math"
+	"slices"
 
 	"example.org/materio/internal/param"
+	"example.org/materio/material/rig"
 )
 
 // Options are the settings of a fit.
 type Options struct {
 	Train      float64 `key:"train" default:"0.7" min:"0.3" max:"0.95" help:"the share of the rows that is fitted; the rest judge the twin"`
-	Iterations int     `key:"iterations" default:"1500" min:"10" max:"1000000" help:"steps of the optimiser once switching has been found"`
-	Resistance float64 `key:"resistance" default:"0" min:"0" max:"1e12" unit:"Ω" help:"a known resistor between each recorded drive or ground and its pad"`
+	Iterations int     `key:"iterations" default:"800" min:"10" max:"1000000" help:"steps of the optimiser once switching has been found"`
+	Wires      int     `key:"wires" default:"5" min:"1" max:"20" help:"the most inner nodes for each electrode that does not float, if there is switching"`
+	Resistance float64 `key:"resistance" default:"0" min:"0" max:"1e12" unit:"Ω" help:"a known resistor between each recorded drive or ground and its pad; 0 estimates it"`
 	Seed       uint64  // of the starting network, the echo state network and the simulated noise
 	// Progress, if not nil, is told how many steps the optimisers have taken.
 	Progress func(done int)
@@ -24,13 +27,15 @@ type Options struct {
 // Result is a twin, and how good it is.
 type Result struct {
 	Setup
-	Network   *Network
-	Meters    Meters
+	Network *Network
+	// Meters has each electrode's, for its signal in a run. Their noise is all that the twin leaves unexplained in the
+	// training rows.
+	Meters    []rig.FlawedMeter
 	Switching Switching
 	TrainRows int
 	// Measured and Predicted are readings × electrodes, as the meters show them: the voltage of each floating electrode
-	// and the current of each other one. The prediction runs free from the first row.
-	Measured, Predicted []float64
+	// and the current of each other one. The prediction runs free from the first row, and Simulated adds noise to it.
+	Measured, Predicted, Simulated []float64
 	// The scores on the held-out rows: of the twin, of the best networks with and without switching (the twin is one of
 	// them), of resistors alone, and of the two models that know no physics.
 	Twin, WithSwitching, WithoutSwitching, Resistors, LinearFilter, EchoState Score
@@ -93,30 +98,21 @@ func Fit(ctx context.Context, recording Recording, options Options) (*Result, er
 		return nil, err
 	}
 	r := &Result{Setup: d.Setup, TrainRows: d.train, Notes: d.notes}
-	r.Switching = d.testSwitching(passive.channels, switching.channels, tested)
-	if r.Switching.Found && switching.charged != nil {
-		// More steps alone can improve a fit of capacitors, so junctions that never change get the same steps.
-		control, err := s.screen(ctx, []*model{passive.finer()}, r.Switching.Misfit, tested)
-		if err != nil {
-			return nil, err
-		}
-		further, err := s.predict(ctx, control.model)
-		if err != nil {
-			return nil, err
-		}
-		if test := d.testSwitching(further.channels, switching.channels, tested); test.Gain < r.Switching.Gain {
-			r.Switching, passive = test, further
-		}
+	if r.Switching, passive, err = s.testSwitching(ctx, passive, switching, descent, tested); err != nil {
+		return nil, err
 	}
 	twin := passive
-	if r.Switching.Found {
+	if r.Switching.Nonlinear {
 		if switching, err = s.refine(ctx, descent); err != nil {
 			return nil, err
 		}
 		twin = switching
 	}
 	r.Network, r.Meters = twin.network(), d.fitMeters(twin.channels)
-	r.Measured, r.Predicted = d.asMetered(d.measured, nil), d.asMetered(twin.channels, r.Meters.Offset)
+	if r.Predicted, r.Simulated, err = d.read(twin.channels, r.Meters, options.Seed); err != nil {
+		return nil, err
+	}
+	r.Measured = d.signed(slices.Clone(d.measured))
 	r.Twin, r.Resistors = d.score(twin.channels), d.score(resistors.channels)
 	r.WithSwitching, r.WithoutSwitching = d.score(switching.channels), d.score(passive.channels)
 	r.Unexplained, r.Undriven = d.unexplained(twin.channels), d.undriven()
@@ -132,6 +128,9 @@ func Fit(ctx context.Context, recording Recording, options Options) (*Result, er
 func (s *search) fitWithoutSwitching(ctx context.Context) (resistors, passive fitted, gain float64, err error) {
 	const trial, further = 50, 100 // evaluations
 	static := s.regress(1e-9*s.Interval, s.Interval/2)
+	if !s.ohmsKnown {
+		s.ohms = s.guessResistance(static)
+	}
 	var losses [2]float64
 	var objectives [2]*objective
 	lags, delay := s.bestLags(static)
@@ -157,29 +156,35 @@ func (s *search) fitWithoutSwitching(ctx context.Context) (resistors, passive fi
 	return resistors, passive, losses[0] - losses[1], err
 }
 
-// polish goes on with a network without switching, by Adam on finer steps, and keeps the result if it is better.
-func (s *search) polish(ctx context.Context, passive fitted) (fitted, error) {
-	const iterations = 150
-	d, err := newDescent(s.data, passive.finer(), 1)
-	for _, rate := range []float64{0.05, 0.015} {
-		if err == nil {
-			err = d.correct(ctx, s.train)
-		}
-		if err == nil {
-			err = d.descend(ctx, s.train, iterations, rate, 0, s.tick)
-		}
-	}
+// polish goes on with a network without switching, by Adam on finer steps, and returns the best that it meets. Each
+// round changes the error of the steps again, and what is left of that would pass for the meters' noise. So it goes on
+// while rounds still help.
+func (s *search) polish(ctx context.Context, best fitted) (fitted, error) {
+	const iterations, leastGain = 150, 0.02 // in the mean logarithm of the errors
+	d, err := newDescent(s.data, best.finer(), 1)
 	if err != nil {
-		return passive, err
+		return best, err
 	}
-	polished, err := s.predict(ctx, d.model)
-	if err != nil {
-		return passive, err
+	for round, rate := range []float64{0.05, 0.015, 0.005, 0.005, 0.005} {
+		if err := d.correct(ctx, s.train); err != nil {
+			return best, err
+		}
+		if err := d.descend(ctx, s.train, iterations, rate, 0, s.tick); err != nil {
+			return best, err
+		}
+		polished, err := s.predict(ctx, d.finer())
+		if err != nil {
+			return best, err
+		}
+		gain := (s.lateError(best.channels) - s.lateError(polished.channels)) / float64(s.width)
+		if gain > 0 {
+			best = polished
+		}
+		if round > 0 && math.Abs(gain) < leastGain {
+			break
+		}
 	}
-	if s.lateError(polished.channels) < s.lateError(passive.channels) {
-		return polished, nil
-	}
-	return passive, nil
+	return best, nil
 }
 
 // starts returns up to four networks that switch. Without capacitors nothing yet tells when the meters are read, so it
@@ -193,7 +198,7 @@ func (s *search) starts(resistors, passive fitted, gain float64) (starts []*mode
 	for _, logit := range []float64{0, early, late} {
 		if gain < decisiveGain {
 			m := s.startSwitching(resistors.model, resistors.channels, misfit)
-			m.instant, *m.split(m.x).delay = logit == 0, logit
+			m.instant, m.early, *m.split(m.x).delay = logit == 0, logit == early, logit
 			starts = append(starts, m)
 		}
 	}
@@ -224,7 +229,9 @@ func (s *search) screen(ctx context.Context, starts []*model, misfit float64, ro
 
 // refine goes on with all the training rows, and corrects for the error of its steps as the rate falls.
 func (s *search) refine(ctx context.Context, d *descent) (fitted, error) {
-	stages := []struct{ share, from, to float64 }{{0.55, 0.04, 0.02}, {0.3, 0.02, 0.005}, {0.15, 0.005, 0}}
+	stages := []struct{ share, from, to float64 }{
+		{0.25, 0.07, 0.06}, {0.3, 0.06, 0.035}, {0.3, 0.035, 0.01}, {0.15, 0.01, 0},
+	}
 	for i, stage := range stages {
 		if i > 0 {
 			if err := d.correct(ctx, s.train); err != nil {

@@ -6,7 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"example.org/materio/material/circuit"
 	"example.org/materio/material/device"
@@ -54,9 +55,8 @@ func TestCapacitanceIsNotTakenForSwitching(t *testing.T) {
 		if r.Switching.Found || r.Twin.Channels[1] > 0.03 || r.Twin.Current > 0.003 || r.Resistors.Channels[1] < 0.5 {
 			t.Errorf("uneven %v: %+v, with errors %v, and %v for resistors", uneven, r.Switching, r.Twin, r.Resistors)
 		}
-		// The fitted noise is the true 0.5 mV, plus whatever the network misses.
-		if math.Abs(r.Network.Delay-0.008) > 5e-4 || r.Meters.Noise[1] < 4e-4 || r.Meters.Noise[1] > 1e-3 {
-			t.Errorf("uneven %v: a delay of %g s, and noise of %g V", uneven, r.Network.Delay, r.Meters.Noise[1])
+		if math.Abs(r.Network.Delay-0.008) > 5e-4 || math.Abs(r.Meters[1].Noise-5e-4) > 1e-4 {
+			t.Errorf("uneven %v: a delay of %g s, and %+v", uneven, r.Network.Delay, r.Meters[1])
 		}
 		if !slices.Equal(r.Unexplained, []string{"loose"}) || !slices.Equal(r.Undriven, []string{"pad", "loose"}) ||
 			!slices.Equal(r.Sign, []float64{-1, 1, -1, 1}) {
@@ -144,19 +144,21 @@ func TestGradientAgreesWithFiniteDifferences(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	d.ohms = 3000
 	passive := d.startPassive(d.regress(0.03, 0.008), 0.008, 1)
 	channels, err := passive.network().Run(t.Context(), &d.Setup, d.rows)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, m := range []*model{passive, d.startSwitching(passive, channels, 0.1)} {
+	s, weights := search{data: d, options: Options{Wires: 1}}, d.rowWeights()
+	for _, m := range []*model{passive, s.startSwitching(passive, channels, 0.1)} {
 		o, err := newObjective(d, m)
 		if err != nil {
 			t.Fatal(err)
 		}
 		evaluate := func(gradient []float64) float64 {
-			loss, _, err := o.evaluate(t.Context(), gradient, 40, []window{{}}, func(residuals []float64) []block {
-				return []block{{residuals[:15*d.width], 1}, {residuals[15*d.width:], 2}}
+			loss, _, err := o.evaluate(t.Context(), gradient, 40, []window{{}}, func(_ int, r []float64) []block {
+				return []block{{r[:15*d.width], weights[:15]}, {r[15*d.width:], weights[15:40]}}
 			})
 			if err != nil {
 				t.Fatal(err)
@@ -178,17 +180,62 @@ func TestGradientAgreesWithFiniteDifferences(t *testing.T) {
 	}
 }
 
-func TestNoiseIsRecoveredFromItsDraws(t *testing.T) {
+func TestMetersAreRecoveredFromTheirReadings(t *testing.T) {
 	const rows = 20_000
-	m := Meters{Noise: []float64{2, 1e-6}, Memory: []float64{0.8, 0}, Correlation: [][]float64{{1, -0.6}, {-0.6, 1}}}
-	d := &data{Setup: Setup{Sign: []float64{1, 1}}, width: 2, rows: rows, train: rows, scale: m.Noise}
-	d.measured = m.Draw(rows, 1)
-	white := d.column(d.measured, 1, 0, rows)
-	got := d.fitMeters(make([]float64, 2*rows))
-	for _, pair := range [][2]float64{{got.Noise[0] / 2, 1}, {stat.StdDev(white, nil) * 1e6, 1}, {got.Memory[0], 0.8},
-		{got.Memory[1], 0}, {got.Correlation[0][1], -0.6}} {
-		if math.Abs(pair[0]-pair[1]) > 0.04 {
-			t.Errorf("%g, want %g, in %+v", pair[0], pair[1], got)
+	d := &data{Setup: Setup{Sign: []float64{1, 1}, Roles: make([]Role, 2), Interval: 1},
+		width: 2, rows: rows, train: rows}
+	rng, signal := random.Stream(1, "meters"), make([]float64, 2*rows)
+	d.measured = make([]float64, 2*rows)
+	for k, slow := 0, 0.0; k < rows; k++ {
+		shared, x := rng.NormFloat64(), 1e-3*rng.NormFloat64()
+		slow = 0.8*slow + 0.6*shared
+		signal[2*k], signal[2*k+1], d.measured[2*k] = 1, x, 1+2*slow
+		d.measured[2*k+1] = x + 5e-6 + math.Hypot(1e-6, 2e-3*x)*(0.8*rng.NormFloat64()-0.6*shared)
+	}
+	got := d.fitMeters(signal)
+	for i, pair := range [][2]float64{{got[0].Noise, 2}, {got[0].Relative, 0}, {got[0].NoiseTime, -1 / math.Log(0.8)},
+		{got[1].Offset, 5e-6}, {got[1].Noise, 1e-6}, {got[1].Relative, 2e-3}, {got[1].NoiseTime, 0},
+		{got[1].Correlation[0], -0.6}} {
+		if math.Abs(pair[0]-pair[1]) > 0.1*math.Abs(pair[1]) {
+			t.Errorf("value %d is %g, want %g", i, pair[0], pair[1])
+		}
+	}
+}
+
+// twoTerminal records a current that is a function of the voltages so far.
+func twoTerminal(drive func(row int) float64, current func(volts float64) float64) Recording {
+	r, rng := Recording{Electrodes: []Electrode{{Name: "in"}, {Name: "out"}}}, random.Stream(1, "noise")
+	for k := range 1000 {
+		in, out, v := &r.Electrodes[0], &r.Electrodes[1], drive(k)
+		r.Time, in.Voltage, out.Voltage = append(r.Time, float64(k)), append(in.Voltage, v), append(out.Voltage, 0)
+		in.Current = append(in.Current, 1e-3*current(v)+1e-6*rng.NormFloat64())
+	}
+	return r
+}
+
+func TestOnlyANonlinearityWithMemoryIsSwitching(t *testing.T) {
+	rng, state := random.Stream(1, "drive"), 0.0
+	for drive, volts := range []func(int) float64{
+		func(k int) float64 { return math.Sin(float64(k) / 7) },
+		func(int) float64 { return 2*rng.Float64() - 1 },
+	} {
+		for name, current := range map[string]func(float64) float64{
+			"sinh":  func(v float64) float64 { return math.Sinh(2 * v) },
+			"diode": func(v float64) float64 { return math.Expm1(2 * v) },
+			"memristor": func(v float64) float64 {
+				state += 0.1 * (v*v - state)
+				return (1 + state) * v
+			},
+		} {
+			rng = random.Stream(1, "drive")
+			r, err := Fit(t.Context(), twoTerminal(volts, current), Options{Iterations: 50})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if s := r.Switching; s.Found != (name == "memristor") || name == "sinh" && !s.Nonlinear {
+				t.Errorf("drive %d, %s: %+v", drive, name, s)
+			}
+			state = 0
 		}
 	}
 }
@@ -206,6 +253,46 @@ func TestBadRecordingsAreRefused(t *testing.T) {
 		spoil(&r)
 		if _, err := Fit(t.Context(), r, Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+// The pads of a ring are coupled only to their neighbours. Behind resistors, its admittance is Y·(1 + R·Y)⁻¹.
+func TestSeriesResistorsAreFoundFromTheCouplings(t *testing.T) {
+	const pads, rows = 10, 300
+	for _, ohms := range []float64{0, 30, 200} {
+		rng, ring := random.Stream(1, "ring"), mat.NewDense(pads, pads, nil)
+		for a := range pads {
+			b, g := (a+1)%pads, 1e-2*(0.5+rng.Float64())
+			for _, entry := range [][3]int{{a, a, 1}, {b, b, 1}, {a, b, -1}, {b, a, -1}} {
+				ring.Set(entry[0], entry[1], ring.At(entry[0], entry[1])+g*float64(entry[2]))
+			}
+		}
+		var loaded, admittance mat.Dense
+		loaded.Scale(ohms, ring)
+		loaded.Add(&loaded, mat.NewDiagDense(pads, slices.Repeat([]float64{1}, pads)))
+		volts, _ := Probe{Electrodes: pads, Rows: rows}.Draw(1)
+		drives, currents := mat.NewDense(rows, pads, volts), new(mat.Dense)
+		if err := admittance.Solve(&loaded, ring); err != nil {
+			t.Fatal(err)
+		}
+		currents.Mul(drives, &admittance)
+		currents.Apply(func(_, _ int, x float64) float64 { return x * (1 + 1e-3*rng.NormFloat64()) }, currents)
+		r := Recording{Time: floats.Span(make([]float64, rows), 0, 1)}
+		for i := range pads {
+			r.Electrodes = append(r.Electrodes, Electrode{"", mat.Col(nil, i, drives), mat.Col(nil, i, currents)})
+		}
+		d, err := prepare(r, Options{Train: 0.7})
+		if err != nil {
+			t.Fatal(err)
+		}
+		s := search{data: d}
+		_, passive, _, err := s.fitWithoutSwitching(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := passive.network(); math.Abs(got.Resistance-ohms) > 1+0.05*ohms || passive.charged != nil {
+			t.Errorf("%g Ω and capacitors %v, want %g and none", got.Resistance, got.Capacitance, ohms)
 		}
 	}
 }

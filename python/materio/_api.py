@@ -313,7 +313,7 @@ def train(experiment: Experiment, settings: Settings=None, *, out: File | None=N
 
 
 @checks_keywords
-def twin(data: Table | None=None, *, out: File | None=None, report: bool=True, train: float | None=None, iterations: int | None=None, resistance: float | None=None, seed: int | None=None, probe: File | None=None, electrodes: int | None=None, rows: int | None=None, volts: float | None=None, time: str | float | None=None, step: float | None=None, join: str | float | None=None, names: Sequence[str] | str | None=None, unit: Sequence[str] | str | None=None, skip_lines: int | None=None, delimiter: str | float | None=None, decimal: str | float | None=None, force: bool | None=None, threads: int | None=None) -> Results:
+def twin(data: Table | None=None, *, out: File | None=None, report: bool=True, train: float | None=None, iterations: int | None=None, wires: int | None=None, resistance: float | None=None, seed: int | None=None, probe: File | None=None, electrodes: int | None=None, rows: int | None=None, volts: float | None=None, time: str | float | None=None, step: float | None=None, join: str | float | None=None, names: Sequence[str] | str | None=None, unit: Sequence[str] | str | None=None, skip_lines: int | None=None, delimiter: str | float | None=None, decimal: str | float | None=None, force: bool | None=None, threads: int | None=None) -> Results:
     """Fit a physical network to a recording: the result has "current_nrmse", "voltage_nrmse", "switching" and more.
 
     data has the columns NAME_voltage and NAME_current of each electrode, with NaN for the current of a floating one.
@@ -321,8 +321,9 @@ def twin(data: Table | None=None, *, out: File | None=None, report: bool=True, t
 
     Keyword Args:
         train: the share of the rows that is fitted; the rest judge the twin (default 0.7)
-        iterations: steps of the optimiser once switching has been found (default 1500)
-        resistance: a known resistor between each recorded drive or ground and its pad
+        iterations: steps of the optimiser once switching has been found (default 800)
+        wires: the most inner nodes for each electrode that does not float, if there is switching (default 5)
+        resistance: a known resistor between each recorded drive or ground and its pad; 0 estimates it
         seed: of the starting network, the simulated noise and the probing waveform (default 1)
         probe: write a probing waveform to FILE, with a row every --step (2 ms)
         electrodes: with --probe: the number of electrodes (default 16)
@@ -339,4 +340,4 @@ def twin(data: Table | None=None, *, out: File | None=None, report: bool=True, t
         force: replace another result in that folder, or the file of --probe
         threads: threads to use (default: all cores)
     """
-    return _twin.twin(data, out=out, report=report, train=train, iterations=iterations, resistance=resistance, seed=seed, probe=probe, electrodes=electrodes, rows=rows, volts=volts, time=time, step=step, join=join, names=names, unit=Repeated(unit), skip_lines=skip_lines, delimiter=delimiter, decimal=decimal, force=force, threads=threads)
+    return _twin.twin(data, out=out, report=report, train=train, iterations=iterations, wires=wires, resistance=resistance, seed=seed, probe=probe, electrodes=electrodes, rows=rows, volts=volts, time=time, step=step, join=join, names=names, unit=Repeated(unit), skip_lines=skip_lines, delimiter=delimiter, decimal=decimal, force=force, threads=threads)

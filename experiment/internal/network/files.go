@@ -86,7 +86,7 @@ func (j *JunctionsFile) load(uint64) (_ *loaded, err error) {
 	if j.Wires == 0 { // the last wires may have no junction
 		list.Graph.Nodes = max(list.Graph.Nodes, len(curves))
 	}
-	if list.Parallel > 0 {
+	if list.Parallel > 0 && !list.Has("junction") { // numbered rows are meant to be apart
 		network.notes = append(network.notes, fmt.Sprintf("Of the junctions in %s, %d lie in parallel with another.",
 			filepath.Base(j.File), list.Parallel))
 	}

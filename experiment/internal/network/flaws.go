@@ -43,7 +43,7 @@ func flawedMeters(tables []Meter, electrodes []circuit.Electrode) (meters []rig.
 		}
 	}
 	if len(meters) > maxMeters {
-		return nil, fault.Inputf("the [[meter]] tables name %d signals; name at most %d, and use readout.noise for more",
+		return nil, fault.Inputf("the [[meter]] tables name %d signals; name at most %d, or use readout.noise",
 			len(meters), maxMeters)
 	}
 	for i, table := range from {

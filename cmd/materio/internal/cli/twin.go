@@ -78,7 +78,7 @@ func (q *twinRequest) writeProbe() error {
 		return console.PrintJSON(map[string]any{"probe": q.probeFile, "duration": seconds})
 	}
 	fmt.Fprintf(console.Stdout, "Wrote %s, which lasts %.4g s. Hold each row until the next, and record every "+
-		"electrode's voltage and current once in each row, at the delay at which you will read the chip in use.\n",
+		"electrode's voltage and current once in each row, always at the same delay.\n",
 		q.probeFile, seconds)
 	return nil
 }
@@ -110,7 +110,7 @@ func (q *twinRequest) run(ctx context.Context, paths []string) error {
 	}
 	summary, page := twins.Report(result, notes)
 	if folder != nil {
-		if err := twins.Write(folder, result, q.options.Seed); err != nil {
+		if err := twins.Write(folder, result); err != nil {
 			return err
 		}
 		page.Settings, page.Version = "materio "+strings.Join(os.Args[1:], " "), version.Long()

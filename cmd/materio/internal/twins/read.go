@@ -2,6 +2,7 @@
 package twins
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,6 +10,14 @@ import (
 	"example.org/materio/internal/table"
 	"example.org/materio/measure/twin"
 )
+
+// namings are the ways in which a header can name an electrode and a quantity. A table is read in the first that it
+// uses, so that a column such as "compliance current" beside pad_current is not taken for an electrode.
+var namings = []*regexp.Regexp{
+	regexp.MustCompile(`(?i)^(?P<name>.+)_(?P<quantity>v|voltage|i|current)$`),
+	regexp.MustCompile(`(?i)^(?P<name>.+)[ .:-](?P<quantity>v|voltage|i|current)$`),
+	regexp.MustCompile(`(?i)^(?P<quantity>v|voltage|i|current)(?:[ _.:-](?P<name>.+)|(?P<name>\d+))$`),
+}
 
 // Read finds the columns NAME_voltage and NAME_current, or NAME_V and NAME_I, of each electrode.
 func Read(layout table.Layout, path string) (r twin.Recording, notes []string, err error) {
@@ -23,19 +32,21 @@ func Read(layout table.Layout, path string) (r twin.Recording, notes []string, e
 	}
 	var columns []column
 	var names, unused []string
+	naming := namings[max(0, slices.IndexFunc(namings, func(naming *regexp.Regexp) bool {
+		return slices.ContainsFunc(t.Names(), naming.MatchString)
+	}))]
 	for _, name := range t.Names() {
-		cut := strings.LastIndexByte(name, '_')
-		kind := slices.Index([]string{"v", "voltage", "i", "current"}, strings.ToLower(name[cut+1:]))
-		if cut <= 0 || kind < 0 {
+		if !naming.MatchString(name) {
 			if name != t.Listed(t.TimeName()) && name != "run_row" {
 				unused = append(unused, name)
 			}
 			continue
 		}
-		known := slices.IndexFunc(r.Electrodes, func(e twin.Electrode) bool { return e.Name == name[:cut] })
-		c := column{name, known, kind > 1}
+		electrode, quantity := naming.ReplaceAllString(name, "$name"), naming.ReplaceAllString(name, "$quantity")
+		known := slices.IndexFunc(r.Electrodes, func(e twin.Electrode) bool { return e.Name == electrode })
+		c := column{name, known, !strings.EqualFold(quantity[:1], "v")}
 		if c.electrode < 0 {
-			c.electrode, r.Electrodes = len(r.Electrodes), append(r.Electrodes, twin.Electrode{Name: name[:cut]})
+			c.electrode, r.Electrodes = len(r.Electrodes), append(r.Electrodes, twin.Electrode{Name: electrode})
 		}
 		for _, other := range columns {
 			if other.electrode == c.electrode && other.isCurrent == c.isCurrent {

@@ -21,7 +21,7 @@ type rival struct {
 
 func rivals(r *twin.Result) []rival {
 	other := rival{"with_switching_", "the twin with switching", r.WithSwitching}
-	if r.Switching.Found {
+	if r.Switching.Nonlinear {
 		other = rival{"without_switching_", "the twin without switching", r.WithoutSwitching}
 	}
 	return []rival{{"", "the twin", r.Twin}, other, {"resistors_", "resistors alone", r.Resistors},
@@ -34,11 +34,17 @@ func verdict(r *twin.Result) string {
 	s := r.Switching
 	if s.Found {
 		return fmt.Sprintf("The data show switching: junctions that change with the voltage remove %.0f%% "+
-			"of the error (t = %.1f).", 100*s.Gain, s.T)
+			"of the error (t = %.1f), and their memory removes %.0f%% of what a model without it leaves (t = %.1f).",
+			100*s.Change.Gain, s.Change.T, 100*s.Memory.Gain, s.Memory.T)
+	}
+	if s.Nonlinear {
+		return fmt.Sprintf("The data show nonlinearity, but no switching: junctions that change with the voltage "+
+			"remove %.0f%% of the error (t = %.1f), yet their memory removes %.0f%% of what a model without it "+
+			"leaves (t = %.1f).", 100*s.Change.Gain, s.Change.T, 100*max(s.Memory.Gain, 0), s.Memory.T)
 	}
 	text := fmt.Sprintf("The data show no switching: junctions that change remove %.0f%% of the error "+
 		"(t = %.1f), and a network that never changes leaves %.2g%% of the currents unexplained.",
-		100*max(s.Gain, 0), s.T, 100*s.Misfit)
+		100*max(s.Change.Gain, 0), s.Change.T, 100*s.Misfit)
 	if hasCapacitors(r) {
 		text += " What this chip remembers is capacitance, of its pads or of the instrument."
 	}
@@ -56,7 +62,7 @@ func warnings(r *twin.Result) (notes []string) {
 		notes = append(notes, fmt.Sprintf("The data say nothing about these electrodes, whose readings are "+
 			"missing or do not follow the drives: %s.", strings.Join(r.Unexplained, ", ")))
 	}
-	if !r.Switching.Found && r.Switching.Misfit > poorFit {
+	if !r.Switching.Nonlinear && r.Switching.Misfit > poorFit {
 		notes = append(notes, "Much of the current is unexplained: it is noise, or a change that the twin's junctions "+
 			"cannot follow.")
 	}
@@ -86,6 +92,9 @@ func Report(r *twin.Result, notes []string) (*experiment.Summary, figure.Page) {
 	if !r.Switching.Found && !hasCapacitors(r) {
 		page.Facts[len(page.Facts)-1].Value = "not determined"
 	}
+	if r.Network.Resistance > 0 {
+		fact("Series resistors", view.Quantity(r.Network.Resistance, "Ω"))
+	}
 	for _, model := range rivals(r) {
 		value := "currents " + number(model.Current)
 		if !math.IsNaN(model.Voltage) {
@@ -110,14 +119,18 @@ func summarise(r *twin.Result, page figure.Page) *experiment.Summary {
 		summary.Set(model.prefix+"current_nrmse", model.Current)
 	}
 	summary.Set("switching", r.Switching.Found)
-	summary.Set("switching_gain", r.Switching.Gain)
-	summary.Set("switching_t", r.Switching.T)
+	summary.Set("switching_gain", r.Switching.Change.Gain)
+	summary.Set("switching_t", r.Switching.Change.T)
+	summary.Set("nonlinear", r.Switching.Nonlinear)
+	summary.Set("memory_gain", r.Switching.Memory.Gain)
+	summary.Set("memory_t", r.Switching.Memory.T)
 	summary.Set("passive_misfit", r.Switching.Misfit)
 	summary.Set("capacitors", hasCapacitors(r))
 	summary.Set("verdict", page.Lead)
 	summary.Set("undriven_electrodes", append([]string{}, r.Undriven...))
 	summary.Set("unexplained_electrodes", append([]string{}, r.Unexplained...))
 	summary.Set("read_delay", r.Network.Delay)
+	summary.Set("resistance", r.Network.Resistance)
 	summary.Set("rows", len(r.Row))
 	summary.Set("train_rows", r.TrainRows)
 	summary.Set("junctions", r.Network.Graph.Edges())
@@ -128,14 +141,15 @@ func summarise(r *twin.Result, page figure.Page) *experiment.Summary {
 		e.Set("role", r.Roles[i])
 		e.Set("nrmse", r.Twin.Channels[i])
 		e.Set("sign", r.Sign[i])
-		e.Set("offset", r.Meters.Offset[i])
-		e.Set("noise", r.Meters.Noise[i])
-		e.Set("noise_memory", r.Meters.Memory[i])
+		e.Set("offset", r.Meters[i].Offset)
+		e.Set("noise", r.Meters[i].Noise)
+		e.Set("relative_noise", r.Meters[i].Relative)
+		e.Set("noise_time", r.Meters[i].NoiseTime)
 		e.Set("capacitance", r.Network.Capacitance[i])
 		electrodes = append(electrodes, e)
 	}
 	summary.Set("electrodes", electrodes)
-	summary.Set("noise_correlation", r.Meters.Correlation)
+	summary.Set("noise_correlation", correlations(r))
 	summary.Set("notes", append([]string{}, page.Warnings...))
 	return summary
 }
@@ -190,6 +204,9 @@ func conductances(r *twin.Result) figure.Figure {
 	cells := slices.Repeat([]float64{math.NaN()}, g.Nodes*g.Nodes)
 	for e, siemens := range r.Network.Junctions["g_min"] {
 		a, b := int(g.A[e]), int(g.B[e])
+		if parallel := cells[a*g.Nodes+b]; !math.IsNaN(parallel) {
+			siemens += parallel
+		}
 		cells[a*g.Nodes+b], cells[b*g.Nodes+a] = siemens, siemens
 	}
 	return figure.Figure{ID: "conductances", Title: "Conductances at rest",
@@ -198,21 +215,34 @@ func conductances(r *twin.Result) figure.Figure {
 			Rows: g.Nodes, Columns: g.Nodes, Frames: [][]float64{cells}, XNames: names, YNames: names}}
 }
 
+// correlations returns the whole matrix, of which each meter holds a row up to the diagonal.
+func correlations(r *twin.Result) (matrix [][]float64) {
+	for i, m := range r.Meters {
+		row := append(slices.Clone(m.Correlation), 1)
+		for _, later := range r.Meters[i+1:] {
+			row = append(row, later.Correlation[i])
+		}
+		matrix = append(matrix, row)
+	}
+	return matrix
+}
+
 func noiseCorrelation(r *twin.Result) figure.Figure {
 	return figure.Figure{ID: "noise", Title: "Correlation of the noise",
 		Caption: "Of what the twin leaves unexplained in the training rows, less what the reading before predicts.",
 		Grid: &figure.Grid{Value: figure.Axis{Label: "correlation"}, Scale: figure.Diverging, Rows: len(r.Names),
-			Columns: len(r.Names), Frames: [][]float64{slices.Concat(r.Meters.Correlation...)},
+			Columns: len(r.Names), Frames: [][]float64{slices.Concat(correlations(r)...)},
 			XNames: r.Names, YNames: r.Names}}
 }
 
 func electrodeTable(r *twin.Result) figure.Figure {
-	t := &figure.Table{Header: []string{"electrode", "role", "NRMSE", "offset", "noise", "its memory", "capacitance"}}
+	t := &figure.Table{Header: []string{"electrode", "role", "NRMSE", "offset", "noise", "relative noise",
+		"noise time", "capacitance"}}
 	for i, name := range r.Names {
-		unit := channelAxis(r.Roles[i]).Unit
+		unit, m := channelAxis(r.Roles[i]).Unit, r.Meters[i]
 		t.Rows = append(t.Rows, []string{name, string(r.Roles[i]), number(r.Twin.Channels[i]),
-			view.Quantity(r.Meters.Offset[i], unit), view.Quantity(r.Meters.Noise[i], unit),
-			fmt.Sprintf("%.2f", r.Meters.Memory[i]), view.Quantity(r.Network.Capacitance[i], "F")})
+			view.Quantity(m.Offset, unit), view.Quantity(m.Noise, unit), fmt.Sprintf("%.2g%%", 100*m.Relative),
+			view.Quantity(m.NoiseTime, "s"), view.Quantity(r.Network.Capacitance[i], "F")})
 	}
 	return figure.Figure{ID: "electrodes", Title: "Electrodes and their meters", Table: t,
 		Caption: "A floating pad shows only its time constant, so its capacitance is no measurement."}

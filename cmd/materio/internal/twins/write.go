@@ -2,15 +2,11 @@ package twins
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"math"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"gonum.org/v1/gonum/floats"
 
 	"example.org/materio/internal/outdir"
 	"example.org/materio/internal/table"
@@ -19,69 +15,21 @@ import (
 )
 
 // Files are what [Write] writes.
-var Files = []string{"twin.toml", "junctions.csv", "drives.csv", "prediction.csv", "simulated.csv"}
+var Files = []string{"twin.toml", "train.toml", "junctions.csv", "drives.csv", "prediction.csv", "simulated.csv"}
 
-// Write stages the twin as an experiment, its prediction, and that prediction with fresh noise.
-func Write(folder *outdir.Folder, r *twin.Result, seed uint64) error {
+// Write stages the twin as two experiments, its prediction, and that prediction with fresh noise.
+func Write(folder *outdir.Folder, r *twin.Result) error {
 	path := func(name string) string { return filepath.Join(folder.Staging, name) }
-	noisy := r.Meters.Draw(len(r.Row), seed)
-	floats.Add(noisy, r.Predicted)
-	return cmp.Or(folder.WriteFile("twin.toml", experimentFile(r)),
+	return cmp.Or(folder.WriteFile("twin.toml", replayFile(r)), folder.WriteFile("train.toml", trainingFile(r)),
 		writeJunctions(path("junctions.csv"), r.Network), writeDrives(path("drives.csv"), r),
-		writeRecording(path("prediction.csv"), r, r.Predicted), writeRecording(path("simulated.csv"), r, noisy))
-}
-
-// quoted returns text as a string of TOML, which takes every escape that JSON writes.
-func quoted(text string) []byte {
-	encoded, _ := json.Marshal(text)
-	return encoded
-}
-
-func experimentFile(r *twin.Result) []byte {
-	var b strings.Builder
-	fmt.Fprintf(&b, `# A twin, with the drives of its recording. The meters' offsets and noise are in twin.json.
-dt = %g
-steps = %d
-
-[network]
-junctions_file = "junctions.csv"
-
-[junction]
-model = "rate-balance" # each junction has its own parameters, in junctions.csv
-`, r.Dt, r.Row[len(r.Row)-1]+1)
-	for i, e := range r.Network.Design(&r.Setup).Electrodes {
-		role := twin.Floating
-		if b.WriteString("\n[[electrode]]"); i < len(r.Roles) {
-			role = r.Roles[i]
-		} else {
-			b.WriteString(" # no pad of the chip: it only holds a capacitor")
-			for e.Name = fmt.Sprint("inner_", e.Nodes[0]); slices.Contains(r.Names, e.Name); {
-				e.Name += "_"
-			}
-		}
-		fmt.Fprintf(&b, "\nname = %s\nwires = [%d]\n", quoted(e.Name), e.Nodes[0])
-		switch role {
-		case twin.Driven:
-			fmt.Fprintf(&b, "drive = { shape = \"file\", file = \"drives.csv\", column = %s, resample = true }\n",
-				quoted(e.Name+"_voltage"))
-		case twin.Floating:
-			b.WriteString("kind = \"probe\"\n")
-		}
-		if e.Resistance > 0 {
-			fmt.Fprintf(&b, "resistance = %g\n", e.Resistance)
-		}
-		if e.Capacitance > 0 {
-			fmt.Fprintf(&b, "capacitance = %g\n", e.Capacitance)
-		}
-	}
-	return []byte(b.String())
+		writeRecording(path("prediction.csv"), r, r.Predicted), writeRecording(path("simulated.csv"), r, r.Simulated))
 }
 
 func writeJunctions(path string, n *twin.Network) error {
-	names := append([]string{"wire_a", "wire_b"}, slices.Sorted(maps.Keys(n.Junctions))...)
+	names := append([]string{"junction", "wire_a", "wire_b"}, slices.Sorted(maps.Keys(n.Junctions))...)
 	return table.Write(path, names, n.Graph.Edges(), func(row, column int) any {
-		if column < 2 {
-			return int([2][]int32{n.Graph.A, n.Graph.B}[column][row])
+		if column < 3 {
+			return [3]int{row, int(n.Graph.A[row]), int(n.Graph.B[row])}[column]
 		}
 		return n.Junctions[names[column]][row]
 	})
