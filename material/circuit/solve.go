@@ -22,6 +22,19 @@ func (s *stepper) solveStart() {
 		s.solve(&s.start, 0)
 		return
 	}
+	c, length := s.c, instant*s.shortestTime()
+	s.setLane(slot.CircuitCapacitor, 0, c.design.Capacitance/length)
+	c.padRate = 1 / length
+	for _, at := range []float64{-length, 0} {
+		copy(s.before, p.drop)
+		copy(c.padBefore, p.reading)
+		copy(s.bank.Voltage, p.drop)
+		s.solve(&s.start, at)
+	}
+}
+
+// shortestTime returns about the shortest time constant of the capacitors, or the drives' or rows' if that is shorter.
+func (s *stepper) shortestTime() float64 {
 	c, fastest := s.c, slices.Max(s.start.g)
 	for _, ohms := range c.design.Ohms {
 		fastest = max(fastest, 1/ohms)
@@ -33,15 +46,7 @@ func (s *stepper) solveStart() {
 		}
 		smallest = min(smallest, cmp.Or(electrode.Capacitance, smallest))
 	}
-	length := instant * min(smallest/fastest, s.dt, s.longestStep(), s.sources.edge-s.Origin)
-	s.setLane(slot.CircuitCapacitor, 0, c.design.Capacitance/length)
-	c.padRate = 1 / length
-	for _, at := range []float64{-length, 0} {
-		copy(s.before, p.drop)
-		copy(c.padBefore, p.reading)
-		copy(s.bank.Voltage, p.drop)
-		s.solve(&s.start, at)
-	}
+	return min(smallest/fastest, s.dt, s.longestStep(), s.sources.edge-s.Origin)
 }
 
 // solveEnd solves the circuit at the end of the step in hand.
@@ -70,6 +75,12 @@ func (s *stepper) backwardDifference() {
 	}
 	for k := 1; k < int(s.Count); k++ {
 		w[k] /= rate * (s.Length - nodes[k])
+	}
+	// Junctions can switch in far less time than any capacitor needs. Its voltage then stays as it is, and a still higher
+	// rate would only turn the rounding of that voltage into a large current.
+	const rigid = 1e9
+	if rate*s.dt > rigid {
+		rate = min(rate, rigid/s.shortestTime())
 	}
 	if s.before != nil {
 		s.combine(s.before, w, dropOf)

@@ -142,3 +142,39 @@ func TestAnInstantMoveIsAJump(t *testing.T) {
 	got := record(t, build(t, adaptive(d)), held(3, 5, 0)).Current
 	near(t, "current", firstColumn(got, 2)[1:], held(2, 5/(ohms+1/(1e-4+1e-2))), 1e-6)
 }
+
+// A jump of the drive divides evenly between the capacitors of two junctions in series, and switches both on at once.
+// That draws no more than the current of two junctions that are on, so none fails.
+func TestCapacitorsHoldTheirVoltageWhileJunctionsSwitch(t *testing.T) {
+	for _, steepness := range []float64{20, 60, 140, 400} {
+		m := device.Default[device.RateBalance]()
+		m.EtaP, m.GMin = steepness, 1e-7
+		d := adaptive(twoTerminal(chain(2), m, 0, 2))
+		d.Capacitance, d.FailureCurrent = 1e-10, 1.01*3*m.GMax
+		c := build(t, d)
+		near(t, "current", firstColumn(record(t, c, held(3, 6, 0)).Current, 2)[1:], held(2, 3*m.GMax), 1e-3)
+		if len(c.Failures()) > 0 {
+			t.Errorf("eta_p %g: failures %v", steepness, c.Failures())
+		}
+	}
+}
+
+// The fast state follows the slow one, which decays at 3/s whatever happens. Any perturbation soon does the same.
+func TestThePerturbationOfStiffStepsDecaysWithTheSlowState(t *testing.T) {
+	d := network(1, "rate-balance")
+	m := oneState("1e-6 + 1e-4*x*(1 + w)", "(sigmoid((abs(V) - 0.2)/0.03) - x)/1e-7")
+	m.States["w"] = device.State{Rate: "-3*w", Start: 0.9, Range: []any{0, 1}}
+	d.Model = m
+	c := playing(t, d, signal.Constant{Value: 1})
+	var logGrowth, time float64
+	c.Perturb(1, func(s circuit.Separation) {
+		if s.From > 0.01 {
+			logGrowth, time = logGrowth+math.Log(s.Growth), time+s.To-s.From
+		}
+	})
+	record(t, c, idle(c, 1000))
+	near(t, "exponent", []float64{logGrowth / time}, []float64{-3}, 0.01)
+	if c.Factorisations() > 30_000 { // steps of the fast state's time constant would take 1e7
+		t.Errorf("%d factorisations", c.Factorisations())
+	}
+}
