@@ -54,7 +54,7 @@ func (e *entrant) breed(t *target) {
 			agreeing++
 		}
 	}
-	e.agreeing = max(e.agreeing, agreeing)
+	e.agreeing, e.equals = max(e.agreeing, agreeing), slices.Clone(e.points[1:max(min(agreeing, finalists+1), 1)])
 	e.settled = !e.bench.lone() || agreeing == len(e.points) && e.best().cost > 0.98*e.earlierCost
 }
 

@@ -25,6 +25,7 @@ type entrant struct {
 	brood                       int // how many points start anew in a round
 	guess                       point
 	points                      []point // by cost
+	equals                      []point // those that the latest round found about as good as the best
 	earlierCost                 float64 // the best before the latest round
 	published                   point   // the best before the additions joined, if they did
 	drive                       Drive

@@ -215,6 +215,27 @@ func TestUndeterminedParametersAreNamed(t *testing.T) {
 	}
 }
 
+// A rate-balance state can be shifted and scaled, if the rates and both conductances follow. Under two voltages nothing
+// tells the results apart, although the curvature shows little of that where g_min has sunk towards 0.
+func TestEqualFitsLeaveAParameterUndetermined(t *testing.T) {
+	r := fit.Recording{Name: "write, then read"}
+	for row := range 200 {
+		volts, siemens := 2.0, 2e-3-5e-4*math.Exp(-float64(row)/15)
+		if row >= 60 {
+			volts, siemens = 0.01, 1.2e-3+7.9e-4*math.Exp(-float64(row-60)/25)
+		}
+		r.Time, r.Voltage, r.Current = append(r.Time, float64(row)), append(r.Voltage, volts),
+			append(r.Current, volts*siemens)
+	}
+	for seed := range 12 {
+		p := fit.Problem{Model: must(device.New("rate-balance")), Seed: uint64(seed),
+			Recordings: []fit.Recording{noisy(r, 0, 0.005, 1)}}
+		if e := must(fit.Fit(t.Context(), p)).Estimates[0]; e.Key != "kp0" || e.Determined {
+			t.Errorf("seed %d gives %+v", seed, e)
+		}
+	}
+}
+
 func TestBoundsAndMisfitAreReported(t *testing.T) {
 	p := problem("memdiode", noisy(record(single(), otherDiode(), 200, beats(5)), 0, 0.01, 1), "g_max")
 	p.Free[0].Low, p.Free[0].High = 1e-6, 5e-6

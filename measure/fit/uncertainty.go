@@ -52,10 +52,21 @@ func (r *race) estimate(result *Result, e *entrant, t *target) {
 	}
 	e.testValleys(&fine, deviations, valleys, probes[0].cost, variance)
 	floats.Mul(deviations[:len(valleys)], widenings)
-	rivals := slices.DeleteFunc(e.descended(t, e.points[1:], 4, 0.1/r.rows), func(rival point) bool {
+	rivals := slices.DeleteFunc(e.descended(t, e.rivals(), 4, 0.1/r.rows), func(rival point) bool {
 		return rival.cost > best.cost+4*variance
 	})
 	r.judge(result, e, deviations, rivals, r.fitOtherNetworks(result, e))
+}
+
+// rivals returns the other points that may fit as well as the best one, without the parts that it has since lost.
+func (e *entrant) rivals() []point {
+	rivals := slices.Concat(e.points[1:], e.equals)
+	for i := range rivals {
+		for k, a := range e.axes {
+			rivals[i] = rivals[i].moved(k, a.clamp(rivals[i].z[k]))
+		}
+	}
+	return rivals
 }
 
 // unevenness returns how much noisier than the mean the rows are that decide a value, or 1 if they are no noisier. It
@@ -157,7 +168,8 @@ func (r *race) judge(result *Result, e *entrant, deviations []float64, rivals []
 		}
 		deviation := math.Hypot(deviations[j], topology)
 		contested := slices.ContainsFunc(rivals, func(rival point) bool {
-			return math.Abs(e.valuesAt(rival)[a.field]-estimate.Value) > max(6*deviation, 0.02*vaguest)
+			allowed := max(4*deviation, 0.02*vaguest) // twice as far as the curvature lets a rival be
+			return math.Abs(e.valuesAt(rival)[a.field]-estimate.Value) > allowed
 		})
 		if !estimate.AtBound && deviation < vaguest && !contested {
 			estimate.Determined, estimate.Uncertainty, estimate.Topology = true, deviation, topology
