@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"example.org/materio/figure"
 	"example.org/materio/internal/report/view"
 )
 
@@ -15,7 +16,15 @@ const (
 	maxVectorMarks = 25_000
 )
 
-var pathColour, metal = view.Hex(0x19d1c6), view.Hex(0x7a9cc6)
+var metal = view.Hex(0x7a9cc6)
+
+// pathColour returns a colour that the layer does not use. Categories take every hue.
+func pathColour(layer *view.Layer) color.RGBA {
+	if layer != nil && layer.Colouring.Scale == figure.Categorical {
+		return ink
+	}
+	return view.Hex(0x19d1c6)
+}
 
 // networkPictures draws the last frame of each layer, and the first layer at the moment when the first path forms.
 func networkPictures(scene *view.Scene) (pictures []Picture) {
@@ -53,7 +62,7 @@ func networkPicture(scene *view.Scene, layer *view.Layer) Picture {
 		labelElectrodes(s, b, scene.Electrodes)
 		y := b.top + margin + lineHeight/2
 		if len(scene.Path) > 0 {
-			s.stroke(pathColour, 2, line(b.left, y, b.left+14, y))
+			s.stroke(pathColour(layer), 2, line(b.left, y, b.left+14, y))
 			s.text(ink, b.left+17, y, start, "First path")
 		}
 		if layer == nil {
@@ -97,7 +106,7 @@ func drawScene(s sheet, b box, scene *view.Scene, layer *view.Layer) {
 		r := newRaster(b)
 		drawMarksOf(r.draw, scene, layer, lineWidth, dotWidth, func() {})
 		s.image(b, r.Paletted)
-		vector(scene.Path, pathColour, 1.1, 0)
+		vector(scene.Path, pathColour(layer), 1.1, 0)
 		electrodes()
 		return
 	}
@@ -109,12 +118,12 @@ func drawScene(s sheet, b box, scene *view.Scene, layer *view.Layer) {
 	}
 	drawMarksOf(vector, scene, layer, lineWidth, dotWidth, func() {
 		if !pathOnTop {
-			vector(scene.Path, pathColour, pathWidth, 0)
+			vector(scene.Path, pathColour(layer), pathWidth, 0)
 		}
 		electrodes()
 	})
 	if pathOnTop {
-		vector(scene.Path, pathColour, pathWidth, 0)
+		vector(scene.Path, pathColour(layer), pathWidth, 0)
 	}
 }
 

@@ -2,8 +2,12 @@
 
 const UNIT = 65535;
 
+// Categories take every hue.
+const pathColourName = (layer) => (layer?.colouring.scale === CATEGORICAL ? "ink" : "path");
+
 function paintNetwork(context, camera, network, { layer, frame, showPath, pathFormed }) {
-  const { faint, soft, metal, path } = theme.colours;
+  const { faint, soft, metal } = theme.colours;
+  const path = theme.colours[pathColourName(layer)];
   camera = { ...camera, squares: network.cellSide > 0 };
   const spacing = network.spacing * camera.scale;
   const line = clamp(0.12 * spacing, 0.5, 2.4);

@@ -20,6 +20,7 @@ function drawNetwork(host, network, time) {
     const { layer } = state;
     if (timed.length) time.useFrames(layer.times.length ? layer.times : timed[0].times);
     follow();
+    host.style.setProperty("--path-shown", `var(--${pathColourName(layer)})`);
     if (!layer) return;
     const bar = colourBar(layer.colouring, layerPalette(layer), host.clientWidth);
     if (timed.length && !layer.times.length) bar.append("; the same at all times");
@@ -59,7 +60,7 @@ function networkControls(network, state, stage, refresh) {
       state.showPath = box.checked;
       refresh();
     };
-    controls.append(element("label", {}, box, swatch("var(--path)", ""), "First path"));
+    controls.append(element("label", {}, box, swatch("var(--path-shown)", ""), "First path"));
   }
   const button = (text, title, factor) =>
     element("button", { title, ariaLabel: title, onclick: () => stage.zoom(factor) }, text);
