@@ -5,7 +5,7 @@
 // so every array needs that much capacity. A junction's result never depends on its index or on other junctions.
 package junction
 
-//go:generate go run ./gen
+//go:generate go run ../../../tools/kernels
 
 // Table holds the junctions' coefficients, as package slot lays them out.
 type Table struct {

@@ -1,4 +1,4 @@
-package main
+package gen
 
 import "example.org/materio/internal/simd/vec"
 
