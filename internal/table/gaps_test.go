@@ -3,6 +3,7 @@ package table
 import (
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 )
 
@@ -39,6 +40,19 @@ func TestGapsAreNaNOrRefused(t *testing.T) {
 	wantColumn(t, save(t, "a.csv", "v\n6e22\n1e29\n"), "v", 6e22, 1e29)
 	_, err := mustRead(t, Layout{}, save(t, "a.csv", "t,v\n0,1\n1,\n2,oops\n3,4\n")).WithGaps("v")
 	wantRefusal(t, err, "line 4", "oops")
+}
+
+func TestASentinelFarFromTheReadingsIsAGap(t *testing.T) {
+	for cells, want := range map[string]string{
+		"0.5 -9999 2 -9999": "[0.5 NaN 2 NaN]", "0.5 999.9 2": "[0.5 NaN 2]", "12 -32768 7": "[12 NaN 7]",
+		// A count, the end of a range, one of two levels, and a number like any other:
+		"1 999 2": "[1 999 2]", "-998.5 -999 3": "[-998.5 -999 3]", "0 -999 0": "[0 -999 0]", "0.5 -9998": "[0.5 -9998]",
+	} {
+		columns, err := mustRead(t, Layout{}, save(t, "a.csv", "v\n"+strings.ReplaceAll(cells, " ", "\n"))).WithGaps("v")
+		wantPrinted(t, "["+want+"] <nil>", columns, err)
+	}
+	_, err := mustRead(t, Layout{}, save(t, "a.csv", "t,I (nA)\n0,1.5\n1,-999\n2,3\n")).Column("I")
+	wantRefusal(t, err, "line 3", "-999 marks")
 }
 
 func TestGapsInArrays(t *testing.T) {

@@ -246,6 +246,7 @@ func (p *parser) numbers(x delimited.Text, c int) (cells, error) {
 		floats.Scale(h.Unit.Factor, found.values)
 	}
 	found.markGaps(h.Unit.Scale())
+	found.markSentinels(h.Unit.Scale())
 	return found, nil
 }
 

@@ -1,26 +1,23 @@
 package iv
 
 import (
-	"fmt"
 	"math"
-	"regexp"
 	"slices"
-	"strconv"
+
+	"gonum.org/v1/gonum/floats"
 
 	"example.org/materio/fault"
 	"example.org/materio/internal/table"
 )
 
-// sentinelDigits matches what loggers write for a missing reading: all nines, or an integer's limit.
-var sentinelDigits = regexp.MustCompile(`^(9{3,}(\.9+)?|3276[78]|65535|214748364[78]|4294967295)$`)
-
-// sentinels returns the rows of a column that hold such a number and stand clear of the readings. A power of ten, such
-// as −1 among microamperes, is one too if it is at least 1 in the file's unit and a hundred times every reading.
+// sentinels returns the rows of a column that mark a missing reading. It goes further than a table does by itself, since
+// a sweep has no heavy tail: a sentinel's digits need only stand clear of the readings. A power of ten, such as −1 among
+// microamperes, is one too if it is at least 1 in the file's unit and a hundred times every reading.
 func sentinels(t *table.Table, name string, values []float64) (rows []int) {
 	const clear, farAbove = 1.2, 100
 	scale, largest := t.Scale(name), 0.0
 	for row, value := range values {
-		if size := math.Abs(value / scale); size > 0.99 && (isPowerOfTen(size) || hasSentinelDigits(size)) {
+		if size := math.Abs(value / scale); size > 0.99 && (isPowerOfTen(size) || table.HasSentinelDigits(size)) {
 			rows = append(rows, row)
 		} else if size > largest {
 			largest = size
@@ -34,15 +31,11 @@ func sentinels(t *table.Table, name string, values []float64) (rows []int) {
 
 func isPowerOfTen(size float64) bool { return math.Abs(math.Remainder(math.Log10(size), 1)) < 1e-12 }
 
-func hasSentinelDigits(size float64) bool {
-	return size > 998 && sentinelDigits.MatchString(strconv.FormatFloat(math.Round(size*1e4)/1e4, 'f', -1, 64))
-}
-
 // refuseSentinels returns an error for the first sentinel of a voltage. Pulses of 1 V between reads of 10 mV are
 // ordinary, so only a size from 999 up counts.
 func refuseSentinels(t *table.Table, name string, values []float64) error {
 	for _, row := range sentinels(t, name, values) {
-		if written := values[row] / t.Scale(name); hasSentinelDigits(math.Abs(written)) || math.Abs(values[row]) > 998 {
+		if written := values[row] / t.Scale(name); table.HasSentinelDigits(math.Abs(written)) || math.Abs(values[row]) > 998 {
 			return fault.Inputf("%s, %s: %.10g in column %q marks a missing reading; "+
 				"give the voltage, or remove the row", t.Path, t.Place(row), written, name)
 		}
@@ -52,15 +45,16 @@ func refuseSentinels(t *table.Table, name string, values []float64) error {
 
 // blankSentinels turns the current's sentinels into gaps, and points out a spike that would decide a fit.
 func (r *Recording) blankSentinels(t *table.Table, name string, keepGaps bool) error {
-	if rows := sentinels(t, name, r.Current); len(rows) > 0 {
-		first := fmt.Sprintf("%s: %.10g in column %q", t.Place(rows[0]), r.Current[rows[0]]/t.Scale(name), name)
+	for _, row := range sentinels(t, name, r.Current) {
 		if !keepGaps {
-			return fault.Inputf("%s, %s marks a missing reading; remove the row", t.Path, first)
+			return fault.Inputf("%s, %s: %.10g in column %q marks a missing reading; remove the row",
+				t.Path, t.Place(row), r.Current[row]/t.Scale(name), name)
 		}
-		r.note("At %s marks a missing reading. Such readings, %d in all, were skipped.", first, len(rows))
-		for _, row := range rows {
-			r.Current[row] = math.NaN()
-		}
+		r.Current[row] = math.NaN()
+	}
+	if first := slices.IndexFunc(r.Current, math.IsNaN); first >= 0 {
+		r.note("The current at %s is a gap, or marks a missing reading. Such readings, %d in all, were skipped.",
+			t.Place(first), floats.Count(math.IsNaN, r.Current))
 	}
 	const maxSpikes, minRows, towering = 3, 30, 5
 	sizes := make([]float64, len(r.Current))

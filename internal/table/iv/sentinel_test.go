@@ -39,9 +39,9 @@ func TestSentinelsAreGapsAndReadingsAreNot(t *testing.T) {
 		unit, cell, note string
 		gap              bool
 	}{
-		{"A", "-9999", "line 8: -9999", true}, {"A", "999.9", "2 in all", true}, {"A", "-1", "missing", true},
+		{"A", "-9999", "line 8 is a gap", true}, {"A", "999.9", "2 in all", true}, {"A", "-1", "missing", true},
 		{"uA", "-999", "missing", true}, {"uA", "32767", "missing", true}, {"A", "1e9", "missing", true},
-		{"A", "9.91e37", "", true}, {"A", "9.99e-4", "", false}, {"uA", "1000", "", false}, {"uA", "-1", "", false},
+		{"A", "9.91e37", "gap", true}, {"A", "9.99e-4", "", false}, {"uA", "1000", "", false}, {"uA", "-1", "", false},
 		{"A", "0.0123", "line 8 is far above", false},
 	} {
 		r, err := readSweep(t, c.unit, "", c.cell)
@@ -52,7 +52,7 @@ func TestSentinelsAreGapsAndReadingsAreNot(t *testing.T) {
 		}
 	}
 	_, err := readSweep(t, "A", "-9999", "")
-	if !fault.IsInput(err) || !strings.Contains(err.Error(), "line 8: -9999") {
+	if !fault.IsInput(err) || !strings.Contains(err.Error(), `line 8, column "V": -9999`) {
 		t.Errorf("a sentinel among the voltages gives %v", err)
 	}
 }
