@@ -3,6 +3,7 @@ package table
 import (
 	"archive/zip"
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -52,7 +53,16 @@ func (t *Table) readNpy(size int64) error {
 }
 
 func (t *Table) readNpz(size int64) error {
-	archive, err := zip.NewReader(reopened(t.Path), size)
+	const small = 4 << 20 // bytes that are read faster at once than array by array
+	var source io.ReaderAt = reopened(t.Path)
+	if size <= small {
+		content, err := os.ReadFile(t.Path)
+		if err != nil {
+			return fault.Inputf("%w", err)
+		}
+		source, size = bytes.NewReader(content), int64(len(content))
+	}
+	archive, err := zip.NewReader(source, size)
 	if err != nil {
 		return fault.Inputf("%s is not a readable npz file (%w); write it again with numpy.savez", t.Path, err)
 	}
