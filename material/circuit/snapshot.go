@@ -110,7 +110,12 @@ func (c *Circuit) Snapshot() ([]byte, error) {
 	s.Row, s.PathRow, s.Supplied, s.Stored = int64(c.row), int64(pathRow), c.supplied, c.stored()
 	s.Path, s.Limits, s.Failures, s.SwitchOn = uint32(len(s.path)), uint32(len(s.limits)),
 		uint32(len(s.failures)), uint32(len(s.switchOn))
-	data := append(make([]byte, 0, int64(len(magic)+binary.Size(&s.header)+crc32.Size)+s.listBytes()), magic...)
+	const spare = 64 // so that a caller can append a few bytes without copying them all
+	size := len(magic) + binary.Size(&s.header) + int(s.listBytes()) + crc32.Size + spare
+	for _, piece := range progress {
+		size += binary.Size(piece)
+	}
+	data := append(make([]byte, 0, size), magic...)
 	for _, piece := range slices.Concat([]any{&s.header}, s.lists(), progress) {
 		var err error
 		if data, err = binary.Append(data, binary.LittleEndian, piece); err != nil {
