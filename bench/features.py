@@ -224,16 +224,24 @@ def cost(command: list[str | Path], *, times_itself: bool) -> tuple[float, float
     return min(seconds), usage.peak_megabytes
 
 
-def row(feature: Feature, size: int, driver: Path) -> list[object]:
+def costs(feature: Feature, size: int, driver: Path) -> list[float | None]:
+    """Return the seconds through each interface, and the command line's megabytes."""
+    command = megabytes = python = None
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         job = feature.prepare(size)
         go, _ = cost([driver, *job.go], times_itself=True)
-        command, megabytes, python = "-", "-", "-"
         if job.command:
             command, megabytes = cost([os.environ["MATERIO_PROGRAM"], *job.command], times_itself=False)
         if job.call:
             python, _ = cost([sys.executable, "-W", "ignore", "-c", TIMED_CALL.format(job=job)], times_itself=True)
-    return [feature.name, f"{size:,} {feature.unit}", go, command, python, megabytes]
+    return [go, command, python, megabytes]
+
+
+def row(feature: Feature, driver: Path) -> list[object]:
+    *small, _ = costs(feature, feature.sizes[0], driver)
+    *large, megabytes = costs(feature, feature.sizes[1], driver)
+    times = ["-" if seconds is None else 1e3 * seconds for seconds in small + large]
+    return [feature.name, "{:,}; {:,} {}".format(*feature.sizes, feature.unit), *times, megabytes or "-"]
 
 
 def rows() -> Iterator[list[object]]:
@@ -244,7 +252,7 @@ def rows() -> Iterator[list[object]]:
         )
         for feature in FEATURES:
             if any(word in feature.name for word in ARGUMENTS.words):
-                yield from (row(feature, size, driver) for size in feature.sizes)
+                yield row(feature, driver)
 
 
 if __name__ == "__main__":
@@ -255,4 +263,5 @@ if __name__ == "__main__":
     parser.add_argument("--wall", action="store_true", help="wall time on all cores, not CPU time on one")
     ARGUMENTS = parser.parse_args()
     os.environ["MATERIO_PROGRAM"] = ARGUMENTS.program
-    print_table(["feature", "size", "Go, s", "command line, s", "Python, s", "command line, MB"], rows())
+    columns = [name for size in ("small", "large") for name in (f"{size}: Go, ms", "command line", "Python")]
+    print_table(["feature", "sizes", *columns, "MB"], rows())
