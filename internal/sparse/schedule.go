@@ -53,8 +53,10 @@ func (l *layout) schedule(threads int) schedule {
 	for _, job := range jobs {
 		total += job.cost
 	}
-	leastShared := max(minSharedCost, total/int64(2*tasksPerThread*threads)) // a shared segment is slower in all
-	ends := make([][]int, len(jobs))                                         // of each job, the factor tasks that finish it
+	// A shared segment takes longer in all, so it must be a sizeable part of a thread's work.
+	leastShared := max(minSharedCost, total/int64(2*tasksPerThread*threads))
+
+	ends := make([][]int, len(jobs)) // of each job, the factor tasks that finish it
 	for i, job := range jobs {
 		job.after = nil
 		for _, child := range jobs[i].after {

@@ -63,8 +63,8 @@ func (t *Table) wholeArray(like string, names []string) (a *array) {
 	return a
 }
 
-// mapCells returns all the array's numbers as a memory map, with NaN for each gap, whose row is not kept. It returns none
-// if the array cannot be mapped, and on any failure, which reading it then explains.
+// mapCells returns all the array's numbers as a memory map, with NaN for each gap, whose row is not kept. It returns
+// none if the array cannot be mapped, and on any failure, which reading it then explains.
 func (a *array) mapCells() (c cells) {
 	if a.table.mapped == nil || !a.isNative() || a.Fortran || a.bytes() < leastMappedBytes {
 		return c

@@ -12,7 +12,8 @@ import (
 // array in a zip file needs.
 func mapFile(file *os.File, start int64, size int) ([]byte, error) {
 	lead := int(start) % os.Getpagesize()
-	pages, err := unix.Mmap(int(file.Fd()), start-int64(lead), lead+size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE)
+	pages, err := unix.Mmap(int(file.Fd()), start-int64(lead), lead+size,
+		unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE)
 	if err != nil {
 		return nil, err
 	}

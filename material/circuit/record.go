@@ -71,7 +71,7 @@ func (c *Circuit) writeFrame(b *Block, frame int) {
 	}
 	if b.JunctionCurrent != nil {
 		e.spare = alloc.Resize(e.spare, len(e.bank.Voltage))
-		for edge := range int32(e.plan.Graph.Edges()) { // in the engine's order, in which the potentials are in the cache
+		for edge := range int32(e.plan.Graph.Edges()) { // in the engine's order, which suits the cache
 			e.spare[c.at(edge)] = c.branchCurrent(edge)
 		}
 		c.gather(b.JunctionCurrent[first:], e.spare, e.junctions)

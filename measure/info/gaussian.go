@@ -106,7 +106,7 @@ func (g *gaussian) regress(source []variable, locals []float64) estimate {
 }
 
 // byProducts estimates for a source of one column from its products with the basis and the residual, which is twice as
-// fast as orthogonalising it. Those are subtracted from sums of squares, so it is accurate only if much of each is left.
+// fast as orthogonalising it. Those are subtracted from sums of squares, so it needs much of each to be left.
 func (g *gaussian) byProducts(source []variable) (value float64, accurate bool) {
 	const leastLeft = 0.01
 	if len(source) != 1 || g.explained() {

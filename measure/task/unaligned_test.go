@@ -22,7 +22,8 @@ func TestStatesNeedNoAlignment(t *testing.T) {
 			stimulus = must(memory(1, 600).Stimulus(1))
 			stimulus.Targets, stimulus.Classes = stimulus.Inputs, []string{"even", "odd"}
 			for k := 0; k < 60 && kind.Classifies; k++ {
-				stimulus.Sequences = append(stimulus.Sequences, task.Sequence{First: 10 * k, End: 10*k + 10, Class: k % 2})
+				stimulus.Sequences = append(stimulus.Sequences,
+					task.Sequence{First: 10 * k, End: 10*k + 10, Class: k % 2})
 			}
 		}
 		aligned := must(task.Record(t.Context(), network(9, stimulus.Inputs.Width), stimulus))
@@ -32,13 +33,10 @@ func TestStatesNeedNoAlignment(t *testing.T) {
 		shifted, room := aligned, make([]byte, 8*len(aligned.States.Values)+8)
 		shifted.States.Values = unsafe.Slice((*float64)(unsafe.Pointer(&room[3])), len(aligned.States.Values))
 		copy(shifted.States.Values, aligned.States.Values)
-		methods := []string{readout.MethodAuto}
-		if kind.Name == "regression" {
-			methods = append(methods, readout.MethodLeastSquares, readout.MethodOnline)
-		} else if kind.Name == "xor" {
-			methods = append(methods, readout.MethodLogistic)
+		others := map[string][]string{
+			"regression": {readout.MethodLeastSquares, readout.MethodOnline}, "xor": {readout.MethodLogistic},
 		}
-		for _, method := range methods {
+		for _, method := range append(others[kind.Name], readout.MethodAuto) {
 			p := task.DefaultProtocol()
 			p.Readout.Method, p.Threads = method, 1
 			got, want := must(benchmark.Score(t.Context(), shifted, p)), must(benchmark.Score(t.Context(), aligned, p))

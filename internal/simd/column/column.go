@@ -91,4 +91,3 @@ func Squares(z []float64, a float64, x []float64, b float64, y []float64, c floa
 		z[i] = a*x[i]*x[i] + b*y[i]*y[i] + c
 	}
 }
-

@@ -61,7 +61,8 @@ func factorLeaf(a Matrix[float64]) bool {
 			}
 		}
 		for left := top + height; left < n; left += width {
-			substituteVector(min(width, n-left)/height, top, &a.Data[top], 8, 8*step, &a.Data[left], 8*step, &inverses[0])
+			substituteVector(min(width, n-left)/height, top, &a.Data[top], 8, 8*step,
+				&a.Data[left], 8*step, &inverses[0])
 		}
 	}
 	return true
@@ -168,7 +169,8 @@ func (t *leaf) solveTiles(b Matrix[float64]) {
 		vectors, start := min(width, b.Columns-left)/height, &b.Data[t.first*b.rowStep+left]
 		for k := singleRows(t.Rows); k < t.Rows; k += height {
 			rows := &t.Data[(t.first+k*t.direction)*t.rowStep+t.first*t.columnStep]
-			substituteVector(vectors, k, rows, bytes*t.rowStep, bytes*t.columnStep, start, bytes*b.rowStep, &t.inverses[k])
+			substituteVector(vectors, k, rows, bytes*t.rowStep, bytes*t.columnStep,
+				start, bytes*b.rowStep, &t.inverses[k])
 		}
 	}
 }

@@ -6,7 +6,8 @@ import "example.org/materio/internal/simd/vec"
 // a lower triangle, and inverses holds the reciprocals of their diagonal. If that is nil, the rows only lose
 // the terms of the solved ones. Strides are in bytes, and may be negative.
 func substitute(m vec.Machine) {
-	m.Func("substitute", "func(vectors, depth int, a *float64, aRow, aStep int, b *float64, bRow int, inverses *float64)")
+	m.Func("substitute",
+		"func(vectors, depth int, a *float64, aRow, aStep int, b *float64, bRow int, inverses *float64)")
 	byWidth(m, substituteOfWidth)
 }
 
