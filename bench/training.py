@@ -1,6 +1,6 @@
 """Trains each starter on three devices, and prints the confirmed scores beside their rivals.
 
-Usage: python3 bench/training.py ./materio [--devices 1 2 3] [--cases narma10 gates]
+Usage: python3 bench/training.py ./materio [--devices 1 2 3] [--cases narma10 gates] [--keep DIR]
 Each training takes up to two minutes.
 """
 
@@ -11,10 +11,9 @@ from pathlib import Path
 
 from timing import measure, print_table
 
-CLOCKED = ["readout.clock=10", "train.clock=10", "train.streams=16", "train.iterations=500", "train.rate=0.02"]
 CASES = {
     "narma10": ("train-narma10", []),
-    "narma10-clocked": ("train-narma10", [*CLOCKED, "task.rows=8000"]),
+    "narma10-clocked": ("train-narma10", ["readout.clock=12", "train.iterations=1000", "task.rows=8000"]),
     "forecast": ("train-forecast", []),
     "memory": ("train-memory", []),
     "gates": ("train-gates", []),
@@ -25,13 +24,15 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("program", type=Path)
 parser.add_argument("--devices", type=int, nargs="+", default=[1, 2, 3])
 parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
+parser.add_argument("--keep", type=Path, help="an empty folder that keeps the results")
 arguments = parser.parse_args()
 
 
 def train(case, device):
     starter, settings = CASES[case]
     file = Path(__file__).parents[1] / "experiment" / "starters" / f"{starter}.toml"
-    with tempfile.TemporaryDirectory() as out:
+    with tempfile.TemporaryDirectory() as temporary:
+        out = Path(arguments.keep or temporary, f"{case}-{device}")
         changes = [f"--set={setting}" for setting in (*settings, f"network.seed={device}")]
         usage = measure([arguments.program.resolve(), "train", file, *changes, "--out", out, "--json"])
     summary = json.loads(usage.output)

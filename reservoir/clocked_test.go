@@ -46,3 +46,12 @@ func TestAClockSortsTheReadingsOfPhasesAndKeepsItsPlace(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestAPhaseRoundsItsSumToTheResolution(t *testing.T) {
+	phase := reservoir.Phase{Bias: []reservoir.Cycle{{1}, {1}}, Gain: [][]reservoir.Cycle{{{2}, {2}}},
+		Resolution: []reservoir.Cycle{{0.25}, nil}}
+	drive := make([]float64, 2)
+	if phase.Drive(0, []float64{-0.71875}, drive); !slices.Equal(drive, []float64{-0.5, -0.4375}) {
+		t.Errorf("got %v", drive)
+	}
+}

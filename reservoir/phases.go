@@ -2,6 +2,7 @@ package reservoir
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
 
 	"example.org/materio/fault"
@@ -15,6 +16,8 @@ type Phase struct {
 	Bias  []Cycle   // for each of the material's inputs
 	Gain  [][]Cycle // for each channel, and each of the material's inputs
 	Read  []int     // the material's states that are read in the phase's last step
+	// Resolution holds, for each of the material's inputs, the step to which its source rounds it. It may be empty.
+	Resolution []Cycle
 }
 
 // Cycle is a value that changes from one row to the next, and then repeats: a clocked control. An empty one is 0.
@@ -40,6 +43,11 @@ func (p *Phase) At(row, input int, channels []float64) float64 {
 	value := p.Bias[input].At(row)
 	for c, gain := range p.Gain {
 		value += float64(gain[input].At(row) * channels[c])
+	}
+	if input < len(p.Resolution) {
+		if step := p.Resolution[input].At(row); step > 0 && !math.IsInf(value/step, 0) {
+			return math.Round(value/step) * step
+		}
 	}
 	return value
 }

@@ -20,10 +20,11 @@ type device struct {
 	*adjoint.Circuit
 	problem    *Problem
 	electrodes []circuit.Electrode
-	drive      [][]float64 // kept from one run to the next
+	drive      [][]float64  // kept from one run to the next
+	fresh      *adjoint.Run // it ends as the design begins
 }
 
-func newDevice(p *Problem, design circuit.Design) (*device, error) {
+func newDevice(ctx context.Context, p *Problem, design circuit.Design) (*device, error) {
 	const tapeBytes = 2 << 30 // for all devices
 	same := func(a, b circuit.Electrode) bool { return a.Name == b.Name && a.Kind == b.Kind }
 	if !slices.EqualFunc(design.Electrodes, p.Designs[0].Electrodes, same) {
@@ -31,7 +32,13 @@ func newDevice(p *Problem, design circuit.Design) (*device, error) {
 	}
 	design.Threads = p.Protocol.Threads
 	c, err := adjoint.New(design, adjoint.Options{TapeBytes: tapeBytes / int64(len(p.Designs))})
-	return &device{Circuit: c, problem: p, electrodes: design.Electrodes}, err
+	if err != nil {
+		return nil, err
+	}
+	in := c.Inputs()
+	in.Durations, in.Drive, in.Frozen = []float64{1}, [][]float64{make([]float64, len(design.Electrodes))}, true
+	fresh, err := c.Forward(ctx, in)
+	return &device{Circuit: c, problem: p, electrodes: design.Electrodes, fresh: fresh}, err
 }
 
 // timeStep is one step of the series that every input takes.
@@ -116,35 +123,85 @@ func (c Controls) readings() (count int) {
 // outcome is a loss with the score that it stands for.
 type outcome struct{ loss, score float64 }
 
-// evaluate returns the mean outcome over the devices. If learn is set, it also finds the gradient, and leaves the
-// junctions' states for the next batch.
-func (t *Trainer) evaluate(ctx context.Context, b batch, learn bool) (mean outcome, err error) {
+// run plays a batch from the given states of the junctions and nodes, and returns the readings of each stream.
+func (d *device) run(ctx context.Context, c Controls, b batch, start, startPotential [][]float64) (*adjoint.Run,
+	[]task.Rows, error) {
+	in := d.play(c, b.grid.steps(c), b.inputs, 0)
+	in.Start, in.StartPotential = slices.Clone(start), slices.Clone(startPotential)
+	for m := range start {
+		if b.begins[m] { // or controls could come to rely on what earlier ones left in junctions that never forget
+			in.Start[m], in.StartPotential[m] = d.fresh.End[0], d.fresh.EndPotential[0]
+		}
+	}
+	run, err := d.Forward(ctx, in)
+	if err != nil {
+		return nil, nil, err
+	}
+	states := make([]task.Rows, len(b.inputs))
+	for m := range states {
+		states[m] = readout.NewRows(b.inputs[m].Len(), c.readings())
+		d.eachReading(c, run.Signals, m, func(state int, x *float64) { states[m].Values[state] = *x })
+	}
+	return run, states, nil
+}
+
+// observation holds several batches as one of more streams, with the readings of each device.
+type observation struct {
+	batch
+	states [][]task.Rows
+}
+
+// observe plays the batches of some successive iterations, and changes nothing.
+func (t *Trainer) observe(ctx context.Context, first, count, refinement int) (o observation, err error) {
+	start, potential := slices.Clone(t.Start), slices.Clone(t.StartPotential)
+	o.states = make([][]task.Rows, len(t.devices))
+	for iteration := first; err == nil && iteration < first+count; iteration++ {
+		var b batch
+		if b, err = t.batch(iteration, refinement); err != nil {
+			break
+		}
+		o.inputs, o.targets = append(o.inputs, b.inputs...), append(o.targets, b.targets...)
+		err = parallel.For(ctx, t.Protocol.Threads, len(t.devices), func(_, i int) error {
+			run, states, err := t.devices[i].run(ctx, t.Controls, b, start[i], potential[i])
+			if err == nil {
+				start[i], potential[i], o.states[i] = run.End, run.EndPotential, append(o.states[i], states...)
+			}
+			return err
+		})
+	}
+	return o, err
+}
+
+// judge returns the sum of the devices' losses.
+func (t *Trainer) judge(o observation, offsetWeight float64) (loss float64) {
+	o.offsetWeight = offsetWeight
+	for _, states := range o.states {
+		outcome, _ := t.loss(o.batch, states)
+		loss += outcome.loss
+	}
+	return loss
+}
+
+// differentiate finds the gradient of that sum, and leaves the junctions' states for the next batch. It returns the
+// mean outcome.
+func (t *Trainer) differentiate(ctx context.Context, b batch) (mean outcome, err error) {
 	count := len(t.devices)
 	outcomes, runs, gradients := make([]outcome, count), make([]*adjoint.Run, count), make([]adjoint.Inputs, count)
-	steps := b.grid.steps(t.Controls)
-	err = parallel.For(ctx, t.Protocol.Threads, count, func(_, i int) (err error) {
+	err = parallel.For(ctx, t.Protocol.Threads, count, func(_, i int) error {
 		d := t.devices[i]
-		in := d.play(t.Controls, steps, b.inputs, 0)
-		in.Start, in.StartPotential = t.Start[i], t.StartPotential[i]
-		if runs[i], err = d.Forward(ctx, in); err != nil {
+		run, states, err := d.run(ctx, t.Controls, b, t.Start[i], t.StartPotential[i])
+		if err != nil {
 			return err
 		}
-		states := make([]task.Rows, len(b.inputs))
-		for m := range states {
-			states[m] = readout.NewRows(t.Rows, t.Controls.readings())
-			d.eachReading(t.Controls, runs[i].Signals, m, func(state int, x *float64) { states[m].Values[state] = *x })
-		}
-		var byStates []task.Rows
-		if outcomes[i], byStates = t.loss(b, states); !learn {
-			return nil
-		}
-		by := runs[i].Signals // the signals have served, so their room takes the derivatives
+		outcome, byStates := t.loss(b, states)
+		by := run.Signals // the signals have served, so their room takes the derivatives
 		for m := range states {
 			clear(by.Voltage[m])
 			clear(by.Current[m])
 			d.eachReading(t.Controls, by, m, func(state int, x *float64) { *x = byStates[m].Values[state] })
 		}
-		gradients[i], err = runs[i].Backward(ctx, by)
+		outcomes[i], runs[i] = outcome, run
+		gradients[i], err = run.Backward(ctx, by)
 		return err
 	})
 	if err != nil {
@@ -154,15 +211,14 @@ func (t *Trainer) evaluate(ctx context.Context, b batch, learn bool) (mean outco
 		clear(list)
 	}
 	for i, o := range outcomes {
-		if mean = (outcome{mean.loss + o.loss/float64(count), mean.score + o.score/float64(count)}); learn {
-			t.Start[i], t.StartPotential[i] = runs[i].End, runs[i].EndPotential
-			t.addGradient(b, steps, gradients[i])
-		}
+		mean = outcome{mean.loss + o.loss/float64(count), mean.score + o.score/float64(count)}
+		t.Start[i], t.StartPotential[i] = runs[i].End, runs[i].EndPotential
+		t.addGradient(b, b.grid.steps(t.Controls), gradients[i])
 	}
 	return mean, nil
 }
 
-// addGradient passes a run's gradient on to the controls.
+// addGradient passes a run's gradient on to the controls, as if the sources did not round.
 func (t *Trainer) addGradient(b batch, steps []timeStep, by adjoint.Inputs) {
 	floats.Add(t.gradient.Resistance, by.Resistance)
 	for at, slope := range by.Durations {

@@ -7,7 +7,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"example.org/materio/fault"
-	"example.org/materio/internal/simd/dense"
 	"example.org/materio/measure/readout"
 	"example.org/materio/measure/task"
 )
@@ -41,11 +40,34 @@ func (t *Trainer) chooseLoss(built task.Task) (loss, error) {
 			"raise train.rows or train.streams, or read at most %d states", t.Streams*t.Rows, readings*t.Readouts,
 			maxReadings)
 	}
-	_, isMemory := built.(task.Memory)
-	_, isPointer := built.(*task.Memory)
-	return func(b batch, states []task.Rows) (outcome, []task.Rows) {
-		return t.readoutLoss(b, states, isMemory || isPointer)
-	}, nil
+	return t.readoutLoss, nil
+}
+
+// scoreKind says how a task is scored.
+type scoreKind int
+
+const (
+	determination scoreKind = iota // the mean of R²
+	capacity                       // the sum of R²
+	accuracy                       // the share of targets of ±1 that get the right sign
+	gap                            // the smallest between the cases of a gate
+)
+
+// ScoreName says what the task's score is.
+func (t *Trainer) ScoreName() string {
+	return [...]string{"R²", "memory capacity", "accuracy", "smallest gap, in deviations"}[t.scoreKind]
+}
+
+func (t *Trainer) classify(built task.Task) {
+	switch built.(type) {
+	case task.Memory, *task.Memory:
+		t.scoreKind = capacity
+	case task.XOR, *task.XOR, task.Parity, *task.Parity:
+		t.scoreKind = accuracy
+	}
+	if gates, is := asGates(built); is {
+		t.scoreKind, t.Gates = gap, gates.Truth()
+	}
 }
 
 // sample is a row of one stream.
@@ -75,7 +97,7 @@ func zerosLike(tables []task.Rows) (zeros []task.Rows) {
 // ridge regression whose penalty is the meters' noise variance, which is what drawn noise gives on average. The weights
 // are at their optimum, so the derivative holds them fixed. The errors are corrected for the fit's degrees of freedom;
 // otherwise training would gain from states that are mere clutter, with which a readout fits its few rows by chance.
-func (t *Trainer) readoutLoss(b batch, states []task.Rows, capacity bool) (o outcome, by []task.Rows) {
+func (t *Trainer) readoutLoss(b batch, states []task.Rows) (o outcome, by []task.Rows) {
 	by, targets := zerosLike(states), b.targets[0].Width
 	var fits []*ridge
 	errors, totals := make([]float64, targets), make([]float64, targets)
@@ -92,7 +114,7 @@ func (t *Trainer) readoutLoss(b batch, states []task.Rows, capacity bool) (o out
 	for k, total := range totals {
 		switch share := 1 / float64(targets); {
 		case !(total > 0 && errors[k] > 0):
-		case capacity:
+		case t.scoreKind == capacity:
 			o.loss, o.score, byError[k] = o.loss+errors[k]/total-1, o.score+max(0, 1-errors[k]/total), 1/total
 		default:
 			o.loss += share * math.Log(errors[k]/total)
@@ -102,122 +124,13 @@ func (t *Trainer) readoutLoss(b batch, states []task.Rows, capacity bool) (o out
 	for _, fit := range fits {
 		fit.pull(byError, states, by)
 	}
+	if t.scoreKind == accuracy {
+		o.score = 0
+		for _, fit := range fits {
+			o.score += fit.accuracy(b) / float64(len(fits))
+		}
+	}
 	return o, by
-}
-
-// ridge is one readout's fit.
-type ridge struct {
-	*Trainer
-	samples                    []sample
-	offsetWeight               float64
-	centred, weights, residual dense.Matrix[float64]
-	errors, totals             []float64 // the sums of squares of each target: of its error with the noise's, and of itself
-	// With the noise's sums of squares on the diagonal of Λ, inverse is G⁻¹ = (XᵀX + Λ)⁻¹. The fit has
-	// d = tr(I − G⁻¹Λ) degrees of freedom, and the correction for n samples is (n − 1)/(n − 1 − d).
-	noise      []float64
-	inverse    dense.Matrix[float64]
-	correction float64
-}
-
-func (t *Trainer) fit(b batch, states []task.Rows, samples []sample) *ridge {
-	gather := func(tables []task.Rows) dense.Matrix[float64] {
-		m := dense.New[float64](len(samples), tables[0].Width)
-		for i, s := range samples {
-			copy(m.Row(i), tables[s.stream].Row(s.row))
-		}
-		return m
-	}
-	x, y := gather(states), gather(b.targets)
-	r := &ridge{Trainer: t, samples: samples, offsetWeight: b.offsetWeight, centred: x, residual: y,
-		weights: dense.New[float64](x.Columns, y.Columns), inverse: dense.New[float64](x.Columns, x.Columns)}
-	noise := squareSums(x)
-	r.centre(x)
-	r.centre(y)
-	gram := dense.New[float64](x.Columns, x.Columns)
-	dense.AddGram(1, gram, 1, x, nil)
-	for j := range noise {
-		noise[j] = t.Noise.Relative*t.Noise.Relative*noise[j] + t.Noise.Absolute*t.Noise.Absolute*float64(len(samples))
-		gram.Set(j, j, gram.At(j, j)*(1+1e-12)+noise[j]+1e-200)
-	}
-	if r.totals = squareSums(y); dense.Cholesky(1, gram) {
-		dense.Mul(1, r.weights, x.T(), y)
-		dense.SolveCholesky(1, gram, r.weights)
-		for j := range noise {
-			r.inverse.Set(j, j, 1)
-		}
-		dense.SolveCholesky(1, gram, r.inverse)
-	}
-	dense.AddMul(1, r.residual, -1, x, r.weights)
-	r.errors, r.noise = squareSums(r.residual), noise
-	spare := float64(len(samples) - 1 - x.Columns)
-	for j := range noise {
-		spare += r.inverse.At(j, j) * noise[j]
-		for k, w := range r.weights.Row(j) {
-			r.errors[k] += noise[j] * w * w
-		}
-	}
-	r.correction = float64(len(samples)-1) / spare
-	return r
-}
-
-func square(x float64) float64 { return x * x }
-
-func squareSums(m dense.Matrix[float64]) []float64 {
-	sums := make([]float64, m.Columns)
-	for i := range m.Rows {
-		for j, x := range m.Row(i) {
-			sums[j] += x * x
-		}
-	}
-	return sums
-}
-
-// centre takes the mean from each column, and shrinks the differences between the means of the clock's positions. That
-// is a fit with an intercept for each position under a penalty, which lets a single readout be reached by degrees. The
-// map is symmetric, so it also serves derivatives.
-func (r *ridge) centre(m dense.Matrix[float64]) {
-	means, counts, all := dense.New[float64](r.Clock, m.Columns), make([]float64, r.Clock), make([]float64, m.Columns)
-	for i, s := range r.samples {
-		floats.Add(means.Row(s.row%r.Clock), m.Row(i))
-		floats.Add(all, m.Row(i))
-		counts[s.row%r.Clock]++
-	}
-	kept := math.Sqrt(r.offsetWeight)
-	for position, count := range counts {
-		floats.Scale((1-kept)/max(count, 1), means.Row(position))
-		floats.AddScaled(means.Row(position), kept/float64(len(r.samples)), all)
-	}
-	for i, s := range r.samples {
-		floats.Sub(m.Row(i), means.Row(s.row%r.Clock))
-	}
-}
-
-// pull writes the derivative by the states, given that by each target's corrected error.
-func (r *ridge) pull(byError []float64, states, by []task.Rows) {
-	width := r.weights.Rows
-	byFreedom := floats.Dot(byError, r.errors) * square(r.correction) / float64(len(r.samples)-1)
-	// The derivative of d by XᵀX is G⁻¹ΛG⁻¹, and that by Λ is G⁻¹ less.
-	noisy, byGram := r.inverse.Clone(), dense.New[float64](width, width)
-	for j, noise := range r.noise {
-		floats.Scale(noise, noisy.Row(j))
-	}
-	dense.AddMul(1, byGram, byFreedom, r.inverse, noisy)
-	scaled, byNoise := r.weights.Clone(), make([]float64, width)
-	for j := range byNoise {
-		floats.Mul(scaled.Row(j), byError)
-		floats.Scale(r.correction, scaled.Row(j))
-		byNoise[j] = 2 * square(r.Noise.Relative) *
-			(floats.Dot(scaled.Row(j), r.weights.Row(j)) + byGram.At(j, j) - byFreedom*r.inverse.At(j, j))
-	}
-	byCentred := dense.New[float64](len(r.samples), width)
-	dense.AddMul(1, byCentred, 2, r.centred, byGram)
-	dense.AddMul(1, byCentred, -2, r.residual, scaled.T())
-	r.centre(byCentred)
-	for i, s := range r.samples {
-		for j, x := range states[s.stream].Row(s.row) {
-			by[s.stream].Row(s.row)[j] = byCentred.At(i, j) + byNoise[j]*x
-		}
-	}
 }
 
 // gateLoss sums √(gap² + wide²) − gap over each pair of a high and a low case, with the gap as [task.Gates] defines it.

@@ -41,11 +41,11 @@ func (t *Trainer) score(ctx context.Context, r reservoir.Reservoir, noise reserv
 // ScoreFrozen returns the score of some controls on the first device, if its junctions never change. What the score
 // of the real device has beyond that is due to their switching.
 func (t *Trainer) ScoreFrozen(ctx context.Context, c Controls, seed uint64) (float64, error) {
-	first := t.FirstStep
+	grid := t.gridFor(c.Durations, t.Refinement+2, 0)
 	if in := t.devices[0].Inputs(); !in.HasCapacitors() { // nothing then depends on time
-		first = math.Inf(1)
+		grid = newGrid(c.Durations, math.Inf(1), usualGrowth, 0)
 	}
-	steps := newGrid(c.Durations, first, math.Sqrt(math.Sqrt(t.Growth)), 0).steps(c)
+	steps := grid.steps(c)
 	return t.score(ctx, &frozen{ctx: ctx, device: t.devices[0], controls: c, steps: steps}, t.Noise, t.Readouts, seed)
 }
 
@@ -98,9 +98,11 @@ func (f *frozen) Restore(snapshot []byte) error {
 }
 
 // ScoreEchoState returns the score of a tuned echo state network with so many units, under the same relative noise.
-// Random search on other inputs chooses its settings, and the score is the median of five networks.
+// A search on other inputs chooses its settings, at random and then about the best, and
+// the score is the median of five networks.
 func (t *Trainer) ScoreEchoState(ctx context.Context, units int, seed uint64) (float64, error) {
-	const candidates, finalists, networks = 40, 5, 5
+	const networks, budget = 5, 2000 // the budget is in units, summed over the candidates
+	candidates := min(max(budget/units, 36), 120)
 	rng := random.Stream(t.Protocol.Seed, "train/echo")
 	between := func(low, high float64) float64 { return low * math.Pow(high/low, rng.Float64()) }
 	settings := make([]esn.Random, candidates)
@@ -114,13 +116,14 @@ func (t *Trainer) ScoreEchoState(ctx context.Context, units int, seed uint64) (f
 		}
 		settings[i] = s
 	}
-	// medians scores each of the settings on several networks.
-	medians := func(settings []esn.Random, networks int, seed uint64) (medians []float64, err error) {
+	// medians scores each of the settings on several networks, whose inputs' seeds lie stride apart.
+	medians := func(settings []esn.Random, networks int, seed, stride uint64) (medians []float64, err error) {
 		scores := make([]float64, len(settings)*networks)
 		err = parallel.For(ctx, t.Protocol.Threads, len(scores), func(_, i int) error {
 			network, err := esn.NewRandom(settings[i/networks], len(t.inputs.half), seed+uint64(i%networks))
 			if err == nil {
-				scores[i], err = t.score(ctx, network, reservoir.Noise{Relative: t.Noise.Relative}, 1, seed)
+				scores[i], err = t.score(ctx, network, reservoir.Noise{Relative: t.Noise.Relative}, 1,
+					seed+stride*uint64(i%networks))
 			}
 			return err
 		})
@@ -130,8 +133,9 @@ func (t *Trainer) ScoreEchoState(ctx context.Context, units int, seed uint64) (f
 		}
 		return medians, err
 	}
-	for _, round := range []struct{ networks, kept int }{{1, finalists}, {3, 1}} {
-		scores, err := medians(settings, round.networks, rng.Uint64()/2)
+	rounds := []struct{ networks, kept, variants int }{{1, candidates / 6, 3}, {1, 5, 0}, {networks, 1, 0}}
+	for _, round := range rounds {
+		scores, err := medians(settings, round.networks, rng.Uint64()/2, 1)
 		if err != nil {
 			return 0, err
 		}
@@ -139,9 +143,15 @@ func (t *Trainer) ScoreEchoState(ctx context.Context, units int, seed uint64) (f
 		for range round.kept {
 			i := floats.MaxIdx(scores)
 			best, scores[i] = append(best, settings[i]), math.Inf(-1)
+			for range round.variants {
+				s := settings[i]
+				s.SpectralRadius, s.Leak = s.SpectralRadius*between(0.85, 1.18), min(1, s.Leak*between(0.7, 1.6))
+				s.InputScaling, s.Bias = s.InputScaling*between(0.4, 2.5), s.Bias*between(0.4, 2.5)
+				best = append(best, s)
+			}
 		}
 		settings = best
 	}
-	scores, err := medians(settings, networks, seed)
+	scores, err := medians(settings, networks, seed, 0)
 	return scores[0], err
 }

@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"example.org/materio/fault"
 	"example.org/materio/internal/param"
 	"example.org/materio/measure/task"
@@ -21,6 +19,7 @@ type streams struct {
 	problem      *Problem
 	pieces       int       // in one stimulus
 	middle, half []float64 // of each input channel's range
+	product      product
 	playing      []stimulus
 }
 
@@ -44,10 +43,19 @@ func newStreams(p *Problem) (*streams, error) {
 		return nil, fault.Inputf("the task has %d rows before those held out, and training needs %d; "+
 			"give the task more rows, or lower train.rows", max(rows, 0), 2*p.Rows)
 	}
-	for channel := range first.inputs.Width {
+	const draws = 8 // which show the input's range
+	inputs := task.Rows{Width: first.inputs.Width}
+	for stream := range draws {
+		drawn, err := s.draw(stream, 0)
+		if err != nil {
+			return nil, err
+		}
+		inputs.Values = append(inputs.Values, drawn.inputs.Values...)
+	}
+	for channel := range inputs.Width {
 		low, high := math.Inf(1), math.Inf(-1)
-		for row := range first.inputs.Len() {
-			low, high = min(low, first.inputs.Row(row)[channel]), max(high, first.inputs.Row(row)[channel])
+		for row := range inputs.Len() {
+			low, high = min(low, inputs.Row(row)[channel]), max(high, inputs.Row(row)[channel])
 		}
 		if !(low < high) {
 			return nil, fault.Inputf("input channel %d of the task is constant or has gaps; give one that varies",
@@ -57,6 +65,7 @@ func newStreams(p *Problem) (*streams, error) {
 		margin := 10 / float64(first.inputs.Len())
 		s.middle, s.half = append(s.middle, (low+high)/2), append(s.half, (high-low)/2*(1+min(2*margin, 0.05)))
 	}
+	s.product = first.strongestProduct(rows, p.Clock, s.middle[0])
 	return s, nil
 }
 
@@ -74,12 +83,18 @@ func (s *streams) draw(stream, number int) (stimulus, error) {
 	if err != nil {
 		return stimulus{}, err
 	}
+	if gates, is := asGates(built); is { // their repeats need only serve a score, and each seed orders them anew
+		const pieces = 20
+		tables := gates.Truth()
+		gates.Repeats = 1 + pieces*s.problem.Rows/(len(tables)*len(tables[0]))
+		built = gates
+	}
 	recording, err := built.Stimulus(seed)
 	if err != nil {
 		return stimulus{}, err
 	}
 	targets := built.(task.Trainable).TargetsOf(recording)
-	// The material still holds the stimulus before, so the first rows do not count.
+	// The junctions begin fresh, so the first rows do not count.
 	const washout = 30
 	targets.Values = slices.Clone(targets.Values)
 	for i := range min(washout, s.problem.Rows/2, targets.Len()) * targets.Width {
@@ -91,15 +106,16 @@ func (s *streams) draw(stream, number int) (stimulus, error) {
 // batch is what one iteration feeds.
 type batch struct {
 	inputs, targets []task.Rows // of each stream
+	begins          []bool      // for each stream, whether a stimulus does, on fresh junctions
 	grid            grid
 	offsetWeight    float64 // how much the differences between the clock's positions count in one readout's error
 }
 
 // batch depends only on the iteration and the durations, so a resumed training goes on exactly.
-func (t *Trainer) batch(iteration int, growth float64) (batch, error) {
+func (t *Trainer) batch(iteration, refinement int) (batch, error) {
 	s := t.inputs
 	jitter := random.Stream(t.Protocol.Seed, fmt.Sprint("train/grid/", iteration)).Float64()
-	b := batch{grid: newGrid(t.Controls.Durations, t.FirstStep, growth, jitter)}
+	b := batch{grid: t.gridFor(t.Controls.Durations, refinement, jitter)}
 	for phase := range b.grid {
 		if t.rests(phase) {
 			b.grid[phase] = []float64{1}
@@ -114,34 +130,9 @@ func (t *Trainer) batch(iteration int, growth float64) (batch, error) {
 			}
 		}
 		first := piece % s.pieces * t.Rows
+		b.begins = append(b.begins, first == 0)
 		b.inputs = append(b.inputs, playing.inputs.Range(first, first+t.Rows))
 		b.targets = append(b.targets, playing.targets.Range(first, first+t.Rows))
 	}
 	return b, nil
-}
-
-// rests reports whether every junction is at 0 V throughout a phase, so that a single step is exact.
-func (t *Trainer) rests(phase int) bool {
-	p, in := t.Controls.Phases[phase], t.devices[0].Inputs()
-	return !in.HasCapacitors() &&
-		!slices.ContainsFunc(t.variables, func(v variable) bool { return v.kind != positive && v.phase == phase }) &&
-		floats.Norm(slices.Concat(slices.Concat(p.Bias, slices.Concat(p.Gain...))...), 1) == 0
-}
-
-// grid holds the time steps of each phase, as shares of its duration.
-type grid [][]float64
-
-// newGrid makes steps that grow geometrically, since junctions switch fastest just after their voltage has changed.
-// jitter, from 0 to 1, shifts the steps, so that the optimiser finds no fixed error to exploit.
-func newGrid(durations []float64, first, growth, jitter float64) grid {
-	g := make(grid, len(durations))
-	for phase, duration := range durations {
-		end := 1.0
-		for start := math.Pow(growth, jitter-1); start*duration > first; start /= growth {
-			g[phase], end = append(g[phase], max(end-start, 1e-9)), start
-		}
-		g[phase] = append(g[phase], end)
-		slices.Reverse(g[phase])
-	}
-	return g
 }

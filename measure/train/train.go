@@ -25,15 +25,16 @@ type Settings struct {
 	Gain       []Control `key:"gain" help:"likewise their gains, in V for each unit of input"`
 	Duration   []Control `key:"duration" help:"likewise their durations, in s, which stay multiples of dt"`
 	Resistance []Control `key:"resistance" help:"likewise the series resistors, in Ω, of the electrodes that have one"`
-	MaxVoltage float64   `key:"max_voltage" above:"0" max:"1e6" unit:"V" help:"the largest size of bias + gain × input, for any input of the task"`
+	MaxVoltage float64   `key:"max_voltage" above:"0" max:"1e6" unit:"V" help:"the highest bias + gain × input, for any input of the task"`
+	MinVoltage *float64  `key:"min_voltage" min:"-1e6" max:"1e6" unit:"V" help:"the lowest such voltage, such as 0 for sources of one polarity; if absent, minus max_voltage"`
 	Clock      int       `key:"clock" min:"1" max:"1000" help:"biases and gains repeat every so many inputs; if absent, the readout's clock, the number of gates, or the longest list of a phase"`
 	Devices    int       `key:"devices" default:"1" min:"1" max:"1000" help:"train one set of controls for this many devices, with successive values of network.seed, each with its own readout"`
 	Iterations int       `key:"iterations" default:"600" min:"1" max:"1e6" help:"steps of the optimiser"`
-	Rate       float64   `key:"rate" default:"0.02" above:"0" max:"1" help:"the largest step of the optimiser, as a share of the write voltage, or of a duration or resistance"`
+	Rate       float64   `key:"rate" default:"0.02" above:"0" max:"1" help:"the largest step of the optimiser, as a share of the write voltage"`
 	Streams    int       `key:"streams" default:"16" min:"1" max:"4096" help:"streams of input in each iteration; each eight of them take one core"`
-	Rows       int       `key:"rows" default:"60" min:"2" max:"1e5" help:"inputs of each stream in each iteration; gradients reach back no further"`
-	FirstStep  float64   `key:"first_step" default:"4e-6" min:"1e-15" max:"1e6" unit:"s" help:"training's first time step after each change of voltage"`
-	Growth     float64   `key:"growth" default:"5" min:"1.01" max:"100" help:"the factor by which later time steps grow; the last tenth of the iterations takes its square root"`
+	Rows       int       `key:"rows" min:"2" max:"1e5" help:"inputs of each stream in each iteration; gradients reach back no further; if absent, at least 36, and enough to fit the readout"`
+	FirstStep  float64   `key:"first_step" min:"1e-15" max:"1e6" unit:"s" help:"training's first time step after each change of voltage; if absent, a fiftieth of the shortest phase"`
+	Growth     float64   `key:"growth" min:"1.01" max:"100" help:"the factor by which later time steps grow; if absent, 5, and the steps are refined where they prove too coarse"`
 }
 
 // Control marks values that a lab can set.
@@ -80,12 +81,15 @@ type Problem struct {
 
 // State is all that is needed to go on with a training. It can be saved with encoding/gob.
 type State struct {
-	Controls, Untrained Controls
-	Scores              []float64 // training's own estimate in each iteration so far, on its coarse time steps
+	Controls  Controls
+	Untrained Controls  // the start that does best without training
+	Scores    []float64 // training's own estimate in each iteration so far, on its coarse time steps
 
 	WriteVoltage          float64   // the scale of the optimiser's steps in V
 	Mean, Square          []float64 // Adam's moments
 	UsualNorm             float64   // of the gradient
+	Refinement            int       // how often the time steps have been refined
+	StepError             float64   // how much they flattered the loss at the last check
 	Start, StartPotential [][][]float64
 }
 
@@ -93,6 +97,9 @@ type State struct {
 type Trainer struct {
 	Problem
 	*State
+	Gates []string // the truth tables, if the task is one of gates
+
+	scoreKind scoreKind
 	devices   []*device
 	inputs    *streams
 	loss      loss
@@ -104,46 +111,49 @@ type Trainer struct {
 func New(ctx context.Context, p Problem, resume *State) (*Trainer, error) {
 	p.Settings, p.Readouts = param.Fill(p.Settings), max(p.Readouts, 1)
 	t := &Trainer{Problem: p, State: resume}
-	if err := t.prepare(); err != nil {
+	if err := t.prepare(ctx); err != nil {
 		return nil, err
 	}
 	if resume == nil {
-		t.State = &State{Controls: t.expand(p.Given), Start: make([][][]float64, len(p.Designs)),
-			StartPotential: make([][][]float64, len(p.Designs))}
+		t.State = &State{Controls: t.expand(p.Given)}
 	}
 	t.gradient = t.expand(p.Given)
 	if err := t.findVariables(); err != nil || resume != nil {
 		return t, err
 	}
-	t.Mean, t.Square = make([]float64, len(t.variables)), make([]float64, len(t.variables))
 	return t, t.chooseStart(ctx)
 }
 
-func (t *Trainer) prepare() (err error) {
+func (t *Trainer) prepare(ctx context.Context) (err error) {
 	reads := func(p reservoir.Phase) bool { return len(p.Read) > 0 }
 	switch given := t.Given; {
 	case len(t.Designs) == 0 || t.Task == nil || len(given.Durations) != len(given.Phases):
 		return fault.Inputf("a problem needs a design, a task, and a duration for each phase")
 	case !slices.ContainsFunc(given.Phases, reads):
 		return fault.Inputf(`no phase reads an electrode; add a [[phase]] with read = ["*"]`)
+	case t.MinVoltage != nil && !(*t.MinVoltage < t.MaxVoltage && t.MaxVoltage > 0):
+		return fault.Inputf("train.min_voltage is %g; give a positive max_voltage above it", *t.MinVoltage)
 	case t.Noise == reservoir.Noise{}:
 		return fault.Inputf("training without noise finds differences that no lab can read; set readout.relative_noise")
 	}
+	t.FirstStep = cmp.Or(t.FirstStep, slices.Min(t.Given.Durations)/50)
 	first, err := t.Task(t.Protocol.Seed)
 	if err != nil {
 		return err
 	}
-	if t.loss, err = t.chooseLoss(first); err != nil {
+	t.classify(first)
+	if err := t.chooseClock(); err != nil {
 		return err
 	}
-	if err := t.chooseClock(first); err != nil {
+	t.chooseRows()
+	if t.loss, err = t.chooseLoss(first); err != nil {
 		return err
 	}
 	if t.inputs, err = newStreams(&t.Problem); err != nil {
 		return err
 	}
 	for _, design := range t.Designs {
-		d, err := newDevice(&t.Problem, design)
+		d, err := newDevice(ctx, &t.Problem, design)
 		if err != nil {
 			return err
 		}
@@ -152,14 +162,11 @@ func (t *Trainer) prepare() (err error) {
 	return nil
 }
 
-// chooseClock fills in the clock, which every cycle of the problem must divide, and makes the rows a multiple of it.
-func (t *Trainer) chooseClock(first task.Task) error {
-	periods := []int{t.Readouts}
-	if gates, is := asGates(first); is {
-		periods = append(periods, len(gates.Truth()))
-	}
+// chooseClock fills in the clock, which every cycle of the problem must divide.
+func (t *Trainer) chooseClock() error {
+	periods := []int{t.Readouts, max(len(t.Gates), 1)}
 	for _, phase := range t.Given.Phases {
-		for _, cycle := range slices.Concat(phase.Bias, slices.Concat(phase.Gain...)) {
+		for _, cycle := range slices.Concat(phase.Bias, phase.Resolution, slices.Concat(phase.Gain...)) {
 			periods = append(periods, max(len(cycle), 1))
 		}
 	}
@@ -167,12 +174,22 @@ func (t *Trainer) chooseClock(first task.Task) error {
 	for _, period := range periods {
 		if t.Clock%period != 0 {
 			return fault.Inputf("train.clock is %d, and the readout's clock, the gates or a phase's list repeat "+
-				"every %d "+
-				"inputs; make it a multiple of that", t.Clock, period)
+				"every %d inputs; make it a multiple of that", t.Clock, period)
 		}
 	}
-	t.Rows = (t.Rows + t.Clock - 1) / t.Clock * t.Clock
 	return nil
+}
+
+// chooseRows fills in the rows, and makes them a multiple of the clock. Many short iterations gain more than a few
+// long ones, as long as each has several samples for each weight of the readout, or for each case of a gate.
+func (t *Trainer) chooseRows() {
+	const leastRows, samplesEach = 36, 4
+	unknowns := (t.Given.readings() + 1) * t.Readouts
+	if len(t.Gates) > 0 {
+		unknowns = 3 * len(t.Gates) * len(t.Gates[0])
+	}
+	t.Rows = cmp.Or(t.Rows, max(leastRows, samplesEach*unknowns/t.Streams))
+	t.Rows = (t.Rows + t.Clock - 1) / t.Clock * t.Clock
 }
 
 // Count returns the number of values that are trained.
@@ -184,7 +201,7 @@ func (t *Trainer) Done() bool { return len(t.Scores) >= t.Iterations }
 // The stages of a training, as shares of its iterations.
 const (
 	roundCoarse = 0.7 // durations and resistors are rounded, so that the voltages can make up for it
-	refineSteps = 0.9 // the time steps become finer
+	refineSteps = 0.8 // the time steps become finer
 )
 
 // decay is the share of the largest step that the optimiser takes.
@@ -192,38 +209,50 @@ func decay(progress float64) float64 { return (1 + math.Cos(math.Pi*progress)) /
 
 // Step takes one iteration. After an error, the state is still that before it.
 func (t *Trainer) Step(ctx context.Context) error {
+	_, err := t.step(ctx)
+	return err
+}
+
+func (t *Trainer) step(ctx context.Context) (outcome, error) {
 	const firstOffsetWeight = 1e-6
 	iteration := len(t.Scores)
 	progress := float64(iteration) / float64(t.Iterations)
-	growth := t.Growth
-	if progress >= refineSteps {
-		growth = math.Sqrt(growth)
-	}
-	b, err := t.batch(iteration, growth)
+	stepError, refinement, err := t.checkSteps(ctx, iteration)
 	if err != nil {
-		return err
+		return outcome{}, err
+	}
+	b, err := t.batch(iteration, refinement+int(progress/refineSteps))
+	if err != nil {
+		return outcome{}, err
 	}
 	// Each step of the optimiser shifts the positions' offsets in proportion to its size. This keeps the cost of those
 	// shifts constant, so that it never drowns the rest of the gradient.
 	b.offsetWeight = min(1, firstOffsetWeight/square(decay(progress)))
-	mean, err := t.evaluate(ctx, b, true)
-	if err != nil {
-		return err
+	mean, err := t.differentiate(ctx, b)
+	if err == nil {
+		t.Scores, t.StepError, t.Refinement = append(t.Scores, mean.score), stepError, refinement
+		t.update(progress)
 	}
-	t.Scores = append(t.Scores, mean.score)
-	t.update(progress)
-	return nil
+	return mean, err
 }
 
-// Result returns the present controls, rounded to their resolutions.
-func (t *Trainer) Result() Controls {
+// Result returns the present controls, rounded to their resolutions. Where one readout serves several positions of the
+// clock, it also trims the biases that read, so that those positions have the same offset.
+func (t *Trainer) Result(ctx context.Context) (Controls, error) {
 	exact := t.expand(t.Controls)
+	defer t.Controls.set(exact)
+	t.Controls.set(t.rounded())
+	err := t.trim(ctx)
+	return t.expand(t.Controls), err
+}
+
+func (t *Trainer) rounded() Controls {
+	exact := t.expand(t.Controls)
+	defer t.Controls.set(exact)
 	for _, v := range t.variables {
 		*v.value = v.round(*v.value)
 	}
-	rounded := t.expand(t.Controls)
-	t.Controls.set(exact)
-	return rounded
+	return t.expand(t.Controls)
 }
 
 // Run trains a problem from start to end, and returns the controls.
@@ -235,5 +264,5 @@ func Run(ctx context.Context, p Problem) (Controls, error) {
 	if err != nil {
 		return Controls{}, err
 	}
-	return t.Result(), nil
+	return t.Result(ctx)
 }

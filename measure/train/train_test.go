@@ -14,7 +14,9 @@ import (
 	"example.org/materio/graph"
 	"example.org/materio/material/circuit"
 	laws "example.org/materio/material/device"
+	"example.org/materio/measure/readout"
 	"example.org/materio/measure/task"
+	"example.org/materio/random"
 	"example.org/materio/reservoir"
 )
 
@@ -54,15 +56,16 @@ func TestTheGradientOfEachLossMatchesFiniteDifferences(t *testing.T) {
 	clocked.Readouts = 2
 	for name, p := range map[string]Problem{"one readout": problem(task.Narma2{}, 0, 1, 3), "clocked": clocked,
 		"gates": problem(task.Gates{Tables: []string{"xor", "and"}, Repeats: 20}, 2)} {
+		p.Bias, p.Iterations = []Control{{Range: [2]float64{-2, 2}}}, 1 // sources that do not round
 		trainer := must(New(t.Context(), p, nil))
 		for i, v := range trainer.variables {
 			if v.kind != positive {
 				*v.value += 0.02 * math.Sin(float64(i*i)) // off the kink at 0 V
 			}
 		}
-		b := must(trainer.batch(1, 3))
+		b := must(trainer.batch(1, 0))
 		b.offsetWeight = 0.3
-		must(trainer.evaluate(t.Context(), b, true))
+		must(trainer.differentiate(t.Context(), b))
 		trainer.Start[0], trainer.StartPotential[0] = nil, nil
 		var slopes []float64
 		for _, v := range trainer.variables {
@@ -76,7 +79,9 @@ func TestTheGradientOfEachLossMatchesFiniteDifferences(t *testing.T) {
 			lossAt := func(x float64) float64 {
 				*v.value = x
 				defer func() { *v.value = value }()
-				return must(trainer.evaluate(t.Context(), b, false)).loss
+				_, states, err := trainer.devices[0].run(t.Context(), trainer.Controls, b, nil, nil)
+				o, _ := trainer.loss(b, must(states, err))
+				return o.loss
 			}
 			want := (lossAt(value+nudge) - lossAt(value-nudge)) / 2
 			if got := slopes[i] * nudge; math.Abs(got-want) > 1e-4*math.Abs(want)+1e-11 {
@@ -88,16 +93,21 @@ func TestTheGradientOfEachLossMatchesFiniteDifferences(t *testing.T) {
 
 func TestTrainingImprovesAndKeepsToTheLimits(t *testing.T) {
 	p := problem(task.Memory{Delays: 3}, 0, 1, 2, 3)
+	p.MinVoltage = new(-0.2005)
 	trainer := must(New(t.Context(), p, nil))
 	for !trainer.Done() {
 		if err := trainer.Step(t.Context()); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if first, last := trainer.Scores[1], trainer.Scores[p.Iterations-1]; !(last > first+0.2) {
+	c := must(trainer.Result(t.Context()))
+	memoryOf := func(c Controls) float64 {
+		trainer.Controls.set(c)
+		return -trainer.judge(must(trainer.observe(t.Context(), 500, 8, 2)), 1)
+	}
+	if first, last := memoryOf(trainer.Untrained), memoryOf(c); !(last > first+0.2) {
 		t.Errorf("the memory went from %g to %g", first, last)
 	}
-	c := trainer.Result()
 	check := func(x, low, high, resolution float64) {
 		if x < low || x > high || math.Abs(math.Remainder(x, resolution)) > 1e-9*resolution {
 			t.Errorf("%g is no multiple of %g from %g to %g", x, resolution, low, high)
@@ -107,8 +117,8 @@ func TestTrainingImprovesAndKeepsToTheLimits(t *testing.T) {
 		check(c.Durations[i], 2e-4, 4e-3, 1e-4)
 		for input := range p.Driven {
 			check(c.Resistance[input], 45, 500, 5)
-			for row := range 4 {
-				check(phase.At(row, input, []float64{float64(row/2*2 - 1)}), -1.5, 1.5, 1e-3)
+			for row, u := range []float64{-1, -1, 1, 1, 0.12345, -0.6789} {
+				check(phase.At(row, input, []float64{u}), -0.2005, 1.5+1e-12, 1e-3)
 			}
 		}
 	}
@@ -133,8 +143,78 @@ func TestAResumedTrainingGivesTheSameBitsOnAnyThreads(t *testing.T) {
 		}
 		trainer = must(New(t.Context(), p, &state))
 	}
-	if got := trainer.Result(); !reflect.DeepEqual(got.lists(), want.lists()) {
+	if got := must(trainer.Result(t.Context())); !reflect.DeepEqual(got.lists(), want.lists()) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestTheCorrectedErrorGivesClutterNoCredit(t *testing.T) {
+	trainer := must(New(t.Context(), problem(task.Narma2{}, 0, 1, 2, 3), nil))
+	rng, mean := random.Stream(1, "clutter"), 0.0
+	const draws, rows = 2000, 12
+	draw := func(width int) []task.Rows {
+		table := readout.NewRows(rows, width)
+		for i := range table.Values {
+			table.Values[i] = rng.NormFloat64()
+		}
+		return []task.Rows{table}
+	}
+	for range draws {
+		o, _ := trainer.loss(batch{targets: draw(1), offsetWeight: 1}, draw(4))
+		mean += o.score / draws
+	}
+	if math.Abs(mean) > 0.03 { // 4/11 without the correction
+		t.Errorf("unrelated states have a mean R² of %g", mean)
+	}
+}
+
+func TestTrimmingUndoesAnOffsetOfOnePosition(t *testing.T) {
+	p := problem(task.Memory{Delays: 1}, 0, 1, 2, 3)
+	p.Clock = 6
+	trainer := must(New(t.Context(), p, nil))
+	trainer.startAt(start{write: 1})
+	errorOf := func(c Controls, offsetWeight float64) float64 {
+		trainer.Controls.set(c)
+		return 1 + trainer.judge(must(trainer.observe(t.Context(), 500, 8, 2)), offsetWeight)
+	}
+	for !trainer.Done() {
+		if err := trainer.Step(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	spoilt := trainer.rounded()
+	for input, biases := range spoilt.Phases[1].Bias {
+		for position := range biases {
+			biases[position] += 0.005 * float64((input+1)*(position+2)*(position+input)%5-2)
+		}
+	}
+	free, before := errorOf(spoilt, 0), errorOf(spoilt, 1)
+	if after := errorOf(must(trainer.Result(t.Context())), 1); !(after-free < (before-free)/4) {
+		t.Errorf("trimming took the error from %g to %g; without offsets it is %g", before, after, free)
+	}
+}
+
+func TestTheProductInATargetIsFound(t *testing.T) {
+	for built, want := range map[task.Task]product{task.Narma10{}: {9, 1}, task.Memory{Delays: 3}: {}} {
+		p := problem(built, 0)
+		p.Clock = 12
+		if got := must(newStreams(&p)).product; got != want {
+			t.Errorf("%T: got %v, want %v", built, got, want)
+		}
+	}
+}
+
+func TestOneGateTrainsWithTheDefaults(t *testing.T) {
+	p := problem(task.Gates{Tables: []string{"and"}}, 2)
+	p.Clock, p.Rows, p.Streams, p.FirstStep = 0, 0, 0, 0
+	trainer := must(New(t.Context(), p, nil))
+	for !trainer.Done() {
+		if err := trainer.Step(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if gap := trainer.Scores[p.Iterations-1]; !(gap > 3) {
+		t.Errorf("the gap is %g deviations", gap)
 	}
 }
 
@@ -146,7 +226,7 @@ func TestHeldOutRowsAreNeverFed(t *testing.T) {
 	}
 	trainer := must(New(t.Context(), problem(task.Forecast{Horizon: 20, Series: task.Columns(series)}, 0), nil))
 	for iteration := range 30 {
-		for _, targets := range must(trainer.batch(iteration, 3)).targets {
+		for _, targets := range must(trainer.batch(iteration, 0)).targets {
 			if last := targets.Values[targets.Len()-1]; last >= 0.7 {
 				t.Fatalf("a target lies at %g of the series", last)
 			}
@@ -161,9 +241,10 @@ func TestMistakesAreNamed(t *testing.T) {
 			p.Gain = []Control{{Range: [2]float64{0, 1},
 				Phases: []string{"wirte"}}}
 		},
-		"train.clock": func(p *Problem) { p.Readouts = 3 },
-		"binary":      func(p *Problem) { p.Designs[0].Model = &laws.Binary{} },
-		"max_voltage": func(p *Problem) { p.Bias = []Control{{Range: [2]float64{5, 6}}} },
+		"min_voltage is 2": func(p *Problem) { p.MinVoltage = new(2.0) },
+		"train.clock":      func(p *Problem) { p.Readouts = 3 },
+		"binary":           func(p *Problem) { p.Designs[0].Model = &laws.Binary{} },
+		"max_voltage":      func(p *Problem) { p.Bias = []Control{{Range: [2]float64{5, 6}}} },
 	} {
 		p := problem(task.Narma2{}, 0)
 		spoil(&p)

@@ -1,17 +1,13 @@
 package train
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
 
-	"gonum.org/v1/gonum/floats"
-
 	"example.org/materio/fault"
 	"example.org/materio/internal/pattern"
-	"example.org/materio/random"
 	"example.org/materio/reservoir"
 )
 
@@ -20,9 +16,11 @@ type variable struct {
 	Control
 	value, gradient *float64
 	kind            kind
-	// These place a bias or a gain. bias is the index of the variable that a gain turns about, or −1.
-	phase, input, position, channel, bias int
+	place               // of a bias or a gain
+	bias            int // the index of the variable that a gain turns about, or −1
 }
+
+type place struct{ phase, input, position, channel int }
 
 type kind int
 
@@ -62,6 +60,7 @@ func (t *Trainer) expand(c Controls) Controls {
 	for i, phase := range c.Phases {
 		phases[i].Bias, phases[i].Gain = full(phase.Bias), make([][]reservoir.Cycle, len(t.inputs.middle))
 		copy(phases[i].Gain, phase.Gain)
+		phases[i].Resolution = full(phase.Resolution)
 		for channel, given := range phases[i].Gain {
 			phases[i].Gain[channel] = full(given)
 		}
@@ -115,7 +114,11 @@ func (t *Trainer) findVariables() error {
 		{"bias", t.Bias, phases, driven, func(c Control, phase, i int) {
 			for k := range t.Clock {
 				add(variable{c, &t.Controls.Phases[phase].Bias[i][k], &t.gradient.Phases[phase].Bias[i][k],
-					bias, phase, i, k, 0, -1})
+					bias, place{phase, i, k, 0}, -1})
+				// A source that sets its bias only in steps cannot set bias + gain × input any finer.
+				if given := t.Given.Phases[phase].Resolution; i >= len(given) || len(given[i]) == 0 {
+					t.Controls.Phases[phase].Resolution[i][k] = c.Resolution
+				}
 			}
 		}},
 		{"gain", t.Gain, phases, driven, func(c Control, phase, i int) {
@@ -126,7 +129,7 @@ func (t *Trainer) findVariables() error {
 						about = -1
 					}
 					add(variable{c, &gains[i][k], &t.gradient.Phases[phase].Gain[channel][i][k],
-						gain, phase, i, k, channel, about})
+						gain, place{phase, i, k, channel}, about})
 				}
 			}
 		}},
@@ -197,94 +200,6 @@ func (c Control) each(phases, electrodes []string, mark func(c Control, phase, e
 	return nil
 }
 
-// chooseStart tries a range of write voltages, and keeps the start with the least loss.
-func (t *Trainer) chooseStart(ctx context.Context) error {
-	const tries, ratio = 16, 0.87
-	largest := 0.0
-	for _, v := range t.variables {
-		if size := max(-v.Range[0], v.Range[1]); v.kind == bias {
-			largest = max(largest, size)
-		} else if v.kind == gain && len(t.Bias) == 0 {
-			largest = max(largest, size*t.inputs.half[v.channel])
-		}
-	}
-	if t.MaxVoltage > 0 {
-		largest = min(largest, t.MaxVoltage)
-	}
-	b, err := t.batch(0, t.Growth)
-	if err != nil {
-		return err
-	}
-	least := math.Inf(1)
-	for try := range tries {
-		voltage := largest * math.Pow(ratio, float64(try))
-		invented := t.startAt(voltage)
-		if err := t.checkVoltages(); err != nil {
-			return err
-		}
-		mean, err := t.evaluate(ctx, b, false)
-		if err != nil && (!fault.IsInput(err) || try == tries-1 && math.IsInf(least, 1)) {
-			return err
-		} else if err == nil && mean.loss < least {
-			least, t.WriteVoltage = mean.loss, voltage
-		}
-		if !invented && err == nil {
-			break
-		}
-	}
-	t.startAt(t.WriteVoltage)
-	t.Untrained = t.Result()
-	return nil
-}
-
-// startAt sets the controls to the given ones, and invents the trained voltages that those leave empty. In the first
-// phase, each position of the clock and each channel writes on an electrode of its own. Phases that read get one weak
-// random pattern. It reports whether it invented any.
-func (t *Trainer) startAt(write float64) (invented bool) {
-	const swing, readShare = 0.15, 0.28 // of the write voltage
-	t.Controls.set(t.expand(t.Given))
-	rng := random.Stream(t.Protocol.Seed, "train/start")
-	weak := make([]float64, len(t.Driven))
-	for i := range weak {
-		weak[i] = readShare * write * (2*rng.Float64() - 1)
-	}
-	var writers []int // the electrodes whose gain is trained in the first phase, or else whose bias is
-	for _, wanted := range []kind{gain, bias} {
-		for _, v := range t.variables {
-			if v.kind == wanted && v.phase == 0 && !slices.Contains(writers, v.input) {
-				writers = append(writers, v.input)
-			}
-		}
-		if writers != nil {
-			break
-		}
-	}
-	channels := len(t.inputs.middle)
-	writes := func(v variable, channel int) bool {
-		return v.phase == 0 && writers[(v.position*channels+channel)%len(writers)] == v.input
-	}
-	for _, v := range t.variables {
-		given := t.Given.Phases[v.phase]
-		switch {
-		case v.kind == bias && (v.input >= len(given.Bias) || len(given.Bias[v.input]) == 0):
-			if invented = true; len(given.Read) > 0 {
-				*v.value = weak[v.input]
-			}
-			for channel := range channels {
-				if writes(v, channel) {
-					*v.value = write
-				}
-			}
-		case v.kind == gain && (v.channel >= len(given.Gain) || len(given.Gain[v.channel][v.input]) == 0):
-			if invented = true; writes(v, v.channel) {
-				t.turn(v, swing*write/t.inputs.half[v.channel])
-			}
-		}
-	}
-	t.confine()
-	return invented
-}
-
 // turn changes a gain and, if it can, keeps the voltage for the middle input as it is.
 func (t *Trainer) turn(v variable, change float64) {
 	change = v.clamp(*v.value+change) - *v.value
@@ -293,27 +208,35 @@ func (t *Trainer) turn(v variable, change float64) {
 	}
 }
 
-// span returns the voltage of a bias or gain's electrode for the middle input, and its largest distance from that.
-func (t *Trainer) span(phase, input, position int) (centre, swing float64) {
-	p := &t.Controls.Phases[phase]
-	centre = p.Bias[input][position]
+// excess returns a source's voltage for the middle input, from midway between the limits, and the most by which any
+// input takes it past them once the source has rounded it. MaxVoltage must be set.
+func (t *Trainer) excess(phase, input, position int) (centre, excess float64) {
+	p, low, high := &t.Controls.Phases[phase], -t.MaxVoltage, t.MaxVoltage
+	if t.MinVoltage != nil {
+		low = *t.MinVoltage
+	}
+	if step := p.Resolution[input][position]; step > 0 {
+		limits := Control{Range: [2]float64{low, high}, Resolution: step}
+		low, high = limits.round(low), limits.round(high)
+	}
+	centre = p.Bias[input][position] - (low+high)/2
 	for channel, gains := range p.Gain {
 		centre += gains[input][position] * t.inputs.middle[channel]
-		swing += math.Abs(gains[input][position]) * t.inputs.half[channel]
+		excess += math.Abs(gains[input][position]) * t.inputs.half[channel]
 	}
-	return centre, swing
+	return centre, excess + math.Abs(centre) - (high-low)/2
 }
 
-// confine brings the variables into their ranges, and the voltages within MaxVoltage with room for rounding.
+// confine brings the variables into their ranges, and the voltages within their limits with room for rounding.
 func (t *Trainer) confine() {
 	const rounds = 20
-	room := 0.0
+	biasRoom, gainRoom := 0.0, 0.0
 	for _, v := range t.variables {
 		if *v.value = v.clamp(*v.value); v.kind == bias {
-			room = max(room, v.Resolution)
+			biasRoom = max(biasRoom, v.Resolution/2)
 		} else if v.kind == gain {
 			reach := math.Abs(t.inputs.middle[v.channel]) + t.inputs.half[v.channel]
-			room = max(room, v.Resolution*reach*float64(len(t.inputs.middle)))
+			gainRoom = max(gainRoom, v.Resolution/2*reach*float64(len(t.inputs.middle)))
 		}
 	}
 	for round, moved := 0, t.MaxVoltage > 0; moved && round < rounds; round++ {
@@ -322,8 +245,8 @@ func (t *Trainer) confine() {
 			if v.kind == positive {
 				continue
 			}
-			centre, swing := t.span(v.phase, v.input, v.position)
-			excess := math.Abs(centre) + swing + room - t.MaxVoltage
+			centre, excess := t.excess(v.phase, v.input, v.position)
+			excess += biasRoom + gainRoom
 			if excess <= 1e-12*t.MaxVoltage {
 				continue
 			}
@@ -343,58 +266,13 @@ func (t *Trainer) checkVoltages() error {
 	for phase, p := range t.Controls.Phases {
 		for input := 0; t.MaxVoltage > 0 && input < len(p.Bias); input++ {
 			for position := range t.Clock {
-				if centre, swing := t.span(phase, input, position); math.Abs(centre)+swing > t.MaxVoltage*(1+1e-9) {
-					return fault.Inputf("phase %s needs %g V on electrode %s, past train.max_voltage; raise that, or "+
-						"change the phase or the ranges", p.Name, math.Abs(centre)+swing,
-						t.Designs[0].Electrodes[t.Driven[input]].Name)
+				if _, excess := t.excess(phase, input, position); excess > 1e-9*t.MaxVoltage {
+					return fault.Inputf("phase %s takes electrode %s %.3g V past train.max_voltage or min_voltage; "+
+						"widen those, or change the phase or the ranges", p.Name,
+						t.Designs[0].Electrodes[t.Driven[input]].Name, excess)
 				}
 			}
 		}
 	}
 	return nil
-}
-
-// update takes a step of Adam (Kingma and Ba, ICLR 2015), with a cosine decay. Its coordinates are each voltage for
-// the middle input, each swing about that, and the logarithms of the rest.
-func (t *Trainer) update(progress float64) {
-	const meanDecay, squareDecay, warmUp, clipAt = 0.9, 0.99, 15, 2
-	const positiveShare = 0.3 // at the full rate, durations and resistors settle on what suits the untrained voltages
-	slopes := make([]float64, len(t.variables))
-	for i, v := range t.variables {
-		switch slopes[i] = *v.gradient; v.kind {
-		case bias:
-			slopes[i] *= t.WriteVoltage
-		case gain:
-			if v.bias >= 0 {
-				slopes[i] -= t.inputs.middle[v.channel] * *t.variables[v.bias].gradient
-			}
-			slopes[i] *= t.WriteVoltage / t.inputs.half[v.channel]
-		case positive:
-			slopes[i] *= *v.value
-		}
-	}
-	norm := floats.Norm(slopes, 2)
-	if t.UsualNorm > 0 && norm > clipAt*t.UsualNorm {
-		floats.Scale(clipAt*t.UsualNorm/norm, slopes)
-		norm = clipAt * t.UsualNorm
-	}
-	steps := float64(len(t.Scores))
-	t.UsualNorm += (norm - t.UsualNorm) * max(1-meanDecay, 1/steps)
-	rate := t.Rate * min(1, steps/warmUp) * decay(progress)
-	for i, v := range t.variables {
-		t.Mean[i] += (1 - meanDecay) * (slopes[i] - t.Mean[i])
-		t.Square[i] += (1 - squareDecay) * (slopes[i]*slopes[i] - t.Square[i])
-		size := math.Sqrt(t.Square[i]/(1-math.Pow(squareDecay, steps))) + 1e-6*t.UsualNorm + 1e-300
-		switch move := -rate * t.Mean[i] / (1 - math.Pow(meanDecay, steps)) / size; {
-		case v.kind == bias:
-			*v.value += move * t.WriteVoltage
-		case v.kind == gain:
-			t.turn(v, move*t.WriteVoltage/t.inputs.half[v.channel])
-		case progress < roundCoarse:
-			*v.value *= math.Exp(positiveShare * move)
-		default:
-			*v.value = v.round(*v.value)
-		}
-	}
-	t.confine()
 }

@@ -98,8 +98,14 @@ func (n *System) WithControls(p train.Problem, c train.Controls) *System {
 		values := trial.ByElectrode{}
 		for i, cycle := range cycles {
 			if slices.ContainsFunc(cycle, func(x float64) bool { return x != 0 }) {
+				if slices.Min(cycle) == slices.Max(cycle) {
+					cycle = cycle[:1]
+				}
 				values[electrodes[p.Driven[i]].Name] = cycle
 			}
+		}
+		if all := slices.Concat(cycles...); len(values) > 1 && slices.Min(all) == slices.Max(all) {
+			return trial.ByElectrode{"*": all[:1]}
 		}
 		return values
 	}
@@ -107,6 +113,7 @@ func (n *System) WithControls(p train.Problem, c train.Controls) *System {
 	for i, phase := range c.Phases {
 		into := &copied.Phases[i]
 		into.Duration, into.Bias, into.Gain = c.Durations[i], byName(phase.Bias), nil
+		into.Resolution = byName(phase.Resolution)
 		for _, gain := range phase.Gain {
 			into.Gain = append(into.Gain, byName(gain))
 		}

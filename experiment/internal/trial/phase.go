@@ -24,6 +24,7 @@ type Phase struct {
 
 	Connected  ByElectrode `key:"connected" boolean:"true" help:"0 for each electrode that floats in it, and 1 for one that does not, given like bias; the others keep their own setting"`
 	Resistance ByElectrode `key:"resistance" unit:"Ω" help:"likewise, the resistor in series with each source or ground"`
+	Resolution ByElectrode `key:"resolution" unit:"V" help:"likewise, the step of each source, to which bias + gain × input is rounded; 0 if not given, for any value"`
 }
 
 // Sets returns the phase's table for a control.
@@ -117,6 +118,12 @@ func (p *Phase) resolve(dt float64, inputs []PhaseInput, choose ChooseMeters) (p
 		if err := setCycles(phase.Bias, p.Sets(circuit.Control(k)), inputs, circuit.Control(k)); err != nil {
 			return phase, fmt.Errorf("%s: %w", key, err)
 		}
+	}
+	phase.Resolution = make([]reservoir.Cycle, len(inputs))
+	if err := setCycles(phase.Resolution, p.Resolution, inputs, circuit.Drive); err != nil {
+		return phase, fmt.Errorf("resolution: %w", err)
+	} else if slices.ContainsFunc(slices.Concat(phase.Resolution...), func(x float64) bool { return x < 0 }) {
+		return phase, fault.Inputf("resolution is negative; give the step of the source, or 0 for any value")
 	}
 	for channel, gain := range p.Gain {
 		phase.Gain[channel] = make([]reservoir.Cycle, len(inputs))

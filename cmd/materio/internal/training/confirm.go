@@ -124,20 +124,20 @@ func scalar(summary *experiment.Summary, name string) (float64, bool) {
 
 func (o *Outcome) addWarnings() {
 	size := max(math.Abs(o.Score), math.Abs(o.TrainingScore))
-	luck := 0.1
+	luck, tie := 0.1, 0.01*size
 	if o.Weights == 0 { // a gate's gap rests on deviations from a few dozen rows
-		luck = 0.4
+		luck, tie = 0.4, 1
 	}
 	if o.TrainingScore-o.Score > luck*size && len(o.Devices) == 1 {
 		o.Notes = append(o.Notes, fmt.Sprintf("Training's own estimate was %.3g, which the confirmation does not "+
-			"bear out. "+
-			"Its time steps may be too coarse (lower train.growth or train.first_step), or the resolutions.",
-			o.TrainingScore))
+			"bear out. The task may hold out too few rows for a steady score, or training's time steps may be too "+
+			"coarse (lower train.growth or train.first_step).", o.TrainingScore))
 	}
 	if o.Score <= o.Untrained {
-		o.Notes = append(o.Notes, "Training did not improve on its start.")
+		o.Notes = append(o.Notes, "Training did not improve on the untrained controls.")
 	}
-	if o.Frozen >= o.Score-0.01*size {
-		o.Notes = append(o.Notes, "Junctions that never change do as well, so their switching adds nothing here.")
+	if o.Frozen >= o.Score-tie {
+		o.Notes = append(o.Notes, "Junctions that never change do as well, so their switching adds nothing here. "+
+			"They may need higher voltages or a longer phase or, if they never forget, a phase that resets them.")
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/stat"
+
 	"example.org/materio/figure"
 	"example.org/materio/internal/report/view"
 	"example.org/materio/internal/version"
@@ -20,7 +22,7 @@ type comparison struct {
 func (o *Outcome) comparisons() []comparison {
 	return slices.DeleteFunc([]comparison{
 		{"Trained", "the score of " + TrainedFile, &o.Score},
-		{"Untrained", "the controls that training started from", &o.Untrained},
+		{"Untrained", "the voltages that the file gives, or else a plain write pulse", &o.Untrained},
 		{"Delay line", "the same readout on as many latest inputs", o.DelayLine},
 		{"Echo state network", "tuned, with as many units as the readout has weights; the median of five", o.EchoState},
 		{"Frozen junctions", "the trained controls on junctions that never change", &o.Frozen},
@@ -35,14 +37,18 @@ func (s *session) page(o *Outcome, trained string) figure.Page {
 		Lead: fmt.Sprintf("Every score is on inputs that training never saw, with the controls rounded to their "+
 			"resolutions, and with adaptive steps at a tolerance of %g. Higher is better.", o.Tolerance),
 	}
-	bars := &figure.Bars{Y: figure.Axis{Label: "score"}, Series: []figure.Series{{Name: "score"}}}
+	bars := &figure.Bars{Y: s.scoreAxis(), Series: []figure.Series{{Name: "score"}}}
+	caption := ""
 	meanings := &figure.Table{Header: []string{"", "score", "what it is"}}
 	for _, c := range o.comparisons() {
 		score := fmt.Sprintf("%.4g", *c.score)
 		page.Facts, meanings.Rows = append(page.Facts, figure.Fact{Label: c.label, Value: score}),
 			append(meanings.Rows, []string{c.label, score, c.meaning})
 		bars.Categories = append(bars.Categories, strings.ToLower(c.label))
-		bars.Series[0].Y = append(bars.Series[0].Y, *c.score)
+		bars.Series[0].Y = append(bars.Series[0].Y, max(*c.score, min(0, o.Score)))
+		if *c.score < min(0, o.Score) {
+			caption = "A rival's negative score is cut off here; the table has it."
+		}
 	}
 	if len(o.Devices) > 1 {
 		page.Facts = append(page.Facts, figure.Fact{Label: "Trained devices",
@@ -50,32 +56,57 @@ func (s *session) page(o *Outcome, trained string) figure.Page {
 	}
 	page.Facts = append(page.Facts, figure.Fact{Label: "Trained controls", Value: fmt.Sprint(o.Controls)},
 		figure.Fact{Label: "Readout weights", Value: fmt.Sprint(o.Weights)})
+	text := ""
+	if o.Weights == 0 {
+		text = "Gates have no readout, so there is no delay line or echo state network to set beside them."
+	}
 	page.Sections = []figure.Section{
-		{Title: "Scores", Figures: []figure.Figure{
-			{ID: "scores", Title: "The score and its rivals", Bars: bars},
-			s.learningCurve(o),
-			{ID: "meanings", Title: "What each is", Table: meanings},
-		}},
+		{Title: "Scores", Text: text, Figures: slices.Concat([]figure.Figure{
+			{ID: "scores", Title: "The score and its rivals", Caption: caption, Bars: bars}, s.learningCurve(o),
+		}, s.gateFigures(o), []figure.Figure{{ID: "meanings", Title: "What each is", Table: meanings}})},
 		{Title: "What to play", Figures: s.controlFigures(o), Text: fmt.Sprintf(
-			"In each phase, an electrode's source is held at bias + gain × input. %s lists these values, and %s the "+
-				"voltages for the inputs of the confirmation.", ControlsFile, VoltagesFile)},
+			"In each phase, an electrode's source is held at bias + gain × input, rounded to its resolution. %s "+
+				"lists these values, and %s the voltages for the inputs of the confirmation.",
+			ControlsFile, VoltagesFile)},
 	}
 	return page
 }
 
+func (s *session) scoreAxis() figure.Axis { return figure.Axis{Label: s.trainer.ScoreName()} }
+
 func (s *session) learningCurve(o *Outcome) figure.Figure {
-	estimate := figure.Series{Name: "training's estimate", Y: s.trainer.Scores}
-	for i := range estimate.Y {
-		estimate.X = append(estimate.X, float64(i+1))
+	const maxPoints = 100
+	scores, estimate := s.trainer.Scores, figure.Series{Name: "training's estimate"}
+	size, done := (len(scores)+maxPoints-1)/maxPoints, 0
+	for block := range slices.Chunk(scores, size) {
+		done += len(block)
+		estimate.X, estimate.Y = append(estimate.X, float64(done)), append(estimate.Y, stat.Mean(block, nil))
 	}
 	confirmed := figure.Series{Name: "confirmed", Style: figure.Dashed,
-		X: []float64{1, float64(len(estimate.X))}, Y: []float64{o.Score, o.Score}}
-	return figure.Figure{ID: "learning", Title: "Learning curve",
-		Caption: "Each estimate comes from one iteration's inputs, on coarse time steps. Where one readout serves a " +
-			"clock, " +
-			"it is allowed an intercept for each position at first, which flatters the early estimates.",
-		Chart: &figure.Chart{X: figure.Axis{Label: "iteration"}, Y: figure.Axis{Label: "score"},
+		X: []float64{1, float64(done)}, Y: []float64{o.Score, o.Score}}
+	caption := "Estimates come from training's own inputs, on coarse time steps."
+	if o.Weights > 0 && s.trainer.Clock > s.trainer.Readouts {
+		caption += " Until near the end, they allow the readout an intercept for each position of the clock."
+	}
+	return figure.Figure{ID: "learning", Title: "Learning curve", Caption: caption,
+		Chart: &figure.Chart{X: figure.Axis{Label: "iteration"}, Y: s.scoreAxis(),
 			Series: []figure.Series{estimate, confirmed}}}
+}
+
+// gateFigures shows the gap of each gate, if the task has any.
+func (s *session) gateFigures(o *Outcome) []figure.Figure {
+	gaps, _ := o.Run.Get(s.TaskName + "_curve").([]float64)
+	if tables := s.trainer.Gates; tables == nil || len(gaps) != len(tables) {
+		return nil
+	}
+	var names []string
+	for _, table := range s.trainer.Gates {
+		names = append(names, "gate "+table)
+	}
+	return []figure.Figure{{ID: "gaps", Title: "Each gate", Caption: "A gate is named by its outputs, for the inputs " +
+		"in rising order. The first gate is at position 0 of the clock, and so on.",
+		Bars: &figure.Bars{Y: figure.Axis{Label: "gap, in deviations"}, Categories: names,
+			Series: []figure.Series{{Name: "gap", Y: gaps}}}}}
 }
 
 func (s *session) controlFigures(o *Outcome) []figure.Figure {
@@ -99,9 +130,8 @@ func (s *session) controlFigures(o *Outcome) []figure.Figure {
 		add(fmt.Sprint("bias-", p), "Bias in phase "+phase.Name, figure.Axis{Label: "bias", Unit: "V"}, phase.Bias)
 		for channel, gains := range phase.Gain {
 			name := gainName(channel, len(phase.Gain))
-			add(fmt.Sprint("gain-", p, "-", channel), "G"+strings.ReplaceAll(name[1:], "_", " of input ")+" in "+
-				"phase "+phase.Name,
-				figure.Axis{Label: "gain", Unit: "V"}, gains)
+			title := "G" + strings.ReplaceAll(name[1:], "_", " of input ") + " in phase " + phase.Name
+			add(fmt.Sprint("gain-", p, "-", channel), title, figure.Axis{Label: "gain", Unit: "V"}, gains)
 		}
 	}
 	resistors := &figure.Bars{Y: figure.Axis{Label: "resistance", Unit: "Ω"},

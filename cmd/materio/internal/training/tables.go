@@ -13,6 +13,9 @@ import (
 // round drops the digits that only rounding has made.
 func round(x float64) float64 {
 	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 12, 64), 64)
+	if x == 0 {
+		return 0 // and not −0
+	}
 	return x
 }
 
@@ -39,7 +42,7 @@ func gainName(channel, channels int) string {
 
 // writeControls writes a row for each position of the clock, phase and electrode.
 func (s *session) writeControls(c train.Controls) error {
-	names := []string{"clock", "phase", "duration", "electrode", "resistance", "read", "bias"}
+	names := []string{"clock", "phase", "duration", "electrode", "resistance", "read", "resolution", "bias"}
 	for channel := range c.Phases[0].Gain {
 		names = append(names, gainName(channel, len(c.Phases[0].Gain)))
 	}
@@ -50,7 +53,7 @@ func (s *session) writeControls(c train.Controls) error {
 				row := append(make([]any, 0, len(names)),
 					position, phase.Name, c.Durations[p], e.Name, c.Resistance[i], flag(slices.Contains(phase.Read, i)))
 				if input := slices.Index(s.Driven, i); input >= 0 {
-					row = append(row, phase.Bias[input][position])
+					row = append(row, phase.Resolution[input][position], phase.Bias[input][position])
 					for _, gains := range phase.Gain {
 						row = append(row, gains[input][position])
 					}

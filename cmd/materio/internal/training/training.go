@@ -89,7 +89,11 @@ func (s *session) run(ctx context.Context, document experiment.Document) (o *Out
 	if err := s.train(ctx); err != nil {
 		return nil, err
 	}
-	if o, err = s.confirm(ctx, s.trainer.Result()); err != nil {
+	controls, err := s.trainer.Result(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if o, err = s.confirm(ctx, controls); err != nil {
 		return nil, err
 	}
 	return o, s.publish(o)
