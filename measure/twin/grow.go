@@ -22,7 +22,7 @@ func (s *search) startSwitching(passive *model, channels []float64, misfit float
 	direct := passive.network().Junctions["g_min"]
 	w := &web{held: s.withRole(Driven, Grounded), width: s.width, direct: direct, siemens: slices.Clone(direct),
 		Graph: complete(passive.graph.Nodes), rng: random.Stream(s.options.Seed, "twin wires")}
-	w.addWires(min(s.options.Wires, max(1, s.train/rowsPerWire)))
+	w.addWires(min(s.options.Wires, max(1, s.train/rowsPerWire)), min(max(20*misfit, 1e-3), 0.5))
 	w.splitStrong()
 
 	m, from := s.newModel(w.Graph, passive.charged, true), passive.split(passive.x)
@@ -93,7 +93,8 @@ func (w *web) couplings() (edges []int) {
 }
 
 // addWires gives each held electrode some inner nodes, and joins each of those to two that touch the same electrodes.
-func (w *web) addWires(count int) {
+// They take over a share of the couplings, and disturb them in proportion, so it should be small if the fit is close.
+func (w *web) addWires(count int, share float64) {
 	const (
 		links, linkShare = 2, 0.1 // of the weaker wire's conductance
 		leastLeft        = 0.2    // of a direct conductance
@@ -103,7 +104,7 @@ func (w *web) addWires(count int) {
 	var totals []float64
 	for _, i := range w.held {
 		for range count {
-			legs := w.drawLegs(i, couplings, 0.5/float64(count))
+			legs := w.drawLegs(i, couplings, share/float64(count))
 			total := floats.Sum(legs)
 			for _, e := range couplings { // by the star-mesh transform
 				w.siemens[e] = max(w.siemens[e]-legs[w.A[e]]*legs[w.B[e]]/total, leastLeft*w.direct[e])

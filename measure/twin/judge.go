@@ -76,14 +76,14 @@ func roughness(values []float64) float64 {
 	return rms(blocks)
 }
 
-// lateError is the sum over channels of the logarithm of the error, in the later half of the training rows.
+// lateError is the mean over channels of the logarithm of the error, in the later half of the training rows.
 func (d *data) lateError(channels []float64) (sum float64) {
 	for i, scale := range d.scale {
 		if scale > 0 {
 			sum += math.Log(1e-9 + deviation(d.residuals(channels, i, d.train/2, d.train))/scale)
 		}
 	}
-	return sum
+	return sum / float64(d.width)
 }
 
 // misfit is the share of the currents that a prediction leaves unexplained in the training rows, apart from drift.

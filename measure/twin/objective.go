@@ -184,7 +184,7 @@ func (d *data) loss(blocks []block) (loss float64) {
 	const (
 		driftWeight  = 0.05
 		offsetWeight = 0.02 // prefers a network that explains a channel's level to an offset that does
-		leastError   = 1e-4 // of a channel's deviation
+		errorFloor   = 1e-4 // of a channel's deviation
 	)
 	channels := float64(len(slices.DeleteFunc(slices.Clone(d.scale), func(s float64) bool { return s == 0 })))
 	counts, means := make([]float64, len(blocks)), make([]float64, len(blocks))
@@ -209,7 +209,7 @@ func (d *data) loss(blocks []block) (loss float64) {
 			}
 			squares += driftWeight * counts[b] * (means[b] - offset) * (means[b] - offset)
 		}
-		variance, used := squares/total+leastError*leastError*scale*scale, scale > 0 && total > 0
+		variance, used := squares/total+errorFloor*errorFloor*scale*scale, scale > 0 && total > 0
 		if used {
 			loss += (math.Log(variance/(scale*scale)) + offsetWeight*math.Log1p(offset*offset/(scale*scale))) / channels
 		}

@@ -34,6 +34,8 @@ const (
 	LeastT    = 3.0
 )
 
+const leastError = 1e-3 // of a channel's deviation; the steps are no more accurate
+
 func (c Comparison) clear() bool { return c.Gain >= LeastGain && c.T >= LeastT }
 
 // testSwitching judges, on the training rows from first on, a descent that has not seen them, and whose prediction is
@@ -41,8 +43,8 @@ func (c Comparison) clear() bool { return c.Gain >= LeastGain && c.T >= LeastT }
 func (s *search) testSwitching(ctx context.Context, passive, switching fitted, d *descent, first int,
 ) (test Switching, _ fitted, err error) {
 	test.Change = s.compare(passive.channels, switching.channels, first)
-	if test.Change.clear() && switching.charged != nil {
-		// More steps alone can improve a fit of capacitors, so junctions that never change get the same steps.
+	if test.Change.clear() {
+		// More steps alone can improve a fit, so junctions that never change get the same steps.
 		control, err := s.screen(ctx, []*model{passive.finer()}, s.misfit(passive.channels), first)
 		if err != nil {
 			return test, passive, err
@@ -153,10 +155,7 @@ func regressOn(features [][]float64, target []float64) ([]float64, error) {
 
 // compare says what one prediction gains over a plainer one, in the training rows from first on.
 func (d *data) compare(plain, richer []float64, first int) (best Comparison) {
-	const (
-		blocks     = 10
-		leastError = 1e-3 // of a channel's deviation; the steps are no more accurate
-	)
+	const blocks = 10
 	for g, group := range slices.DeleteFunc(d.groups(), func(group []int) bool { return group == nil }) {
 		gains := make([]float64, blocks)
 		for b := range gains {

@@ -143,7 +143,11 @@ func (s *search) fitWithoutSwitching(ctx context.Context) (resistors, passive fi
 		}
 	}
 	objectives[0].instant = true // nothing in it depends on time
-	if resistors, err = s.predict(ctx, objectives[0].model); err != nil || losses[0]-losses[1] < usefulGain {
+	if resistors, err = s.predict(ctx, objectives[0].model); err == nil && s.trails(resistors.channels, static) {
+		// Otherwise capacitors or switching would be credited with what only further steps gained.
+		resistors, err = s.polish(ctx, resistors)
+	}
+	if err != nil || losses[0]-losses[1] < usefulGain {
 		return resistors, resistors, 0, err
 	}
 	o := objectives[1]
@@ -153,7 +157,23 @@ func (s *search) fitWithoutSwitching(ctx context.Context) (resistors, passive fi
 	if passive, err = s.predict(ctx, o.model); err == nil {
 		passive, err = s.polish(ctx, passive)
 	}
-	return resistors, passive, losses[0] - losses[1], err
+	if err != nil || s.lateError(resistors.channels)-s.lateError(passive.channels) < usefulGain/2 {
+		return resistors, resistors, 0, err
+	}
+	return resistors, passive, losses[0] - losses[1], nil
+}
+
+// trails reports whether a prediction is clearly behind the static regression in some channel.
+func (d *data) trails(channels []float64, static []lag) bool {
+	const behind = 1.5
+	end := min(d.train, d.washout+passiveRows) // of the regression's rows
+	for i, lag := range static {
+		least := max(math.Sqrt(lag.error/float64(end-d.washout)), leastError*d.scale[i])
+		if roughness(d.residuals(channels, i, d.washout, end)) > behind*least {
+			return true
+		}
+	}
+	return false
 }
 
 // polish goes on with a network without switching, by Adam on finer steps, and returns the best that it meets. Each
@@ -176,7 +196,7 @@ func (s *search) polish(ctx context.Context, best fitted) (fitted, error) {
 		if err != nil {
 			return best, err
 		}
-		gain := (s.lateError(best.channels) - s.lateError(polished.channels)) / float64(s.width)
+		gain := s.lateError(best.channels) - s.lateError(polished.channels)
 		if gain > 0 {
 			best = polished
 		}

@@ -257,42 +257,51 @@ func TestBadRecordingsAreRefused(t *testing.T) {
 	}
 }
 
-// The pads of a ring are coupled only to their neighbours. Behind resistors, its admittance is Y·(1 + R·Y)⁻¹.
-func TestSeriesResistorsAreFoundFromTheCouplings(t *testing.T) {
-	const pads, rows = 10, 300
-	for _, ohms := range []float64{0, 30, 200} {
-		rng, ring := random.Stream(1, "ring"), mat.NewDense(pads, pads, nil)
-		for a := range pads {
-			b, g := (a+1)%pads, 1e-2*(0.5+rng.Float64())
-			for _, entry := range [][3]int{{a, a, 1}, {b, b, 1}, {a, b, -1}, {b, a, -1}} {
-				ring.Set(entry[0], entry[1], ring.At(entry[0], entry[1])+g*float64(entry[2]))
-			}
+// ring records 12 pads, each coupled only to its two neighbours. Behind resistors, its admittance is Y·(1 + R·Y)⁻¹.
+// The first few pads are grounded.
+func ring(t *testing.T, ohms float64, grounds int) Recording {
+	const pads, rows = 12, 300
+	rng, bare := random.Stream(1, "ring"), mat.NewDense(pads, pads, nil)
+	for a := range pads {
+		b, g := (a+1)%pads, 1e-2*(0.5+rng.Float64())
+		for _, entry := range [][3]int{{a, a, 1}, {b, b, 1}, {a, b, -1}, {b, a, -1}} {
+			bare.Set(entry[0], entry[1], bare.At(entry[0], entry[1])+g*float64(entry[2]))
 		}
-		var loaded, admittance mat.Dense
-		loaded.Scale(ohms, ring)
-		loaded.Add(&loaded, mat.NewDiagDense(pads, slices.Repeat([]float64{1}, pads)))
-		volts, _ := Probe{Electrodes: pads, Rows: rows}.Draw(1)
-		drives, currents := mat.NewDense(rows, pads, volts), new(mat.Dense)
-		if err := admittance.Solve(&loaded, ring); err != nil {
-			t.Fatal(err)
-		}
-		currents.Mul(drives, &admittance)
-		currents.Apply(func(_, _ int, x float64) float64 { return x * (1 + 1e-3*rng.NormFloat64()) }, currents)
-		r := Recording{Time: floats.Span(make([]float64, rows), 0, 1)}
-		for i := range pads {
-			r.Electrodes = append(r.Electrodes, Electrode{"", mat.Col(nil, i, drives), mat.Col(nil, i, currents)})
-		}
-		d, err := prepare(r, Options{Train: 0.7})
+	}
+	var loaded, admittance, currents mat.Dense
+	loaded.Scale(ohms, bare)
+	loaded.Add(&loaded, mat.NewDiagDense(pads, slices.Repeat([]float64{1}, pads)))
+	if err := admittance.Solve(&loaded, bare); err != nil {
+		t.Fatal(err)
+	}
+	volts, _ := Probe{Electrodes: pads, Rows: rows}.Draw(1)
+	drives := mat.NewDense(rows, pads, volts)
+	for i := range grounds {
+		drives.SetCol(i, make([]float64, rows))
+	}
+	currents.Mul(drives, &admittance)
+	currents.Apply(func(_, _ int, x float64) float64 { return x*(1+1e-3*rng.NormFloat64()) + 1e-6*rng.NormFloat64() },
+		&currents)
+	r := Recording{Time: floats.Span(make([]float64, rows), 0, 1)}
+	for i := range pads {
+		r.Electrodes = append(r.Electrodes, Electrode{"", mat.Col(nil, i, drives), mat.Col(nil, i, &currents)})
+	}
+	return r
+}
+
+func TestSeriesResistorsAreFoundAndNotTakenForAnythingElse(t *testing.T) {
+	for _, c := range []struct {
+		ohms    float64
+		grounds int
+	}{{0, 0}, {30, 0}, {200, 3}} {
+		r, err := Fit(t.Context(), ring(t, c.ohms, c.grounds), Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		s := search{data: d}
-		_, passive, _, err := s.fitWithoutSwitching(t.Context())
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := passive.network(); math.Abs(got.Resistance-ohms) > 1+0.05*ohms || passive.charged != nil {
-			t.Errorf("%g Ω and capacitors %v, want %g and none", got.Resistance, got.Capacitance, ohms)
+		if n := r.Network; math.Abs(n.Resistance-c.ohms) > 1+0.05*c.ohms || slices.Max(n.Capacitance) > 0 ||
+			r.Switching.Nonlinear || r.Twin.Current > 0.003 {
+			t.Errorf("%+v: %g Ω, capacitors %v, %+v, an error of %g",
+				c, n.Resistance, n.Capacitance, r.Switching, r.Twin.Current)
 		}
 	}
 }
