@@ -32,8 +32,8 @@ type engine struct {
 	before                 []float64 // the voltages of the last row, if there are capacitors
 	potential, shifted     []float64
 	injected, injection    []float64 // the currents into the nodes, or nil for none; and the room for them
-	forcesCurrent          bool      // some source has a compliance, or is a current source
-	hasCompliance, canFail bool      // some source has a compliance; some junctions can fail
+	hasCurrentSource       bool
+	hasCompliance, canFail bool // some source has a compliance; some junctions can fail
 
 	workers *pool.Pool
 	task    func(*engine, *part) // what the thread pool does to each part
@@ -139,9 +139,8 @@ func (e *engine) allocateSystem(d *Design) {
 		e.intercept = e.edgeArray()
 	}
 	e.hasCompliance = slices.ContainsFunc(d.Electrodes, Electrode.hasCompliance)
-	e.forcesCurrent = e.hasCompliance ||
-		slices.ContainsFunc(d.Electrodes, func(x Electrode) bool { return x.Kind == Current })
-	if e.offset != nil || e.forcesCurrent || len(e.padded) > 0 {
+	e.hasCurrentSource = slices.ContainsFunc(d.Electrodes, func(x Electrode) bool { return x.Kind == Current })
+	if e.offset != nil || e.hasCompliance || e.hasCurrentSource || len(e.padded) > 0 {
 		e.injection = device.Array(len(e.potential))
 	}
 	e.injected = e.injection

@@ -139,7 +139,7 @@ func (s *stepper) useIntercept(use bool) {
 	}
 	if s.offset, s.injected = s.intercept, s.injection; !use {
 		s.offset = nil
-		if !s.forcesCurrent {
+		if !s.hasCompliance && !s.hasCurrentSource {
 			s.injected = nil
 		}
 	}

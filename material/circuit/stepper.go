@@ -105,9 +105,13 @@ func (s *stepper) setTolerance(limit float64) {
 	s.tolerance = s.c.design.Tolerance
 	// Among few junctions errors do not average out, and their estimates can vanish by chance. Steps are cheap there.
 	s.tolerance *= min(1, math.Sqrt(float64(max(1, len(s.junctions)))/manyJunctions))
-	if s.forcesCurrent || s.c.design.FailureCurrent > 0 {
+	switch {
+	case s.hasCurrentSource:
 		// A forced current makes the voltage largest while junctions switch, when errors of the states show most.
-		// A failure is a jump, which a small error of its time puts on the wrong side of a row or of another failure.
+		s.tolerance /= 60
+	case s.hasCompliance || s.c.design.FailureCurrent > 0:
+		// So does a compliance, but the drive bounds that voltage. A failure is a jump, which a small error of its time
+		// puts on the wrong side of a row or of another failure.
 		s.tolerance /= 15
 	}
 	s.tolerance = max(min(s.tolerance, limit), minTolerance)
