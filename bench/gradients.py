@@ -122,14 +122,14 @@ def time_ours(timer, file, steps, members):
 
 
 def compare(wires, timer, folder):
-    pairs = write_network(wires, folder)
-    drives = 2 + np.sin(np.arange(max(8, 20_000 // wires)) / 10 + np.arange(MEMBERS)[:, None])
+    pairs, steps = write_network(wires, folder), WORK["rate-balance"] // wires
+    drives = 2 + np.sin(np.arange(steps) / 10 + np.arange(MEMBERS)[:, None])
     with materio.Differentiable(folder / "rate-balance.toml", threads=1) as network:
         response = network.forward(np.stack([drives[0], 0 * drives[0]], axis=1))
         expected = response.backward(current=2 * response.current * [1, 0])["drive"][:, 0]
     dense, sparse = (time_jax(pairs, sparse, drives, expected) for sparse in (False, True))
-    _, ours = time_ours(timer, folder / "rate-balance.toml", 200_000 // wires, MEMBERS)
-    _, alone = time_ours(timer, folder / "rate-balance.toml", 200_000 // wires, 1)
+    _, ours = time_ours(timer, folder / "rate-balance.toml", steps, MEMBERS)
+    _, alone = time_ours(timer, folder / "rate-balance.toml", steps, 1)
     return wires, 1e6 * dense, 1e6 * sparse, 1e6 * ours, min(dense, sparse) / ours, 1e6 * alone
 
 
