@@ -192,8 +192,8 @@ func (s stimulus) strongestProduct(rows, clock int, middle float64) (best produc
 	for lag := 1; lag < clock; lag++ {
 		var products, targets []float64
 		for row := lag; row < rows; row++ {
-			if target := s.targets.Row(row)[0]; !math.IsNaN(target) {
-				products = append(products, (s.inputs.Row(row)[0]-middle)*(s.inputs.Row(row - lag)[0]-middle))
+			if target := s.Targets.Row(row)[0]; !math.IsNaN(target) {
+				products = append(products, (s.Inputs.Row(row)[0]-middle)*(s.Inputs.Row(row - lag)[0]-middle))
 				targets = append(targets, target)
 			}
 		}

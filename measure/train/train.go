@@ -79,6 +79,9 @@ type Problem struct {
 	Readouts int // a readout for each position of a clock of this length; 0 means one for all
 }
 
+// ConfirmationSeed returns the seed on which to confirm the result. Training never draws it.
+func (p *Problem) ConfirmationSeed() uint64 { return (p.Protocol.Seed + 1) % math.MaxInt64 }
+
 // State is all that is needed to go on with a training. It can be saved with encoding/gob.
 type State struct {
 	Controls  Controls

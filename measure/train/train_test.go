@@ -7,8 +7,11 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 
 	"example.org/materio/fault"
 	"example.org/materio/graph"
@@ -234,6 +237,81 @@ func TestHeldOutRowsAreNeverFed(t *testing.T) {
 	}
 }
 
+// numbered is a regression whose input and target are the number of the row.
+func numbered(rows int) task.Regression {
+	numbers := floats.Span(make([]float64, rows), 0, float64(rows-1))
+	return task.Regression{Inputs: task.Columns(numbers), Targets: task.Columns(slices.Clone(numbers))}
+}
+
+func TestHeldOutRowsAreNeverFedIfTargetsHaveGaps(t *testing.T) {
+	// After a washout of 100 rows, 300 have a target and then every tenth of 600. Of those 360, the last 108 are held
+	// out, which begin at row 352.
+	built := numbered(1000)
+	for row := 400; row < 1000; row++ {
+		if row%10 != 9 {
+			built.Targets.Values[row] = math.NaN()
+		}
+	}
+	trainer, last := must(New(t.Context(), problem(built, 0), nil)), 0.0
+	for iteration := range 30 {
+		for _, inputs := range must(trainer.batch(iteration, 0)).inputs {
+			last = max(last, slices.Max(inputs.Values))
+		}
+	}
+	if last >= 352 || last < 352-24 {
+		t.Errorf("the last row that is fed is %g", last)
+	}
+}
+
+func TestEachTrialBeginsFreshWithItsOwnWashout(t *testing.T) {
+	built := numbered(1010)
+	for first := 0; first < 1010; first += 101 {
+		built.Trials = append(built.Trials, first)
+	}
+	trainer := must(New(t.Context(), problem(built, 0), nil))
+	for iteration := range 30 {
+		b := must(trainer.batch(iteration, 0))
+		for stream, inputs := range b.inputs {
+			first := int(inputs.Values[0]) % 101
+			if b.begins[stream] != (first == 0) || first%trainer.Clock != 0 || first+inputs.Len() > 101 {
+				t.Fatalf("a piece starts at row %d of its trial, and is fresh: %v", first, b.begins[stream])
+			}
+			for row, target := range b.targets[stream].Values {
+				if math.IsNaN(target) != (first+row < 10) {
+					t.Fatalf("row %d of a trial has the target %g", first+row, target)
+				}
+			}
+		}
+	}
+}
+
+func TestTheLimitsHoldForTheInputsOfTheConfirmation(t *testing.T) {
+	const outlier = 2000
+	p := problem(nil, 0)
+	p.Iterations, p.Task = 4, func(seed uint64) (task.Task, error) {
+		built := numbered(400)
+		if seed == p.Protocol.Seed+1 {
+			built.Inputs.Values[399] = outlier
+		}
+		return built, nil
+	}
+	for _, phase := range must(Run(t.Context(), p)).Phases {
+		for at := range 4 * p.Clock {
+			if volts := phase.At(at/4, at%4, []float64{outlier}); math.Abs(volts) > p.MaxVoltage+1e-9 {
+				t.Errorf("phase %s reaches %g V", phase.Name, volts)
+			}
+		}
+	}
+}
+
+func TestDurationsAreMultiplesOfDtAndOfTheirResolution(t *testing.T) {
+	p := problem(task.Narma2{}, 0)
+	p.Iterations, p.Duration = 2, []Control{{Range: [2]float64{2e-4, 9e-4}, Resolution: 2.5e-4}}
+	if got := must(Run(t.Context(), p)).Durations; !slices.Equal(got, []float64{5e-4, 5e-4}) {
+		t.Errorf("got %v, want the only common multiple in the range", got)
+	}
+}
+
 func TestMistakesAreNamed(t *testing.T) {
 	for want, spoil := range map[string]func(*Problem){
 		"nothing is marked": func(p *Problem) { p.Bias, p.Gain, p.Duration, p.Resistance = nil, nil, nil, nil },
@@ -242,6 +320,7 @@ func TestMistakesAreNamed(t *testing.T) {
 				Phases: []string{"wirte"}}}
 		},
 		"min_voltage is 2": func(p *Problem) { p.MinVoltage = new(2.0) },
+		"make dt divide":   func(p *Problem) { p.Duration[0].Resolution = 1.01e-4 },
 		"train.clock":      func(p *Problem) { p.Readouts = 3 },
 		"binary":           func(p *Problem) { p.Designs[0].Model = &laws.Binary{} },
 		"max_voltage":      func(p *Problem) { p.Bias = []Control{{Range: [2]float64{5, 6}}} },

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -41,6 +42,9 @@ func (c Control) round(x float64) float64 {
 	low, high := math.Ceil(c.Range[0]/c.Resolution-slack), math.Floor(c.Range[1]/c.Resolution+slack)
 	x = max(low, min(high, math.Round(x/c.Resolution))) * c.Resolution
 	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 14, 64), 64) // 0.3, and not 0.30000000000000004
+	if x == 0 {
+		return 0 // and not −0
+	}
 	return x
 }
 
@@ -145,9 +149,13 @@ func (t *Trainer) findVariables() error {
 		}},
 	} {
 		for _, c := range group.controls {
-			if group.key == "duration" {
-				dt := t.Designs[0].Dt
-				c.Resolution = dt * max(1, math.Ceil(c.Resolution/dt-1e-9))
+			if dt := t.Designs[0].Dt; group.key == "duration" {
+				common := commonMultiple(dt, cmp.Or(c.Resolution, dt))
+				if common > c.Range[1]*(1+1e-9) && c.Resolution > 0 {
+					return fault.Inputf("train.duration: no value in the range is a multiple of both dt = %g and the "+
+						"resolution %g; make dt divide the resolution", dt, c.Resolution)
+				}
+				c.Resolution = common
 			}
 			before := len(t.variables)
 			err := c.each(group.phases, group.electrodes, group.mark)
@@ -164,6 +172,17 @@ func (t *Trainer) findVariables() error {
 		return fault.Inputf("nothing is marked for training; under [train], add such as bias = { range = [-1, 1] }")
 	}
 	return nil
+}
+
+// commonMultiple returns the least multiple of dt that is also one of the step, or else a very large one.
+func commonMultiple(dt, step float64) float64 {
+	const most = 1e6
+	least, other := max(dt, step), min(dt, step)
+	n := 1.0
+	for n < most && math.Abs(math.Remainder(n*least, other)) > 1e-6*other {
+		n++
+	}
+	return dt * math.Round(n*least/dt)
 }
 
 // each calls mark for every phase and electrode that the control applies to.
@@ -222,7 +241,7 @@ func (t *Trainer) excess(phase, input, position int) (centre, excess float64) {
 	centre = p.Bias[input][position] - (low+high)/2
 	for channel, gains := range p.Gain {
 		centre += gains[input][position] * t.inputs.middle[channel]
-		excess += math.Abs(gains[input][position]) * t.inputs.half[channel]
+		excess += math.Abs(gains[input][position]) * t.inputs.reach[channel]
 	}
 	return centre, excess + math.Abs(centre) - (high-low)/2
 }
@@ -235,7 +254,7 @@ func (t *Trainer) confine() {
 		if *v.value = v.clamp(*v.value); v.kind == bias {
 			biasRoom = max(biasRoom, v.Resolution/2)
 		} else if v.kind == gain {
-			reach := math.Abs(t.inputs.middle[v.channel]) + t.inputs.half[v.channel]
+			reach := math.Abs(t.inputs.middle[v.channel]) + t.inputs.reach[v.channel]
 			gainRoom = max(gainRoom, v.Resolution/2*reach*float64(len(t.inputs.middle)))
 		}
 	}
@@ -253,7 +272,7 @@ func (t *Trainer) confine() {
 			if moved = true; v.kind == bias {
 				*v.value = v.clamp(*v.value - math.Copysign(min(excess, math.Abs(centre)), centre))
 			} else {
-				t.turn(v, -math.Copysign(min(excess/t.inputs.half[v.channel], math.Abs(*v.value)), *v.value))
+				t.turn(v, -math.Copysign(min(excess/t.inputs.reach[v.channel], math.Abs(*v.value)), *v.value))
 			}
 		}
 	}

@@ -56,8 +56,7 @@ func recentMean(scores []float64) float64 { return stat.Mean(scores[max(0, len(s
 func (s *session) confirm(ctx context.Context, controls train.Controls) (*Outcome, error) {
 	const finestTolerance = 1e-9
 	t := s.trainer
-	trial := experiment.Confirmation{Seed: (t.Protocol.Seed + 1) % math.MaxInt64, DeviceSeed: s.DeviceSeed,
-		Noise:     t.Noise,
+	trial := experiment.Confirmation{Seed: t.ConfirmationSeed(), DeviceSeed: s.DeviceSeed, Noise: t.Noise,
 		Tolerance: max(round(s.Tolerance/10), finestTolerance)}
 	o := &Outcome{Format: 1, Version: version.Number, Task: s.TaskName, TrainingScore: recentMean(t.Scores),
 		Controls: t.Count(), Iterations: t.Iterations, Seed: trial.Seed, Tolerance: trial.Tolerance,

@@ -67,6 +67,7 @@ func (s *session) writeControls(c train.Controls) error {
 }
 
 // writeVoltages writes what the confirmation played: a row for each input and phase, and a column for each source.
+// The clock starts again with each trial.
 func (s *session) writeVoltages(o *Outcome) error {
 	built, err := s.Task(o.Seed)
 	if err != nil {
@@ -84,6 +85,17 @@ func (s *session) writeVoltages(o *Outcome) error {
 	for _, name := range s.drivenNames() {
 		names = append(names, name+"_voltage")
 	}
+	if len(stimulus.Trials) > 1 {
+		names = append(names, "trial")
+	}
+	var trials, positions []int // of each input
+	trial := 0
+	for first, end := range stimulus.EachTrial() {
+		for position := range end - first {
+			trials, positions = append(trials, trial), append(positions, position)
+		}
+		trial++
+	}
 	starts := []float64{0} // of each phase within an input, and then the whole time
 	for p, duration := range c.Durations {
 		starts = append(starts, starts[p]+duration)
@@ -99,7 +111,9 @@ func (s *session) writeVoltages(o *Outcome) error {
 					flag(len(phase.Read) > 0)}[column]
 			case input < 0:
 				return inputs.Row(row)[column-labels]
+			case input == len(s.Driven):
+				return trials[row]
 			}
-			return round(phase.At(row, input, inputs.Row(row)))
+			return round(phase.At(positions[row], input, inputs.Row(row)))
 		})
 }
