@@ -72,6 +72,7 @@ func (w *netlistWriter) limitedRate(k int, raw, inside []*expr.Node) *expr.Node 
 }
 
 // ramp spreads a jump of a rate over 1e-3 of the states' scales, as an implicit step onto the jump has no solution.
+// Where the voltage drives only one side, the ramp lies wholly on that side, so that nothing creeps below a threshold.
 func (w *netlistWriter) ramp(rate, step *expr.Node) *expr.Node {
 	const maxRamps = 4 // each may double the text
 	margin := step.Margin()
@@ -80,7 +81,13 @@ func (w *netlistWriter) ramp(rate, step *expr.Node) *expr.Node {
 	}
 	w.ramps++
 	yes, no := rate.Branches(step)
-	return w.formula("a*c + b*(1 - c)", yes, no, w.formula("0.5 + 0.5*tanh(4e3*a/b)", margin, w.marginScale(margin)))
+	share := "0.5 + 0.5*tanh(4e3*a/b)"
+	if driven := yes.Uses(w.voltage); driven && !no.Uses(w.voltage) {
+		share = "tanh(max(4e3*a/b, 0))^2"
+	} else if !driven && no.Uses(w.voltage) {
+		share = "1 - tanh(min(4e3*a/b, 0))^2"
+	}
+	return w.formula("a*c + b*(1 - c)", yes, no, w.formula(share, margin, w.marginScale(margin)))
 }
 
 // lag returns a node that follows a jump of the current after a short time, as an implicit step across the jump itself

@@ -185,7 +185,8 @@ func (n *netlist) analysis() {
 	}
 	n.printf("\n.options method=gear reltol=1e-4 abstol=1e-15 vntol=1e-8\n")
 	if n.edge > 0 {
-		n.printf(".options minbreak=%.6g\n", n.edge/10)
+		// A step that ends within minbreak of a corner makes ngspice step over all later corners of that source.
+		n.printf(".options minbreak=%.6g\n", 1e-7*n.edge)
 	}
 	n.printf(".tran %.15g %.15g %.15g %.12g%s\n", n.Dt, float64(n.rows-1)*n.Dt+n.delay(), n.delay(), n.longest, start)
 	for i := range n.Electrodes {

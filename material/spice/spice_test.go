@@ -122,6 +122,27 @@ func TestEveryModelAlone(t *testing.T) {
 	}
 }
 
+func TestJumpsThatFallOnRows(t *testing.T) {
+	for _, model := range []string{"yakopcic", "stanford", "vteam"} {
+		t.Run(model, func(t *testing.T) {
+			agree(t, rows, between(model, single()),
+				signal.Square{Wave: signal.Wave{Amplitude: 1.5, Frequency: 5}, Duty: 0.5})
+		})
+	}
+}
+
+// The default device starts to set at 1.3919 V.
+func TestNothingCreepsJustBelowAThreshold(t *testing.T) {
+	agree(t, rows, between("stanford", single()),
+		signal.Square{Wave: signal.Wave{Amplitude: 1.391, Frequency: 5}, Duty: 0.5})
+}
+
+func TestAWideRangeThatIsCrossedWithinARow(t *testing.T) {
+	d := between("vteam", single())
+	d.Model.(*device.VTEAM).ROff, d.Dt = 1e8, 0.5
+	agree(t, rows, d, signal.Square{Wave: signal.Wave{Amplitude: 1.4, Frequency: 0.05}, Duty: 0.5})
+}
+
 func TestEveryModelInANetwork(t *testing.T) {
 	for _, model := range device.Names() {
 		t.Run(model, func(t *testing.T) {

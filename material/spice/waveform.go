@@ -13,7 +13,7 @@ type timing struct {
 }
 
 func newTiming(dt float64, drives [][]signal.Piece) timing {
-	const edgeShare, stepsInRow, stepsInCycle = 1e-4, 4, 200
+	const edgeShare, stepsInRow, stepsInCycle = 1e-5, 4, 200
 	shortest, longest := dt, dt/stepsInRow
 	for _, pieces := range drives {
 		from := 0.0
