@@ -80,8 +80,11 @@ func (s *symbols) stepLimit(name string) func(model Model, voltage, dt float64) 
 // usableSlope returns dI/dV where it is positive, and NaN where it is negative. Newton's method cannot start from a
 // slope of 0, as of V³ at the origin, so there it gets a small one.
 func (s *symbols) usableSlope() *expr.Node {
-	return s.formula("if(a > 0, a, if(a > -1e-300, 1e-15, sqrt(-1)))", s.current.By(s.voltage))
+	return s.formula("if(a > 0, a, if(a > -1e-300, b, sqrt(-1)))",
+		s.current.By(s.voltage), s.graph.Constant(leastSlope))
 }
+
+const leastSlope = 1e-15 // S
 
 func (c *compiled) conduct(r *routine) func(*Junctions) {
 	return func(j *Junctions) {

@@ -5,9 +5,11 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"example.org/materio/fault"
 	"example.org/materio/internal/expr"
+	"example.org/materio/internal/lazy"
 )
 
 // description is a law as text, in the language of [Equations]. The law's kernels, derivatives and netlist follow from
@@ -106,6 +108,12 @@ func (d *description) parse() (*symbols, error) {
 	for _, state := range d.states {
 		r.readState(state)
 	}
+	if r.err == nil {
+		r.current = r.throughOrigin(r.current)
+		for k, rate := range r.rate {
+			r.rate[k] = r.throughOrigin(rate)
+		}
+	}
 	r.chooseScales()
 	r.jumps, r.plainRate = len(r.jumpsOf(r.current)) > 0, slices.Clone(r.rate)
 	for k := 0; k < len(r.rate) && len(r.rate) > 1 && d.explicit == nil; k++ {
@@ -160,11 +168,34 @@ func (r *reader) define(name string) {
 func (r *reader) read(key, text string) *expr.Node {
 	n, err := r.scope.Parse(text)
 	if err != nil {
-		r.fail("%s: %w", key, err)
+		r.fail("%s: %w%s", key, err, r.hint(text))
 		return r.graph.Constant(0)
 	}
 	return n
 }
+
+// hint returns the cure for a text that is refused, where it follows a habit from other languages or lacks a parameter.
+func (r *reader) hint(text string) string {
+	switch {
+	case strings.Contains(text, "?"):
+		return " (write a ? b : c as if(a, b, c))"
+	case strings.ContainsAny(text, "&|"):
+		return " (write a && b as (a)*(b), and a || b as max(a, b))"
+	}
+	for _, match := range nameInUse().FindAllStringSubmatch(text, -1) {
+		switch name := match[1]; {
+		case match[2] != "" || name == "pi" || r.scope.Names[name] != nil:
+		case name == "t" || name == "time":
+			return ` (for the time, add state.` + name + ` = { rate = "1" })`
+		default:
+			return " (a new name, such as " + name + ", needs a value in parameters)"
+		}
+	}
+	return ""
+}
+
+// nameInUse matches a name, and any bracket or dot after it.
+var nameInUse = lazy.Regexp(`(?:^|[-+*/^(,<>=\s])([\pL_][\pL\d_]*)\s*([(.]?)`)
 
 func (r *reader) readFixed(key, text string) *expr.Node {
 	n := r.read(key, text)

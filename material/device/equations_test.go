@@ -142,6 +142,27 @@ func TestACoupledStateSticksAtAJumpOfItsRate(t *testing.T) {
 	}
 }
 
+func TestALawTakesItsLimitAtZeroVolts(t *testing.T) {
+	for text, slope := range map[string]float64{"2*V + V*abs(V)*exp(-3/abs(V))": 2, "V*(sinh(3*V)/V)": 3} {
+		simdtest.Each(t, func(t *testing.T) {
+			bank, current, got := checked(t, 1, &device.Equations{Current: text}), device.Array(1), device.Array(1)
+			bank.Law.Current(&bank.Junctions, current, got)
+			near(t, text, current[0], 0, 1e-25)
+			near(t, "the slope of "+text, got[0], slope, 1e-12)
+		})
+	}
+	// Merz's law, for a second each at 0 V, 2 V and 0 V.
+	merz := &device.Equations{Conductance: "1 + x", States: states{"x": {Rate: "sign(V)*exp(-2/abs(V))"}}}
+	series, err := device.NewSeries(merz)
+	if err != nil {
+		t.Fatal(err)
+	}
+	current := make([]float64, 4)
+	series.Play([]device.Hold{{Duration: 1}, {Voltage: 2, Duration: 1}, {Duration: 1}, {Voltage: 1}}, 1e-7,
+		[]device.Mounted{{Values: valuesOf(merz), Current: current}})
+	near(t, "the last current", current[3], 1+1/math.E, 1e-6)
+}
+
 func TestMistakesInEquationsAreNamed(t *testing.T) {
 	type model = *device.Equations
 	rate := func(text string) func(model) { return func(e model) { e.States["g"] = device.State{Rate: text} } }
@@ -150,6 +171,11 @@ func TestMistakesInEquationsAreNamed(t *testing.T) {
 		`state.g.rate: at column 5 of "1 - kp*g": "kp" is not defined; did you mean "kp0"?`: rate("1 - kp*g"),
 
 		"state.g.rate is NaN":           rate("sqrt(g - 1)"),
+		"state.g.rate is +Inf":          rate("1/V"),
+		"needs a value in parameters":   rate("2e-3*q*exp(g)"),
+		`add state.t = { rate = "1" }`:  rate("pi*t"),
+		"as if(a, b, c)":                rate("V > 0 ? 1 : 0"),
+		"a && b as (a)*(b)":             rate("V > 0 && g < 1"),
 		"negative slope dI/dV = -1":     current("-V + V^3"),
 		"no source":                     current("1 + V"),
 		"current depends on itself":     current("V - I"),

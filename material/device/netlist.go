@@ -43,6 +43,9 @@ func (s *symbols) netlist(rename map[string]string) Netlist {
 	if s.jumps {
 		current = current.Steps(s.x, func(step *expr.Node) *expr.Node { return w.lag(step, inside) })
 	}
+	if substitute(current.By(s.voltage), s.voltage, s.graph.Constant(0)).Is(0) { // inner nodes would float at 0 V
+		current = s.formula("a + b*c", current, s.graph.Constant(leastSlope), s.voltage)
+	}
 	w.source("Bi p n", s.at(current, inside))
 	if w.failed {
 		return Netlist{}

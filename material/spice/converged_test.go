@@ -63,3 +63,10 @@ func TestTypedEquations(t *testing.T) {
 			"τ": {Rate: "(2e3*I*V - τ)/time"}}}
 	agree(t, rows/2, d, sine(2, 4))
 }
+
+func TestALawWithNoSlopeAtZeroVolts(t *testing.T) {
+	d := between("drift", bridge())
+	d.Model = &device.Equations{Current: "1e-4*(1 + x)*V*abs(V)",
+		States: map[string]device.State{"x": {Rate: "10*V", Start: 0.1, Range: []any{0, 1}}}}
+	agree(t, rows/2, d, sine(1.5, 2))
+}
