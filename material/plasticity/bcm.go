@@ -3,7 +3,6 @@ package plasticity
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"example.org/materio/fault"
@@ -73,28 +72,19 @@ func (c BCMCurve) at(ctx context.Context, b Bench, rate float64, starts ...float
 }
 
 func (c BCMCurve) threshold(ctx context.Context, b Bench, start float64, curve Curve) (float64, error) {
-	var low, high, depressing float64
+	var low, high, depressing sample
 	rounding := 1e-9 * curve.Start
 	for k, change := range curve.Change {
 		if change < -rounding {
-			depressing = c.Rates[k]
-		} else if change > rounding && depressing > 0 {
-			low, high, depressing = depressing, c.Rates[k], 0
+			depressing = sample{c.Rates[k], change}
+		} else if change > rounding && depressing.x > 0 {
+			low, high, depressing = depressing, sample{c.Rates[k], change}, sample{}
 		}
 	}
-	for high-low > 1e-4*low {
-		middle := math.Sqrt(low * high)
-		changes, err := c.at(ctx, b, middle, start)
-		if err != nil {
-			return 0, err
-		}
-		if changes[0] < 0 {
-			low = middle
-		} else {
-			high = middle
-		}
-	}
-	return (low + high) / 2, nil
+	return crossing(low, high, 1e-4, func(rate float64) (float64, error) {
+		changes, err := c.at(ctx, b, rate, start)
+		return changes[0], err
+	})
 }
 
 // BCMRule is the rate-based learning rule of Bienenstock, Cooper and Munro (J. Neurosci. 2, 32, 1982), for conductances

@@ -59,6 +59,8 @@ type deviceBatch struct {
 	dt    float64
 	steps int
 	err   error
+
+	allowed [2]float64 // the latest voltage and duration that the law's step limit was asked about
 }
 
 // load returns devices at rest at the given conductances.
@@ -124,8 +126,9 @@ func (t *deviceBatch) hold(duration float64) {
 			duration, t.Law.Name, maxHoldSteps, t.dt)
 	}
 	// A rest at 0 V needs no step limit: it soon ends in a single jump.
-	if voltage := floats.Norm(t.Voltage, math.Inf(1)); voltage > 0 && t.err == nil {
-		t.err = device.CheckStep(t.model, voltage, duration)
+	voltage := floats.Norm(t.Voltage, math.Inf(1))
+	if pulse := [2]float64{voltage, duration}; voltage > 0 && pulse != t.allowed && t.err == nil {
+		t.allowed, t.err = pulse, device.CheckStep(t.model, voltage, duration)
 	}
 	for step := 0.0; step < steps && duration > 0 && t.err == nil; step++ {
 		t.Step(duration / steps)
