@@ -77,10 +77,12 @@ func (s *stepper) backwardDifference() {
 		w[k] /= rate * (s.Length - nodes[k])
 	}
 	// Junctions can switch in far less time than any capacitor needs. Its voltage then stays as it is, and a still higher
-	// rate would only turn the rounding of that voltage into a large current.
+	// rate would only turn the rounding of that voltage into a large current. A polynomial would magnify it too.
 	const rigid = 1e9
 	if rate*s.dt > rigid {
-		rate = min(rate, rigid/s.shortestTime())
+		if most := rigid / s.shortestTime(); rate > most {
+			rate, w = most, weights{1: 1}
+		}
 	}
 	if s.before != nil {
 		s.combine(s.before, w, dropOf)

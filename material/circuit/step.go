@@ -216,7 +216,7 @@ func (s *stepper) try() verdict {
 	if s.level() && err > 0 {
 		err *= min(1, max(minContraction, err/s.norm(moved))*persistence(check.Move/moved.Move))
 	}
-	if v.limit(err/s.tolerance, order); s.capacitors {
+	if v.limit(err/s.tolerance, order); s.capacitors && !s.brief() {
 		v.limit(capacitorShare*s.potentialError()/s.tolerance, order-1)
 	}
 	if !v.accepted {
@@ -320,7 +320,7 @@ func (s *stepper) potentialError() float64 {
 		miss += (potential - s.shifted[i]) * (potential - s.shifted[i])
 		size += potential*potential + before*before
 	}
-	if miss == 0 || s.justLeftZero() {
+	if miss == 0 {
 		return 0
 	}
 	return math.Sqrt(miss / max(size/2, faint*s.PeakReading[0]))
@@ -329,9 +329,13 @@ func (s *stepper) potentialError() float64 {
 // faint is the squared fraction of its peak below which a reading no longer needs a small relative error.
 const faint = 1e-12
 
-// justLeftZero reports whether the step is a first, tiny one under a drive that varies. If that drive starts from zero,
-// no step has a small relative change.
-func (s *stepper) justLeftZero() bool {
+// brief reports whether the step is so short that its potentials and readings need no check. Where they leave or reach
+// zero, no step has a small relative change. With capacitors that can happen at any time, and otherwise only in the
+// first step under a drive that varies.
+func (s *stepper) brief() bool {
+	if s.capacitors {
+		return s.Length <= min(1e-3, math.Sqrt(s.tolerance))*s.shortestTime()
+	}
 	return s.Count == 2 && !s.steady() && s.Length <= 1e-3*min(s.longestStep(), s.sources.edge-s.Origin)
 }
 
@@ -363,7 +367,7 @@ func (s *stepper) checkReadings(v *verdict) {
 		if miss = math.Sqrt(miss); kind == 1 && s.capacitors {
 			miss -= s.chargingNoise(math.Sqrt(sizes[0]))
 		}
-		if miss > 0 && !s.justLeftZero() && s.Length > 1e-12*s.Elapsed {
+		if miss > 0 && !s.brief() && s.Length > 1e-12*s.Elapsed {
 			v.limit(share*miss/math.Sqrt(max(sizes[kind], faint*s.PeakReading[kind]))/s.tolerance, order)
 		}
 	}
