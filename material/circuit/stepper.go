@@ -113,6 +113,10 @@ func (s *stepper) setTolerance(limit float64) {
 		// So does a compliance, but the drive bounds that voltage. A failure is a jump, which a small error of its time
 		// puts on the wrong side of a row or of another failure.
 		s.tolerance /= 15
+	case s.rounding == nil && device.HasDeadZone(s.c.design.Model):
+		// Near a threshold, a small error of the voltage is a large one of the rate, and no state relaxes to forget it.
+		// Where the rate jumps there, the error is that of rounding the jump.
+		s.tolerance /= 15
 	}
 	s.tolerance = max(min(s.tolerance, limit), minTolerance)
 }

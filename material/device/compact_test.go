@@ -127,3 +127,23 @@ func with(t *testing.T, model device.Model, key string, value float64) device.Mo
 	p.Set(model, value)
 	return model
 }
+
+func TestOnlyThresholdsWithoutRelaxationAreDeadZones(t *testing.T) {
+	relaxing := device.Default[device.VTEAM]()
+	relaxing.Relaxation = 1
+	typed := func(rate string) device.Model {
+		return &device.Equations{Conductance: "1 + x", States: states{"x": {Rate: rate, Range: []any{0, 1}}}}
+	}
+	for want, models := range map[bool][]device.Model{
+		true: {device.Default[device.VTEAM](), device.Default[device.Yakopcic](), typed("max(V - 1, 0)")},
+		false: {relaxing, device.Default[device.Tunnelling](), device.Default[device.RateBalance](),
+			device.Default[device.Memdiode](), device.Default[device.Drift](), device.Default[device.DynamicMemdiode](),
+			typed("max(V - 1, 0) - x"), typed("V^3"), &device.Equations{Conductance: "1"}},
+	} {
+		for k, model := range models {
+			if device.HasDeadZone(model) != want {
+				t.Errorf("model %d, %s: want %v", k, model.Law().Name, want)
+			}
+		}
+	}
+}

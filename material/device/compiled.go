@@ -59,7 +59,7 @@ func compile(law Law, s *symbols) *compiled {
 		law.Current = out.current(c.fuse("current", c.ofStates(s.current, slope)))
 	}
 	out.law, out.junction = law, s.ofParameters(s.start, []*expr.Node{s.on}, c.coefficients)
-	s.limitsProgram, s.compiled = s.ofParameters(s.start, s.low, s.high, s.scale, s.sensitivity), out
+	s.limitsProgram, s.compiled = s.ofParameters(s.start, s.low, s.high, s.scale, s.sensitivity, s.quietRates()), out
 	return out
 }
 
