@@ -41,12 +41,24 @@ func (d Document) With(key string, value any) (Document, error) {
 	return d, nil
 }
 
-// WithFixedSteps returns the document as release 0.1 ran it: a network takes fixed steps.
-func (d Document) WithFixedSteps() (Document, error) {
-	if system := d.table["system"]; system != nil && system != "network" || d.table["stepping"] != nil {
-		return d, nil
+// WithFirstDefaults returns the document as release 0.1 ran it, with the keys whose defaults have since changed.
+func (d Document) WithFirstDefaults() (Document, error) {
+	has := func(table, key string) bool {
+		keys, _ := d.table[table].(map[string]any)
+		return keys[key] != nil
 	}
-	return d.With("stepping", "fixed")
+	var err error
+	set := func(applies bool, key string, value any) {
+		if applies && err == nil {
+			d, err = d.With(key, value)
+		}
+	}
+	isNetwork := d.table["system"] == nil || d.table["system"] == "network"
+	set(isNetwork && d.table["stepping"] == nil, "stepping", "fixed")
+	set(isNetwork && has("network", "seed"), "network.spread_seed", int64(d.Seed()))
+	set(d.table["analysis"] != nil, "analysis.scale", "standard")
+	set(d.table["task"] != nil && !has("readout", "method"), "readout.method", "ridge")
+	return d, err
 }
 
 // alternativeKeys maps a key to its alternatives in the same table, which are removed when it is set.

@@ -22,6 +22,7 @@ type Network struct {
 	SourceName     string  `key:"source" default:"generated" help:"where the network comes from; the key of the same name implies it"`
 	Source         Source  `chosenBy:"source"`
 	Seed           *uint64 `key:"seed" help:"fixes the device (its geometry, its junctions' directions and their spread) while the experiment's seed varies"`
+	SpreadSeed     *uint64 `key:"spread_seed" help:"draws the junctions' spread in place of that seed, to vary it on one geometry"`
 	WireResistance float64 `key:"wire_resistance" default:"0" min:"0" unit:"Ω per unit of length" help:"resistance along the wires; in a crossbar, from one cell to the next"`
 	Stacked        bool    `key:"stacked" help:"let each wire rest on those that fell before it, and keep only the junctions at which they touch"`
 	Diameter       float64 `key:"diameter" above:"0" help:"of stacked wires; it scales their heights, and does not change which of them touch"`

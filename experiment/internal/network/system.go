@@ -2,6 +2,7 @@
 package network
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -96,7 +97,7 @@ func (n *System) setUp(env system.Env, fed bool) (*setup, error) {
 	s := &setup{system: n, network: network, design: circuit.Design{
 		Graph: network.Graph, Model: n.Junction.Model, Imperfections: n.Junction.Imperfections,
 		Dt: n.Dt, Stepping: circuit.Stepping(n.Stepping), Tolerance: n.Tolerance,
-		Seed: env.Seed, DeviceSeed: n.Network.Seed, Threads: env.Threads,
+		Seed: env.Seed, DeviceSeed: cmp.Or(n.Network.SpreadSeed, n.Network.Seed), Threads: env.Threads,
 	}}
 	if s.design.Own, s.notes, err = network.ownValues(n.Junction.Model); err != nil {
 		return nil, err

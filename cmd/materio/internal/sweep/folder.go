@@ -17,7 +17,7 @@ import (
 type Access struct {
 	Force  bool // replace another result
 	Shared bool // the points run on a cluster, so other commands may hold the folder for a moment; see [Sweep.Release]
-	// Follows is the folder of a sweep whose default stepping a new sweep takes over, so that a search is
+	// Follows is the folder of a sweep whose defaults a new sweep takes over, so that a search is
 	// never a mixture.
 	Follows string
 }

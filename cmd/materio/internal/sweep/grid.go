@@ -47,6 +47,8 @@ type grid struct {
 	axes   []Axis
 	keys   []string // the varied keys as given, and then the seed
 	points int
+
+	firstDefaults bool // the points take the defaults of release 0.1
 }
 
 func newGrid(d Definition, document experiment.Document, seed uint64) (*grid, error) {
@@ -178,9 +180,14 @@ func (g *grid) values(point int) []string {
 
 // resolve gives the experiment of a point.
 func (g *grid) resolve(document experiment.Document, point int) (*experiment.Experiment, error) {
+	var err error
 	for i, value := range g.values(point) {
-		var err error
 		if document, err = document.With(g.keys[i], experiment.ParseValue(value)); err != nil {
+			return nil, err
+		}
+	}
+	if g.firstDefaults {
+		if document, err = document.WithFirstDefaults(); err != nil {
 			return nil, err
 		}
 	}

@@ -42,7 +42,7 @@ type manifest struct {
 	Text       string            `json:"experiment"` // as written, since the defaults depend on what varies
 	Seed       uint64            `json:"seed"`
 	Inputs     map[string]string `json:"inputs"` // from each path as written to its copy
-	// Adaptive is missing from the sweeps of release 0.1, which finish with the fixed steps that they began with.
+	// Adaptive is missing from the sweeps of release 0.1, which finish with the defaults that they began with.
 	Adaptive bool `json:"adaptive_by_default,omitempty"`
 }
 
@@ -123,14 +123,10 @@ func (m manifest) open(dir string) (s *Sweep, err error) {
 	if s.document, err = experiment.Parse([]byte(m.Text), m.Name, ""); err != nil {
 		return nil, err
 	}
-	if !m.Adaptive {
-		if s.document, err = s.document.WithFixedSteps(); err != nil {
-			return nil, err
-		}
-	}
 	if s.grid, err = newGrid(m.Definition, s.document, m.Seed); err != nil {
 		return nil, err
 	}
+	s.grid.firstDefaults = !m.Adaptive
 	s.schedule = newSchedule(s.grid, s.document)
 	return s, nil
 }

@@ -165,3 +165,27 @@ func TestLargePointsTakeTurnsInMemory(t *testing.T) {
 		}
 	}
 }
+
+func TestASweepOfTheFirstReleaseKeepsItsDefaults(t *testing.T) {
+	m := manifest{Name: "test.toml", Seed: 7, Definition: Definition{Vary: []string{"dt=0.1,0.2"}, Seeds: 2}, Text: `
+network = { wires = 30, degree = 12, seed = 3 }
+electrode = [{ at = "leftmost", drive = { shape = "input" } }, { at = "rightmost" }]
+task = [{ kind = "memory" }]
+analysis = { measures = ["storage"] }`}
+	for _, m.Adaptive = range []bool{false, true} {
+		s, err := m.open(t.TempDir())
+		if err != nil {
+			t.Fatal(err)
+		}
+		e, err := s.Experiment(1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		text, _ := e.TOML()
+		for _, line := range []string{`stepping = "fixed"`, `method = "ridge"`, `scale = "standard"`, "spread_seed = 8"} {
+			if strings.Contains(strings.ReplaceAll(string(text), "'", `"`), line) == m.Adaptive {
+				t.Errorf("adaptive by default: %v, and %s", m.Adaptive, line)
+			}
+		}
+	}
+}
