@@ -19,6 +19,7 @@ var (
 	tableExtension = lazy.Regexp(`(?i)^(\.(csv|tsv|txt|dat|asc|lvm|prn|xls[xm]?|npy|npz|\d+))?$`)
 	// notData matches hidden files, Excel's lock files and notes.
 	notData      = lazy.Regexp(`(?i)^(\.|~\$|(readme|notes?|licen[cs]e)(\.|$))`)
+	settingsName = lazy.Regexp(`(?i)(^(calc|setup|info|summary|notes?|parameters)|(^|[ _-])(settings?|metadata))$`)
 	numberInName = lazy.Regexp(`(?:(?:^|[_ =])-)?\d+(?:\.\d+)?`)
 )
 
@@ -40,6 +41,7 @@ func (l Layout) readFolder(dir string) (runs []*Table, err error) {
 		return nil, fault.Inputf("%s is a folder with no tables; give a file, or a folder of csv, txt, xlsx or npy files",
 			dir)
 	}
+	names = withoutSettings(names)
 	sortNumerically(names)
 	inFiles, err := parallel.Map(context.Background(), l.Threads, names, func(name string) ([]*Table, error) {
 		alone := l
@@ -59,6 +61,17 @@ func (l Layout) readFolder(dir string) (runs []*Table, err error) {
 		runs = append(runs, inFile...)
 	}
 	return runs, nil
+}
+
+// withoutSettings leaves out the files or sheets that instruments save beside the runs, unless there are no others.
+func withoutSettings(names []string) []string {
+	runs := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return settingsName().MatchString(stem(name))
+	})
+	if len(runs) == 0 {
+		return names
+	}
+	return runs
 }
 
 // stem drops a file's extension, unless that is its number.
@@ -82,7 +95,8 @@ func sortNumerically(names []string) {
 		for _, at := range numberInName().FindAllStringIndex(text, -1) {
 			digits := strings.TrimLeft(text[at[0]:at[1]], "_ =")
 			number, _ := strconv.ParseFloat(digits, 64) // the pattern admits only numbers
-			pieces[name], done = append(pieces[name], piece{text[done : at[1]-len(digits)], number}), at[1]
+			before := strings.TrimRight(text[done:at[1]-len(digits)], "_ -")
+			pieces[name], done = append(pieces[name], piece{before, number}), at[1]
 		}
 		pieces[name] = append(pieces[name], piece{text: text[done:]})
 	}

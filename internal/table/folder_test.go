@@ -20,7 +20,7 @@ func saveFolder(t *testing.T, files map[string]string) string {
 
 func TestNumericOrder(t *testing.T) {
 	want := []string{"bias_-1.csv", "bias_0.25.csv", "bias_0.5.csv", "day-2 run9.csv", "day-2 run10.csv", "day-10.csv",
-		"scan.002", "Scan.010"}
+		"run_2.csv", "run10.csv", "scan.002", "Scan.010"}
 	names := slices.Clone(want)
 	slices.Reverse(names)
 	if sortNumerically(names); !slices.Equal(names, want) {
@@ -30,7 +30,8 @@ func TestNumericOrder(t *testing.T) {
 
 func TestFolders(t *testing.T) {
 	dir := saveFolder(t, map[string]string{"s_10.csv": "t,v\n0,5\n1,nan\n", "s_2.csv": "v (mV),t\n3000,0\n4000,1\n",
-		"s_1.csv": "t,v\n0,1\n1,2\n", "README.txt": "words", ".hidden": "", "plot.png": ""})
+		"s_1.csv": "t,v\n0,1\n1,2\n", "README.txt": "words", "s_settings.txt": "NPLC = 1",
+		".hidden": "", "plot.png": ""})
 	table := mustRead(t, Layout{}, dir)
 	columns, err := table.WithGaps("v", RunColumn)
 	labels, _ := table.Labels(RunColumn)

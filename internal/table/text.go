@@ -160,7 +160,7 @@ func (p *parser) parse(block []byte) error {
 
 func (p *parser) addRow(r *delimited.Record) error {
 	t := p.table
-	if delimited.IsFooter(r.Cell(0), p.series[0].kind) {
+	if p.footer == nil && p.EndsRows(r) {
 		p.footer = fault.Inputf("%s, line %d: %.40q is among the rows of data; delete the line", t.Path, r.Line, r.Raw)
 		return nil
 	}

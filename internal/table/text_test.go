@@ -68,6 +68,11 @@ var forms = map[string]string{
 	"quotes":             "\"a \"\"b\"\",\nc\",\"v\"\n\"x,\ny\",\"0,5\"\nz,\"-1,25\"\n5\" disk,\"3\"\n",
 	"titles": "Run 3\nRate,1000\n2024-01-01\n\n# by hand\nt,v\n" +
 		"# begins, here\n0,0.5\n1,-1.25\n# pause\n2,3\n",
+	"settings above":             "Start,Stop\n0,2\n\n" + cleanText + strings.Repeat("3,\n", 3),
+	"prose below":                cleanText + "\nFinished at 10:00\nOperator: me, again\n\x1a",
+	"statistics below":           cleanText + "Max,3\nMin,-1.25\n",
+	"commented units":            "t,v\n# s,mV\n0,500\n1,-1250\n2,3e3\n",
+	"introduced units":           "t,v\nin s,in mV\n0,500\n1,-1250\n2,3e3\n",
 	"separator hint":             "sep=;\nt;v\n0;0,5\n1;-1,25\n2;3\n",
 	"rule":                       "t  v\n-- ---\n0 0.5\n1 -1.25\n2 3\n",
 	"unit":                       "t,v (mV)\n0,500\n1,-1250\n2,3e3\n",
@@ -138,7 +143,9 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"t;v\n0,5;1.234\n1,5;2,5\n":          {"line 2", "thousands"},
 		"0,5\n1,25\n":                        {"line 1", "decimal comma"},
 		"v\n1,10\n2,5\n3,7\n":                {"line 2", "two columns"},
-		"t,v (\xb5A)\n0,1\n":                 {"UTF-8"},
+		"t,v (\x83\xcaA)\n0,1\n":             {"UTF-8"},
+		"t,v (?A)\n0,1\n":                    {"prefix"},
+		"t,v\n0,1\nCycle 2\n1,2\n":           {"line 3", "among the rows"},
 		"T,V (MV)\n0,1\n":                    {"mega or milli"},
 		"v,v\n0,1\n":                         {"2 columns"},
 		"0.5,1\n":                            {"no header"},
@@ -197,6 +204,21 @@ func TestUnits(t *testing.T) {
 		"dI/dV": 0, "V_ps": 0, "x_min": 0, "V(t)": 0, "wire_A": 0, "I (a.u.)": 0, "P (Pa)": 0, "time (PM)": 0} {
 		if u := label.Parse(header).Unit; u.Power != power || u.Factor != 0 {
 			t.Errorf("%s: got %+v, want 10^%d", header, u, power)
+		}
+	}
+}
+
+func TestUnitsInAnyPlaceAndSpelling(t *testing.T) {
+	for power, headings := range map[int][]string{
+		-3: {"v_mv", "bias_mv", "TimeMs", "time-ms", "Voltage..mV.", "Voltage (mV) Ch1", "time <ms>"},
+		-6: {"i_ua", "CurrentUa", "I_uA_avg", "I (uA) (avg)", "I (\xb5A)", "I (ÂµA)", `I ($\mu$A)`, "I (muA)",
+			"I (×10⁻⁶ A)", "I (E-6 A)", "I (in uA)", "I (measured; uA)"},
+		0: {"V_rms", "V_ps", "V_pv", "I at 10 mA max", "I_10mA", "I (mA/cm2)", "I_plasma", "time_bins", "t (сек)"},
+	} {
+		for _, heading := range headings {
+			if u := label.Parse(heading).Unit; u.Power != power || u.Problem != "" {
+				t.Errorf("%q has the unit %+v", heading, u)
+			}
 		}
 	}
 }

@@ -105,6 +105,11 @@ func (t *Table) timeColumn(name string) ([]float64, error) {
 		return nil, t.cellError(0, name, "%v may be seconds, or a spreadsheet's count of days; "+
 			"add (s) or (d) to the header", time[0])
 	}
+	// As seconds since 1970, this would be thousands of years ahead.
+	if t.Unit(name) == "" && time[0] > 1e11 {
+		return nil, t.cellError(0, name, "%.0f is too large for seconds; add its unit, such as (ms), to the header, "+
+			"or give --unit", time[0])
+	}
 	return time, nil
 }
 

@@ -72,11 +72,8 @@ func isBinaryWorkbook(path string) bool {
 	return err == nil && string(start) == xlsx.BinarySignature
 }
 
-var (
-	// Keithley's programs save the sheets Settings and Calc beside those of the runs, and put the latest run first.
-	settingsSheet = lazy.Regexp(`(?i)^(settings?|calc|setup|metadata)$`)
-	runSheet      = lazy.Regexp(`(?i)^run ?\d+$`)
-)
+// Keithley's programs put the latest run first.
+var runSheet = lazy.Regexp(`(?i)^(run|cycle|sweep|loop|scan)[ _#-]*\d+$`)
 
 func chooseSheets(book *xlsx.Book, path, asked string) ([]xlsx.Sheet, error) {
 	byName, names := map[string]xlsx.Sheet{}, []string(nil)
@@ -96,9 +93,7 @@ func chooseSheets(book *xlsx.Book, path, asked string) ([]xlsx.Sheet, error) {
 		return nil, fault.Inputf("%s has no visible sheet with rows of numbers; name one, as in %q", path,
 			path+"#Sheet1")
 	}
-	if data := slices.DeleteFunc(slices.Clone(names), settingsSheet().MatchString); len(data) > 0 {
-		names = data
-	}
+	names = withoutSettings(names)
 	if !slices.ContainsFunc(names, func(name string) bool { return !runSheet().MatchString(name) }) {
 		sortNumerically(names)
 	}

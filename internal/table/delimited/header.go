@@ -18,11 +18,8 @@ func (l *Layout) findHeader(records []Record) []Record {
 	if len(lines) == 0 {
 		return nil
 	}
-	body := lines
-	for len(body) > 2 && IsFooter(body[len(body)-1].Cell(0), scalar.Number) {
-		body = body[:len(body)-1]
-	}
-	l.Kinds = commonKinds(tail(body))
+	l.Kinds = commonKinds(tail(withoutFooter(lines)))
+	lines = l.afterSettings(lines)
 	first := slices.IndexFunc(lines, l.IsValidRow)
 	if first < 0 || slices.Max(l.Kinds) <= scalar.Words {
 		first = 1
@@ -33,7 +30,7 @@ func (l *Layout) findHeader(records []Record) []Record {
 	}
 	var rows []Record
 	if header >= 0 {
-		rows = l.useHeader(lines, header)
+		rows = l.useHeader(l.withCommentedUnits(records, lines, header), header)
 	} else {
 		for first > 0 && !isTitle(lines[first-1]) {
 			first--
@@ -44,6 +41,47 @@ func (l *Layout) findHeader(records []Record) []Record {
 	}
 	l.Kinds = append(l.Kinds, make([]scalar.Kind, max(0, len(l.Headings)-len(l.Kinds)))...)
 	return rows
+}
+
+// afterSettings skips a few rows of numbers, such as a sweep's start and stop, that lie above the header of a far
+// longer table.
+func (l *Layout) afterSettings(lines []Record) []Record {
+	const maxRows, longer = 5, 5
+	if len(l.Kinds) < 2 || slices.Max(l.Kinds) <= scalar.Words {
+		return lines
+	}
+	rows, last := 0, 0
+	for i, r := range lines {
+		if l.IsValidRow(r) {
+			if rows, last = rows+1, i; rows > maxRows {
+				break
+			}
+		} else if rows > 0 && len(lines)-i > longer*rows && l.isNewHeader(r, lines[:i]) {
+			return lines[last+1:]
+		}
+	}
+	return lines
+}
+
+// isNewHeader reports whether r names every column, each differently, and is not an earlier line again.
+func (l *Layout) isNewHeader(r Record, earlier []Record) bool {
+	names := l.headerCells(r.Raw, l.Delimiter)
+	return len(slices.Compact(names)) >= len(l.Kinds) && !l.isProse(r) &&
+		!slices.ContainsFunc(r.Cells, func(cell []byte) bool { return scalar.KindOf(cell) > scalar.Words }) &&
+		!slices.ContainsFunc(earlier, func(e Record) bool { return bytes.Equal(e.Raw, r.Raw) })
+}
+
+// withCommentedUnits puts back among the lines a comment that holds the units, right below the header.
+func (l *Layout) withCommentedUnits(records, lines []Record, header int) []Record {
+	for _, r := range records {
+		if r.comment && r.Line == lines[header].Line+1 {
+			r.Raw = uncomment(r.Raw)
+			if cells := l.headerCells(r.Raw, l.Delimiter); len(cells) == len(l.Kinds) && isUnitsRow(cells) {
+				return slices.Insert(lines, header+1, r)
+			}
+		}
+	}
+	return lines
 }
 
 func isTitle(r Record) bool {
@@ -300,18 +338,4 @@ func (l *Layout) setHeadings(names, units []string) {
 		}
 		l.Headings[c] = h
 	}
-}
-
-var (
-	footerWord = lazy.Regexp(`(?i)^\W*((grand )?totals?|sum|mean|average|end)\b`)
-	totalLabel = lazy.Regexp(`(?i)^total:?([,;\t]|$)`)
-)
-
-// IsFooter reports whether start begins a footer, such as a line of totals, which looks like data in every column but
-// the first.
-func IsFooter(start []byte, firstColumn scalar.Kind) bool {
-	if firstColumn <= scalar.Words {
-		return len(start) >= 5 && start[0]|0x20 == 't' && start[2]|0x20 == 't' && totalLabel().Match(start)
-	}
-	return len(start) > 0 && (start[0] > '9' || start[0] == '*') && footerWord().Match(start)
 }

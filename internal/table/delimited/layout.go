@@ -94,7 +94,7 @@ func tail(records []Record) []Record { return records[max(len(records)/2, len(re
 
 // findDelimiter picks the delimiter under which most of the text reads as numbers and timestamps.
 func findDelimiter(head []byte) byte {
-	lines := withoutComments(Text{}.splitAll(head, OneColumn))
+	lines := withoutFooter(withoutComments(Text{}.splitAll(head, OneColumn)))
 	best, most := byte(OneColumn), 0
 	for _, delimiter := range []byte{OneColumn, '\t', ';', '|', ',', Spaces} {
 		score := 0

@@ -15,13 +15,18 @@ import (
 const (
 	titleTag = "SetupTitle"
 	namesTag = "DataName"
+	unitsTag = "DataUnit"
 	rowTag   = "DataValue"
+	metaTag  = "MetaData"
 )
 
 // IsTagged reports whether head, the result of [Text.Sample], is the start of a file of tagged blocks.
 func IsTagged(head []byte) bool {
-	return bytes.Contains(head, []byte(namesTag)) && bytes.Contains(head, []byte(rowTag)) ||
-		bytes.HasPrefix(bytes.TrimLeft(head, "\r\n\" "), []byte(titleTag))
+	head = bytes.ToLower(head)
+	at := func(tag string) int {
+		return bytes.Index(bytes.TrimLeft(head, "\r\n\" "), []byte(strings.ToLower(tag)))
+	}
+	return at(namesTag) >= 0 && at(rowTag) >= 0 || at(titleTag) == 0
 }
 
 // untag splits a line into its tag, the delimiter after that, and the rest.
@@ -30,7 +35,13 @@ func untag(line []byte) (tag string, delimiter byte, rest []byte) {
 	if end < 0 {
 		return string(line), ',', nil
 	}
-	return string(bytes.Trim(line[:end], `" `)), line[end], line[end+1:]
+	tag = string(bytes.Trim(line[:end], `" `))
+	for _, known := range []string{rowTag, namesTag, unitsTag, titleTag, metaTag} {
+		if strings.EqualFold(tag, known) {
+			tag = known
+		}
+	}
+	return tag, line[end], line[end+1:]
 }
 
 // TaggedBlocks returns the blocks that hold rows, without their tags, in the order of their measurement. The
@@ -50,7 +61,7 @@ func (x Text) TaggedBlocks() ([]Text, error) {
 			switch tag, delimiter, rest := untag(r.Raw); tag {
 			case namesTag:
 				blocks = append(blocks, block{bytes.Clone(rest), delimiter, r.Line, r.Line, 0, iteration})
-			case rowTag:
+			case rowTag, unitsTag:
 				if blocks == nil {
 					return fault.Inputf("%s, line %d: no %s line names the columns; export the whole test record",
 						x.Name, r.Line, namesTag)
@@ -60,9 +71,9 @@ func (x Text) TaggedBlocks() ([]Text, error) {
 					b.content = append(b.content, '\n')
 				}
 				b.content, b.rows = append(b.content, rest...), b.rows+1
-			case "MetaData":
+			case metaTag:
 				if cells := cellsOf(rest, delimiter); len(cells) > 1 &&
-					string(cells[0]) == "TestRecord.IterationIndex" {
+					strings.EqualFold(string(cells[0]), "TestRecord.IterationIndex") {
 					iteration, _ = strconv.Atoi(string(cells[1])) // with no number, the file's order stands
 				}
 			default:

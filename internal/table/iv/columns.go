@@ -27,13 +27,16 @@ type quantity struct {
 }
 
 func voltageQuantity() quantity {
-	return quantity{"voltage", "V", "V", []string{"voltage", "volt", "volts", "bias", "potential", "spannung", "v",
-		"u"}}
+	return quantity{"voltage", "V", "V", label.VoltageWords}
 }
 
 func currentQuantity() quantity {
-	return quantity{"current", "I", "A", []string{"current", "curr", "amps", "strom", "i"}}
+	return quantity{"current", "I", "A", label.CurrentWords}
 }
+
+// subscripts may follow a quantity's symbol, in any letter case.
+var subscripts = []string{"d", "ds", "meas", "measure", "measured", "out", "dut", "dev", "app", "applied", "drain",
+	"top", "source", "force", "sense", "bias"}
 
 // channel returns what is left of a name without the quantity: "smu2" for "Smu2.V", "a" for "AV" and "ds" for "Vds". It
 // returns false if the name is not one of the quantity.
@@ -44,10 +47,9 @@ func (q quantity) channel(name string) (string, bool) {
 		if !found && len(word) == 2 {
 			rest, found = strings.CutSuffix(strings.ToUpper(word), q.symbol)
 		}
-		if after, starts := strings.CutPrefix(word, q.symbol); !found && starts {
+		if after, starts := strings.CutPrefix(strings.ToUpper(word), q.symbol); !found && starts {
 			rest = after
-			found = len(after) <= 2 || slices.Contains([]string{"meas", "out", "dut", "dev", "app", "drain", "top"},
-				strings.ToLower(after))
+			found = len(after) <= 2 && word[:1] == q.symbol || slices.Contains(subscripts, strings.ToLower(after))
 		}
 		if found {
 			words[i] = rest
@@ -69,14 +71,30 @@ func (q quantity) candidates(t *table.Table) []string {
 	})
 }
 
-// plain returns the column that is called by the quantity's name or symbol, or is the only one in its unit, if any.
-func (q quantity) plain(t *table.Table) string {
+// isCountOrConstant recognises a row number, which may be called "i", and a setting such as a compliance.
+func isCountOrConstant(t *table.Table, name string) bool {
+	values, err := t.Column(name)
+	if err != nil || len(values) < 3 {
+		return false
+	}
+	step := values[1] - values[0]
+	for row, value := range values {
+		if value != values[0]+float64(row)*step {
+			return false
+		}
+	}
+	return step == 0 || step == 1
+}
+
+// plain returns the candidate that is called by the quantity's name or symbol, or is the only one in its unit, if any.
+// With no candidates it returns a column of that name, so that its fault is reported.
+func (q quantity) plain(t *table.Table, candidates []string) string {
 	for _, name := range []string{q.name, q.symbol} {
-		if t.Has(name) {
+		if t.Has(name) && (len(candidates) == 0 || slices.Contains(candidates, t.Listed(name))) {
 			return name
 		}
 	}
-	return only(slices.DeleteFunc(t.Names(), func(name string) bool { return t.Unit(name) != q.unit }))
+	return only(slices.DeleteFunc(slices.Clone(candidates), func(name string) bool { return t.Unit(name) != q.unit }))
 }
 
 // partner returns the one column of the quantity that has the same channel as a column of the other quantity, if any.
@@ -125,10 +143,13 @@ func (l Layout) chooseColumns(t *table.Table) (c columns, err error) {
 func (c *columns) guess(t *table.Table, voltage, current quantity) {
 	voltages, currents := voltage.candidates(t), current.candidates(t)
 	c.guessed = len(voltages) > 1 || len(currents) > 1
+	if len(voltages) == 1 && len(currents) > 1 {
+		currents = slices.DeleteFunc(currents, func(name string) bool { return isCountOrConstant(t, name) })
+	}
 	if c.voltage == "" && c.current != "" {
 		c.voltage = voltage.partner(voltages, current, t.Listed(c.current))
 	}
-	c.voltage = cmp.Or(c.voltage, voltage.plain(t), only(voltages))
+	c.voltage = cmp.Or(c.voltage, voltage.plain(t, voltages), only(voltages))
 	if c.voltage == "" && c.current == "" {
 		var terminals []terminal
 		for _, name := range voltages {
@@ -142,8 +163,8 @@ func (c *columns) guess(t *table.Table, voltage, current quantity) {
 			c.voltage, c.reference = driven.voltage, cmp.Or(c.reference, other.voltage)
 		}
 	}
-	c.current = cmp.Or(c.current, current.partner(currents, voltage, t.Listed(c.voltage)), current.plain(t),
-		only(currents))
+	c.current = cmp.Or(c.current, current.partner(currents, voltage, t.Listed(c.voltage)),
+		current.plain(t, currents), only(currents))
 }
 
 // twoEnds reports whether there are two terminals, and what flows into one flows out of the other. The driven one is

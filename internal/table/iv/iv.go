@@ -160,6 +160,10 @@ func (r *Recording) readValues(t *table.Table, l Layout, names columns) error {
 		r.note("Column %q names no unit, so its peak was read as %.3g A. If it is in µA, give --unit '%[1]s=uA'.",
 			names.current, peak)
 	}
+	if peak := peak(r.Voltage); peak > 200 && t.Unit(names.voltage) == "" {
+		r.note("Column %q names no unit, so its peak was read as %.4g V. If it is in mV, give --unit '%[1]s=mV'.",
+			names.voltage, peak)
+	}
 	return nil
 }
 

@@ -43,6 +43,9 @@ func TestFormsGiveTheSameRecording(t *testing.T) {
 		{header: "CH1 Time,CH1 Voltage,CH1 Current\n", row: plain},
 		{header: "t,Vds,Id\n", row: plain},
 		{header: "t,Vmeas,Imeas\n", row: plain},
+		{header: "sec,vsource,imeas\n", row: plain},
+		{header: "i,t,V,Imeas\n", note: `"Imeas"`, row: func(t, v, i float64) []any { return []any{10 * t, t, v, i} }},
+		{header: "t,V,Limit (A),I1\n", note: `"I1"`, row: func(t, v, i float64) []any { return []any{t, v, 1e-3, i} }},
 		{layout: Layout{Layout: table.Layout{Time: "0"}, Voltage: "1", Current: "2"}, row: plain},
 		{layout: Layout{Layout: table.Layout{Step: 0.1, Names: []string{"V", "I (uA)"}}},
 			row: func(_, v, i float64) []any { return []any{v, i * 1e6} }},
@@ -83,6 +86,14 @@ func TestRefusalsNameTheFlag(t *testing.T) {
 	path := save(t, "t,DrainV,DrainI,GateV,GateI\n", func(t, v, i float64) []any { return []any{t, v, i, 1, 1e-12} })
 	if _, err := (Layout{}).Read(path); !fault.IsInput(err) {
 		t.Error(err)
+	}
+}
+
+func TestMagnitudesMayDipBelowZero(t *testing.T) {
+	path := save(t, "t,V,I\n", func(t, v, i float64) []any { return []any{t, v, math.Abs(i) - 1e-9} })
+	all, err := Layout{}.Read(path)
+	if err != nil || math.Abs(all[0].Current[5]+2e-6) > 2e-9 {
+		t.Error(all, err)
 	}
 }
 

@@ -40,18 +40,20 @@ func (r *Recording) guessSign() string {
 	const clearly = 0.05 // of the peak voltage; below it, an offset may decide the sign
 	threshold := clearly * peak(r.Voltage)
 	var absorbed, delivered float64 // sums of the positive and of the negative powers
-	with, against := 0, 0           // rows, at a clear voltage
+	var with, against float64       // the peak currents of those rows
 	for i, voltage := range r.Voltage {
 		switch power := voltage * r.Current[i]; {
 		case math.Abs(voltage) <= threshold:
 		case power > 0:
-			absorbed, with = absorbed+power, with+1
+			absorbed, with = absorbed+power, max(with, math.Abs(r.Current[i]))
 		case power < 0:
-			delivered, against = delivered-power, against+1
+			delivered, against = delivered-power, max(against, math.Abs(r.Current[i]))
 		}
 	}
-	oneSign := !slices.ContainsFunc(r.Current, func(current float64) bool { return current < 0 }) ||
-		!slices.ContainsFunc(r.Current, func(current float64) bool { return current > 0 })
+	// A baseline that was subtracted from magnitudes leaves a few small readings of the other sign.
+	stray := 0.02 * min(with, against)
+	oneSign := !slices.ContainsFunc(r.Current, func(current float64) bool { return current < -stray }) ||
+		!slices.ContainsFunc(r.Current, func(current float64) bool { return current > stray })
 	switch {
 	case oneSign && with > 0 && against > 0:
 		return Magnitude

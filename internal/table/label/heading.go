@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
+
+	"example.org/materio/internal/lazy"
 )
 
 // Heading is what a header says of one column.
@@ -24,8 +27,8 @@ func Key(name string) string {
 }
 
 // TimeNames lists the usual names of a time column, normalised by [Key], in order of preference.
-var TimeNames = []string{"time", "t", "elapsed time", "elapsed", "relative time", "seconds", "zeit", "timestamp",
-	"time stamp", "datetime", "date time", "date/time", "date"}
+var TimeNames = []string{"time", "t", "elapsed time", "elapsed", "relative time", "seconds", "secs", "sec", "zeit",
+	"timestamp", "time stamp", "datetime", "date time", "date/time", "date"}
 
 // IsTimeName reports whether name matches one of [TimeNames].
 func IsTimeName(name string) bool { return slices.Contains(TimeNames, Key(name)) }
@@ -74,7 +77,45 @@ func Parse(text string) Heading {
 			h.Bare, h.Unit = m[1], u
 		}
 	}
+	if h.Unit == (Unit{}) {
+		h.Unit = unitWithin(text)
+	}
 	return h
+}
+
+// The words, in lower case, that name a voltage and a current.
+var (
+	VoltageWords = []string{"voltage", "voltages", "volt", "volts", "bias", "potential", "spannung", "v", "u"}
+	CurrentWords = []string{"current", "currents", "curr", "amps", "strom", "i"}
+)
+
+// looseUnit matches a small unit that stands apart or begins with a capital. One after a number is a setting, as in
+// "I at 10 mA", and one with a slash is part of another unit.
+var looseUnit = lazy.Regexp(`^(.*[^\d\s/]\s|.*[^\pL\d\s/]|.*\p{Ll})` +
+	`((?i:[muµμ]v|[muµμnp]a|[muµμn]s))(?:$|[^\pL\d/][^/]*$)`)
+
+// unitWithin finds a unit in any other place or letter case, as in "I_uA_avg", "v_mv" or "TimeMs". To be no subscript,
+// it must suit the quantity that the words before it name.
+func unitWithin(text string) Unit {
+	m := looseUnit().FindStringSubmatch(respell(text))
+	if m == nil {
+		return Unit{}
+	}
+	name, symbol := m[1], m[2]
+	names := func(quantity []string) bool {
+		return slices.ContainsFunc(Words(name), func(word string) bool {
+			return slices.Contains(quantity, strings.ToLower(word))
+		})
+	}
+	last, _ := utf8.DecodeLastRuneInString(name)
+	switch u := prefixedUnit(strings.ToLower(symbol)); {
+	case unicode.IsLetter(last) && symbol == strings.ToLower(symbol): // the end of a word, as in "V_rms"
+	case symbol == "MV" || symbol == "MA" || symbol == "Na": // perhaps mega, a moving average, or sodium
+	case u.Base == "V" && names(VoltageWords), u.Base == "A" && names(CurrentWords),
+		u.Base == "s" && MentionsTime(name):
+		return u
+	}
+	return Unit{}
 }
 
 func isSpelledOut(quantity string, u Unit) bool {
