@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // Autocorrelation times, in rows: residuals below the first are only noise, and above the second they show a misfit.
@@ -35,8 +37,14 @@ func (r *race) conclude() (*Result, error) {
 		result.Curves = append(result.Curves, curve)
 	}
 	ranking[0].Errors, result.Ranking = meanErrors(result.Curves), ranking
-	r.estimate(result, e, t)
-	r.noteUndetermined(result, e)
+	if ohms, fits := r.resistor(result, e); fits {
+		result.Estimates = e.estimates()
+		result.warn("A plain resistor of %.5g Ω fits as well as any model, so the data show no switching, "+
+			"and no parameter is determined.", ohms)
+	} else {
+		r.estimate(result, e, t)
+		r.noteUndetermined(result, e)
+	}
 	r.advance()
 	if result.Agreeing == 1 && e.starts > 1 && e.bench.lone() && !result.exact() {
 		result.warn("Only one of %d starts found this fit, so a better one may exist; try more starts.", e.starts)
@@ -48,6 +56,32 @@ func (r *race) conclude() (*Result, error) {
 		}
 	}
 	return result, nil
+}
+
+// resistor returns the best plain resistor, and whether the winner of a race gains no more on it than its parameters
+// would gain on noise, by the Bayesian criterion.
+func (r *race) resistor(result *Result, e *entrant) (ohms float64, fits bool) {
+	var power, squares float64
+	for _, c := range result.Curves {
+		weight := 1 / (rms(c.Current) * rms(c.Current) * float64(c.measuredRows()))
+		for i, current := range c.Current {
+			if !math.IsNaN(current) {
+				power, squares = power+weight*current*c.Voltage[i], squares+weight*c.Voltage[i]*c.Voltage[i]
+			}
+		}
+	}
+	var curves []Curve
+	for _, c := range result.Curves {
+		current := floats.ScaleTo(make([]float64, len(c.Voltage)), power/squares, c.Voltage)
+		curves = append(curves, Curve{Errors: Compare(current, c.Current)})
+	}
+	plain, won := meanErrors(curves), meanErrors(result.Curves)
+	matches := func(miss, best float64) bool {
+		return r.rows*math.Log(max(miss*miss, exactCost)/max(best*best, exactCost)) <
+			float64(len(e.free())-1)*math.Log(r.rows)
+	}
+	return squares / power, r.rivalled && power > 0 && matches(plain.RelativeError, won.RelativeError) &&
+		matches(plain.LogError, won.LogError)
 }
 
 // train fits the leading model to all but the held-out cycles. A lone device is searched afresh, since its best point

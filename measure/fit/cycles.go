@@ -17,11 +17,19 @@ type Cycles struct {
 	Scatter Errors
 }
 
-// cycleStarts returns the first row of each whole repeat of the voltage, and their length in rows. A cycle may rise
-// through the middle of the voltage's range up to four times.
+// cycleStarts returns the first row of each whole repeat of the voltage, and their length in rows.
 func cycleStarts(voltage []float64) (starts []int, length int) {
+	// A train of pulses may begin on top of one. Its rise is then that from the last row.
+	wrapped := slices.Concat(voltage[len(voltage)-1:], voltage)
+	if starts, length = startsByRises(voltage, risesOf(wrapped)); starts != nil {
+		return starts, length
+	}
+	return startsByRises(voltage, risesOf(voltage))
+}
+
+// startsByRises finds the cycles from the voltage's rises, of which a cycle may have up to four.
+func startsByRises(voltage, rises []float64) (starts []int, length int) {
 	const minRows, maxRises = 16, 4
-	rises := risesOf(voltage)
 	for perCycle := 1; perCycle <= maxRises && perCycle < len(rises); perCycle++ {
 		starts, length = nil, len(voltage)
 		for k := 0; k < len(rises); k += perCycle {

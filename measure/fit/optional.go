@@ -25,9 +25,13 @@ func (e *entrant) withhold(p Problem) {
 		field := e.fields[a.field]
 		_, guessed := p.Guess[field.Key]
 		_, bounded := p.Bounds[field.Key]
-		if p.Model == nil && p.Free == nil && !guessed && !bounded && field.Value == absentValue(field.Key) {
+		switch {
+		case p.Model != nil || p.Free != nil || guessed || bounded:
+		case field.Value == absentValue(field.Key):
 			a.withheld, a.absentZ = [2]float64{a.minZ, a.maxZ}, e.guess.z[k]
 			a.lock()
+		case field.Key == "gamma": // a trace of it that only fits noise would seem to tell tau0 from the thresholds
+			a.optional = true
 		}
 	}
 }

@@ -40,6 +40,9 @@ func (r *race) refine() {
 	}
 	r.unturn()
 	for _, e := range r.ahead(photoFinish) {
+		r.unswap(e)
+	}
+	for _, e := range r.ahead(photoFinish) {
 		r.simplify(e)
 	}
 	r.advance()

@@ -33,7 +33,7 @@ type axis struct {
 	field      int
 	scale      scale
 	minZ, maxZ float64
-	// An optional part of the circuit is absent at absentZ, and is kept only if it earns its penalty.
+	// An optional part is absent at absentZ, and is kept only if it earns its penalty.
 	optional bool
 	absentZ  float64
 	seen     bool       // it starts at its guess, as a compliance does where the data show it

@@ -171,7 +171,12 @@ func (r *race) judge(result *Result, e *entrant, deviations []float64, rivals []
 			allowed := max(4*deviation, 0.02*vaguest) // twice as far as the curvature lets a rival be
 			return math.Abs(e.valuesAt(rival)[a.field]-estimate.Value) > allowed
 		})
-		if !estimate.AtBound && deviation < vaguest && !contested {
+		if estimate.AtBound || !(deviation < vaguest) || contested {
+			continue
+		}
+		// A search only nears a bound, so a value that cannot be told from one counts as on it.
+		estimate.AtBound = min(estimate.Value-estimate.Low, estimate.High-estimate.Value) < deviation
+		if !estimate.AtBound {
 			estimate.Determined, estimate.Uncertainty, estimate.Topology = true, deviation, topology
 		}
 	}
@@ -181,7 +186,12 @@ func (r *race) judge(result *Result, e *entrant, deviations []float64, rivals []
 func (r *race) noteUndetermined(result *Result, e *entrant) {
 	order, natural := append(r.namedKeys()["free"], keysOf(e.fields)...), map[string]bool{}
 	for j, k := range e.free() {
-		natural[result.Estimates[j].Key] = e.atDeclaredLimit(k)
+		estimate, field := result.Estimates[j], e.fields[e.axes[k].field]
+		nearest := estimate.Low
+		if estimate.High-estimate.Value < estimate.Value-estimate.Low {
+			nearest = estimate.High
+		}
+		natural[estimate.Key] = e.atDeclaredLimit(k) || estimate.AtBound && (nearest <= field.Min || nearest >= field.Max)
 	}
 	slices.SortFunc(result.Estimates, func(a, b Estimate) int {
 		return slices.Index(order, a.Key) - slices.Index(order, b.Key)

@@ -183,6 +183,11 @@ func (j *Job) readTables(layout iv.Layout, paths []string) (all []fit.Recording,
 		if err != nil {
 			return nil, err
 		}
+		if len(recordings) > 1 {
+			j.notes = append(j.notes, fmt.Sprintf("%s: Each of its %d runs was taken to start from the same state. If "+
+				"they follow one another on one device, give --join rows, which also holds some cycles out.",
+				filepath.Base(path), len(recordings)))
+		}
 		for _, r := range recordings {
 			all = append(all, fit.Recording{Name: r.Name, Time: r.Time, Voltage: r.Voltage, Current: r.Current})
 			for _, note := range r.Notes {
