@@ -33,7 +33,7 @@ func (l Layout) readFolder(dir string) (runs []*Table, err error) {
 	for _, entry := range entries {
 		name := entry.Name()
 		if tableExtension().MatchString(filepath.Ext(name)) && !notData().MatchString(name) &&
-			!isFolder(filepath.Join(dir, name)) {
+			!isFolder(filepath.Join(dir, name)) && !l.excepts(filepath.Join(dir, name)) {
 			names = append(names, name)
 		}
 	}
@@ -61,6 +61,15 @@ func (l Layout) readFolder(dir string) (runs []*Table, err error) {
 		runs = append(runs, inFile...)
 	}
 	return runs, nil
+}
+
+func (l Layout) excepts(path string) bool {
+	return slices.ContainsFunc(l.Except, func(other string) bool {
+		other, _ = SplitSheet(other)
+		one, _ := os.Stat(path) // a file that is missing is the same as no other
+		another, _ := os.Stat(other)
+		return os.SameFile(one, another)
+	})
 }
 
 // withoutSettings leaves out the files or sheets that instruments save beside the runs, unless there are no others.

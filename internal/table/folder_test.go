@@ -49,6 +49,10 @@ func TestFolders(t *testing.T) {
 	_, err = table.Column("s_10")
 	wantRefusal(t, err, "s_10.csv, line 3")
 
+	table = mustRead(t, Layout{Except: []string{filepath.Join(dir, "s_2.csv"), "v"}}, dir)
+	columns, err = table.WithGaps("v")
+	wantPrinted(t, "[[1 2 5 NaN]] <nil>", columns, err)
+
 	_, err = Layout{Join: JoinColumns}.Read(saveFolder(t, map[string]string{"1.txt": "1\n2\n", "2.txt": "1\n"}))
 	wantRefusal(t, err, "2.txt has 1 rows")
 }

@@ -21,6 +21,7 @@ type Layout struct {
 	Delimiter string   // a character, "tab", "space", or "none" for a single column
 	Decimal   string   // "." or ","
 	Join      string   // how several runs become one table: JoinRows or JoinColumns
+	Except    []string // paths that are no runs, though they lie in the folder
 
 	Threads int // that parse a large file; 0 for all cores
 

@@ -2,7 +2,6 @@ package scoring
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -14,7 +13,7 @@ import (
 
 // readWithInputFile reads a recording whose input is in a file of its own. The lengths tell how the two fit together.
 func (f *recordingFlags) readWithInputFile(source *table.Table, saved *task.Saved) (r labRecording, err error) {
-	inputs, names, err := f.readInputFile(source.Path)
+	inputs, names, err := f.readInputFile()
 	if err != nil {
 		return r, err
 	}
@@ -63,13 +62,7 @@ func (f *recordingFlags) readWithInputFile(source *table.Table, saved *task.Save
 }
 
 // readInputFile returns the columns that --input names in the input's file, or else all but its time.
-func (f *recordingFlags) readInputFile(statesPath string) (inputs task.Rows, names []string, err error) {
-	folder, _ := os.Stat(statesPath)
-	if parent, err := os.Stat(filepath.Dir(f.inputFile)); err == nil && os.SameFile(parent, folder) {
-		return inputs, nil, fault.Inputf("%s lies in %s, whose files are all read as states; "+
-			"move it out of that folder",
-			f.inputFile, statesPath)
-	}
+func (f *recordingFlags) readInputFile() (inputs task.Rows, names []string, err error) {
 	source, err := table.Read(f.inputFile)
 	if err != nil {
 		return inputs, nil, err

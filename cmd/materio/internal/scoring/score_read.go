@@ -52,6 +52,7 @@ func (f *recordingFlags) addSequenceFlags(command *cobra.Command) {
 
 // read reads a recording. saved, if not nil, is the readout that it is read for.
 func (f *recordingFlags) read(path string, saved *task.Saved) (r labRecording, err error) {
+	f.layout.Except = append(slices.Clone(f.Inputs), f.inputFile)
 	source, err := f.layout.Read(path)
 	if err != nil {
 		return r, err
@@ -206,26 +207,41 @@ func gapShare(rows task.Rows, column int) float64 {
 	return float64(count(1)) / float64(rows.Len())
 }
 
+// countsRows reports whether a column rises by exactly 1 in every row, but where it starts again with a new trial.
+func countsRows(rows task.Rows, column int) bool {
+	restarts := 0
+	for row := 1; row < rows.Len(); row++ {
+		switch value := rows.Row(row)[column]; value {
+		case rows.Row(row - 1)[column] + 1:
+		case rows.Row(0)[column]:
+			restarts++
+		default:
+			return false
+		}
+	}
+	return 10*restarts < rows.Len()-10
+}
+
 // dropEmptyStates leaves out the states that are empty and, unless the user named them, those that are mostly gaps,
-// since each gap costs a row.
+// since each gap costs a row, and those that number the rows.
 func (r *labRecording) dropEmptyStates(path string, names *[]string, named bool) error {
 	var (
 		columns    []int
 		kept, left []string
 	)
 	for j, name := range *names {
-		if share := gapShare(r.States, j); share == 1 || share > 0.5 && !named {
+		if share := gapShare(r.States, j); share == 1 || !named && (share > 0.5 || countsRows(r.States, j)) {
 			left = append(left, name)
 		} else {
 			columns, kept = append(columns, j), append(kept, name)
 		}
 	}
 	if kept == nil {
-		return fault.Inputf("%s: the states %s are empty or mostly gaps; name columns that were measured in --states",
-			path, firstNames(left))
+		return fault.Inputf("%s: the states %s are row numbers, empty or mostly gaps; "+
+			"name columns that were measured in --states", path, firstNames(left))
 	} else if left != nil {
 		r.Recording, *names = r.Select(columns), kept
-		r.note("Columns that are empty or mostly gaps are left out: %s.", firstNames(left))
+		r.note("Columns that are row numbers, empty or mostly gaps are left out: %s.", firstNames(left))
 	}
 	return nil
 }
