@@ -66,3 +66,20 @@ func TestACapacitorEmptiesAtTheCompliance(t *testing.T) {
 		near(t, "voltage", firstColumn(record(t, c, idle(c, rows)).Voltage, 2), want, 2e-3)
 	}
 }
+
+// The sine is too fast for the compliance, so the source ramps the capacitor at limit/C from each crossing to the next.
+func TestASourceStaysAtItsComplianceBehindASine(t *testing.T) {
+	const farads, limit, rows = 1e-8, 1e-6, 300
+	d := twoTerminal(chain(1), steadyJunction(1e12), 0, 1)
+	d.Capacitance, d.Electrodes[0].Compliance = farads, limit
+	want, volts := make([]float64, rows), 0.0
+	for row := range want {
+		want[row] = volts
+		for k := range 1000 {
+			const most = limit / farads * 1e-6
+			volts += max(-most, min(most, 3*math.Sin(2*math.Pi*8*(float64(row)*1e-3+float64(k+1)*1e-6))-volts))
+		}
+	}
+	c := playing(t, d, sine(3, 8))
+	near(t, "voltage", firstColumn(record(t, c, idle(c, rows)).Voltage, 2), want, 2e-3)
+}

@@ -12,7 +12,7 @@ import (
 // reading stays exactly constant in that form.
 func (s *stepper) fitReadings() {
 	count := s.Count
-	if s.stale { // the step ends at a corner
+	if s.stale || s.switchesLimits() { // the step ends at a corner
 		count = 2
 	}
 	nodes := s.nodes()

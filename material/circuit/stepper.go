@@ -284,7 +284,9 @@ func (s *stepper) advance() {
 	if s.effort += len(s.junctions) + 100; s.effort > longBlock && c.ctx != nil && c.ctx.Err() != nil {
 		c.fail(c.ctx.Err())
 	}
-	s.checkProgress(length)
+	if s.checkProgress(length); length > 0 && s.switchesLimits() {
+		s.Count = 1
+	}
 	if s.stale || reached(s.To, s.sources.edge) {
 		s.restart(s.sources.held)
 	}
