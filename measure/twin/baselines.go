@@ -3,6 +3,7 @@ package twin
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -29,17 +30,27 @@ func (d *data) inputs() readout.Rows {
 
 // readOut fits a ridge readout of every channel on the rows before end, and predicts all the rows of the features.
 func (d *data) readOut(ctx context.Context, features readout.Rows, end int) ([]float64, error) {
-	targets := readout.NewRows(end-d.washout, d.width)
-	for i := range d.width {
-		for k, x := range held(d.column(d.measured, i, d.washout, end)) {
-			targets.Row(k)[i] = x
+	const leastRows = 20
+	channels := slices.Repeat([]float64{math.NaN()}, features.Len()*d.width)
+	for _, group := range d.byGaps(d.washout, end) {
+		if len(group.rows) < leastRows {
+			continue
+		}
+		states := readout.Rows{Width: features.Width,
+			Values: pickRows(features.Range(d.washout, end).Values, features.Width, group.rows)}
+		targets := readout.Rows{Width: len(group.channels)}
+		for _, k := range group.rows {
+			targets.Values = append(targets.Values, pickRows(d.measured[(d.washout+k)*d.width:], 1, group.channels)...)
+		}
+		linear, err := readout.Fit(ctx, readout.DefaultSettings(), states, targets, 1)
+		if err != nil {
+			return nil, err
+		}
+		for at, x := range readout.Predict(linear, features.Values, 1).Values {
+			channels[at/targets.Width*d.width+group.channels[at%targets.Width]] = x
 		}
 	}
-	linear, err := readout.Fit(ctx, readout.DefaultSettings(), features.Range(d.washout, end), targets, 1)
-	if err != nil {
-		return nil, err
-	}
-	return readout.Predict(linear, features.Values, 1).Values, nil
+	return channels, nil
 }
 
 // linearFilter scores a ridge regression on the 30 latest drives, or on fewer if the rows cannot determine so many.

@@ -52,7 +52,7 @@ func (d *data) score(channels []float64) Score {
 		residuals := d.residuals(channels, i, d.train, d.rows)
 		floats.AddConst(-offset, residuals)
 		s.Channels = append(s.Channels, math.NaN())
-		if spread := deviation(d.column(d.measured, i, d.train, d.rows)); spread > 0 {
+		if spread := deviation(d.column(d.measured, i, d.train, d.rows)); spread > 0 && len(present(residuals)) > 0 {
 			s.Channels[i] = rms(residuals) / spread
 		}
 	}

@@ -17,20 +17,17 @@ func (d *data) fitMeters(channels []float64) (meters []rig.FlawedMeter) {
 	var innovations [][]float64
 	for i, offset := range d.offsets(channels) {
 		m := rig.FlawedMeter{Meter: rig.Meter{Electrode: i, Voltage: d.Roles[i] == Floating}}
-		r, signal := held(d.residuals(channels, i, d.washout, d.train)), d.column(channels, i, d.washout, d.train)
+		r, signal := d.residuals(channels, i, d.washout, d.train), d.column(channels, i, d.washout, d.train)
 		floats.AddConst(-mean(r), r)
 		m.Offset = offset
-		m.Noise, m.Relative = splitNoise(r, signal)
+		m.Noise, m.Relative = splitNoise(present(r), pickRows(signal, 1, presentRows(r)))
 		for k, x := range signal {
 			r[k] /= max(math.Hypot(m.Noise, m.Relative*x), math.SmallestNonzeroFloat64)
 		}
-		memory := floats.Dot(r[1:], r[:len(r)-1]) / floats.Dot(r, r)
-		if chance := 3 / math.Sqrt(float64(len(r))); memory > chance {
+		memory, fresh := autoregress(r)
+		if memory > 0 {
 			m.NoiseTime = -d.Interval / math.Log(memory)
-		} else {
-			memory = 0
 		}
-		fresh := floats.AddScaledTo(make([]float64, len(r)-1), r[1:], -memory, r[:len(r)-1])
 		m.Correlation = make([]float64, i)
 		for j, other := range innovations {
 			if c := stat.Correlation(fresh, other, nil); isFinite(c) {
@@ -40,6 +37,23 @@ func (d *data) fitMeters(channels []float64) (meters []rig.FlawedMeter) {
 		meters, innovations = append(meters, m), append(innovations, fresh)
 	}
 	return meters
+}
+
+// autoregress returns the correlation of successive residuals, or 0 if chance explains it, and what that leaves of each.
+// Beside a gap it leaves 0, so that correlations between meters stay those of one matrix.
+func autoregress(r []float64) (memory float64, fresh []float64) {
+	products := present(floats.MulTo(make([]float64, len(r)-1), r[1:], r[:len(r)-1]))
+	pairs := float64(len(products))
+	if c := mean(products) / math.Pow(rms(r), 2); c > 3/math.Sqrt(pairs) {
+		memory = min(c, 1-1/pairs)
+	}
+	fresh = make([]float64, len(r)-1)
+	for k := range fresh {
+		if x := r[k+1] - memory*r[k]; isFinite(x) {
+			fresh[k] = x
+		}
+	}
+	return memory, fresh
 }
 
 // splitNoise returns the likeliest constant part of the residuals' deviation, and the part that grows with the signal.

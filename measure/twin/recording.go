@@ -234,25 +234,6 @@ func (d *data) column(values []float64, i, first, end int) []float64 {
 	return column
 }
 
-func isFinite(x float64) bool { return x-x == 0 }
-
-// present returns the values without their gaps.
-func present(values []float64) []float64 {
-	return slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return !isFinite(x) })
-}
-
-// held returns the values with each gap filled by the value before it, or at the start by the first value.
-func held(values []float64) []float64 {
-	filled, last := slices.Clone(values), append(present(values), 0)[0]
-	for k, x := range filled {
-		if isFinite(x) {
-			last = x
-		}
-		filled[k] = last
-	}
-	return filled
-}
-
 // mean, deviation and rms skip gaps, and give 0 for no values.
 func mean(values []float64) float64 {
 	if values = present(values); len(values) == 0 {

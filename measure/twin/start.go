@@ -26,47 +26,48 @@ func complete(nodes int) graph.Graph {
 type lag struct {
 	tau   float64   // in s
 	gains []float64 // of each driven electrode
-	error float64   // the squared error
+	error float64   // the mean squared error
 }
 
 // regress fits every channel as a lag of the given time constant, read after the given delay.
 func (d *data) regress(tau, delay float64) []lag {
 	sources, first, end := d.withRole(Driven), d.washout, min(d.train, d.washout+passiveRows)
-	filtered, targets := mat.NewDense(end-first, len(sources), nil), mat.NewDense(end-first, d.width, nil)
-	levelled := func(column []float64) []float64 {
-		for part := range slices.Chunk(column, blockRows) {
-			floats.AddConst(-mean(part), part)
-		}
-		return column
+	lags, drives := make([]lag, d.width), make([][]float64, len(sources))
+	for i := range lags {
+		lags[i] = lag{tau, make([]float64, len(sources)), 1e-300}
 	}
 	for j, i := range sources {
-		column := d.column(d.Drive, i, 0, end)
-		level, previous := column[0], column[0]
-		for k, drive := range column {
-			lead := d.lead(k, delay)
-			level = previous + (level-previous)*math.Exp((lead-d.gap(k))/tau)
-			level = drive + (level-drive)*math.Exp(-lead/tau)
-			column[k], previous = level, drive
+		drives[j] = d.lowPass(i, end, tau, delay)[first:]
+	}
+	for _, group := range d.byGaps(first, end) {
+		levelled := func(column []float64) []float64 {
+			column = pickRows(column, 1, group.rows)
+			for part := range slices.Chunk(column, blockRows) {
+				floats.AddConst(-mean(part), part)
+			}
+			return column
 		}
-		filtered.SetCol(j, levelled(column[first:]))
-	}
-	for i := range d.width {
-		targets.SetCol(i, levelled(held(d.column(d.measured, i, first, end))))
-	}
-	var gram mat.SymDense
-	var cross, gains mat.Dense
-	gram.SymOuterK(1, filtered.T())
-	cross.Mul(filtered.T(), targets)
-	ridge := 1e-6*gram.Trace() + 1e-30
-	for j := range sources {
-		gram.SetSym(j, j, gram.At(j, j)+ridge)
-	}
-	_ = gains.Solve(&gram, &cross) // the ridge bounds the condition number
-	lags := make([]lag, d.width)
-	for i := range lags {
-		lags[i] = lag{tau: tau, gains: mat.Col(nil, i, &gains)}
-		explained := mat.Dot(gains.ColView(i), cross.ColView(i))
-		lags[i].error = max(mat.Dot(targets.ColView(i), targets.ColView(i))-explained, 1e-300)
+		filtered := mat.NewDense(len(group.rows), len(sources), nil)
+		targets := mat.NewDense(len(group.rows), len(group.channels), nil)
+		for j, drive := range drives {
+			filtered.SetCol(j, levelled(drive))
+		}
+		for j, i := range group.channels {
+			targets.SetCol(j, levelled(d.column(d.measured, i, first, end)))
+		}
+		var gram mat.SymDense
+		var cross, gains mat.Dense
+		gram.SymOuterK(1, filtered.T())
+		cross.Mul(filtered.T(), targets)
+		ridge := 1e-6*gram.Trace() + 1e-30
+		for j := range sources {
+			gram.SetSym(j, j, gram.At(j, j)+ridge)
+		}
+		_ = gains.Solve(&gram, &cross) // the ridge bounds the condition number
+		for j, i := range group.channels {
+			left := mat.Dot(targets.ColView(j), targets.ColView(j)) - mat.Dot(gains.ColView(j), cross.ColView(j))
+			lags[i] = lag{tau, mat.Col(nil, j, &gains), max(left/float64(len(group.rows)), 1e-300)}
+		}
 	}
 	return lags
 }
@@ -99,8 +100,9 @@ func (d *data) bestLags(static []lag) (best []lag, bestDelay float64) {
 }
 
 // startPassive returns a complete network of resistors that behaves as the lags do. With a delay, it has capacitors on
-// the floating electrodes, and a few inner nodes with capacitors that the fit may put to use.
-func (d *data) startPassive(lags []lag, delay float64, seed uint64) *model {
+// the floating electrodes, and a few inner nodes with capacitors that the fit may put to use. Those are
+// coupled to the held electrodes more strongly by the given factor.
+func (d *data) startPassive(lags []lag, delay, strength float64, seed uint64) *model {
 	const (
 		innerNodes = 4
 		weak       = 1e-3 // of the typical conductance, for a pair of which the lags say nothing
@@ -147,13 +149,16 @@ func (d *data) startPassive(lags []lag, delay float64, seed uint64) *model {
 		if b >= d.width || d.Roles[a] != Floating && d.Roles[b] != Floating {
 			least = 0.1 * total / float64(d.width)
 		}
+		if b >= d.width && int(a) < d.width && d.Roles[a] != Floating {
+			least *= strength
+		}
 		p.conductance[e] = math.Log(max(siemens.At(int(a), b), least*math.Exp(rng.NormFloat64())))
 	}
 	for i, node := range charged {
 		if int(node) < d.width {
 			p.capacitance[i] = math.Log(total * max(lags[node].tau, delay/10))
 		} else {
-			p.capacitance[i] = math.Log(0.1 * total * d.Interval * math.Pow(3, float64(int(node)-d.width-1)))
+			p.capacitance[i] = math.Log(0.1 * total * strength * d.Interval * math.Pow(3, float64(int(node)-d.width-1)))
 		}
 	}
 	if delay > 0 {

@@ -7,14 +7,14 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
-
-	"example.org/materio/measure/readout"
 )
 
 // Switching is the test of whether conductances change with the voltages, and keep that change.
 type Switching struct {
 	// Nonlinear says that Change is clear, and Found that Memory is too.
 	Found, Nonlinear bool
+	// Undecided says that Change is clear, but that linear filters of the drives gain as much. Then it is not Nonlinear.
+	Undecided bool
 	// Change is what junctions that switch gain over those that never change. Memory is what they gain over the best
 	// model in which they forget every earlier row; it is measured only if Nonlinear.
 	Change, Memory Comparison
@@ -38,6 +38,9 @@ const leastError = 1e-3 // of a channel's deviation; the steps are no more accur
 
 func (c Comparison) clear() bool { return c.Gain >= LeastGain && c.T >= LeastT }
 
+// Kept reports whether the twin has junctions that switch.
+func (s Switching) Kept() bool { return s.Change.clear() }
+
 // testSwitching judges, on the training rows from first on, a descent that has not seen them, and whose prediction is
 // switching. It also returns the best network without switching, which it may have fitted further.
 func (s *search) testSwitching(ctx context.Context, passive, switching fitted, d *descent, first int,
@@ -57,17 +60,35 @@ func (s *search) testSwitching(ctx context.Context, passive, switching fitted, d
 			test.Change, passive = change, further
 		}
 	}
-	if test.Misfit, test.Nonlinear = s.misfit(passive.channels), test.Change.clear(); test.Nonlinear {
-		test.Memory, err = d.testMemory(ctx, passive.channels, first)
+	if test.Change.clear() {
+		beyond, err := s.beyondLinear(passive, switching.channels, first)
+		if err != nil {
+			return test, passive, err
+		}
+		test.Nonlinear, test.Undecided = beyond.clear(), !beyond.clear()
+	}
+	if test.Misfit = s.misfit(passive.channels); test.Nonlinear {
+		test.Memory, err = d.testMemory(ctx, passive, first)
 		test.Found = test.Memory.clear()
 	}
 	return test, passive, err
 }
 
-// testMemory compares two regressions of each channel. One sees only what needs no memory in the junctions: a curve of
-// the passive prediction, and the network with its junctions put back to their mean states before every row. The other
-// also sees the network as it is.
-func (s *descent) testMemory(ctx context.Context, passive []float64, tested int) (Comparison, error) {
+// beyondLinear compares two regressions of each channel on linear filters of the drives and the passive prediction, of
+// which one also sees the prediction with switching. Junctions can imitate capacitors that the fit has missed, or a
+// slow meter. Under a drive that repeats every few rows, filters can also imitate junctions.
+func (d *data) beyondLinear(passive fitted, switching []float64, tested int) (Comparison, error) {
+	first := max(d.washout, tested-passiveRows)
+	bank := d.filterBank(first, tested, passive.network().Delay)
+	return d.compareRegressions(first, tested, switching, func(i int) [][]float64 {
+		return append(slices.Clip(bank), d.scaled(passive.channels, i, first))
+	})
+}
+
+// testMemory compares two regressions of each channel. One sees only what needs no memory in the junctions: linear
+// filters of the drives, a curve of the passive prediction, and the network with its junctions put back to their mean
+// states before every row. The other also sees the network as it is.
+func (s *descent) testMemory(ctx context.Context, passive fitted, tested int) (Comparison, error) {
 	const knots = 12
 	_, remembering, err := s.walk(ctx, walkRows, s.train)
 	if err != nil {
@@ -78,37 +99,36 @@ func (s *descent) testMemory(ctx context.Context, passive []float64, tested int)
 	if err != nil {
 		return Comparison{}, err
 	}
-	without, with := make([]float64, len(remembering)), make([]float64, len(remembering))
-	for i, scale := range s.scale {
-		if scale == 0 {
-			continue
-		}
-		column := func(channels []float64) []float64 {
-			column := s.column(channels, i, first, s.train)
-			floats.Scale(1/scale, column)
-			return column
-		}
-		features := [][]float64{column(forgetful), column(passive)}
+	bank := s.filterBank(first, tested, passive.network().Delay)
+	return s.compareRegressions(first, tested, remembering, func(i int) [][]float64 {
+		features := append(slices.Clip(bank), s.scaled(forgetful, i, first), s.scaled(passive.channels, i, first))
 		for knot := range knots { // a quadratic spline
-			hinge := column(passive)
+			hinge := s.scaled(passive.channels, i, first)
 			corner := quantile(hinge, float64(knot)/knots)
 			for k, x := range hinge {
 				hinge[k] = max(x-corner, 0) * (x - corner)
 			}
 			features = append(features, hinge)
 		}
-		for _, into := range [][]float64{without, with} {
-			predicted, err := regressOn(features, held(column(s.measured))[:tested-first])
-			if err != nil {
-				return Comparison{}, err
-			}
-			for k, x := range predicted {
-				into[(first+k)*s.width+i] = x * scale
-			}
-			features = append(features, column(remembering))
-		}
+		return features
+	})
+}
+
+// compareRegressions says what a prediction adds to some features. They are fitted on the rows from first to tested,
+// and judged on the rest of the training rows.
+func (d *data) compareRegressions(first, tested int, prediction []float64, features func(channel int) [][]float64,
+) (Comparison, error) {
+	without, err := d.regressChannels(first, tested, features)
+	if err != nil {
+		return Comparison{}, err
 	}
-	return s.compare(without, with, tested), nil
+	with, err := d.regressChannels(first, tested, func(i int) [][]float64 {
+		return append(features(i), d.scaled(prediction, i, first))
+	})
+	if err != nil {
+		return Comparison{}, err
+	}
+	return d.compare(without, with, tested), nil
 }
 
 // forgetful returns the training rows' channels, from about the given row on, with the junctions in their mean states
@@ -130,27 +150,6 @@ func (s *descent) forgetful(ctx context.Context, first int) ([]float64, error) {
 		w.from = p.end(0)
 	}
 	return channels, nil
-}
-
-// regressOn fits the first rows of some features to a target by least squares, and predicts all their rows.
-func regressOn(features [][]float64, target []float64) ([]float64, error) {
-	const cut = 1e-7 // of the largest singular value
-	rows := readout.NewRows(len(features[0]), len(features))
-	for j, feature := range features {
-		for k, x := range feature {
-			rows.Row(k)[j] = x
-		}
-	}
-	squares, err := readout.NewLeastSquares(rows.Width, 1, 1)
-	if err != nil {
-		return nil, err
-	}
-	squares.Add(rows.Range(0, len(target)).Values, target)
-	linear, err := squares.Solve(cut)
-	if err != nil {
-		return nil, err
-	}
-	return readout.Predict(linear, rows.Values, 1).Values, nil
 }
 
 // compare says what one prediction gains over a plainer one, in the training rows from first on.

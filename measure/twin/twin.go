@@ -102,7 +102,7 @@ func Fit(ctx context.Context, recording Recording, options Options) (*Result, er
 		return nil, err
 	}
 	twin := passive
-	if r.Switching.Nonlinear {
+	if r.Switching.Kept() {
 		if switching, err = s.refine(ctx, descent); err != nil {
 			return nil, err
 		}

@@ -145,7 +145,7 @@ func TestGradientAgreesWithFiniteDifferences(t *testing.T) {
 		t.Fatal(err)
 	}
 	d.ohms = 3000
-	passive := d.startPassive(d.regress(0.03, 0.008), 0.008, 1)
+	passive := d.startPassive(d.regress(0.03, 0.008), 0.008, weakInner, 1)
 	channels, err := passive.network().Run(t.Context(), &d.Setup, d.rows)
 	if err != nil {
 		t.Fatal(err)

@@ -21,7 +21,7 @@ type rival struct {
 
 func rivals(r *twin.Result) []rival {
 	other := rival{"with_switching_", "the twin with switching", r.WithSwitching}
-	if r.Switching.Nonlinear {
+	if r.Switching.Kept() {
 		other = rival{"without_switching_", "the twin without switching", r.WithoutSwitching}
 	}
 	return []rival{{"", "the twin", r.Twin}, other, {"resistors_", "resistors alone", r.Resistors},
@@ -41,6 +41,12 @@ func verdict(r *twin.Result) string {
 		return fmt.Sprintf("The data show nonlinearity, but no switching: junctions that change with the voltage "+
 			"remove %.0f%% of the error (t = %.1f), yet their memory removes %.0f%% of what a model without it "+
 			"leaves (t = %.1f).", 100*s.Change.Gain, s.Change.T, 100*max(s.Memory.Gain, 0), s.Memory.T)
+	}
+	if s.Undecided {
+		return fmt.Sprintf("The data cannot tell whether the chip switches: junctions that change with the voltage "+
+			"remove %.0f%% of the error (t = %.1f), but a linear filter of the drives does as well. The meter may "+
+			"be slow, or the drive too regular. Record a waveform from --probe before you trust the twin's junctions.",
+			100*s.Change.Gain, s.Change.T)
 	}
 	text := fmt.Sprintf("The data show no switching: junctions that change remove %.0f%% of the error "+
 		"(t = %.1f), and a network that never changes leaves %.2g%% of the currents unexplained.",
@@ -62,7 +68,7 @@ func warnings(r *twin.Result) (notes []string) {
 		notes = append(notes, fmt.Sprintf("The data say nothing about these electrodes, whose readings are "+
 			"missing or do not follow the drives: %s.", strings.Join(r.Unexplained, ", ")))
 	}
-	if !r.Switching.Nonlinear && r.Switching.Misfit > poorFit {
+	if !r.Switching.Kept() && r.Switching.Misfit > poorFit {
 		notes = append(notes, "Much of the current is unexplained: it is noise, or a change that the twin's junctions "+
 			"cannot follow.")
 	}
@@ -86,7 +92,14 @@ func Report(r *twin.Result, notes []string) (*experiment.Summary, figure.Page) {
 	page := figure.Page{Title: "Twin", Lead: verdict(r), Warnings: append(warnings(r), notes...), Cite: []string{
 		"K. Montano, G. Milano and C. Ricciardi (2022), doi:10.1088/2634-4386/ac4d86: the rate-balance model."}}
 	fact := func(label, value string) { page.Facts = append(page.Facts, figure.Fact{Label: label, Value: value}) }
-	fact("Switching", map[bool]string{true: "found", false: "not found"}[r.Switching.Found])
+	switch {
+	case r.Switching.Found:
+		fact("Switching", "found")
+	case r.Switching.Undecided:
+		fact("Switching", "undecided")
+	default:
+		fact("Switching", "not found")
+	}
 	fact("Rows", fmt.Sprintf("%d fitted, %d held out", r.TrainRows, len(r.Row)-r.TrainRows))
 	fact("Read delay", view.Quantity(r.Network.Delay, "s"))
 	if !r.Switching.Found && !hasCapacitors(r) {
@@ -122,6 +135,7 @@ func summarise(r *twin.Result, page figure.Page) *experiment.Summary {
 	summary.Set("switching_gain", r.Switching.Change.Gain)
 	summary.Set("switching_t", r.Switching.Change.T)
 	summary.Set("nonlinear", r.Switching.Nonlinear)
+	summary.Set("undecided", r.Switching.Undecided)
 	summary.Set("memory_gain", r.Switching.Memory.Gain)
 	summary.Set("memory_t", r.Switching.Memory.T)
 	summary.Set("passive_misfit", r.Switching.Misfit)
