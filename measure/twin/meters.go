@@ -39,8 +39,8 @@ func (d *data) fitMeters(channels []float64) (meters []rig.FlawedMeter) {
 	return meters
 }
 
-// autoregress returns the correlation of successive residuals, or 0 if chance explains it, and what that leaves of each.
-// Beside a gap it leaves 0, so that correlations between meters stay those of one matrix.
+// autoregress returns the correlation of successive residuals, or 0 if chance explains it, and their innovations.
+// Those are 0 beside a gap, so that correlations between meters stay those of one matrix.
 func autoregress(r []float64) (memory float64, fresh []float64) {
 	products := present(floats.MulTo(make([]float64, len(r)-1), r[1:], r[:len(r)-1]))
 	pairs := float64(len(products))

@@ -11,9 +11,9 @@ import (
 
 // Switching is the test of whether conductances change with the voltages, and keep that change.
 type Switching struct {
-	// Nonlinear says that Change is clear, and Found that Memory is too.
+	// Nonlinear says that Change is clear and that no linear filter explains it, and Found that Memory is too.
 	Found, Nonlinear bool
-	// Undecided says that Change is clear, but that linear filters of the drives gain as much. Then it is not Nonlinear.
+	// Undecided says that Change is clear, but not Nonlinear: linear filters of the drives gain as much.
 	Undecided bool
 	// Change is what junctions that switch gain over those that never change. Memory is what they gain over the best
 	// model in which they forget every earlier row; it is measured only if Nonlinear.

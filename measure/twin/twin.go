@@ -33,6 +33,7 @@ type Result struct {
 	Meters    []rig.FlawedMeter
 	Switching Switching
 	TrainRows int
+	Washout   int // the first of those, in which capacitors are still charging; they are not judged
 	// Measured and Predicted are readings × electrodes, as the meters show them: the voltage of each floating electrode
 	// and the current of each other one. The prediction runs free from the first row, and Simulated adds noise to it.
 	Measured, Predicted, Simulated []float64
@@ -97,7 +98,7 @@ func Fit(ctx context.Context, recording Recording, options Options) (*Result, er
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Setup: d.Setup, TrainRows: d.train, Notes: d.notes}
+	r := &Result{Setup: d.Setup, TrainRows: d.train, Washout: d.washout, Notes: d.notes}
 	if r.Switching, passive, err = s.testSwitching(ctx, passive, switching, descent, tested); err != nil {
 		return nil, err
 	}

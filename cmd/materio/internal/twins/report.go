@@ -68,6 +68,16 @@ func warnings(r *twin.Result) (notes []string) {
 		notes = append(notes, fmt.Sprintf("The data say nothing about these electrodes, whose readings are "+
 			"missing or do not follow the drives: %s.", strings.Join(r.Unexplained, ", ")))
 	}
+	var lost []string
+	for i, name := range r.Names {
+		if r.Twin.Channels[i] > 1 && !slices.Contains(r.Unexplained, name) {
+			lost = append(lost, name)
+		}
+	}
+	if lost != nil {
+		notes = append(notes, fmt.Sprintf("In the held-out rows a constant beats the twin at these electrodes, "+
+			"which may drift: %s.", strings.Join(lost, ", ")))
+	}
 	if !r.Switching.Kept() && r.Switching.Misfit > poorFit {
 		notes = append(notes, "Much of the current is unexplained: it is noise, or a change that the twin's junctions "+
 			"cannot follow.")
@@ -119,6 +129,14 @@ func Report(r *twin.Result, notes []string) (*experiment.Summary, figure.Page) {
 		{Title: "Held-out rows", Figures: append([]figure.Figure{errorBars(r)}, traces(r)...),
 			Text: "Every model runs free from the first row, and sees only the drives."},
 		{Title: "The twin", Figures: []figure.Figure{conductances(r), noiseCorrelation(r), electrodeTable(r)}},
+	}
+	if ranked := rank(r); ranked != nil {
+		left := figure.Section{Title: "What is left", Text: "Measured less the twin, at the best and the worst " +
+			"electrode. A trend is drift, which the twin does not have."}
+		for _, i := range slices.Compact([]int{ranked[0], ranked[len(ranked)-1]}) {
+			left.Figures = append(left.Figures, residuals(r, i))
+		}
+		page.Sections = slices.Insert(page.Sections, 1, left)
 	}
 	return summarise(r, page), page
 }
@@ -184,16 +202,21 @@ func errorBars(r *twin.Result) figure.Figure {
 		Caption: "The voltage of a floating electrode, and the current of any other. At 1, a constant does as well."}
 }
 
-// traces draws the last rows of the best, the median and the worst channel.
-func traces(r *twin.Result) (figures []figure.Figure) {
-	const shownRows = 120
-	var ranked []int
+// rank returns the channels that have a score, the best first.
+func rank(r *twin.Result) (ranked []int) {
 	for i, score := range r.Twin.Channels {
 		if !math.IsNaN(score) {
 			ranked = append(ranked, i)
 		}
 	}
 	slices.SortFunc(ranked, func(a, b int) int { return cmp.Compare(r.Twin.Channels[a], r.Twin.Channels[b]) })
+	return ranked
+}
+
+// traces draws the last rows of the best, the median and the worst channel.
+func traces(r *twin.Result) (figures []figure.Figure) {
+	const shownRows = 120
+	ranked := rank(r)
 	for place := 0; place < 3 && ranked != nil; place++ {
 		i, word := ranked[place*(len(ranked)-1)/2], [3]string{"best", "median", "worst"}[place]
 		measured, predicted := figure.Series{Name: "measured", Style: figure.Points}, figure.Series{Name: "the twin"}
@@ -202,12 +225,30 @@ func traces(r *twin.Result) (figures []figure.Figure) {
 			measured.Y = append(measured.Y, r.Measured[k*len(r.Names)+i])
 			predicted.X, predicted.Y = measured.X, append(predicted.Y, r.Predicted[k*len(r.Names)+i])
 		}
-		figures = append(figures, figure.Figure{ID: word, Title: fmt.Sprintf("The %s channel: %s", word, r.Names[i]),
+		figures = append(figures, figure.Figure{ID: word, Title: fmt.Sprintf("Electrode %s, the %s", r.Names[i], word),
 			Caption: "The last rows of the recording. NRMSE " + number(r.Twin.Channels[i]) + ".",
 			Chart: &figure.Chart{X: figure.Axis{Label: "time", Unit: "s"}, Y: channelAxis(r.Roles[i]),
 				Series: []figure.Series{measured, predicted}}})
 	}
 	return figures
+}
+
+// residuals draws a channel's errors over the recording. A trace hides both small errors and drift.
+func residuals(r *twin.Result, i int) figure.Figure {
+	const mostPoints = 2000
+	left, stride := figure.Series{Name: "measured less the twin", Style: figure.Points}, 1+len(r.Row)/mostPoints
+	for k := r.Washout; k < len(r.Row); k += stride {
+		at := k*len(r.Names) + i
+		left.X, left.Y = append(left.X, float64(r.Row[k])*r.Dt), append(left.Y, r.Measured[at]-r.Predicted[at])
+	}
+	caption := "Without the first rows, which are not judged."
+	if stride > 1 {
+		caption += fmt.Sprintf(" One row in %d is drawn.", stride)
+	}
+	return figure.Figure{ID: fmt.Sprint("left-", i), Title: "Electrode " + r.Names[i], Caption: caption,
+		Chart: &figure.Chart{X: figure.Axis{Label: "time", Unit: "s"}, Y: channelAxis(r.Roles[i]),
+			Series: []figure.Series{left},
+			Marks:  []figure.Mark{{Label: "held out", X: float64(r.Row[r.TrainRows]) * r.Dt}}}}
 }
 
 func conductances(r *twin.Result) figure.Figure {
@@ -252,12 +293,19 @@ func noiseCorrelation(r *twin.Result) figure.Figure {
 func electrodeTable(r *twin.Result) figure.Figure {
 	t := &figure.Table{Header: []string{"electrode", "role", "NRMSE", "offset", "noise", "relative noise",
 		"noise time", "capacitance"}}
+	ifAny := func(x float64, unit string) string {
+		if x == 0 {
+			return "–"
+		}
+		return view.Quantity(x, unit)
+	}
 	for i, name := range r.Names {
 		unit, m := channelAxis(r.Roles[i]).Unit, r.Meters[i]
 		t.Rows = append(t.Rows, []string{name, string(r.Roles[i]), number(r.Twin.Channels[i]),
 			view.Quantity(m.Offset, unit), view.Quantity(m.Noise, unit), fmt.Sprintf("%.2g%%", 100*m.Relative),
-			view.Quantity(m.NoiseTime, "s"), view.Quantity(r.Network.Capacitance[i], "F")})
+			ifAny(m.NoiseTime, "s"), ifAny(r.Network.Capacitance[i], "F")})
 	}
 	return figure.Figure{ID: "electrodes", Title: "Electrodes and their meters", Table: t,
-		Caption: "A floating pad shows only its time constant, so its capacitance is no measurement."}
+		Caption: "The noise is all that the twin leaves unexplained, its own error included. A floating pad shows " +
+			"only its time constant, so its capacitance is no measurement."}
 }
