@@ -7,9 +7,11 @@ import (
 	"example.org/materio/random"
 )
 
+func sine(row int) float64 { return math.Sin(float64(row) / 5) }
+
 func TestSlowMeterIsNotTakenForSwitching(t *testing.T) {
 	shown := 0.0
-	r, err := Fit(t.Context(), twoTerminal(func(k int) float64 { return math.Sin(float64(k) / 5) },
+	r, err := Fit(t.Context(), twoTerminal(1500, sine,
 		func(v float64) float64 {
 			shown += 0.6 * (v - shown)
 			return shown
@@ -25,7 +27,7 @@ func TestSlowMeterIsNotTakenForSwitching(t *testing.T) {
 // Every response to a short train of pulses is also that of some linear filter.
 func TestRegularPulsesLeaveSwitchingUndecided(t *testing.T) {
 	state := 0.0
-	r, err := Fit(t.Context(), twoTerminal(func(k int) float64 { return []float64{1, 1, 0.1, 0.1, 0.1}[k%5] },
+	r, err := Fit(t.Context(), twoTerminal(1000, func(k int) float64 { return []float64{1, 1, 0.1, 0.1, 0.1}[k%5] },
 		func(v float64) float64 {
 			state += 0.1 * (v*v - state)
 			return (1 + 3*state) * v
@@ -41,7 +43,7 @@ func TestRegularPulsesLeaveSwitchingUndecided(t *testing.T) {
 // Two branches, each a resistor and a capacitor in series, lie beside a resistor. No electrode shows their potentials.
 func TestCapacitorsOnInnerNodesAreFound(t *testing.T) {
 	var charged [2]float64
-	recording := twoTerminal(func(k int) float64 { return math.Sin(float64(k) / 5) }, func(v float64) float64 {
+	recording := twoTerminal(400, sine, func(v float64) float64 {
 		current := v
 		for i, tau := range []float64{1.5, 7} { // in rows; the meter is read halfway through one
 			left := math.Exp(-0.5 / tau)
@@ -61,7 +63,8 @@ func TestCapacitorsOnInnerNodesAreFound(t *testing.T) {
 
 func TestGapsSpoilNeitherTheFitsNorTheNoise(t *testing.T) {
 	rng := random.Stream(1, "gaps")
-	recording := twoTerminal(func(int) float64 { return 2*rng.Float64() - 1 }, func(v float64) float64 { return v })
+	recording := twoTerminal(1000, func(int) float64 { return 2*rng.Float64() - 1 },
+		func(v float64) float64 { return v })
 	for k := range recording.Time {
 		if rng.Float64() < 0.4 {
 			recording.Electrodes[0].Current[k] = math.NaN()

@@ -203,9 +203,9 @@ func TestMetersAreRecoveredFromTheirReadings(t *testing.T) {
 }
 
 // twoTerminal records a current that is a function of the voltages so far.
-func twoTerminal(drive func(row int) float64, current func(volts float64) float64) Recording {
+func twoTerminal(rows int, drive func(row int) float64, current func(volts float64) float64) Recording {
 	r, rng := Recording{Electrodes: []Electrode{{Name: "in"}, {Name: "out"}}}, random.Stream(1, "noise")
-	for k := range 1000 {
+	for k := range rows {
 		in, out, v := &r.Electrodes[0], &r.Electrodes[1], drive(k)
 		r.Time, in.Voltage, out.Voltage = append(r.Time, float64(k)), append(in.Voltage, v), append(out.Voltage, 0)
 		in.Current = append(in.Current, 1e-3*current(v)+1e-6*rng.NormFloat64())
@@ -228,7 +228,7 @@ func TestOnlyANonlinearityWithMemoryIsSwitching(t *testing.T) {
 			},
 		} {
 			rng = random.Stream(1, "drive")
-			r, err := Fit(t.Context(), twoTerminal(volts, current), Options{Iterations: 50})
+			r, err := Fit(t.Context(), twoTerminal(1000, volts, current), Options{Iterations: 50})
 			if err != nil {
 				t.Fatal(err)
 			}
