@@ -4,7 +4,7 @@ A hidden chip has 150 wires with 30% spreads, and 16 pads behind 50 Ω. It plays
 and its currents are read with a noise of 0.1% plus 1 µA. The fit is told neither the pads' places, nor the resistors,
 nor the read delay. Controls for NARMA-10 are then trained on the twin alone, by its train.toml with the meters' true
 noise. They are played on the twin and on the hidden chip, with 20,000 fresh inputs and the readouts fitted again.
-Each chip takes about two minutes, or 35 s with --no-training. Needs NumPy.
+Each chip takes several minutes, or about one with --no-training. Needs NumPy.
 """
 
 import argparse
