@@ -208,13 +208,14 @@ func (e *engine) solveAround(t *terminal) {
 // terminates.
 func (c *Circuit) adjustLimits(round int) (moved bool) {
 	const boldRounds = 4
-	slack := 1e-12
-	if round > boldRounds+2*len(c.drive) {
+	slack, charges := 1e-12, c.stepper != nil && c.stepper.capacitors
+	if charges {
+		slack = 0 // in a very short step, taking back any excess of a capacitor's voltage would break the other limit
+	} else if round > boldRounds+2*len(c.drive) {
 		slack = 1e-7 // so that rounding cannot make a tie alternate forever
 	}
 	if round > 100+20*len(c.drive) {
-		// In a very short step, the rounding of the capacitors' currents can exceed any slack. Either mode is then right.
-		if !c.design.Capacitive() {
+		if !charges { // with those it is a tie, in which either mode is right
 			c.fail(errNoConvergence("the compliance limits", c.row))
 		}
 		return false
