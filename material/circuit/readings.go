@@ -63,7 +63,7 @@ func (s *stepper) checkReadings(v *verdict) {
 			sizes[kind] += (end.reading[i]*end.reading[i] + start.reading[i]*start.reading[i]) / 2
 		}
 		if miss = math.Sqrt(miss); kind == 1 && s.capacitors {
-			miss -= s.chargingNoise(math.Sqrt(sizes[0]))
+			miss -= s.chargingNoise(max(math.Sqrt(sizes[0]), s.PeakDrive)) // a wave is rounded as its peak is
 		}
 		if miss > 0 && !s.brief() && s.Length > 1e-12*s.Elapsed {
 			v.limit(share*miss/math.Sqrt(max(sizes[kind], faint*s.PeakReading[kind]))/s.tolerance, order)
