@@ -13,7 +13,7 @@ from timing import measure, print_table
 
 CASES = {
     "narma10": ("train-narma10", []),
-    "narma10-clocked": ("train-narma10", ["readout.clock=12", "train.iterations=1000", "task.rows=8000"]),
+    "narma10-clocked": ("train-narma10", ["readout.clock=12", "train.iterations=800", "task.rows=8000"]),
     "forecast": ("train-forecast", []),
     "memory": ("train-memory", []),
     "gates": ("train-gates", []),
