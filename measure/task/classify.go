@@ -203,7 +203,7 @@ func holdOutByClass(r Recording, p Protocol) (training, test []Sequence, err err
 	byClass, progress := make([][]Sequence, len(r.Classes)), map[Sequence]float64{}
 	settled := map[int]int{} // the end of each trial's washout, by its first row
 	for first, end := range r.EachTrial() {
-		settled[first] = first + p.washout(end-first)
+		settled[first] = first + p.WashoutOf(end-first)
 	}
 	for _, s := range r.Sequences {
 		if s.End > settled[r.trialStart(s.First)] {

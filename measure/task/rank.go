@@ -107,7 +107,7 @@ func (k Rank) streamEnds(r Recording, p Protocol) ([]int, error) {
 	u, pair := r.Inputs.Values, 2*k.Length
 	var free, tied []int
 	for first, last := range r.EachTrial() {
-		for end := first + pair*(1+(p.washout(last-first)+pair-1)/pair); end <= last; end += pair {
+		for end := first + pair*(1+(p.WashoutOf(last-first)+pair-1)/pair); end <= last; end += pair {
 			if !gaps.inputs.Within(end-k.Shared, end) && !gaps.inputs.At(end-k.Length-1) &&
 				!gaps.states.At(end-k.Length-1) && !gaps.states.At(end-1) {
 				free, tied = append(free, end-k.Length-1), append(tied, end-1)

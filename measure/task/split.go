@@ -52,11 +52,12 @@ func pick(table Rows, rows []int) Rows {
 	return picked
 }
 
-func (p Protocol) washout(rows int) int {
-	if p.Washout == nil {
+// WashoutOf returns how many first rows a score leaves out of a trial of so many rows.
+func (s Scoring) WashoutOf(rows int) int {
+	if s.Washout == nil {
 		return min(100, rows/10)
 	}
-	return *p.Washout
+	return *s.Washout
 }
 
 // split divides the rows into training and held-out rows. Each target lies lead rows after its states, and depends on
@@ -70,7 +71,7 @@ func (p Protocol) split(r Recording, history, lead int) (s split, err error) {
 	total := r.Inputs.Len()
 	s.rows = make([]int, 0, total)
 	for first, end := range r.EachTrial() {
-		for row := first + max(p.washout(end-first), history) + lead; row < end; row++ {
+		for row := first + max(p.WashoutOf(end-first), history) + lead; row < end; row++ {
 			if gaps.inputs.Within(row-lead-history, row-lead+1) || gaps.inputs.At(row) || gaps.states.At(row-lead) ||
 				gaps.targets.At(row) {
 				s.skipped++

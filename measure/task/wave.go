@@ -43,7 +43,7 @@ func (c cycles) at(row int) series.Cycle {
 // findCycles fits each trial's input after its washout. Of the first trial, it uses only the rows before heldOut.
 func findCycles(r Recording, p Protocol, heldOut int) (found cycles, err error) {
 	for first, end := range r.EachTrial() {
-		settled := min(first+p.washout(end-first), end)
+		settled := min(first+p.WashoutOf(end-first), end)
 		if first == 0 {
 			end = max(settled, min(end, heldOut))
 		}

@@ -101,20 +101,12 @@ func (s *streams) measureInputs(drawn []stimulus) error {
 	return nil
 }
 
-// washout returns how many of a trial's first rows a score leaves out.
-func washout(scoring task.Scoring, rows int) int {
-	if scoring.Washout != nil {
-		return *scoring.Washout
-	}
-	return min(100, rows/10)
-}
-
 // beforeHeldOut returns a number of first rows in which no input and no target is one that the score holds out. That
 // is a share of the rows that have targets and follow a washout, so with gaps or trials it can begin early.
 func (s stimulus) beforeHeldOut(scoring task.Scoring) int {
 	var scored []int
 	for first, end := range s.EachTrial() {
-		for row := first + washout(scoring, end-first); row < min(end, s.Targets.Len()); row++ {
+		for row := first + scoring.WashoutOf(end-first); row < min(end, s.Targets.Len()); row++ {
 			if !floats.HasNaN(s.Targets.Row(row)) {
 				scored = append(scored, row)
 			}
@@ -158,7 +150,7 @@ func (s *streams) washOut(drawn stimulus) {
 	for first, end := range drawn.EachTrial() {
 		rows := min(few, s.problem.Rows/2)
 		if s.repeats || scoring.Washout != nil {
-			rows = washout(scoring, end-first)
+			rows = scoring.WashoutOf(end - first)
 		}
 		for row := first; row < min(first+rows, end); row++ {
 			floats.AddConst(math.NaN(), drawn.Targets.Row(row))
