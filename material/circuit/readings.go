@@ -37,9 +37,9 @@ func (s *stepper) brief() bool {
 	return s.Count == 2 && !s.steady() && s.Length <= 1e-3*min(s.longestStep(), s.sources.edge-s.Origin)
 }
 
-// checkReadings limits the error of the rows that will be interpolated, and finds a failure or a change of compliance
-// that has been overshot.
-func (s *stepper) checkReadings(v *verdict) {
+// checkReadings limits the error of the rows that will be interpolated, unless the step is brief, and finds a failure
+// or a change of compliance that has been overshot.
+func (s *stepper) checkReadings(v *verdict, brief bool) {
 	end, start, width := s.points[0], s.points[1], len(s.terminals)
 	share, order, w := readingShare, float64(s.Count-1), s.weightsAt(s.Length, 1, 1)
 	switched := s.switchesLimits()
@@ -65,7 +65,7 @@ func (s *stepper) checkReadings(v *verdict) {
 		if miss = math.Sqrt(miss); kind == 1 && s.capacitors {
 			miss -= s.chargingNoise(max(math.Sqrt(sizes[0]), s.PeakDrive)) // a wave is rounded as its peak is
 		}
-		if miss > 0 && !s.brief() && s.Length > 1e-12*s.Elapsed {
+		if miss > 0 && !brief && s.Length > 1e-12*s.Elapsed {
 			v.limit(share*miss/math.Sqrt(max(sizes[kind], faint*s.PeakReading[kind]))/s.tolerance, order)
 		}
 	}

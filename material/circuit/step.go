@@ -213,7 +213,9 @@ func (s *stepper) try() verdict {
 	if s.level() && err > 0 {
 		err *= min(1, max(minContraction, err/s.norm(moved))*persistence(check.Move/moved.Move))
 	}
-	if v.limit(err/s.tolerance, order); s.capacitors && !s.brief() {
+	v.limit(err/s.tolerance, order)
+	brief := s.brief()
+	if s.capacitors && !brief {
 		v.limit(capacitorShare*s.potentialError()/s.tolerance, order-1)
 	}
 	if !v.accepted {
@@ -222,7 +224,7 @@ func (s *stepper) try() verdict {
 	if !s.implicit() {
 		s.refresh()
 	}
-	s.checkReadings(&v)
+	s.checkReadings(&v, brief)
 	return v
 }
 

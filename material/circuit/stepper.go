@@ -284,7 +284,8 @@ func (s *stepper) advance() {
 	if s.effort += len(s.junctions) + 100; s.effort > longBlock && c.ctx != nil && c.ctx.Err() != nil {
 		c.fail(c.ctx.Err())
 	}
-	if s.checkProgress(length); length > 0 && s.switchesLimits() {
+	s.checkProgress(length)
+	if length > 0 && s.switchesLimits() { // no polynomial goes round that corner
 		s.Count = 1
 	}
 	if s.stale || reached(s.To, s.sources.edge) {
